@@ -1,0 +1,268 @@
+/* Writing a scheduling policy.
+ *
+ * A policy is a constant table of hooks. It reads the state of a run and asks the engine to start, preempt or wake it.
+ * The engine does placement, elastic nodes, wait causes and reports. An impossible request, such as starting a job
+ * that is not waiting, ends the run with an error that names the policy; the call itself does nothing.
+ *
+ * Runs go side by side on several threads, so a policy keeps everything in its state. Hooks are never called from
+ * inside one another: what schedule() does is reported through the other hooks after it returns, and then it is
+ * called again. */
+#ifndef SIMCLUSTER_POLICY_H
+#define SIMCLUSTER_POLICY_H
+
+#include "types.h"
+
+struct sim;
+
+/* ---- Scenario keys ---- */
+
+enum sim_key_type {
+    SIM_KEY_TEXT,
+    SIM_KEY_INTEGER,
+    SIM_KEY_NUMBER,
+    SIM_KEY_DURATION, /* its number is in milliseconds */
+    SIM_KEY_BOOLEAN,  /* yes/no, true/false, enabled/disabled; its number is 1 or 0 */
+    SIM_KEY_CHOICE,   /* its number is the position in `choices`, from 0 */
+};
+
+struct sim_key {
+    const char *section; /* "scheduler", "team", ...; a policy may add sections of its own */
+    const char *name;    /* one `*` stands for a name that the user picks: "user.*.shares" */
+    enum sim_key_type type;
+    const char *fallback; /* the default as a user would write it, or NULL for none */
+    double low, high;     /* the range of a number; both 0 for any */
+    const char *choices;  /* "pack, spread" */
+    const char *help;
+    /* Optional: returns false, and writes into `why` what would be right, if the value is wrong. */
+    bool (*check)(const char *value, char *why, size_t why_size);
+};
+
+/* A key's checked value, or its default, in the section `[section name]`; `name` is NULL if it has none. A key with
+ * neither gives NULL or NAN. These search, so read them once, in create(). */
+const char *sim_setting_text(const struct sim *sim, const char *section, const char *name, const char *key);
+double sim_setting_number(const struct sim *sim, const char *section, const char *name, const char *key);
+
+/* ---- The policy's table ---- */
+
+/* What the policy knows about a waiting job's delay. The engine works out the rest. */
+struct sim_hold {
+    bool over_limit;     /* a quota or another limit would be passed, or the job is not eligible yet */
+    bool nothing_to_lend; /* it is within its limits, but too little quota is free or on loan */
+    uint32_t type;       /* the one instance type that it waits for, or SIM_NONE (as passed in) */
+};
+
+/* Things that a real controller notices only at its next check. */
+enum sim_moment {
+    SIM_MOMENT_KILL,    /* a job has reached its time limit */
+    SIM_MOMENT_LAUNCH,  /* the last node that a job holds has booted */
+    SIM_MOMENT_RELEASE, /* a dynamic node has been idle for its timeout */
+};
+
+enum { SIM_POLICY_VERSION = 1 };
+
+/* Only version, name, create, submit and schedule are required. A plug-in exports one as `simcluster_policy`. */
+struct sim_policy {
+    int version; /* SIM_POLICY_VERSION */
+    const char *name;
+    const struct sim_key *keys; /* ended by a row with no name */
+    bool single_type;           /* a job runs on one instance type only */
+
+    /* Returns the state, or NULL after sim_fail() or a failed sim_allocate(). */
+    void *(*create)(struct sim *sim);
+    void (*destroy)(void *state);
+
+    /* At arrival: why the job can never run under this policy, or NULL. The text is copied. */
+    const char *(*reject)(void *state, sim_job job);
+    /* The job waits: it has arrived and its dependencies are met, or it was preempted or lost its nodes. */
+    void (*submit)(void *state, sim_job job);
+    /* A job that was started or admitted holds nothing any more. If it is to run again, submit() follows. */
+    void (*release)(void *state, sim_job job);
+    /* A job that held booting nodes, or was admitted, has begun to run. */
+    void (*launch)(void *state, sim_job job);
+    /* A node has changed its state. With SIM_NONE: what can be had from the provider, or an [event], changed. */
+    void (*change)(void *state, uint32_t node);
+    /* Decides, after all of an instant's ends, node changes and arrivals. */
+    void (*schedule)(void *state);
+
+    /* When the controller acts on something that is due at `due`; not earlier than that. */
+    sim_time (*delay)(void *state, enum sim_moment moment, sim_time due);
+    /* For wait causes; asked of one job for all that share its team, shape and tag. Must change no decision. */
+    void (*diagnose)(void *state, sim_job job, struct sim_hold *hold);
+    /* For `simcluster explain`: plain sentences with numbers on what holds the job back now, or nothing. */
+    void (*describe)(void *state, sim_job job, char *text, size_t size);
+    /* The run is over. */
+    void (*finish)(void *state);
+};
+
+/* ---- The run ---- */
+
+sim_time sim_now(const struct sim *sim);
+
+/* Has schedule() called at `at`, which is in the future, replacing any earlier request; SIM_NEVER cancels. A policy
+ * that can make no progress must stop asking, or the run cannot end. */
+void sim_wake_at(struct sim *sim, sim_time at);
+
+/* Zeroed memory that lasts as long as the run. If there is none, returns NULL and the run fails. */
+void *sim_allocate(struct sim *sim, size_t count, size_t size);
+
+/* Ends the run with an error as soon as the current hook returns. The first error counts. */
+void sim_fail(struct sim *sim, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool sim_has_failed(const struct sim *sim);
+void sim_warn(struct sim *sim, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* ---- Jobs ---- */
+
+enum sim_job_state {
+    SIM_JOB_FUTURE,
+    SIM_JOB_BLOCKED,  /* by a dependency */
+    SIM_JOB_WAITING,
+    SIM_JOB_ADMITTED, /* waits for room */
+    SIM_JOB_STARTING, /* holds nodes that are booting */
+    SIM_JOB_RUNNING,
+    SIM_JOB_STOPPING, /* was preempted, and runs on through its grace period */
+    SIM_JOB_COMPLETED,
+    SIM_JOB_TIMEOUT,
+    SIM_JOB_REJECTED,
+    SIM_JOB_UNFINISHED,
+};
+
+struct sim_job_info {
+    sim_time submit;
+    sim_time limit;    /* its time limit, else its partition's, else SIM_NEVER */
+    sim_time estimate; /* what to plan with: the limit, else the runtime */
+    int32_t priority;
+    uint32_t team;
+    uint32_t user;      /* SIM_NONE if the trace names none */
+    uint32_t partition; /* there is always one */
+    uint32_t shape;     /* jobs of one shape fit in exactly the same places; below sim_shape_count() */
+    uint32_t request;   /* jobs of one request differ only in id, user and times; below sim_request_count() */
+    double size;        /* its largest share of any of the cluster's resources */
+};
+
+uint32_t sim_job_count(const struct sim *sim);
+uint32_t sim_shape_count(const struct sim *sim);
+uint32_t sim_request_count(const struct sim *sim);
+uint32_t sim_team_count(const struct sim *sim);
+uint32_t sim_type_count(const struct sim *sim);
+const char *sim_team_name(const struct sim *sim, uint32_t team);
+
+struct sim_job_info sim_job_info(const struct sim *sim, sim_job job);
+enum sim_job_state sim_job_state(const struct sim *sim, sim_job job);
+
+/* The job's id in the trace; valid until the next call. */
+const char *sim_job_name(struct sim *sim, sim_job job);
+
+/* What the whole job asks for on one instance type, or NULL if it does not accept that type or the cluster could
+ * never hold it there. With SIM_NONE, on its most suitable type. Lasts as long as the run. */
+const struct sim_amounts *sim_job_demand(const struct sim *sim, sim_job job, uint32_t type);
+
+/* Some nodes in a row, each with that many of a job's tasks. */
+struct sim_span {
+    uint32_t first, count, tasks;
+};
+
+/* The current attempt of a job that holds nodes. */
+struct sim_attempt {
+    sim_time start;        /* in the future while it is starting */
+    sim_time expected_end; /* start + limit; with no limit, the true end */
+    sim_time unsaved;      /* how much of its running time would be lost if it were stopped now */
+    int64_t holds[SIM_BASIC_RESOURCES];
+};
+struct sim_attempt sim_job_attempt(const struct sim *sim, sim_job job);
+
+/* Its nodes; valid until the job stops. */
+const struct sim_span *sim_job_nodes(struct sim *sim, sim_job job, uint32_t *span_count);
+
+/* ---- Decisions, from schedule() only ---- */
+
+/* Starts a waiting job where the scenario's `placement` puts it, requesting and holding dynamic nodes if it needs
+ * them. Returns false if there is no room. */
+bool sim_start(struct sim *sim, sim_job job);
+
+/* The same on nodes that the policy chose, which must have room; those that are off are requested. The tasks add up
+ * to sim_job_tasks(). Returns false, doing nothing, only if the provider cannot supply the nodes that are off. */
+bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, uint32_t span_count);
+
+/* Admits a waiting job on one type. It runs once there is room, in order of admission, and blocks no other. */
+void sim_admit(struct sim *sim, sim_job job, uint32_t type);
+
+/* Places admitted jobs at once; the engine also does so after schedule(). */
+void sim_place_admitted(struct sim *sim);
+
+/* Stops a job that is admitted, starting or running, for the sake of `by`; it is queued again. Its nodes are free at
+ * once unless it runs and the scenario has a preemption_grace. */
+void sim_preempt(struct sim *sim, sim_job victim, sim_job by);
+
+/* The same, but the victim ends as `unfinished`. */
+void sim_cancel(struct sim *sim, sim_job victim, sim_job by);
+
+/* Sets apart waiting jobs whose delay differs from others of their team and shape, say by user. Tags begin as 0 at
+ * each submit(), from which this may be called too. */
+void sim_tag(struct sim *sim, sim_job job, uint32_t tag);
+
+/* ---- Looking ahead ---- */
+
+/* Whether the job could be placed now, on `type` or on any (SIM_NONE), counting nodes that can be requested. */
+bool sim_fits(struct sim *sim, sim_job job, uint32_t type);
+
+/* One forecast at a time asks whether a job would fit if some others were gone. Begin one, then take jobs that hold
+ * nodes away, or put them back, on paper; each call says whether the job would then fit. Any decision other than
+ * sim_start_guarded() ends the forecast. */
+bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type);
+bool sim_forecast_without(struct sim *sim, sim_job running);
+bool sim_forecast_with(struct sim *sim, sim_job running);
+
+/* As sim_start(), in a forecast: with `outlasts`, only if the forecast's job would still fit beside this one. */
+bool sim_start_guarded(struct sim *sim, sim_job job, bool outlasts);
+
+/* ---- Nodes ---- */
+
+/* Nodes are numbered by nodeset, in order of name, then static before dynamic. Every node that could exist has one. */
+enum sim_node_state {
+    SIM_NODE_READY,
+    SIM_NODE_BOOTING,
+    SIM_NODE_OFF,  /* a dynamic node that may be requested */
+    SIM_NODE_DOWN, /* takes no job: failed, drained, given notice, or a static node that cannot be had */
+};
+
+struct sim_node {
+    int32_t free[SIM_BASIC_RESOURCES];
+    uint32_t jobs;
+    uint32_t type; /* SIM_NONE while there is no machine */
+    uint32_t nodeset;
+    enum sim_node_state state;
+};
+
+uint32_t sim_node_count(const struct sim *sim);
+
+/* All nodes; the array lasts as long as the run and is always current. */
+const struct sim_node *sim_nodes(struct sim *sim);
+
+/* How a job is cut up. */
+struct sim_tasks {
+    uint32_t count;
+    bool distinct;  /* one task to a node */
+    bool exclusive; /* needs nodes with no other job, and holds all of them */
+    int32_t each[SIM_BASIC_RESOURCES]; /* of the largest task, where a total does not divide evenly */
+};
+struct sim_tasks sim_job_tasks(const struct sim *sim, sim_job job);
+
+/* How many of the job's tasks the node has room for now, minding partition, storage, type, GPU parts and state. A
+ * node that is off counts as the type that it would be now. */
+uint32_t sim_node_room(struct sim *sim, sim_job job, uint32_t node);
+
+/* The same in the current forecast, for its job. */
+uint32_t sim_forecast_room(struct sim *sim, uint32_t node);
+
+/* The same if the node held no job and were up. */
+uint32_t sim_node_room_when_empty(struct sim *sim, sim_job job, uint32_t node);
+
+/* Where all nodes are alike and always there, and any task can take the place of any other, a job fits whenever
+ * enough places are free. Then this is the number of places, else 0. */
+uint32_t sim_uniform_places(const struct sim *sim);
+
+/* Whether the cluster has a node of the type, or could get one now; and what its ready nodes hold by the catalogue. */
+bool sim_type_obtainable(const struct sim *sim, uint32_t type);
+struct sim_amounts sim_type_ready(const struct sim *sim, uint32_t type);
+
+#endif

@@ -1,0 +1,102 @@
+/* What a run leaves behind. Analysis reads these, and never the engine's state. */
+#ifndef ENGINE_RECORDS_H
+#define ENGINE_RECORDS_H
+
+#include "base/names.h"
+#include "simcluster/policy.h"
+
+/* Records that cost time or memory, and so are kept only on request. None of them changes a decision. */
+enum detail {
+    DETAIL_ATTEMPTS = 1,  /* attempts, with their nodes */
+    DETAIL_CAUSES = 2,    /* waits and idle GPUs by cause */
+    DETAIL_TIMELINE = 4,  /* the ledger's series over time */
+    DETAIL_BORROWING = 8, /* the ledger's who lent to whom, and who evicted whom */
+};
+
+struct job_record {
+    sim_time start; /* the first; -1 if it never started */
+    sim_time end;   /* -1 unless it completed or timed out */
+    sim_time wait;
+    uint32_t preemptions;
+    uint16_t reason; /* in records.reasons; 0 is "" */
+    uint8_t state;   /* enum sim_job_state, from SIM_JOB_COMPLETED on */
+};
+
+/* What a request of the trace means in this variant. */
+struct request_record {
+    uint32_t team, partition;
+    int32_t priority;
+    uint32_t nodes;                     /* the fewest that it needs */
+    int64_t demand[SIM_BASIC_RESOURCES]; /* of the whole job; MIG partitions count as parts of a GPU */
+};
+
+enum outcome { OUTCOME_COMPLETED, OUTCOME_TIMEOUT, OUTCOME_PREEMPTED, OUTCOME_INTERRUPTED, OUTCOME_FAILED, OUTCOME_UNFINISHED };
+
+struct node_range {
+    uint32_t first, count;
+};
+
+struct attempt_record {
+    sim_time start, end;
+    sim_job job;
+    sim_job preempted_by; /* or SIM_NONE */
+    uint32_t types;       /* in records.type_lists: "a" or "a|b" */
+    uint32_t first_range, range_count; /* in records.ranges; ascending, and each within one nodeset */
+    enum outcome outcome;
+};
+
+enum node_end { NODE_END_IDLE, NODE_END_INTERRUPTED, NODE_END_FAILED, NODE_END_EXPIRED, NODE_END_RUN };
+
+/* Times are cut at records.end. */
+struct node_life {
+    sim_time requested, ended;
+    sim_time ready; /* -1 if it never was */
+    double price;   /* an hour; NAN if unknown */
+    uint32_t node, nodeset, type;
+    enum node_end reason;
+    bool dynamic;
+    bool fallback; /* not of its nodeset's first type */
+};
+
+enum idle_cause { IDLE_NO_DEMAND, IDLE_LOCKED_IN_QUOTA, IDLE_FRAGMENTED, IDLE_HELD, IDLE_CAUSES };
+
+/* One stretch of the watched job's wait, or, with SIM_CAUSES as its cause, one thing that happened to it. */
+struct story_entry {
+    sim_time from, to;
+    enum sim_cause cause;
+    const char *text; /* sentences */
+};
+
+/* A user's standing in an account when the run ended, from a policy that ranks users. */
+struct user_standing {
+    uint32_t team, user;
+    double shares, usage, fair_share;
+};
+
+struct records {
+    sim_time end; /* the last job's end, or `until` if that cut the run short */
+    struct job_record *jobs;
+    struct request_record *requests;
+    struct names reasons;
+    const uint32_t *first_node; /* by nodeset: node n is named NODESET-(n - first_node) */
+    VECTOR(struct node_life) lives; /* in order of request */
+    uint64_t eviction_loops;
+    VECTOR(struct user_standing) standings;
+    struct accounts *accounts; /* from the ledger */
+    struct warnings warnings;
+
+    VECTOR(struct attempt_record) attempts; /* by start, then in the order started */
+    VECTOR(struct node_range) ranges;
+    struct names type_lists;
+
+    sim_time (*waits)[SIM_CAUSES];      /* by job, summing to its wait; NULL without DETAIL_CAUSES */
+    double idle_gpu_hours[IDLE_CAUSES]; /* from warmup on */
+
+    VECTOR(struct story_entry) story;
+    struct arena arena;
+};
+
+/* Accepts NULL. */
+void records_destroy(struct records *records);
+
+#endif

@@ -1,0 +1,95 @@
+/* Instance types, nodesets and partitions: plain data, read-only once built. */
+#ifndef MODEL_MACHINES_H
+#define MODEL_MACHINES_H
+
+#include "base/error.h"
+#include "simcluster/types.h"
+
+struct mig_profile {
+    const char *name; /* "1g.10gb" */
+    uint32_t compute_slices; /* of MIG_SLICES_PER_GPU */
+};
+enum { MIG_SLICES_PER_GPU = 7 };
+
+struct supply_step {
+    sim_time from;
+    uint32_t count; /* SIM_NONE: unlimited */
+};
+
+/* How many of a type the cluster may hold at once. Unlimited before the first step. */
+struct supply {
+    const struct supply_step *steps; /* by time */
+    uint32_t step_count;
+    /* With a mean gap above 0, shortages come at random; during one, no more than shortage_count can be held. */
+    sim_time mean_gap, mean_shortage;
+    uint32_t shortage_count;
+};
+
+struct instance_type {
+    const char *name;
+    const char *gpu_model;                    /* "" if none; compare with same_word */
+    int32_t size[SIM_BASIC_RESOURCES];        /* what quota counts */
+    int32_t allocatable[SIM_BASIC_RESOURCES]; /* what jobs can get */
+    double price, spot_price;                 /* an hour; NAN if unknown */
+    double speed;
+    struct supply supply;
+    struct mig_profile mig_profiles[SIM_MIG_PROFILES]; /* those of its GPU model */
+    uint32_t mig_profile_count;
+};
+
+enum market { MARKET_ON_DEMAND, MARKET_SPOT, MARKET_RESERVED, MARKET_FLEX_START };
+
+/* Its types, market and maximum duration are copied into the nodesets that use it. */
+struct compute {
+    const char *name;
+    enum market market;
+    uint32_t capacity; /* nodes, over all its nodesets; SIM_NONE: unlimited. Reserved capacity is paid for when unused */
+    uint32_t first_type;
+};
+
+struct nodeset_type {
+    uint32_t type;
+    uint32_t mig[SIM_MIG_PROFILES]; /* partitions of each profile on one GPU; all 0 if GPUs are whole */
+};
+
+struct nodeset {
+    const char *name;
+    struct where where;
+    const struct nodeset_type *types; /* those that qualify, the preferred one first; at least one */
+    uint32_t type_count;
+    uint32_t compute; /* or SIM_NONE */
+    enum market market;
+    uint32_t static_count, dynamic_count;
+    uint32_t standby_count; /* idle nodes kept ready, within the limit */
+    uint32_t launch_rate;   /* requests a minute; 0: any */
+    uint32_t weight;
+    uint32_t drained; /* that many of its highest-numbered static nodes, then dynamic ones, take no new job */
+    sim_time boot_time, idle_timeout;
+    sim_time max_duration;  /* of a node; SIM_NEVER if none */
+    sim_time fallback_wait; /* for the preferred type, before another is taken */
+    bool move_back;         /* idle fallback nodes are replaced once a better type can be had */
+    sim_time spot_notice;
+    sim_time spot_lifetime; /* mean time until a spot node is interrupted; SIM_NEVER if only shortages do it */
+    sim_time mtbf;          /* of one node; SIM_NEVER if none fails */
+    sim_time repair_time;
+    const char *const *storage; /* the IDs that are mounted */
+    uint32_t storage_count;
+};
+
+struct partition {
+    const char *name;
+    const uint32_t *nodesets;
+    uint32_t nodeset_count;
+    sim_time max_time; /* SIM_NEVER if none */
+};
+
+/* Thousandths of a GPU in `amounts` of that type, a partition counting by its compute slices. */
+static inline int64_t gpu_equivalent(const struct instance_type *type, const struct sim_amounts *amounts)
+{
+    int64_t slices = 0;
+    for (uint32_t i = 0; i < type->mig_profile_count; i++)
+        slices += amounts->of[SIM_MIG + i] * type->mig_profiles[i].compute_slices;
+    return amounts->of[SIM_GPU] + slices * SIM_WHOLE / MIG_SLICES_PER_GPU;
+}
+
+#endif

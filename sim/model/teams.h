@@ -1,0 +1,49 @@
+/* Teams and cohorts with their quotas resolved: ratios filled in, strategies and percentages turned into limits. */
+#ifndef MODEL_TEAMS_H
+#define MODEL_TEAMS_H
+
+#include "base/error.h"
+#include "simcluster/types.h"
+
+struct quota {
+    uint32_t type;
+    struct sim_amounts nominal;
+    struct sim_amounts borrow_limit, lending_limit; /* SIM_UNLIMITED where there is none */
+};
+
+/* What teams and cohorts have in common. */
+struct quota_holder {
+    const char *name;
+    struct where where;
+    uint32_t cohort; /* the one above it, or SIM_NONE */
+    double weight;
+    const struct quota *quotas; /* in the order written; a cohort has one for each type that any of its keys names */
+    uint32_t quota_count;
+};
+
+enum preemption_rule { PREEMPT_NEVER, PREEMPT_LOWER_PRIORITY, PREEMPT_LOWER_OR_NEWER_EQUAL, PREEMPT_ANY };
+enum sharing_strategy { STRATEGY_LEND_AND_BORROW, STRATEGY_LEND, STRATEGY_DONT_LEND };
+
+struct team {
+    struct quota_holder holder;
+    bool declared; /* false if only the trace names it */
+    enum sharing_strategy strategy; /* already applied to the limits */
+    enum preemption_rule preempt_own, reclaim, borrow_within_cohort;
+    bool strict_fifo;
+    bool borrow_tries_next_type, preempt_tries_next_type;
+};
+
+/* Cohorts form trees. The one that teams join by default is an ordinary root, named DEFAULT_COHORT. */
+#define DEFAULT_COHORT "(default)"
+
+/* The team of jobs that name none. */
+#define DEFAULT_TEAM "default"
+
+struct roster {
+    const struct team *teams; /* declared ones first, in file order */
+    uint32_t team_count;
+    const struct quota_holder *cohorts;
+    uint32_t cohort_count;
+};
+
+#endif

@@ -1,0 +1,85 @@
+/* Jobs as a trace or a workload model wrote them, before any scenario gives them meaning. Read-only once built, and
+ * shared by runs on several threads. */
+#ifndef MODEL_TRACE_H
+#define MODEL_TRACE_H
+
+#include "base/names.h"
+#include "base/units.h"
+#include "simcluster/types.h"
+
+enum request_flag {
+    REQUEST_DISTINCT_NODES = 1, /* `count` is nodes, not tasks */
+    REQUEST_EXCLUSIVE = 2,
+};
+
+/* All that many jobs have in common. Interned by its bytes, so zero it before filling it in. */
+struct request {
+    /* For each node or task. All 0, with no total and no MIG: a whole node, or one CPU for a task. */
+    int64_t each[SIM_BASIC_RESOURCES];
+    /* For the whole job, in place of `each` for that resource; then tasks are distinct nodes. */
+    int64_t total[SIM_BASIC_RESOURCES];
+    sim_time checkpoint; /* 0: none */
+    uint32_t count;      /* at least 1; 0 with a total means as few nodes as can hold it */
+    uint32_t flags;
+    uint32_t team; /* in trace.teams; always set */
+    int32_t priority;
+    /* In trace.words, or NO_NAME. Lists keep their `|`; `speeds` is "h100: 1|a100: 0.5", already checked. */
+    uint32_t priority_class, partition, qos, instance_types, gpu_models, storage, speeds, mig_profile;
+    uint32_t mig_count;
+    uint32_t unused; /* so that there is no padding */
+};
+
+struct job {
+    sim_time submit, runtime;
+    sim_time time_limit; /* SIM_NEVER if none */
+    uint32_t request;
+    uint32_t user; /* in trace.users, or NO_NAME */
+    uint32_t id;   /* see trace_job_id */
+    uint32_t line; /* in trace.file; 0 if generated */
+};
+
+/* An id below this is the number itself; another is that far past this in trace.id_text. */
+#define JOB_ID_TEXT 0x80000000U
+
+struct dependency {
+    sim_job job;
+    sim_job after; /* SIM_NONE: a row that was skipped, and so never completes */
+};
+
+struct skipped_rows {
+    const char *reason; /* static text */
+    uint64_t count;
+};
+
+struct trace {
+    const char *file; /* for messages; NULL if all jobs are generated */
+    VECTOR(struct job) jobs; /* by submit time, ties as written */
+    struct names requests;   /* of struct request, each used by some job */
+    struct names teams, users, words;
+    VECTOR(char) id_text;
+    VECTOR(struct dependency) dependencies; /* free of cycles */
+    VECTOR(sim_time) recorded_waits;        /* by job, -1 if unknown; empty unless asked for */
+    VECTOR(struct skipped_rows) skipped;
+    uint32_t running_at_start; /* the first that many jobs were already running at time 0, and go ahead of all others */
+    int64_t epoch;             /* Unix seconds at time 0, or 0 if the trace has no dates */
+    struct arena arena;
+};
+
+static inline const struct request *trace_request(const struct trace *trace, uint32_t request)
+{
+    return (const void *)trace->requests.texts.items[request];
+}
+
+/* NULL for NO_NAME. */
+static inline const char *trace_word(const struct trace *trace, uint32_t word)
+{
+    return word == NO_NAME ? NULL : trace->words.texts.items[word];
+}
+
+/* The id as written. The result points into the trace or into *scratch. */
+const char *trace_job_id(const struct trace *trace, sim_job job, struct short_text *scratch);
+
+/* Accepts NULL. */
+void trace_destroy(struct trace *trace);
+
+#endif

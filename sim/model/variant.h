@@ -1,0 +1,60 @@
+/* One fully resolved version of a scenario: all that a run needs except its jobs. Read-only once built. */
+#ifndef MODEL_VARIANT_H
+#define MODEL_VARIANT_H
+
+#include "base/arena.h"
+#include "model/machines.h"
+#include "model/settings.h"
+#include "model/teams.h"
+
+enum placement { PLACEMENT_PACK, PLACEMENT_SPREAD, PLACEMENT_FIRST_FIT, PLACEMENT_LEAST_FRAGMENTATION };
+
+struct priority_class {
+    const char *name;
+    int32_t weight;
+};
+
+/* The state of everything that an [event] can change, from that event on. Indices are as in the variant. */
+struct change {
+    const char *name;
+    sim_time at;
+    struct roster roster;
+    const uint32_t *drained; /* by nodeset */
+};
+
+struct variant {
+    const char *name;
+    const char *scenario_name;
+    struct settings settings;
+    uint64_t seed;
+    uint32_t replications;
+    sim_time warmup;
+    sim_time until; /* SIM_NEVER if none */
+
+    const struct instance_type *types; /* only those that a nodeset, compute resource or quota names */
+    uint32_t type_count;
+    const struct compute *computes;
+    uint32_t compute_count;
+    const struct nodeset *nodesets; /* in order of name; at least one */
+    uint32_t nodeset_count;
+    const struct partition *partitions; /* in file order; at least one */
+    uint32_t partition_count;
+    uint32_t default_partition;
+    bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */
+
+    const struct sim_policy *policy;
+    enum placement placement;
+    const struct priority_class *priority_classes;
+    uint32_t priority_class_count;
+    sim_time preemption_grace, restart_overhead;
+    bool uses_quotas; /* the policy is `quota`; under others nothing counts as borrowed or lent */
+    bool idle_resource_sharing;
+
+    struct roster roster;
+    const struct change *changes; /* by time */
+    uint32_t change_count;
+
+    struct arena arena; /* owns all of the above */
+};
+
+#endif
