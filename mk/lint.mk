@@ -1,6 +1,6 @@
-# make lint LINT=sim/engine   checks only those files or folders. A file that passed is not checked until it changes.
-LINT ?= include sim analysis tests
-LINT_FILES = $(sort $(shell find $(LINT) -name '*.[ch]'))
+# make lint FILES=sim/engine   checks only those files or folders. A file that passed is not checked until it changes.
+FILES ?= include sim analysis tests
+LINT_FILES = $(sort $(shell find $(FILES) -name '*.[ch]'))
 LINT_SOURCES = $(filter %.c,$(LINT_FILES))
 LINT_STAMPS = $(LINT_SOURCES:%=$(BUILD)/lint/%.passed)
 

@@ -46,9 +46,9 @@ double sim_setting_number(const struct sim *sim, const char *section, const char
 
 /* What the policy knows about a waiting job's delay. The engine works out the rest. */
 struct sim_hold {
-    bool over_limit;     /* a quota or another limit would be passed, or the job is not eligible yet */
+    bool over_limit;      /* a quota or another limit would be passed, or the job is not eligible yet */
     bool nothing_to_lend; /* it is within its limits, but too little quota is free or on loan */
-    uint32_t type;       /* the one instance type that it waits for, or SIM_NONE (as passed in) */
+    uint32_t type;        /* the one instance type that it waits for, or SIM_NONE (as passed in) */
 };
 
 /* Things that a real controller notices only at its next check. */
@@ -114,7 +114,7 @@ void sim_warn(struct sim *sim, const char *format, ...) __attribute__((format(pr
 
 enum sim_job_state {
     SIM_JOB_FUTURE,
-    SIM_JOB_BLOCKED,  /* by a dependency */
+    SIM_JOB_BLOCKED, /* by a dependency */
     SIM_JOB_WAITING,
     SIM_JOB_ADMITTED, /* waits for room */
     SIM_JOB_STARTING, /* holds nodes that are booting */
@@ -241,8 +241,8 @@ const struct sim_node *sim_nodes(struct sim *sim);
 /* How a job is cut up. */
 struct sim_tasks {
     uint32_t count;
-    bool distinct;  /* one task to a node */
-    bool exclusive; /* needs nodes with no other job, and holds all of them */
+    bool distinct;                     /* one task to a node */
+    bool exclusive;                    /* needs nodes with no other job, and holds all of them */
     int32_t each[SIM_BASIC_RESOURCES]; /* of the largest task, where a total does not divide evenly */
 };
 struct sim_tasks sim_job_tasks(const struct sim *sim, sim_job job);

@@ -59,7 +59,8 @@ uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered
     }
     *link = added;
     pool->shuffle = pool->shuffle * 1664525U + 1013904223U;
-    items[added] = (struct ordered_item){.key = key, .gauge = gauge, .most = gauge, .parent = parent, .rank = pool->shuffle};
+    items[added] =
+        (struct ordered_item){.key = key, .gauge = gauge, .most = gauge, .parent = parent, .rank = pool->shuffle};
     while (items[added].parent && items[items[added].parent].rank < items[added].rank)
         rotate_up(items, set, added);
     return added;

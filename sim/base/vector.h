@@ -5,13 +5,19 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#define VECTOR(type) struct { __typeof__(type) *items; size_t count, room; }
+#define VECTOR(type)                                                                                                   \
+    struct {                                                                                                           \
+        __typeof__(type) *items;                                                                                       \
+        size_t count, room;                                                                                            \
+    }
 
 /* Both return false when out of memory, leaving the vector as it was. New room is not zeroed. */
-#define VECTOR_RESERVE(vector, wanted) \
-    ((wanted) <= (vector).room || vector_grow(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
-#define VECTOR_PUSH(vector, ...) \
-    (VECTOR_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count] = (__VA_ARGS__), (vector).count++, true))
+#define VECTOR_RESERVE(vector, wanted)                                                                                 \
+    ((wanted) <= (vector).room ||                                                                                      \
+     vector_grow(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
+#define VECTOR_PUSH(vector, ...)                                                                                       \
+    (VECTOR_RESERVE(vector, (vector).count + 1) &&                                                                     \
+     ((vector).items[(vector).count] = (__VA_ARGS__), (vector).count++, true))
 
 #define VECTOR_FREE(vector) (free((vector).items), (vector).items = NULL, (vector).count = (vector).room = 0)
 

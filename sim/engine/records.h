@@ -26,11 +26,18 @@ struct job_record {
 struct request_record {
     uint32_t team, partition;
     int32_t priority;
-    uint32_t nodes;                     /* the fewest that it needs */
+    uint32_t nodes;                      /* the fewest that it needs */
     int64_t demand[SIM_BASIC_RESOURCES]; /* of the whole job; MIG partitions count as parts of a GPU */
 };
 
-enum outcome { OUTCOME_COMPLETED, OUTCOME_TIMEOUT, OUTCOME_PREEMPTED, OUTCOME_INTERRUPTED, OUTCOME_FAILED, OUTCOME_UNFINISHED };
+enum outcome {
+    OUTCOME_COMPLETED,
+    OUTCOME_TIMEOUT,
+    OUTCOME_PREEMPTED,
+    OUTCOME_INTERRUPTED,
+    OUTCOME_FAILED,
+    OUTCOME_UNFINISHED
+};
 
 struct node_range {
     uint32_t first, count;
@@ -39,8 +46,8 @@ struct node_range {
 struct attempt_record {
     sim_time start, end;
     sim_job job;
-    sim_job preempted_by; /* or SIM_NONE */
-    uint32_t types;       /* in records.type_lists: "a" or "a|b" */
+    sim_job preempted_by;              /* or SIM_NONE */
+    uint32_t types;                    /* in records.type_lists: "a" or "a|b" */
     uint32_t first_range, range_count; /* in records.ranges; ascending, and each within one nodeset */
     enum outcome outcome;
 };
@@ -78,7 +85,7 @@ struct records {
     struct job_record *jobs;
     struct request_record *requests;
     struct names reasons;
-    const uint32_t *first_node; /* by nodeset: node n is named NODESET-(n - first_node) */
+    const uint32_t *first_node;     /* by nodeset: node n is named NODESET-(n - first_node) */
     VECTOR(struct node_life) lives; /* in order of request */
     uint64_t eviction_loops;
     VECTOR(struct user_standing) standings;

@@ -6,7 +6,7 @@
 #include "simcluster/types.h"
 
 struct mig_profile {
-    const char *name; /* "1g.10gb" */
+    const char *name;        /* "1g.10gb" */
     uint32_t compute_slices; /* of MIG_SLICES_PER_GPU */
 };
 enum { MIG_SLICES_PER_GPU = 7 };
@@ -43,7 +43,8 @@ enum market { MARKET_ON_DEMAND, MARKET_SPOT, MARKET_RESERVED, MARKET_FLEX_START 
 struct compute {
     const char *name;
     enum market market;
-    uint32_t capacity; /* nodes, over all its nodesets; SIM_NONE: unlimited. Reserved capacity is paid for when unused */
+    uint32_t
+        capacity; /* nodes, over all its nodesets; SIM_NONE: unlimited. Reserved capacity is paid for when unused */
     uint32_t first_type;
 };
 

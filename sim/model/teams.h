@@ -26,7 +26,7 @@ enum sharing_strategy { STRATEGY_LEND_AND_BORROW, STRATEGY_LEND, STRATEGY_DONT_L
 
 struct team {
     struct quota_holder holder;
-    bool declared; /* false if only the trace names it */
+    bool declared;                  /* false if only the trace names it */
     enum sharing_strategy strategy; /* already applied to the limits */
     enum preemption_rule preempt_own, reclaim, borrow_within_cohort;
     bool strict_fifo;

@@ -52,7 +52,7 @@ struct skipped_rows {
 };
 
 struct trace {
-    const char *file; /* for messages; NULL if all jobs are generated */
+    const char *file;        /* for messages; NULL if all jobs are generated */
     VECTOR(struct job) jobs; /* by submit time, ties as written */
     struct names requests;   /* of struct request, each used by some job */
     struct names teams, users, words;

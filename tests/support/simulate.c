@@ -29,7 +29,8 @@ static bool try_simulate(const struct sim_policy *plugin, unsigned details, cons
     run->variant = run->scenario ? scenario_resolve(run->scenario, 0, NULL, NULL, 0, NULL, error) : NULL;
     if (!run->variant || !load_jobs(run, csv, error))
         return false;
-    const struct run_request request = {.variant = run->variant, .trace = run->trace, .replication = 1, .details = details};
+    const struct run_request request = {
+        .variant = run->variant, .trace = run->trace, .replication = 1, .details = details};
     run->records = run_simulate(&request, error);
     return run->records;
 }

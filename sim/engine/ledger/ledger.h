@@ -20,9 +20,9 @@ struct ledger_attempt {
     sim_time start;
     /* Set at its end only: */
     enum outcome outcome;
-    sim_time lost;     /* the last part of its time, which must be run again */
-    sim_time slowed;   /* how much longer it ran than on its nodesets' first types; may be negative */
-    uint32_t evictor;  /* a team, or SIM_NONE */
+    sim_time lost;    /* the last part of its time, which must be run again */
+    sim_time slowed;  /* how much longer it ran than on its nodesets' first types; may be negative */
+    uint32_t evictor; /* a team, or SIM_NONE */
 };
 
 /* NULL when out of memory. `records->requests` is filled in; the ledger may keep both pointers. */

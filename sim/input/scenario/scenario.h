@@ -13,8 +13,8 @@ struct override {
 };
 
 struct scenario_source {
-    const char *path; /* other paths are relative to it */
-    const char *text; /* if not NULL, stands in for the file's content */
+    const char *path;                 /* other paths are relative to it */
+    const char *text;                 /* if not NULL, stands in for the file's content */
     const struct override *overrides; /* applied to every variant, before the variant's own */
     size_t override_count;
     const struct sim_policy *const *plugins; /* more policies, ended by NULL; may be NULL; must outlive the variants */
