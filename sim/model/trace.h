@@ -57,7 +57,7 @@ struct trace {
     struct names requests;   /* of struct request, each used by some job */
     struct names teams, users, words;
     VECTOR(char) id_text;
-    VECTOR(struct dependency) dependencies; /* free of cycles */
+    VECTOR(struct dependency) dependencies; /* by job, then by `after`; free of cycles and repeats */
     VECTOR(sim_time) recorded_waits;        /* by job, -1 if unknown; empty unless asked for */
     VECTOR(struct skipped_rows) skipped;
     uint32_t running_at_start; /* the first that many jobs were already running at time 0, and go ahead of all others */
@@ -78,6 +78,10 @@ static inline const char *trace_word(const struct trace *trace, uint32_t word)
 
 /* The id as written. The result points into the trace or into *scratch. */
 const char *trace_job_id(const struct trace *trace, sim_job job, struct short_text *scratch);
+const char *trace_id_text(const struct trace *trace, uint32_t id, struct short_text *scratch);
+
+/* Over all reasons. */
+uint64_t trace_skipped_rows(const struct trace *trace);
 
 /* Accepts NULL. */
 void trace_destroy(struct trace *trace);

@@ -1,0 +1,43 @@
+#include "model/trace.h"
+
+const char *trace_id_text(const struct trace *trace, uint32_t id, struct short_text *scratch)
+{
+    if (id >= JOB_ID_TEXT)
+        return trace->id_text.items + (id - JOB_ID_TEXT);
+    char *digit = scratch->text + sizeof scratch->text - 1;
+    *digit = '\0';
+    do
+        *--digit = (char)('0' + id % 10);
+    while (id /= 10);
+    return digit;
+}
+
+const char *trace_job_id(const struct trace *trace, sim_job job, struct short_text *scratch)
+{
+    return trace_id_text(trace, trace->jobs.items[job].id, scratch);
+}
+
+uint64_t trace_skipped_rows(const struct trace *trace)
+{
+    uint64_t rows = 0;
+    for (size_t i = 0; i < trace->skipped.count; i++)
+        rows += trace->skipped.items[i].count;
+    return rows;
+}
+
+void trace_destroy(struct trace *trace)
+{
+    if (!trace)
+        return;
+    VECTOR_FREE(trace->jobs);
+    names_free(&trace->requests);
+    names_free(&trace->teams);
+    names_free(&trace->users);
+    names_free(&trace->words);
+    VECTOR_FREE(trace->id_text);
+    VECTOR_FREE(trace->dependencies);
+    VECTOR_FREE(trace->recorded_waits);
+    VECTOR_FREE(trace->skipped);
+    arena_free(&trace->arena);
+    free(trace);
+}

@@ -1,0 +1,202 @@
+#include "model/trace_links.h"
+
+#include <string.h>
+
+/* ---- Finding a job by its id ---- */
+
+/* Open addressing over row numbers: a general hash table would take more memory than the jobs themselves. Rows are the
+ * jobs, then the skipped ids. */
+struct id_index {
+    const struct trace_builder *builder;
+    uint32_t *slots; /* a row plus 1, or 0 */
+    size_t mask;
+};
+
+static uint32_t id_of_row(const struct trace_builder *builder, size_t row)
+{
+    const size_t jobs = builder->trace->jobs.count;
+    return row < jobs ? builder->trace->jobs.items[row].id : builder->skipped_ids.items[row - jobs];
+}
+
+static const char *text_of(const struct trace *trace, uint32_t id)
+{
+    return trace->id_text.items + (id - JOB_ID_TEXT);
+}
+
+static bool same_id(const struct trace *trace, uint32_t a, uint32_t b)
+{
+    return a < JOB_ID_TEXT || b < JOB_ID_TEXT ? a == b : strcmp(text_of(trace, a), text_of(trace, b)) == 0;
+}
+
+static size_t hash_id(const struct trace *trace, uint32_t id)
+{
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = id < JOB_ID_TEXT ? id * golden : 0;
+    if (id >= JOB_ID_TEXT)
+        for (const char *c = text_of(trace, id); *c; c++)
+            hash = (hash + (unsigned char)*c) * golden;
+    return (size_t)(hash >> 32);
+}
+
+static uint32_t *slot_of(const struct id_index *index, uint32_t id)
+{
+    const struct trace *trace = index->builder->trace;
+    for (size_t at = hash_id(trace, id);; at++) {
+        uint32_t *slot = &index->slots[at & index->mask];
+        if (!*slot || same_id(trace, id, id_of_row(index->builder, *slot - 1)))
+            return slot;
+    }
+}
+
+static struct where where_of(const struct trace *trace, size_t job)
+{
+    return (struct where){trace->file, trace->jobs.items[job].line};
+}
+
+static bool fill_index(struct id_index *index, struct error *error)
+{
+    const struct trace_builder *builder = index->builder;
+    const struct trace *trace = builder->trace;
+    const size_t rows = trace->jobs.count + builder->skipped_ids.count;
+    size_t size = 2;
+    while (size < rows + rows / 2 + 1)
+        size *= 2;
+    index->mask = size - 1;
+    index->slots = calloc(size, sizeof *index->slots);
+    if (!index->slots)
+        return error_no_memory(error);
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t *slot = slot_of(index, id_of_row(builder, row));
+        const bool is_job = row < trace->jobs.count;
+        struct short_text scratch;
+        if (*slot && is_job && !builder->options.ids_may_repeat)
+            return error_at(error, where_of(trace, row),
+                            "id \"%s\" was already used on line %u; give each job its own, or set column.id = none "
+                            "under [trace] to number the rows",
+                            trace_job_id(trace, (sim_job)row, &scratch), trace->jobs.items[*slot - 1].line);
+        if (is_job || !*slot)
+            *slot = (uint32_t)row + 1;
+    }
+    return true;
+}
+
+static bool resolve_ids(struct trace_builder *builder, const struct id_index *index, struct error *error)
+{
+    const struct trace *trace = builder->trace;
+    for (size_t i = 0; i < builder->named_dependencies.count; i++) {
+        const struct named_dependency named = builder->named_dependencies.items[i];
+        const uint32_t slot = *slot_of(index, named.after_id);
+        struct short_text scratch;
+        if (!slot)
+            return error_at(error, where_of(trace, named.job),
+                            "after names job \"%s\", which is not in the trace; list ids of other rows, separated by |",
+                            trace_id_text(trace, named.after_id, &scratch));
+        trace_builder_after(builder, named.job, slot <= trace->jobs.count ? slot - 1 : SIM_NONE);
+    }
+    return !builder->out_of_memory || error_no_memory(error);
+}
+
+static bool ids_are_rising_numbers(const struct trace *trace)
+{
+    for (size_t i = 1; i < trace->jobs.count; i++)
+        if (trace->jobs.items[i].id <= trace->jobs.items[i - 1].id || trace->jobs.items[i].id >= JOB_ID_TEXT)
+            return false;
+    return true;
+}
+
+static bool check_ids(struct trace_builder *builder, struct error *error)
+{
+    if (!builder->named_dependencies.count &&
+        (builder->options.ids_may_repeat || ids_are_rising_numbers(builder->trace)))
+        return true;
+    struct id_index index = {.builder = builder};
+    const bool done = fill_index(&index, error) && resolve_ids(builder, &index, error);
+    free(index.slots);
+    return done;
+}
+
+/* ---- Cycles ---- */
+
+static int compare_dependencies(const void *left, const void *right)
+{
+    const struct dependency *a = left, *b = right;
+    return a->job != b->job ? (a->job > b->job) - (a->job < b->job) : (a->after > b->after) - (a->after < b->after);
+}
+
+void trace_order_dependencies(struct trace *trace)
+{
+    if (!trace->dependencies.count)
+        return;
+    struct dependency *links = trace->dependencies.items;
+    qsort(links, trace->dependencies.count, sizeof *links, compare_dependencies);
+    size_t kept = 1;
+    for (size_t i = 1; i < trace->dependencies.count; i++)
+        if (compare_dependencies(&links[i], &links[kept - 1]) != 0)
+            links[kept++] = links[i];
+    trace->dependencies.count = kept;
+}
+
+enum visit { UNSEEN, ON_PATH, CLEARED };
+
+/* A depth-first walk that keeps its path in these, since a chain may be millions of jobs long. */
+struct walk_step {
+    size_t next_link;
+    sim_job came_from;
+    enum visit visit;
+};
+
+static bool report_cycle(const struct trace *trace, struct dependency link, struct error *error)
+{
+    struct short_text scratch[2];
+    const char *job = trace_job_id(trace, link.job, &scratch[0]);
+    if (link.job == link.after)
+        return error_at(error, where_of(trace, link.job), "job \"%s\" is after itself, a cycle; remove that", job);
+    return error_at(error, where_of(trace, link.job),
+                    "job \"%s\" is after \"%s\", which in turn waits for it; remove one dependency of the cycle", job,
+                    trace_job_id(trace, link.after, &scratch[1]));
+}
+
+static bool walk_from(const struct trace *trace, sim_job job, struct walk_step *steps, struct error *error)
+{
+    steps[job].came_from = SIM_NONE;
+    while (job != SIM_NONE) {
+        struct walk_step *step = &steps[job];
+        step->visit = ON_PATH;
+        if (step->next_link == trace->dependencies.count || trace->dependencies.items[step->next_link].job != job) {
+            step->visit = CLEARED;
+            job = step->came_from;
+            continue;
+        }
+        const struct dependency link = trace->dependencies.items[step->next_link++];
+        if (link.after == SIM_NONE || steps[link.after].visit == CLEARED)
+            continue;
+        if (steps[link.after].visit == ON_PATH)
+            return report_cycle(trace, link, error);
+        steps[link.after].came_from = job;
+        job = link.after;
+    }
+    return true;
+}
+
+static bool check_cycles(struct trace *trace, struct error *error)
+{
+    if (!trace->dependencies.count)
+        return true;
+    trace_order_dependencies(trace);
+    struct walk_step *steps = calloc(trace->jobs.count, sizeof *steps);
+    if (!steps)
+        return error_no_memory(error);
+    for (size_t i = trace->dependencies.count; i-- > 0;)
+        steps[trace->dependencies.items[i].job].next_link = i;
+    bool acyclic = true;
+    for (sim_job job = 0; acyclic && job < trace->jobs.count; job++)
+        if (steps[job].visit == UNSEEN)
+            acyclic = walk_from(trace, job, steps, error);
+    free(steps);
+    return acyclic;
+}
+
+bool trace_link_jobs(struct trace_builder *builder, struct error *error)
+{
+    return check_ids(builder, error) && check_cycles(builder->trace, error);
+}
