@@ -1,0 +1,59 @@
+/* Variants side by side: running means and paired differences from the baseline, folded from the digests of runs. */
+#ifndef ANALYSIS_COMPARISON_H
+#define ANALYSIS_COMPARISON_H
+
+#include "analysis/digest.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+/* A named variant, or one at a point of a sweep. */
+struct compared_variant {
+    const char *name;
+    const char *family;       /* the named variant that it comes from */
+    const char *const *point; /* its value on each axis, as written; NULL if it is not a point of the sweep */
+    uint32_t replications;
+};
+
+/* Borrowed, with all that it points to, for the life of the comparison. */
+struct comparison_plan {
+    const char *scenario_name;
+    const struct compared_variant *variants;
+    uint32_t variant_count;  /* at least 1 */
+    uint32_t baseline;       /* in `variants` */
+    const char *const *axes; /* the paths of the [sweep] lines */
+    uint32_t axis_count;
+};
+
+/* Copies *plan itself. NULL when out of memory. */
+struct comparison *comparison_create(const struct comparison_plan *plan);
+void comparison_destroy(struct comparison *comparison); /* accepts NULL */
+
+/* Folds in one run, copying what it needs. The same order gives the same bytes. Any order is right, but a replication's
+ * digests are held until all its variants have come, so memory is constant if runs come replication by replication
+ * with the baseline early. Returns false when out of memory. */
+bool comparison_add(struct comparison *comparison, uint32_t variant, const struct digest *digest);
+
+/* A mean over replications with its 95% interval. The ends are NAN with fewer than two, and the mean with none. */
+struct estimate {
+    double mean, low, high;
+    uint32_t count;
+};
+
+/* Teams are those of any run so far, in order of appearance. As `team`, SIM_NONE is the whole run. */
+uint32_t comparison_team_count(const struct comparison *comparison);
+const char *comparison_team_name(const struct comparison *comparison, uint32_t team);
+struct estimate comparison_mean(const struct comparison *comparison, uint32_t variant, uint32_t team,
+                                enum measure measure);
+/* The variant minus the baseline, replication by replication. */
+struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t team,
+                                      enum measure measure);
+
+/* Appends the comparison for a terminal, within 100 columns. Check out->failed. */
+void comparison_describe(const struct comparison *comparison, struct text *out);
+
+/* comparison.csv and report.html. False, with errno set, after a write error or when out of memory. */
+bool comparison_write_csv(const struct comparison *comparison, FILE *file);
+bool comparison_write_html(const struct comparison *comparison, FILE *file);
+
+#endif
