@@ -1,9 +1,12 @@
-/* A user's text file as lines of UTF-8, whatever its compression, byte-order mark and line ends. */
+/* A user's text file as lines of UTF-8, whatever its compression, byte-order mark and line ends. Bytes that
+ * are not UTF-8 pass through, since they do no harm in a comment: check the text that is kept with is_utf8. */
 #ifndef BASE_STREAM_H
 #define BASE_STREAM_H
 
 #include "base/text.h"
 #include "base/words.h"
+
+enum { MOST_LINE_BYTES = 1 << 20 };
 
 struct stream;
 
@@ -12,6 +15,9 @@ struct stream *stream_open(const char *path, struct error *error);
 
 /* The same over bytes in memory, which must outlive the stream; `name` stands for the file in messages. */
 struct stream *stream_open_memory(const char *name, const char *bytes, size_t length, struct error *error);
+
+/* Before reading: names, as iconv does, the encoding of a file with no byte-order mark. It must outlive the stream. */
+void stream_set_encoding(struct stream *stream, const char *encoding);
 
 /* The next line without its end, NUL-terminated and valid until the next call. Returns false at the end of the file,
  * with error->kind set to ERROR_NONE, or on failure, with another kind. */
@@ -22,6 +28,15 @@ struct where stream_where(const struct stream *stream);
 
 /* Appends all that is left, with '\n' line ends and lines of any length; more than `most_bytes` is an input error. */
 bool stream_read_all(struct stream *stream, size_t most_bytes, struct text *out, struct error *error);
+
+/* What lies ahead, without taking it: at least `wanted` bytes (MOST_LINE_BYTES at most), unless the file ends first.
+ * Valid until the next peek or read. */
+bool stream_peek(struct stream *stream, size_t wanted, struct slice *ahead, struct error *error);
+
+/* Takes that many of the bytes last peeked at, and counts the lines that end among them. */
+void stream_skip(struct stream *stream, size_t length);
+
+bool is_utf8(struct slice text);
 
 /* Accepts NULL. */
 void stream_close(struct stream *stream);
