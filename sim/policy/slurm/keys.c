@@ -1,0 +1,194 @@
+#include "policy/slurm/keys.h"
+
+#include "model/limits.h"
+#include "policy/slurm/values.h"
+
+#include <stdio.h>
+
+static bool verdict(bool right, char *why, size_t why_size, const char *advice)
+{
+    snprintf(why, why_size, "%s", advice);
+    return right;
+}
+
+static bool check_time(const char *value, char *why, size_t why_size)
+{
+    sim_time time = 0;
+    return verdict(slurm_time_parse(value, &time), why, why_size,
+                   "write minutes, or a time such as 7-0, 12:00:00 or 7d");
+}
+
+static bool check_period(const char *value, char *why, size_t why_size)
+{
+    sim_time time = 0;
+    return verdict(slurm_time_parse(value, &time) && time >= SIM_SECOND && time != SIM_NEVER, why, why_size,
+                   "write minutes above 0, or a time such as 00:05:00");
+}
+
+static bool check_tres(const char *value, char *why, size_t why_size)
+{
+    struct tres tres;
+    return verdict(tres_parse(value, &tres), why, why_size,
+                   "write any of cpu, mem, gres/gpu, node and billing, as in cpu=16, mem=64G, gres/gpu=4");
+}
+
+static bool check_weights(const char *value, char *why, size_t why_size)
+{
+    struct tres_weights weights;
+    return verdict(tres_weights_parse(value, &weights), why, why_size,
+                   "write any of CPU, Mem, GRES/gpu and Node, as in CPU=1.0, Mem=0.25G, GRES/gpu=8");
+}
+
+static bool check_shares(const char *value, char *why, size_t why_size)
+{
+    double shares = 0;
+    return verdict(shares_parse(value, &shares), why, why_size, "write a number from 0, or `parent`");
+}
+
+static bool check_parameters(const char *value, char *why, size_t why_size)
+{
+    struct parameters parameters;
+    return parameters_parse(value, &parameters, why, why_size);
+}
+
+static bool check_auth_info(const char *value, char *why, size_t why_size)
+{
+    int64_t seconds = 0;
+    return verdict(credential_life_parse(value, &seconds), why, why_size, "write seconds, as in cred_expire=120");
+}
+
+static bool check_words(const char *value, const char *known, char *why, size_t why_size)
+{
+    struct slice rest = slice_of(value), word;
+    while (slice_next(&rest, ',', &word)) {
+        char text[64];
+        snprintf(text, sizeof text, "%.*s", SLICE_ARGUMENTS(word));
+        if (word.length && !option_listed(known, text)) {
+            snprintf(why, why_size, "\"%s\" is none of %s", text, known);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_enforce(const char *value, char *why, size_t why_size)
+{
+    return check_words(value, "none, associations, limits, qos, safe, wckeys, nojobs, nosteps, all", why, why_size);
+}
+
+static bool check_flags(const char *value, char *why, size_t why_size)
+{
+    return check_words(value,
+                       "MAX_TRES, NO_NORMAL_ALL, NO_NORMAL_ASSOC, NO_NORMAL_PART, NO_NORMAL_QOS, NO_NORMAL_TRES, "
+                       "FAIR_TREE, NO_FAIR_TREE, DEPTH_OBLIVIOUS, SMALL_RELATIVE_TO_TIME, ACCRUE_ALWAYS, "
+                       "CALCULATE_RUNNING, INCR_ONLY, MAX_TRES_GRES",
+                       why, why_size);
+}
+
+#define WEIGHT SIM_KEY_INTEGER, .fallback = "0", .high = UINT32_MAX
+#define JOB_COUNT SIM_KEY_INTEGER, .high = MOST_JOBS
+#define TRES_LIST SIM_KEY_TEXT, .check = check_tres
+#define SLURM_TIME SIM_KEY_TEXT, .check = check_time
+#define PREEMPT_MODES "off, requeue, cancel"
+
+// clang-format off
+const struct sim_key slurm_keys[] = {
+    {"slurm", "SchedulerType", SIM_KEY_CHOICE, .fallback = "sched/backfill", .choices = "sched/backfill, sched/builtin",
+     .help = "sched/builtin is the main pass alone."},
+    {"slurm", "SchedulerParameters", SIM_KEY_TEXT, .check = check_parameters,
+     .help = "The passes' intervals and depths, as in slurm.conf: `bf_window=4320,bf_max_job_test=1000`."},
+    {"slurm", "PriorityType", SIM_KEY_CHOICE, .fallback = "priority/basic",
+     .choices = "priority/basic, priority/multifactor", .help = "priority/basic is the order of submission."},
+    {"slurm", "PriorityCalcPeriod", SIM_KEY_TEXT, .fallback = "5", .check = check_period,
+     .help = "Minutes between updates of usage and priorities."},
+    {"slurm", "PriorityDecayHalfLife", SLURM_TIME, .fallback = "7-0",
+     .help = "The half-life of usage, in minutes or as days-hours; 0 for no decay."},
+    {"slurm", "PriorityUsageResetPeriod", SIM_KEY_CHOICE, .fallback = "none",
+     .choices = "none, now, daily, weekly, monthly, quarterly, yearly",
+     .help = "When all usage is cleared, by the wall clock in UTC."},
+    {"slurm", "PriorityMaxAge", SLURM_TIME, .fallback = "7-0", .help = "The wait at which the age factor reaches 1."},
+    {"slurm", "PriorityFavorSmall", SIM_KEY_BOOLEAN, .fallback = "no", .help = "Turns the job size factor round."},
+    {"slurm", "PriorityFlags", SIM_KEY_TEXT, .check = check_flags,
+     .help = "MAX_TRES and the NO_NORMAL flags are modelled; others that matter give a warning."},
+    {"slurm", "PriorityWeightAge", WEIGHT, .help = "The weight of the time since a job became eligible."},
+    {"slurm", "PriorityWeightAssoc", WEIGHT, .help = "The weight of the association's priority."},
+    {"slurm", "PriorityWeightFairshare", WEIGHT, .help = "The weight of the user's Fair Tree rank."},
+    {"slurm", "PriorityWeightJobSize", WEIGHT, .help = "The weight of the job's share of nodes and CPUs."},
+    {"slurm", "PriorityWeightPartition", WEIGHT, .help = "The weight of the partition's priority_job_factor."},
+    {"slurm", "PriorityWeightQOS", WEIGHT, .help = "The weight of the QOS's priority."},
+    {"slurm", "PriorityWeightTRES", SIM_KEY_TEXT, .check = check_weights,
+     .help = "Weights of the job's share of its partition's resources: `CPU=1000, GRES/gpu=3000`."},
+    {"slurm", "PreemptType", SIM_KEY_CHOICE, .fallback = "preempt/none",
+     .choices = "preempt/none, preempt/partition_prio, preempt/qos", .help = "Who may preempt whom."},
+    {"slurm", "PreemptMode", SIM_KEY_CHOICE, .fallback = "off", .choices = PREEMPT_MODES,
+     .help = "What becomes of a preempted job."},
+    {"slurm", "KillWait", SIM_KEY_DURATION, .fallback = "30",
+     .help = "What backfill allows a job that is past its limit; part of the pause between a job's preemptions."},
+    {"slurm", "MessageTimeout", SIM_KEY_DURATION, .fallback = "10",
+     .help = "With KillWait, the pause before a job preempts again."},
+    {"slurm", "OverTimeLimit", SLURM_TIME, .fallback = "0", .help = "Minutes that a job may run past its limit."},
+    {"slurm", "AuthInfo", SIM_KEY_TEXT, .check = check_auth_info,
+     .help = "A requeued job is held for a second more than `cred_expire=120`."},
+    {"slurm", "AccountingStorageEnforce", SIM_KEY_TEXT, .fallback = "limits", .check = check_enforce,
+     .help = "Limits that are written apply, unless this lacks all of `limits`, `safe` and `all`."},
+    {"slurm", "SuspendTimeout", SIM_KEY_DURATION, .fallback = "30",
+     .help = "How long a node that was powered down cannot be woken."},
+    {"slurm", "ResumeTimeout", SIM_KEY_DURATION,
+     .help = "A dynamic nodeset whose boot_time is longer is refused. Default: long enough."},
+    {"slurm", "ResumeRate", SIM_KEY_INTEGER, .fallback = "300", .high = MOST_NODES,
+     .help = "The most nodes woken in a minute; 0 for any number."},
+    {"slurm", "SuspendRate", SIM_KEY_INTEGER, .fallback = "60", .high = MOST_NODES,
+     .help = "The most nodes powered down in a minute; 0 for any number."},
+    {"slurm", "epoch", SIM_KEY_INTEGER, .high = 1e11,
+     .help = "The wall clock at time 0, in seconds. Default: from the trace's dates, else 0."},
+    {"slurm", "nice_from_priority", SIM_KEY_BOOLEAN, .fallback = "no",
+     .help = "Adds the trace's priority column to a job's priority, as a negative nice value would."},
+
+    {"partition", "priority_tier", SIM_KEY_INTEGER, .fallback = "1", .high = 65533,
+     .help = "Under slurm, jobs of a higher tier go first."},
+    {"partition", "priority_job_factor", SIM_KEY_INTEGER, .fallback = "1", .high = 65533,
+     .help = "Under slurm, its part in the partition factor."},
+    {"partition", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES,
+     .help = "Under preempt/partition_prio, what becomes of its preempted jobs. Default: PreemptMode."},
+    {"partition", "TRESBillingWeights", SIM_KEY_TEXT, .check = check_weights,
+     .help = "Under slurm, what usage costs: `CPU=1.0, Mem=0.25G, GRES/gpu=8`. Default: CPUs."},
+    {"partition", "LLN", SIM_KEY_BOOLEAN, .fallback = "no", .help = "Under slurm, jobs take the least loaded nodes."},
+
+    {"team", "parent", SIM_KEY_TEXT, .help = "Under slurm, the account above it. Default: root."},
+    {"team", "shares", SIM_KEY_TEXT, .fallback = "1", .check = check_shares,
+     .help = "Its Fair Tree shares, or `parent`."},
+    {"team", "priority", SIM_KEY_INTEGER, .high = UINT32_MAX, .help = "For the association factor; inherited."},
+    {"team", "DefaultQOS", SIM_KEY_TEXT, .help = "The QOS of jobs that name none; inherited. Default: normal."},
+    {"team", "GrpTRES", TRES_LIST, .help = "Caps all running jobs at or under the account: `cpu=16, gres/gpu=4`."},
+    {"team", "GrpJobs", JOB_COUNT, .help = "Caps the number of those jobs."},
+    {"team", "MaxJobs", JOB_COUNT, .help = "Caps each user's running jobs; inherited."},
+    {"team", "MaxTRESPerJob", TRES_LIST, .help = "A larger job is rejected; inherited."},
+    {"team", "MaxWall", SLURM_TIME, .help = "A job with a longer limit is rejected; inherited."},
+    {"team", "user.*.shares", SIM_KEY_TEXT, .check = check_shares,
+     .help = "A user's shares in the account, or `parent`. Default: 1."},
+    {"team", "user.*.priority", SIM_KEY_INTEGER, .high = UINT32_MAX, .help = "As the account's key, for one user."},
+    {"team", "user.*.DefaultQOS", SIM_KEY_TEXT, .help = "As the account's key, for one user."},
+    {"team", "user.*.GrpTRES", TRES_LIST, .help = "As the account's key, for one user."},
+    {"team", "user.*.GrpJobs", JOB_COUNT, .help = "As the account's key, for one user."},
+    {"team", "user.*.MaxJobs", JOB_COUNT, .help = "As the account's key, for one user."},
+    {"team", "user.*.MaxTRESPerJob", TRES_LIST, .help = "As the account's key, for one user."},
+    {"team", "user.*.MaxWall", SLURM_TIME, .help = "As the account's key, for one user."},
+
+    {"qos", "priority", SIM_KEY_INTEGER, .fallback = "0", .high = UINT32_MAX,
+     .help = "For the QOS factor; victims of lower priority go first."},
+    {"qos", "preempt", SIM_KEY_TEXT, .help = "Under preempt/qos, the QOSs whose jobs it may preempt."},
+    {"qos", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES ", cluster",
+     .help = "Under preempt/qos, what becomes of its preempted jobs. Default: PreemptMode."},
+    {"qos", "UsageFactor", SIM_KEY_NUMBER, .fallback = "1", .high = 1e6, .help = "Multiplies its jobs' usage."},
+    {"qos", "GrpTRES", TRES_LIST, .help = "Caps all its running jobs."},
+    {"qos", "GrpJobs", JOB_COUNT, .help = "Caps their number."},
+    {"qos", "MaxTRESPerUser", TRES_LIST, .help = "Caps one user's running jobs in it."},
+    {"qos", "MaxJobsPerUser", JOB_COUNT, .help = "Caps their number."},
+    {"qos", "MaxTRESPerAccount", TRES_LIST, .help = "Caps one account's running jobs in it."},
+    {"qos", "MaxJobsPerAccount", JOB_COUNT, .help = "Caps their number."},
+    {"qos", "MaxTRESPerJob", TRES_LIST, .help = "A larger job is rejected."},
+    {"qos", "MaxWall", SLURM_TIME, .help = "A job with a longer limit is rejected."},
+
+    {0},
+};
+// clang-format on
