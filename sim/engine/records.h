@@ -28,6 +28,7 @@ struct request_record {
     int32_t priority;
     uint32_t nodes;                      /* the fewest that it needs */
     int64_t demand[SIM_BASIC_RESOURCES]; /* of the whole job; MIG partitions count as parts of a GPU */
+    uint64_t refused_types;              /* bit t is set if it cannot run on type t; covers the first 64 types */
 };
 
 enum outcome {
