@@ -66,6 +66,8 @@ struct sim_policy {
     const char *name;
     const struct sim_key *keys; /* ended by a row with no name */
     bool single_type;           /* a job runs on one instance type only */
+    /* Where sim_uniform_places() is above 0, it never asks about nodes or chooses them, which makes runs faster. */
+    bool counts_places;
 
     /* Returns the state, or NULL after sim_fail() or a failed sim_allocate(). */
     void *(*create)(struct sim *sim);
@@ -212,8 +214,9 @@ bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type);
 bool sim_forecast_without(struct sim *sim, sim_job running);
 bool sim_forecast_with(struct sim *sim, sim_job running);
 
-/* As sim_start(), in a forecast: with `outlasts`, only if the forecast's job would still fit beside this one. */
-bool sim_start_guarded(struct sim *sim, sim_job job, bool outlasts);
+/* As sim_start(), in a forecast, but only if the job is expected to end by `shadow` (with boot time, at its nodes'
+ * speed) or the forecast's job would still fit beside it. */
+bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow);
 
 /* ---- Nodes ---- */
 
