@@ -11,6 +11,14 @@ enum {
     MOST_NODESETS = 10000,
     MOST_RUNS = 1000000,
     MOST_INCLUDE_DEPTH = 16,
+    MOST_SCENARIO_BYTES = 64 << 20, /* of one file */
+    MOST_SCENARIO_LINE_BYTES = 65535,
+    MOST_SECTIONS = 200000,
+    MOST_NAME_BYTES = 255, /* of a section */
+    MOST_KEY_BYTES = 1000,
+    MOST_COHORT_DEPTH = 100,
+    MOST_EVENTS = 10000,
+    MOST_EVENT_STATES = 5000000, /* events times teams, cohorts and nodesets */
     MOST_TASKS = 100000000,
     MOST_NODE_GPUS = 1024,
     MOST_NODE_CPUS = 1000000,

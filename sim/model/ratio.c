@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "model/catalogue.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -176,4 +177,34 @@ struct sim_amounts ratio_fill(const struct written_amounts *written, const struc
         if (!written->given[resource])
             filled.of[resource] = filled_in(written, type, resource);
     return filled;
+}
+
+static void write_amount(struct text *out, int64_t amount, int resource)
+{
+    if (amount >= SIM_UNLIMITED)
+        text_printf(out, "%s", UNLIMITED);
+    else if (resource == SIM_MEMORY)
+        text_printf(out, "%" PRId64, amount % MIB_PER_GIB ? amount : amount / MIB_PER_GIB);
+    else
+        text_printf(out, "%s", thousandths_format(resource < SIM_MIG ? amount : amount * SIM_WHOLE).text);
+}
+
+void amounts_write(struct text *out, const struct sim_amounts *amounts, const struct instance_type *type)
+{
+    const int64_t memory = amounts->of[SIM_MEMORY];
+    if (type->size[SIM_GPU]) {
+        write_amount(out, amounts->of[SIM_GPU], SIM_GPU);
+        text_printf(out, " gpus, ");
+    }
+    write_amount(out, amounts->of[SIM_CPU], SIM_CPU);
+    text_printf(out, " cpus, ");
+    write_amount(out, memory, SIM_MEMORY);
+    text_printf(out, memory < SIM_UNLIMITED && memory % MIB_PER_GIB ? " mib" : " gib");
+    for (uint32_t i = 0; i < type->mig_profile_count; i++) {
+        if (!amounts->of[SIM_MIG + i])
+            continue;
+        text_printf(out, ", ");
+        write_amount(out, amounts->of[SIM_MIG + i], SIM_MIG);
+        text_printf(out, " mig-%s", type->mig_profiles[i].name);
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef MODEL_RATIO_H
 #define MODEL_RATIO_H
 
+#include "base/text.h"
 #include "base/words.h"
 #include "model/machines.h"
 
@@ -27,5 +28,8 @@ struct sim_amounts ratio_fill(const struct written_amounts *written, const struc
 
 /* amount * numerator / denominator, rounded down, at most MOST_QUOTA; an unlimited amount or numerator stays so. */
 int64_t ratio_scale(int64_t amount, int64_t numerator, int64_t denominator);
+
+/* Appends "16 gpus, 100 cpus, 512 gib", with any partitions, so that ratio_parse gives the amounts back. */
+void amounts_write(struct text *out, const struct sim_amounts *amounts, const struct instance_type *type);
 
 #endif

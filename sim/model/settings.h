@@ -2,7 +2,7 @@
 #ifndef MODEL_SETTINGS_H
 #define MODEL_SETTINGS_H
 
-#include "base/error.h"
+#include "base/arena.h"
 #include "simcluster/policy.h"
 
 struct setting {
@@ -26,7 +26,14 @@ struct section {
 struct settings {
     const struct section *sections; /* in file order; every kind that takes no name is present */
     uint32_t section_count;
+    const struct section *const *sorted; /* by kind, then by name */
 };
+
+/* Fills in `sorted`, which settings_section needs. False when out of memory. */
+bool settings_index(struct settings *settings, struct arena *arena);
+
+/* The sections of one kind, by name. */
+const struct section *const *settings_of_kind(const struct settings *settings, const char *kind, uint32_t *count);
 
 /* NULL if absent. `kind` and `key` are spelt as in the key table. */
 const struct section *settings_section(const struct settings *settings, const char *kind, const char *name);
@@ -35,5 +42,8 @@ const struct setting *section_setting(const struct section *section, const char 
 /* NULL or NAN if absent. */
 const char *section_text(const struct section *section, const char *key);
 double section_number(const struct section *section, const char *key);
+
+/* Of a duration that is there; SIM_NEVER for `never`. */
+sim_time section_duration(const struct section *section, const char *key);
 
 #endif

@@ -1,0 +1,145 @@
+/* [event] sections: overrides that take effect during a run. */
+#include "input/scenario/resolver.h"
+
+#include "input/scenario/override.h"
+#include "model/limits.h"
+
+#include <string.h>
+
+/* The shape of the cohort tree, and the keys that policies read once, cannot change. */
+static bool can_change(const struct sim_key *key)
+{
+    if (strcmp(key->section, "nodeset") == 0)
+        return strcmp(key->name, "drained") == 0;
+    if ((strcmp(key->section, "team") != 0 && strcmp(key->section, "cohort") != 0) ||
+        strcmp(key->name, "cohort") == 0 || strcmp(key->name, "parent") == 0)
+        return false;
+    for (const struct sim_key *own = scenario_keys; own->name; own++)
+        if (own == key)
+            return true;
+    return false;
+}
+
+static bool apply_event(struct draft *draft, const struct section *event, struct error *error)
+{
+    for (size_t i = 0; i < draft->sections.count; i++)
+        draft->sections.items[i].changed = false;
+    for (uint32_t i = 0; i < event->setting_count; i++) {
+        const struct override override = override_of(&event->settings[i]);
+        struct target target;
+        if (!event->settings[i].argument)
+            continue;
+        if (!override_target(draft, &override, &target, error))
+            return false;
+        if (!can_change(target.setting.key))
+            return error_at(error, override.where,
+                            "an event cannot change %s; it can change the quotas, limits, weights and rules of teams "
+                            "and cohorts, and nodeset.ID.drained",
+                            override.path);
+        if (!overrides_apply(draft, &override, 1, error))
+            return false;
+    }
+    return true;
+}
+
+struct next_state {
+    struct team *teams;
+    struct quota_holder *cohorts;
+    uint32_t *drained;
+};
+
+/* `position` is the section's among the teams, if it is one. */
+static bool resolve_again(struct resolver *resolver, const struct section *section, uint32_t position,
+                          const struct next_state *next)
+{
+    if (strcmp(section->kind, "team") == 0)
+        return resolve_team(resolver, section, &next->teams[position]);
+    if (strcmp(section->kind, "cohort") == 0)
+        return resolve_cohort(
+            resolver, section,
+            &next->cohorts[names_find(&resolver->cohort_names, section->name, strlen(section->name))]);
+    const struct setting *drained = section_setting(section, "drained");
+    const uint32_t index = resolver_reference(resolver, "nodeset", slice_of(section->name), drained);
+    const struct nodeset *nodeset = &resolver->variant->nodesets[index];
+    const uint32_t size = nodeset->static_count + nodeset->dynamic_count;
+    next->drained[index] = drained->number < size ? (uint32_t)drained->number : size;
+    return true;
+}
+
+/* Turns the state before an event, in *change, into the state after it. */
+static bool advance(struct resolver *resolver, const struct draft *draft, struct change *change)
+{
+    const struct roster *roster = &change->roster;
+    const struct next_state next = {
+        arena_copy(resolver->arena, roster->teams, roster->team_count, sizeof *roster->teams),
+        arena_copy(resolver->arena, roster->cohorts, roster->cohort_count, sizeof *roster->cohorts),
+        arena_copy(resolver->arena, change->drained, resolver->variant->nodeset_count, sizeof *change->drained)};
+    if (!next.teams || !next.cohorts || !next.drained)
+        return error_no_memory(resolver->error);
+    uint32_t teams_before = 0;
+    for (size_t i = 0; i < draft->sections.count; i++) {
+        const struct draft_section *written = &draft->sections.items[i];
+        struct section section;
+        if (written->changed && !draft_finish_section(draft, written, &section))
+            return error_no_memory(resolver->error);
+        if (written->changed && !resolve_again(resolver, &section, teams_before, &next))
+            return false;
+        teams_before += strcmp(written->kind->name, "team") == 0;
+    }
+    change->roster.teams = next.teams;
+    change->roster.cohorts = next.cohorts;
+    change->drained = next.drained;
+    return true;
+}
+
+/* By time, then as written. */
+static int earliest_first(const void *left, const void *right)
+{
+    const struct section *a = *(const struct section *const *)left, *b = *(const struct section *const *)right;
+    const sim_time a_at = section_duration(a, "at"), b_at = section_duration(b, "at");
+    if (a_at != b_at)
+        return a_at < b_at ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool check_events(const struct variant *variant, const struct section *const *events, uint32_t count,
+                         struct error *error)
+{
+    const size_t size = (size_t)variant->roster.team_count + variant->roster.cohort_count + variant->nodeset_count;
+    if (count > MOST_EVENTS || size * count > MOST_EVENT_STATES)
+        return error_at(error, events[0]->where,
+                        "too many events: the limit is %d, and %d for events times teams, cohorts and nodesets",
+                        MOST_EVENTS, MOST_EVENT_STATES);
+    for (uint32_t i = 0; i < count; i++)
+        if (!section_setting(events[i], "at"))
+            return error_at(error, events[i]->where, "[event %s] needs a time, as in at = 3d", events[i]->name);
+    return true;
+}
+
+bool resolve_events(struct resolver *resolver, struct draft *draft)
+{
+    struct variant *variant = resolver->variant;
+    uint32_t count;
+    const struct section *const *by_name = settings_of_kind(&variant->settings, "event", &count);
+    if (!check_events(variant, by_name, count, resolver->error))
+        return false;
+    const struct section **events = arena_copy(resolver->arena, by_name, count, sizeof(const struct section *));
+    struct change *changes = arena_array(resolver->arena, count, sizeof *changes);
+    uint32_t *drained = arena_array(resolver->arena, variant->nodeset_count, sizeof *drained);
+    if (!events || !changes || !drained)
+        return error_no_memory(resolver->error);
+    qsort(events, count, sizeof(const struct section *), earliest_first);
+    for (uint32_t i = 0; i < variant->nodeset_count; i++)
+        drained[i] = variant->nodesets[i].drained;
+    struct change state = {.roster = variant->roster, .drained = drained};
+    for (uint32_t i = 0; i < count; i++) {
+        state.name = events[i]->name;
+        state.at = section_duration(events[i], "at");
+        if (!apply_event(draft, events[i], resolver->error) || !advance(resolver, draft, &state))
+            return false;
+        changes[i] = state;
+    }
+    variant->changes = changes;
+    variant->change_count = count;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Giving a variant's settings their meaning. Each step fills in its part of the variant, or sets the error. */
+#ifndef INPUT_SCENARIO_RESOLVER_H
+#define INPUT_SCENARIO_RESOLVER_H
+
+#include "input/scenario/draft.h"
+#include "model/catalogue.h"
+#include "model/variant.h"
+
+/* An instance type that the variant could use: a catalogue entry, an [instance] section, or both. */
+struct known_type {
+    struct instance_type type;
+    const char *provider; /* NULL if the catalogue lacks it */
+    const char *architecture;
+    uint32_t index; /* among the variant's types; SIM_NONE until something uses it */
+};
+
+struct resolver {
+    struct variant *variant;
+    struct arena *arena; /* the variant's */
+    struct warnings *warnings;
+    struct error *error;
+
+    struct names type_names;
+    VECTOR(struct known_type *) known_types; /* by type_names */
+    bool knows_all_types;
+    VECTOR(struct instance_type) types;
+    struct names cohort_names; /* with the roster's indices */
+};
+
+/* Zeroed items in the variant's arena, or NULL with the error set. */
+void *resolver_array(struct resolver *resolver, size_t count, size_t size);
+
+/* The position of the named section among those of its kind, by name. Otherwise SIM_NONE, and the error blames
+ * `from`. */
+uint32_t resolver_reference(struct resolver *resolver, const char *kind, struct slice name, const struct setting *from);
+
+/* Takes the next item that is not empty off a list with commas, and counts such items. */
+bool list_next(struct slice *list, struct slice *item);
+size_t list_length(const char *list);
+
+/* instances.c */
+bool resolve_instances(struct resolver *resolver);
+struct known_type *resolver_find_type(struct resolver *resolver, struct slice name, struct where where);
+bool resolver_know_all_types(struct resolver *resolver);
+uint32_t resolver_use_type(struct resolver *resolver, struct known_type *known); /* SIM_NONE on failure */
+
+/* supply.c */
+bool resolve_supply(struct resolver *resolver, const struct setting *available, struct supply *out);
+
+/* selection.c: the types of `listed`, or with NULL of all that are known, that pass the section's filters. */
+bool resolve_selection(struct resolver *resolver, const struct section *section, const struct setting *listed,
+                       enum market market, struct nodeset_type **types, uint32_t *count);
+
+/* nodesets.c, partitions.c */
+bool resolve_computes(struct resolver *resolver);
+bool resolve_nodesets(struct resolver *resolver);
+bool resolve_partitions(struct resolver *resolver);
+
+/* roster.c. The last two resolve a section whose cohort or parent is already among cohort_names. */
+bool resolve_roster(struct resolver *resolver);
+bool resolve_team(struct resolver *resolver, const struct section *section, struct team *out);
+bool resolve_cohort(struct resolver *resolver, const struct section *section, struct quota_holder *out);
+
+/* quotas.c: a team's quotas, or with no `team`, a cohort's. */
+bool resolve_quotas(struct resolver *resolver, const struct section *section, const struct team *team,
+                    struct quota_holder *out);
+
+/* events.c: applies each event to the draft in turn. */
+bool resolve_events(struct resolver *resolver, struct draft *draft);
+
+/* resolver.c: all of the above, into a variant that has its name and is the draft's arena. */
+bool resolve_variant(struct variant *variant, struct draft *draft, struct warnings *warnings, struct error *error);
+
+#endif

@@ -1,0 +1,164 @@
+#include "input/scenario/value.h"
+
+#include "base/units.h"
+#include "input/scenario/key_table.h"
+#include "model/limits.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static int position_in(const char *list, struct slice word, struct slice *spelling)
+{
+    char choice[128];
+    struct slice choices = slice_of(list);
+    for (int position = 0; slice_next(&choices, ',', spelling); position++) {
+        snprintf(choice, sizeof choice, "%.*s", SLICE_ARGUMENTS(*spelling));
+        if (slice_is_word(word, choice))
+            return position;
+    }
+    return -1;
+}
+
+static bool is_among(const char *list, struct slice word)
+{
+    struct slice spelling;
+    return (!word.length || *word.text != '-') && position_in(list, word, &spelling) >= 0;
+}
+
+bool means_unlimited(struct slice text)
+{
+    return is_among("unlimited, never, infinite, none", text);
+}
+
+void split_pair(struct slice pair, struct slice *left, struct slice *right)
+{
+    const char *colon = memrchr(pair.text, ':', pair.length);
+    const size_t before = colon ? (size_t)(colon - pair.text) : pair.length, used = before + (colon != NULL);
+    *left = slice_trim((struct slice){pair.text, before});
+    *right = slice_trim((struct slice){pair.text + used, pair.length - used});
+}
+
+struct hint hint_of(const struct suggestion *suggestion, const char *advice)
+{
+    struct hint hint;
+    if (suggestion->nearest)
+        snprintf(hint.text, sizeof hint.text, "; did you mean \"%s\"?", suggestion->nearest);
+    else
+        snprintf(hint.text, sizeof hint.text, "; %s", advice);
+    return hint;
+}
+
+static bool refuse(const struct setting *setting, const char *expected, struct error *error)
+{
+    return error_at(error, setting->where, "%s \"%.200s\" is not %s", setting->name, setting->text, expected);
+}
+
+/* Takes a decimal comma for a point, except in 1,500, which may also be fifteen hundred. */
+static bool take_decimal_comma(struct setting *setting, const char *comma, struct arena *arena, struct error *error)
+{
+    if (strspn(comma + 1, "0123456789") == 3 && setting->text[0] != '0')
+        return error_at(error, setting->where,
+                        "%s \"%.200s\" is ambiguous: write no thousands separator, and a point for decimals",
+                        setting->name, setting->text);
+    char *pointed = arena_string(arena, setting->text);
+    if (!pointed)
+        return error_no_memory(error);
+    pointed[comma - setting->text] = '.';
+    if (number_parse(slice_of(pointed), &setting->number))
+        setting->text = pointed;
+    return true;
+}
+
+static bool take_number(struct setting *setting, struct arena *arena, struct error *error)
+{
+    const struct sim_key *key = setting->key;
+    const char *comma = strchr(setting->text, ',');
+    if (comma && !take_decimal_comma(setting, comma, arena, error))
+        return false;
+    const bool whole = key->type == SIM_KEY_INTEGER, bounded = key->low != 0 || key->high != 0;
+    if (number_parse(slice_of(setting->text), &setting->number) &&
+        (!whole || setting->number == floor(setting->number)) &&
+        (!bounded || (setting->number >= key->low && setting->number <= key->high)))
+        return true;
+    char expected[100];
+    const int length = snprintf(expected, sizeof expected, "a %snumber", whole ? "whole " : "");
+    if (bounded)
+        snprintf(expected + length, sizeof expected - (size_t)length, " from %.16g to %.16g", key->low, key->high);
+    return refuse(setting, expected, error);
+}
+
+static bool take_duration(struct setting *setting, struct error *error)
+{
+    const struct sim_key *key = setting->key;
+    const bool may_be_never = key->high >= OR_NEVER;
+    const sim_time longest = key->high > 0 && key->high < (double)MOST_TIME ? (sim_time)key->high : MOST_TIME;
+    sim_time duration;
+    if (may_be_never && means_unlimited(slice_of(setting->text))) {
+        setting->number = OR_NEVER;
+        return true;
+    }
+    if (!duration_parse(slice_of(setting->text), &duration))
+        return refuse(setting,
+                      may_be_never ? "a duration such as 90 (seconds), 15m, 1h30m or 7d, or never"
+                                   : "a duration such as 90 (seconds), 15m, 1h30m or 7d",
+                      error);
+    if (duration < (sim_time)key->low || duration > longest)
+        return error_at(error, setting->where, "%s \"%.200s\" is not from %s to %s", setting->name, setting->text,
+                        duration_format((sim_time)key->low).text, duration_format(longest).text);
+    setting->number = (double)duration;
+    return true;
+}
+
+static bool take_boolean(struct setting *setting, struct error *error)
+{
+    const bool yes = is_among("yes, true, enabled, on, 1", slice_of(setting->text));
+    setting->number = yes;
+    return yes || is_among("no, false, disabled, off, 0", slice_of(setting->text)) ||
+           refuse(setting, "yes or no (or enabled or disabled)", error);
+}
+
+static bool take_choice(struct setting *setting, struct arena *arena, struct error *error)
+{
+    struct slice spelling;
+    const int position = position_in(setting->key->choices, slice_of(setting->text), &spelling);
+    if (position < 0)
+        return error_at(error, setting->where, "%s \"%.200s\" is not one of %s", setting->name, setting->text,
+                        setting->key->choices);
+    setting->number = position;
+    setting->text = arena_text(arena, spelling.text, spelling.length);
+    return setting->text || error_no_memory(error);
+}
+
+static bool take_by_type(struct setting *setting, struct arena *arena, struct error *error)
+{
+    switch (setting->key->type) {
+    case SIM_KEY_INTEGER:
+    case SIM_KEY_NUMBER:
+        return take_number(setting, arena, error);
+    case SIM_KEY_DURATION:
+        return take_duration(setting, error);
+    case SIM_KEY_BOOLEAN:
+        return take_boolean(setting, error);
+    case SIM_KEY_CHOICE:
+        return take_choice(setting, arena, error);
+    default:
+        return true;
+    }
+}
+
+bool setting_take_value(struct setting *setting, const char *text, struct arena *arena, struct error *error)
+{
+    setting->text = text;
+    setting->number = NAN;
+    if (!*text)
+        return error_at(error, setting->where, "%s has no value; give one, or leave the key out", setting->name);
+    if (strpbrk(text, "\r\n"))
+        return error_at(error, setting->where, "the value of %s has several lines; give it in one", setting->name);
+    if (!take_by_type(setting, arena, error))
+        return false;
+    char why[600] = "";
+    if (setting->key->check && !setting->key->check(setting->text, why, sizeof why))
+        return error_at(error, setting->where, "%s \"%.200s\": %.*s", setting->name, text, (int)sizeof why - 1, why);
+    return true;
+}
