@@ -8,7 +8,8 @@
 #include <string.h>
 
 static const char *const tres_names[TRES_KINDS] = {
-    [SIM_GPU] = "gres/gpu", [SIM_CPU] = "cpu", [SIM_MEMORY] = "mem", [TRES_NODE] = "node", [TRES_BILLING] = "billing"};
+    [SIM_GPU] = "gres/gpu", [SIM_CPU] = "cpu",          [SIM_MEMORY] = "mem",
+    [TRES_NODE] = "node",   [TRES_BILLING] = "billing", [TRES_JOBS] = "jobs"};
 
 #define MOST_AMOUNT 1e12
 
@@ -19,7 +20,7 @@ const char *tres_name(int kind)
 
 double tres_shown(int kind, int64_t amount)
 {
-    return kind == SIM_MEMORY ? (double)amount : (double)amount / SIM_WHOLE;
+    return kind == SIM_MEMORY || kind == TRES_JOBS ? (double)amount : (double)amount / SIM_WHOLE;
 }
 
 bool slurm_time_parse(const char *text, sim_time *out)
@@ -70,7 +71,7 @@ static struct slice unquoted(const char *text)
 /* -1 if there is none of that name. */
 static int tres_kind(struct slice name)
 {
-    for (int kind = 0; kind < TRES_KINDS; kind++)
+    for (int kind = 0; kind < TRES_JOBS; kind++)
         if (slice_is_word(name, tres_names[kind]))
             return kind;
     return -1;

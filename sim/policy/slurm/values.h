@@ -7,8 +7,9 @@
 
 #define SIM_MINUTE (60 * SIM_SECOND)
 
-/* Trackable resources: the simulator's three, in its units, then nodes and billing, both in thousandths. */
-enum { TRES_NODE = SIM_BASIC_RESOURCES, TRES_BILLING, TRES_KINDS };
+/* Trackable resources: the simulator's three, in its units, then nodes and billing, both in thousandths. Jobs are
+ * counted with them, since limits treat them alike, but a list cannot name them. */
+enum { TRES_NODE = SIM_BASIC_RESOURCES, TRES_BILLING, TRES_JOBS, TRES_KINDS };
 
 struct tres {
     int64_t of[TRES_KINDS];
