@@ -1,0 +1,19 @@
+/* A trace's jobs as [trace] wants them replayed: cut to `from` and `to`, then resampled, then brought to `load`. */
+#ifndef INPUT_WORKLOAD_REPLAY_H
+#define INPUT_WORKLOAD_REPLAY_H
+
+#include "base/random.h"
+#include "model/settings.h"
+#include "model/trace_builder.h"
+
+/* In the order of the key's choices. */
+enum resampling { RESAMPLE_NONE, RESAMPLE_SHAKE, RESAMPLE_WEEKS };
+
+enum resampling replay_resampling(const struct section *options);
+bool replay_changes_jobs(const struct section *options);
+
+/* Adds the jobs to an empty builder. Of `random`, only the seed and the replication count. */
+bool replay_trace(const struct trace *read, const struct section *options, struct random_source random,
+                  struct trace_builder *builder, struct error *error);
+
+#endif
