@@ -1,0 +1,294 @@
+/* Conservative backfilling: every waiting job has a reservation, and none is made later by another job. */
+#include "base/units.h"
+#include "engine/inspect.h"
+#include "model/limits.h"
+#include "policy/batch/conservative_plan.h"
+#include "policy/batch/order.h"
+#include "policy/registry.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef VECTOR(struct booking *) booking_list;
+
+struct conservative {
+    struct sim *sim;
+    const struct planner *planner;
+    void *plan;
+    enum queue_order order;
+    struct booking **of_job;
+    booking_list queue;    /* in queue order */
+    booking_list arrivals; /* of this instant, not yet in the queue */
+    booking_list spare, all;
+    size_t reservations;
+    sim_time next_due; /* the earliest reservation */
+    bool job_ended;
+    bool plan_is_void;
+};
+
+static void conservative_destroy(void *context)
+{
+    struct conservative *state = context;
+    for (size_t i = 0; i < state->all.count; i++)
+        VECTOR_FREE(state->all.items[i]->spans);
+    VECTOR_FREE(state->all);
+    VECTOR_FREE(state->spare);
+    VECTOR_FREE(state->arrivals);
+    VECTOR_FREE(state->queue);
+    state->planner->destroy(state->plan);
+}
+
+static void *conservative_create(struct sim *sim)
+{
+    struct conservative *state = sim_allocate(sim, 1, sizeof *state);
+    struct booking **of_job = sim_allocate(sim, sim_job_count(sim), sizeof(struct booking *));
+    if (!state || !of_job)
+        return NULL;
+    *state = (struct conservative){
+        .sim = sim,
+        .planner = sim_uniform_places(sim) ? &planner_by_counts : &planner_by_nodes,
+        .order = queue_order_of(sim),
+        .of_job = of_job,
+        .next_due = SIM_NEVER,
+    };
+    state->plan = state->planner->create(sim);
+    return state->plan ? state : NULL;
+}
+
+/* ---- Arrivals and ends ---- */
+
+static void append(struct conservative *state, booking_list *list, struct booking *booking)
+{
+    if (!VECTOR_PUSH(*list, booking))
+        run_out_of_memory(state->sim);
+}
+
+static struct booking *take_booking(struct conservative *state)
+{
+    if (state->spare.count)
+        return state->spare.items[--state->spare.count];
+    struct booking *booking = sim_allocate(state->sim, 1, sizeof *booking);
+    if (booking)
+        append(state, &state->all, booking);
+    return sim_has_failed(state->sim) ? NULL : booking;
+}
+
+/* Without a limit, a job is planned with its runtime on the slowest type that it may get. */
+static sim_time planned_duration(const struct sim *sim, sim_job job, const struct sim_job_info *info)
+{
+    if (info->limit != SIM_NEVER)
+        return info->limit;
+    const struct variant *variant = inspect_variant(sim);
+    double slowest = INFINITY;
+    for (uint32_t type = 0; type < variant->type_count; type++)
+        if (variant->types[type].speed < slowest && sim_job_demand(sim, job, type))
+            slowest = variant->types[type].speed;
+    return isinf(slowest) ? info->estimate : (sim_time)fmin(ceil((double)info->estimate / slowest), (double)MOST_TIME);
+}
+
+static void conservative_submit(void *context, sim_job job)
+{
+    struct conservative *state = context;
+    struct booking *booking = take_booking(state);
+    if (!booking)
+        return;
+    const struct sim_job_info info = sim_job_info(state->sim, job);
+    const sim_time duration = planned_duration(state->sim, job, &info);
+    *booking = (struct booking){
+        .job = job,
+        .turn = queue_key(state->order, &info, job),
+        .tasks = sim_job_tasks(state->sim, job),
+        .estimate = duration > 0 ? duration : 1,
+        .start = SIM_NEVER,
+        .spans = booking->spans,
+        .most_off = SIM_NONE,
+    };
+    state->of_job[job] = booking;
+    append(state, &state->arrivals, booking);
+}
+
+static void conservative_release(void *context, sim_job job)
+{
+    struct conservative *state = context;
+    state->planner->cancel(state->plan, state->of_job[job]);
+    append(state, &state->spare, state->of_job[job]);
+    state->of_job[job] = NULL;
+    state->job_ended = true;
+}
+
+static void conservative_change(void *context, uint32_t node)
+{
+    struct conservative *state = context;
+    if (state->planner == &planner_by_counts)
+        return;
+    state->plan_is_void = true;
+    const enum sim_node_state now_is = node == SIM_NONE ? SIM_NODE_OFF : sim_nodes(state->sim)[node].state;
+    const bool provider_may_have_more = now_is == SIM_NODE_OFF || now_is == SIM_NODE_DOWN;
+    for (size_t i = 0; provider_may_have_more && i < state->queue.count; i++)
+        state->queue.items[i]->most_off = SIM_NONE;
+}
+
+/* ---- One job's turn ---- */
+
+static void cancel_reservation(struct conservative *state, struct booking *booking)
+{
+    if (booking->start == SIM_NEVER)
+        return;
+    state->planner->cancel(state->plan, booking);
+    state->reservations--;
+}
+
+static void advance_reservation(struct conservative *state, struct booking *booking)
+{
+    const bool had_none = booking->start == SIM_NEVER;
+    state->planner->advance(state->plan, booking);
+    state->reservations += had_none && booking->start != SIM_NEVER;
+}
+
+static sim_time expected_end(const struct conservative *state, const struct booking *started)
+{
+    const sim_time end = sim_job_attempt(state->sim, started->job).expected_end;
+    return end > sim_now(state->sim) ? end : sim_now(state->sim) + 1;
+}
+
+static void hold_until(struct conservative *state, struct booking *started, sim_time end)
+{
+    started->start = sim_now(state->sim);
+    started->end = end;
+    state->planner->hold(state->plan, started);
+}
+
+static bool start_reserved(struct conservative *state, struct booking *booking)
+{
+    if (!state->planner->start(state->plan, booking))
+        return false;
+    state->reservations--;
+    const sim_time end = expected_end(state, booking);
+    if (end != booking->end) {
+        state->plan_is_void |= end > booking->end;
+        state->planner->cancel(state->plan, booking);
+        hold_until(state, booking, end);
+    }
+    return true;
+}
+
+/* Gives the job the earliest time that it can have. Returns true if that is now, and it has started. */
+static bool start_or_reserve(struct conservative *state, struct booking *booking)
+{
+    if (!state->reservations && sim_start(state->sim, booking->job)) {
+        hold_until(state, booking, expected_end(state, booking));
+        return true;
+    }
+    advance_reservation(state, booking);
+    while (booking->start <= sim_now(state->sim) && !sim_has_failed(state->sim)) {
+        if (start_reserved(state, booking))
+            return true;
+        cancel_reservation(state, booking);
+        advance_reservation(state, booking);
+    }
+    return false;
+}
+
+/* ---- The pass ---- */
+
+static void keep_waiting(struct conservative *state, struct booking *booking, size_t place)
+{
+    state->queue.items[place] = booking;
+    if (booking->start < state->next_due)
+        state->next_due = booking->start;
+}
+
+/* Starts the jobs whose time has come. With `compress`, each of the others moves as early as it can, once. */
+static void sweep_queue(struct conservative *state, bool compress)
+{
+    const sim_time now = sim_now(state->sim);
+    size_t kept = 0;
+    state->next_due = SIM_NEVER;
+    for (size_t i = 0; i < state->queue.count; i++) {
+        struct booking *booking = state->queue.items[i];
+        bool started = false;
+        if (!state->plan_is_void && booking->start <= now) {
+            started = start_reserved(state, booking);
+            state->plan_is_void |= !started;
+        } else if (!state->plan_is_void && compress) {
+            started = start_or_reserve(state, booking);
+        }
+        if (!started)
+            keep_waiting(state, booking, kept++);
+    }
+    state->queue.count = kept;
+}
+
+static void plan_afresh_while_void(struct conservative *state)
+{
+    while (state->plan_is_void && !sim_has_failed(state->sim)) {
+        for (size_t i = 0; i < state->queue.count; i++)
+            cancel_reservation(state, state->queue.items[i]);
+        state->plan_is_void = false;
+        sweep_queue(state, true);
+    }
+}
+
+static void enqueue(struct conservative *state, struct booking *booking)
+{
+    if (!VECTOR_PUSH(state->queue, booking)) {
+        run_out_of_memory(state->sim);
+        return;
+    }
+    size_t place = state->queue.count - 1;
+    for (; place && ordered_before(booking->turn, state->queue.items[place - 1]->turn); place--)
+        state->queue.items[place] = state->queue.items[place - 1];
+    keep_waiting(state, booking, place);
+}
+
+static int by_turn(const void *left, const void *right)
+{
+    const struct booking *const *a = left, *const *b = right;
+    return ordered_before((*b)->turn, (*a)->turn) - ordered_before((*a)->turn, (*b)->turn);
+}
+
+static void conservative_schedule(void *context)
+{
+    struct conservative *state = context;
+    if (state->job_ended || state->next_due <= sim_now(state->sim))
+        sweep_queue(state, state->job_ended);
+    state->job_ended = false;
+    plan_afresh_while_void(state);
+
+    if (state->arrivals.count > 1)
+        qsort(state->arrivals.items, state->arrivals.count, sizeof(struct booking *), by_turn);
+    for (size_t i = 0; i < state->arrivals.count && !sim_has_failed(state->sim); i++) {
+        if (!start_or_reserve(state, state->arrivals.items[i]))
+            enqueue(state, state->arrivals.items[i]);
+        plan_afresh_while_void(state);
+    }
+    state->arrivals.count = 0;
+    if (!sim_has_failed(state->sim))
+        sim_wake_at(state->sim, state->next_due);
+}
+
+static void conservative_describe(void *context, sim_job job, char *text, size_t size)
+{
+    const struct conservative *state = context;
+    const struct booking *booking = state->of_job[job];
+    if (!booking || sim_job_state(state->sim, job) != SIM_JOB_WAITING)
+        return;
+    if (booking->start == SIM_NEVER)
+        snprintf(text, size, "It has no reservation, because too few of the nodes that it needs can be had.");
+    else
+        snprintf(text, size, "Its reservation is for %s: the first gap of %s that delays no other job.",
+                 duration_describe(booking->start).text, duration_describe(booking->end - booking->start).text);
+}
+
+const struct sim_policy policy_conservative = {
+    .version = SIM_POLICY_VERSION,
+    .name = "conservative",
+    .keys = batch_keys,
+    .create = conservative_create,
+    .destroy = conservative_destroy,
+    .submit = conservative_submit,
+    .release = conservative_release,
+    .change = conservative_change,
+    .schedule = conservative_schedule,
+    .describe = conservative_describe,
+};

@@ -1,0 +1,166 @@
+/* The plan where any place is as good as another: the number of free places over time. */
+#include "engine/inspect.h"
+#include "policy/batch/conservative_plan.h"
+
+#include <string.h>
+
+struct level {
+    sim_time from;
+    int64_t free;
+};
+
+/* The first level is from now or before. The last is from SIM_NEVER, and only ends the one before it, at which all is
+ * free. Neighbours differ. */
+struct count_plan {
+    struct sim *sim;
+    VECTOR(struct level) levels;
+};
+
+static void *counts_create(struct sim *sim)
+{
+    struct count_plan *plan = sim_allocate(sim, 1, sizeof *plan);
+    if (!plan || !VECTOR_RESERVE(plan->levels, 2)) {
+        run_out_of_memory(sim);
+        return NULL;
+    }
+    plan->sim = sim;
+    plan->levels.items[0] = (struct level){0, sim_uniform_places(sim)};
+    plan->levels.items[1] = (struct level){SIM_NEVER, INT64_MIN};
+    plan->levels.count = 2;
+    return plan;
+}
+
+static void counts_destroy(void *context)
+{
+    struct count_plan *plan = context;
+    VECTOR_FREE(plan->levels);
+}
+
+static void remove_levels(struct count_plan *plan, size_t first, size_t count)
+{
+    struct level *gone = plan->levels.items + first;
+    plan->levels.count -= count;
+    memmove(gone, gone + count, (plan->levels.count - first) * sizeof *gone);
+}
+
+static void forget_the_past(struct count_plan *plan)
+{
+    const sim_time now = sim_now(plan->sim);
+    size_t past = 0;
+    while (plan->levels.items[past + 1].from <= now)
+        past++;
+    if (past)
+        remove_levels(plan, 0, past);
+    plan->levels.items[0].from = now;
+}
+
+/* The level that holds `time`, which is not before the level at `low`. */
+static size_t level_at(const struct count_plan *plan, size_t low, sim_time time)
+{
+    for (size_t count = plan->levels.count - low; count > 1; count -= count / 2)
+        low += plan->levels.items[low + count / 2].from <= time ? count / 2 : 0;
+    return low;
+}
+
+/* Makes a level begin at `time`, in room that has been reserved, and returns it. */
+static size_t split_at(struct count_plan *plan, size_t low, sim_time time)
+{
+    const size_t at = level_at(plan, low, time);
+    struct level *level = plan->levels.items + at;
+    if (level->from == time)
+        return at;
+    memmove(level + 1, level, (plan->levels.count++ - at) * sizeof *level);
+    level[1].from = time;
+    return at + 1;
+}
+
+static void join_if_level(struct count_plan *plan, size_t at)
+{
+    if (at && plan->levels.items[at].free == plan->levels.items[at - 1].free)
+        remove_levels(plan, at, 1);
+}
+
+static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_t places)
+{
+    if (from < plan->levels.items[0].from)
+        from = plan->levels.items[0].from;
+    if (to <= from)
+        return;
+    if (!VECTOR_RESERVE(plan->levels, plan->levels.count + 2)) {
+        run_out_of_memory(plan->sim);
+        return;
+    }
+    const size_t first = split_at(plan, 0, from), end = split_at(plan, first, to);
+    for (size_t at = first; at < end; at++)
+        plan->levels.items[at].free += places;
+    join_if_level(plan, end);
+    join_if_level(plan, first);
+}
+
+/* The earliest start for the job. A gap that reaches its own reservation is long enough, so that need not be lifted. */
+static sim_time earliest_start(const struct count_plan *plan, const struct booking *booking)
+{
+    const int64_t width = booking->tasks.count;
+    const sim_time booked = booking->start;
+    const struct level *level = plan->levels.items;
+    for (;;) {
+        while (level->from < booked && level->free < width)
+            level++;
+        if (level->from >= booked)
+            return booked;
+        const sim_time start = level->from;
+        const sim_time enough = start + booking->estimate < booked ? start + booking->estimate : booked;
+        do
+            level++;
+        while (level->from < enough && level->free >= width);
+        if (level->from >= enough)
+            return start;
+    }
+}
+
+static void counts_hold(void *context, struct booking *booking)
+{
+    forget_the_past(context);
+    add_free(context, booking->start, booking->end, -(int64_t)booking->tasks.count);
+}
+
+static void counts_cancel(void *context, struct booking *booking)
+{
+    forget_the_past(context);
+    add_free(context, booking->start, booking->end, booking->tasks.count);
+    booking->start = SIM_NEVER;
+}
+
+static void counts_advance(void *context, struct booking *booking)
+{
+    struct count_plan *plan = context;
+    forget_the_past(plan);
+    const sim_time start = earliest_start(plan, booking), end = start + booking->estimate;
+    if (start == booking->start)
+        return;
+    /* Where the old and the new reservation overlap, nothing changes. */
+    const int64_t width = booking->tasks.count;
+    add_free(plan, start, end < booking->start ? end : booking->start, -width);
+    if (booking->start != SIM_NEVER)
+        add_free(plan, end > booking->start ? end : booking->start, booking->end, width);
+    booking->start = start;
+    booking->end = end;
+}
+
+static bool counts_start(void *context, struct booking *booking)
+{
+    const struct count_plan *plan = context;
+    if (sim_start(plan->sim, booking->job))
+        return true;
+    sim_fail(plan->sim, "job %s found no room at the time of its reservation", sim_job_name(plan->sim, booking->job));
+    return false;
+}
+
+const struct planner planner_by_counts = {
+    .create = counts_create,
+    .destroy = counts_destroy,
+    .advance = counts_advance,
+    .cancel = counts_cancel,
+    .start = counts_start,
+    .hold = counts_hold,
+};
