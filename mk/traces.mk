@@ -1,0 +1,5 @@
+# make traces   writes each example trace again from the workload model of the same name.
+.PHONY: traces
+
+traces: $(BUILD)/simcluster
+	for model in traces/*.ini; do $< trace generate $$model > $${model%.ini}.csv || exit; done
