@@ -13,7 +13,7 @@ enum { MOST_OPTIONS = 40, FIRST_LONG_CODE = 256 };
 
 static const struct command_option scenario_options[] = {
     {"set", 0, "PATH=VALUE", "override one key of the scenario; repeatable", true},
-    {"variant", 0, "NAME", "only this variant", true},
+    {"variant", 0, "NAME", "only this variant; a study takes several", true},
     {"plugin", 0, "FILE.so", "load a policy from a shared object; repeatable", true},
     {0},
 };
@@ -117,7 +117,7 @@ static bool describe_source(struct invocation *invocation, struct arena *arena, 
         if (strcmp(option.name, "plugin") == 0 && !plugins_load(plugins, option.value, error))
             return false;
     }
-    if (invocation->command->scenario_operand <= invocation->operand_count)
+    if (invocation->command->scenario_operand && invocation->command->scenario_operand <= invocation->operand_count)
         source->path = invocation->operands[invocation->command->scenario_operand - 1];
     source->overrides = overrides;
     source->plugins = plugins->policies.items;
@@ -153,7 +153,8 @@ static int run_invocation(struct invocation *invocation, const struct option_tab
         return print_usage_error(command, "needs %s", command->operands);
     if (invocation->operand_count > command->most_operands)
         return print_usage_error(command, "did not expect \"%s\"", invocation->operands[command->most_operands]);
-    return command->scenario_operand ? run_with_scenario(invocation) : command->run(invocation);
+    return command->scenario_operand || option_value(invocation, "plugin") ? run_with_scenario(invocation)
+                                                                           : command->run(invocation);
 }
 
 static const struct command *find_subcommand(const struct command *command, const char *word)

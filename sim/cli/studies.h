@@ -1,0 +1,21 @@
+/* What the commands that run, split, join or tune a study have in common. */
+#ifndef CLI_STUDIES_H
+#define CLI_STUDIES_H
+
+#include "cli/command.h"
+#include "study/study.h"
+
+enum { MOST_THREADS = 4096 };
+
+/* Reads the scenario operand, --set, --plugin, --variant, --reports and --every-run. */
+bool read_study_request(const struct invocation *invocation, struct arena *arena, struct study_request *out,
+                        struct error *error);
+
+/* -o, or else results/NAME followed by the suffix. NULL when out of memory. */
+const char *result_folder(const struct invocation *invocation, const char *scenario_name, const char *suffix,
+                          struct arena *arena);
+
+/* Prints a whole study's comparison and goals, and returns the exit status. */
+int print_findings(const struct study *study, const char *folder, bool quiet);
+
+#endif

@@ -1,0 +1,60 @@
+/* The [goals] of a scenario: bounds on the mean of a measure over a variant's replications. */
+#ifndef STUDY_GOALS_H
+#define STUDY_GOALS_H
+
+#include "analysis/comparison.h"
+#include "input/scenario/scenario.h"
+
+/* A measure of the whole run, of one team, or of whichever team does worst. */
+struct gauge {
+    const char *path;
+    struct where where;
+    enum measure measure;
+    const char *team; /* NULL for the whole run, "*" for every team */
+    bool higher_is_better;
+};
+
+struct goal {
+    struct gauge gauge;
+    double bound;
+};
+
+struct goals {
+    const struct goal *items;
+    size_t count;
+};
+
+struct reading {
+    struct estimate estimate; /* the mean is NAN if the measure is unknown */
+    const char *team;         /* borrowed from the comparison or the gauge; NULL for the whole run */
+};
+
+/* Both borrow from their input and the arena. The first leaves `higher_is_better` to the caller. */
+bool gauge_parse(const char *path, struct where where, struct arena *arena, struct gauge *out, struct error *error);
+bool goals_parse(const struct scenario *scenario, struct arena *arena, struct goals *out, struct error *error);
+
+bool gauge_names_team(const struct gauge *gauge);
+
+/* Refuses a team that the roster lacks. */
+bool gauge_check_team(const struct gauge *gauge, const struct roster *roster, struct error *error);
+
+/* Under "*", a team for which the measure has no meaning, such as the wait of no jobs, is passed over. */
+struct reading gauge_read(const struct gauge *gauge, const struct comparison *comparison, uint32_t variant);
+
+/* By how much a value misses the goal, relative to the larger of the two: 0 if met, and at most 1 unless unknown. */
+double goal_shortfall(const struct goal *goal, double value);
+
+/* "team.*.wait_p95 at most 30m", and with a reading ": 42m for vision". */
+void goal_describe(const struct goal *goal, const struct reading *reading, struct text *out);
+
+bool goals_are_met(struct goals goals, const struct comparison *comparison, uint32_t variant);
+
+/* Says which variants meet all the goals, and what the others miss. Appends nothing if there are no goals. */
+void goals_describe(struct goals goals, const struct comparison_plan *plan, const struct comparison *comparison,
+                    struct text *out);
+
+/* goals.csv. False after a write error. */
+bool goals_write_csv(struct goals goals, const struct comparison_plan *plan, const struct comparison *comparison,
+                     FILE *file);
+
+#endif

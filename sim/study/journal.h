@@ -1,0 +1,37 @@
+/* The runs finished so far, one entry each: what resuming a study and merging shards read. The first entry has no run
+ * and marks the ends of the CSV headers. Numbers are in the byte order of the machine that wrote them. */
+#ifndef STUDY_JOURNAL_H
+#define STUDY_JOURNAL_H
+
+#include "analysis/reports.h"
+#include "base/text.h"
+
+#define JOURNAL_FILE "shard.journal"
+
+/* Which runs a journal holds: those whose place in the plan is `index` modulo `count`. */
+struct share {
+    uint32_t identity; /* of the study; see identity.h */
+    uint32_t index, count;
+};
+
+struct journal_entry {
+    int64_t ends[REPORT_COUNT]; /* the size of each CSV file once it has this run's rows */
+    struct digest *digest;      /* NULL in the first entry */
+    struct text warnings;       /* one a line */
+};
+
+/* False, with errno set, after a write error. */
+bool journal_append(FILE *file, struct share share, const struct journal_entry *entry);
+
+enum journal_status {
+    JOURNAL_READ,
+    JOURNAL_ENDED, /* also at an entry that is cut short, damaged, or of another share */
+    JOURNAL_NO_MEMORY
+};
+
+/* Replaces *entry, which starts zeroed, with the next one. */
+enum journal_status journal_read(FILE *file, struct share share, struct journal_entry *entry);
+
+void journal_entry_free(struct journal_entry *entry);
+
+#endif

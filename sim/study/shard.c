@@ -1,0 +1,114 @@
+#include "study/shard.h"
+
+#include "study/manifest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <string.h>
+#include <unistd.h>
+
+static json_t *list_variants(const struct plan *plan)
+{
+    json_t *names = json_array();
+    for (uint32_t i = 0; names && i < plan->named_count; i++) {
+        if (json_array_append_new(names, json_string(plan->compared.variants[i].name)) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+    }
+    return names;
+}
+
+bool shard_stage_label(const struct study *study, struct folder *folder, struct error *error)
+{
+    json_t *root = json_pack("{s:I,s:I,s:I,s:I,s:b,s:o}", "study", (json_int_t)study->share.identity, "shard",
+                             (json_int_t)study->share.index, "shards", (json_int_t)study->share.count, "reports",
+                             (json_int_t)study->request.outputs.chosen, "every_run", study->request.outputs.every_run,
+                             "variants", list_variants(&study->plan));
+    if (!root)
+        return error_no_memory(error);
+    FILE *file = folder_begin_file(folder, SHARD_FILE, error);
+    const bool staged =
+        file && folder_end_file(folder, SHARD_FILE, file,
+                                json_dumpf(root, file, JSON_INDENT(2)) == 0 && fputc('\n', file) != EOF, error);
+    json_decref(root);
+    return staged;
+}
+
+static bool unpack_label(json_t *root, struct arena *arena, struct shard_label *out)
+{
+    json_int_t identity, index, count, reports;
+    int every_run;
+    json_t *variants;
+    if (json_unpack(root, "{s:I,s:I,s:I,s:I,s:b,s:o}", "study", &identity, "shard", &index, "shards", &count, "reports",
+                    &reports, "every_run", &every_run, "variants", &variants) != 0 ||
+        index < 0 || index >= count || count > UINT32_MAX)
+        return false;
+    const size_t name_count = json_array_size(variants);
+    const char **names = arena_array(arena, name_count, sizeof *names);
+    *out = (struct shard_label){.share = {(uint32_t)identity, (uint32_t)index, (uint32_t)count},
+                                .outputs = {(uint32_t)reports, every_run},
+                                .variants = {names, name_count}};
+    for (size_t i = 0; names && i < name_count; i++) {
+        const char *name = json_string_value(json_array_get(variants, i));
+        names[i] = name ? arena_string(arena, name) : NULL;
+        if (!names[i])
+            return false;
+    }
+    return names;
+}
+
+static bool check_files(int directory, const char *path, struct error *error)
+{
+    struct manifest manifest = {0};
+    bool sound = manifest_read(&manifest, directory, path, error);
+    if (sound && !manifest_find(&manifest, SHARD_FILE))
+        sound = error_input(error, "%s: holds no finished shard; run it with --shard I/N", path);
+    for (size_t i = 0; sound && i < manifest.entries.count; i++)
+        if (manifest_entry_state(&manifest.entries.items[i], directory) != FILE_AS_WRITTEN)
+            sound = error_input(error, "%s/%s: missing or changed since the shard was run; run it again", path,
+                                manifest.entries.items[i].name);
+    manifest_free(&manifest);
+    return sound;
+}
+
+static bool read_label(int directory, const char *path, struct arena *arena, struct shard_label *out,
+                       struct error *error)
+{
+    const int file = openat(directory, SHARD_FILE, O_RDONLY | O_CLOEXEC);
+    json_t *root = file < 0 ? NULL : json_loadfd(file, 0, NULL);
+    const bool read = root && unpack_label(root, arena, out);
+    json_decref(root);
+    if (file >= 0)
+        close(file);
+    return read || error_input(error, "%s/%s: cannot be read; run the shard again", path, SHARD_FILE);
+}
+
+bool shard_read_label(const char *path, struct arena *arena, struct shard_label *out, struct error *error)
+{
+    const int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return error_input(error, "%s: cannot open the shard: %s", path, strerror(errno));
+    const bool read = check_files(directory, path, error) && read_label(directory, path, arena, out, error);
+    close(directory);
+    return read;
+}
+
+bool shard_check_folder(const struct study *study, const struct folder *folder, bool *is_finished, struct error *error)
+{
+    struct arena arena = {0};
+    struct shard_label held = {0};
+    struct error no_shard;
+    const bool is_of_this_study =
+        shard_read_label(folder_path(folder), &arena, &held, &no_shard) && held.share.identity == study->share.identity;
+    arena_free(&arena);
+    *is_finished =
+        is_of_this_study && held.share.index == study->share.index && held.share.count == study->request.shard_count;
+    /* Shards of a different split are of no use to this one. */
+    const bool is_needed = !study->request.shard_count || held.share.count == study->request.shard_count;
+    if (is_of_this_study && is_needed && !*is_finished)
+        return error_input(error, "%s: holds shard %u/%u of this study; give each shard, and the merge, its own folder",
+                           folder_path(folder), held.share.index, held.share.count);
+    return true;
+}

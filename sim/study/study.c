@@ -1,0 +1,106 @@
+#include "study/study.h"
+
+#include "study/identity.h"
+
+static bool load_and_plan(struct study *study, struct study_request request, struct plan_visitor visitor,
+                          struct error *error)
+{
+    *study = (struct study){.request = request,
+                            .shelf = {.lock = PTHREAD_MUTEX_INITIALIZER, .content = request.trace_text},
+                            .share = {.identity = identity_begin(request.outputs),
+                                      .index = request.shard_index,
+                                      .count = request.shard_count ? request.shard_count : 1}};
+    study->scenario = scenario_load(request.source, error);
+    if (!study->scenario || !goals_parse(study->scenario, &study->arena, &study->goals, error) ||
+        !plan_make(&study->plan, study->scenario, request.variants, visitor, &study->warnings, error))
+        return false;
+    study->comparison = comparison_create(&study->plan.compared);
+    return study->comparison || error_no_memory(error);
+}
+
+bool study_plan(struct study *study, struct study_request request, struct error *error)
+{
+    return load_and_plan(study, request, (struct plan_visitor){0}, error);
+}
+
+static bool read_inputs(void *context, const struct variant *variant, struct error *error)
+{
+    struct study *study = context;
+    study->share.identity = identity_add_variant(study->share.identity, variant);
+    return shelf_read(&study->shelf, variant, &study->warnings, error);
+}
+
+static bool check_teams_of_goals(struct study *study, struct error *error)
+{
+    bool names_a_team = false;
+    for (size_t i = 0; i < study->goals.count; i++)
+        names_a_team |= gauge_names_team(&study->goals.items[i].gauge);
+    if (!names_a_team)
+        return true;
+    struct run_jobs jobs = {0};
+    struct variant *variant = plan_resolve(&study->plan, study->plan.compared.baseline, NULL, error);
+    bool sound = variant && shelf_jobs(&study->shelf, variant, 1, &jobs, error);
+    for (size_t i = 0; sound && i < study->goals.count; i++)
+        sound = gauge_check_team(&study->goals.items[i].gauge, &variant->roster, error);
+    variant_destroy(variant);
+    trace_destroy(jobs.derived);
+    return sound;
+}
+
+bool study_prepare(struct study *study, struct study_request request, struct error *error)
+{
+    if (!load_and_plan(study, request, (struct plan_visitor){read_inputs, study}, error) ||
+        !check_teams_of_goals(study, error))
+        return false;
+    /* A lone run is never resumed, which saves it a pass over its jobs. */
+    if (study->plan.run_count == 1 && !request.shard_count)
+        return true;
+    for (size_t i = 0; i < study->shelf.traces.count; i++)
+        study->share.identity = identity_add_trace(study->share.identity, study->shelf.traces.items[i]);
+    for (const struct sim_policy *const *plugin = request.source->plugins; plugin && *plugin; plugin++)
+        study->share.identity = identity_add_plugin(study->share.identity, *plugin);
+    return true;
+}
+
+size_t study_run_count(const struct study *study)
+{
+    return (study->plan.run_count + study->share.count - 1 - study->share.index) / study->share.count;
+}
+
+struct planned_run study_run_at(const struct study *study, size_t index)
+{
+    return study->plan.runs[study->share.index + index * study->share.count];
+}
+
+bool study_take_run(void *context, const struct journal_entry *entry, struct error *error)
+{
+    struct study *study = context;
+    if (study->runs_done == study_run_count(study))
+        return error_input(error, "%s holds more runs than the study has", JOURNAL_FILE);
+    struct slice lines = slice_of(text_string(&entry->warnings));
+    for (struct slice line; slice_next(&lines, '\n', &line);)
+        if (line.length)
+            warn_at(&study->warnings, (struct where){0}, "%.*s", SLICE_ARGUMENTS(line));
+    const uint32_t variant = study_run_at(study, study->runs_done++).variant;
+    return study->request.shard_count || comparison_add(study->comparison, variant, entry->digest) ||
+           error_no_memory(error);
+}
+
+bool study_meets_goals(const struct study *study)
+{
+    for (uint32_t i = 0; i < study->plan.compared.variant_count; i++)
+        if (!goals_are_met(study->goals, study->comparison, i))
+            return false;
+    return true;
+}
+
+void study_free(struct study *study)
+{
+    comparison_destroy(study->comparison);
+    shelf_free(&study->shelf);
+    plan_free(&study->plan);
+    scenario_destroy(study->scenario);
+    warnings_free(&study->warnings);
+    arena_free(&study->arena);
+    *study = (struct study){0};
+}

@@ -1,0 +1,26 @@
+/* Replacing a set of files by another in one step, in a folder that may hold other people's files too.
+ *
+ * No system call renames several files at once. So each name first becomes a symbolic link through one shared link to
+ * the old files; one rename turns the shared link to the new files; then each name becomes a plain file again. Killed
+ * at any point, the folder reads as all old or all new, and switchover_settle() tidies it up. */
+#ifndef STUDY_SWITCHOVER_H
+#define STUDY_SWITCHOVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define WORK_FOLDER ".simcluster-staging"
+#define STAGED_FOLDER WORK_FOLDER "/new"
+
+/* `directory` is the open folder. Each returns false with errno set. */
+
+/* Each of the names comes to be the file of that name in STAGED_FOLDER, or goes away if there is none. */
+bool switchover(int directory, const char *const *names, size_t count);
+
+/* Completes or undoes a switchover that was cut short. */
+bool switchover_settle(int directory);
+
+/* Removes a folder that holds only files, if it is there. */
+bool remove_flat_folder(int directory, const char *path);
+
+#endif
