@@ -102,6 +102,15 @@ bool key_table_build(struct key_table *table, const struct sim_policy *const *pl
            add_policies(table, plugins, error);
 }
 
+bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *key)
+{
+    for (const struct sim_key *own = policy->keys; own && own->name; own++)
+        if (own->name[0] == key->name[0] && strcmp(own->name, key->name) == 0 &&
+            strcmp(own->section, key->section) == 0)
+            return true;
+    return false;
+}
+
 void key_table_free(struct key_table *table)
 {
     for (size_t i = 0; i < table->kinds.count; i++) {
@@ -217,7 +226,8 @@ static void offer_keys(struct suggestion *suggestion, const struct section_kind 
 static bool refuse_key(const struct key_table *table, const struct section_kind *kind, struct slice typed,
                        struct where where, struct arena *arena, struct error *error)
 {
-    char word[200], advice[200] = "the manual's page on scenarios lists the keys";
+    char word[200], advice[200];
+    snprintf(advice, sizeof advice, "`simcluster keys %s` lists the keys", kind->name);
     snprintf(word, sizeof word, "%.*s", SLICE_ARGUMENTS(typed));
     struct suggestion suggestion = {.typed = word};
     offer_keys(&suggestion, kind, arena);

@@ -32,6 +32,8 @@ struct key_table {
 bool key_table_build(struct key_table *table, const struct sim_policy *const *plugins, struct error *error);
 void key_table_free(struct key_table *table);
 
+bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *key);
+
 /* Each finds what a user typed, or returns NULL with *error naming the nearest that exists. */
 const struct section_kind *key_table_kind(const struct key_table *table, struct slice typed, struct where where,
                                           struct error *error);

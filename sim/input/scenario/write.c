@@ -59,15 +59,6 @@ bool variant_write(const struct variant *variant, struct text *out, struct error
     return !out->failed || error_no_memory(error);
 }
 
-static bool brings(const struct sim_policy *policy, const struct sim_key *key)
-{
-    for (const struct sim_key *own = policy->keys; own && own->name; own++)
-        if (own->name[0] == key->name[0] && strcmp(own->name, key->name) == 0 &&
-            strcmp(own->section, key->section) == 0)
-            return true;
-    return false;
-}
-
 struct policy_use {
     const struct sim_policy *base;
     const struct sim_policy **by_variant;
@@ -81,7 +72,7 @@ static bool find_idle_keys(const struct scenario *scenario, struct policy_use *u
         for (const struct sim_key *key = table->policies.items[i]->keys; key && key->name; key++) {
             bool used = false;
             for (size_t j = 0; !used && j < scenario->variants.count; j++)
-                used = brings(use->by_variant[j], key);
+                used = policy_brings_key(use->by_variant[j], key);
             if (!used && !VECTOR_PUSH(use->idle_keys, key))
                 return false;
         }
