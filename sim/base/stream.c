@@ -124,7 +124,7 @@ static bool append_decoded(struct stream *stream, struct slice block, struct err
         text_append(&stream->undecoded, block.text, block.length);
     char *in = stream->undecoded.bytes.items;
     size_t left = stream->undecoded.bytes.count, room = left * MOST_UTF8_PER_BYTE;
-    if (stream->undecoded.failed || !VECTOR_RESERVE(stream->text, stream->text.count + room + 1))
+    if (stream->undecoded.failed || !VECTOR_RESERVE(stream->text, stream->text.count + room + LINE_PADDING_BYTES))
         return error_no_memory(error);
     if (!left)
         return true;
@@ -140,7 +140,7 @@ static bool append_decoded(struct stream *stream, struct slice block, struct err
 
 static bool append_plain(struct stream *stream, struct slice block, struct error *error)
 {
-    if (!VECTOR_RESERVE(stream->text, stream->text.count + block.length + 1))
+    if (!VECTOR_RESERVE(stream->text, stream->text.count + block.length + LINE_PADDING_BYTES))
         return error_no_memory(error);
     if (block.length)
         memcpy(stream->text.items + stream->text.count, block.text, block.length);
@@ -165,7 +165,7 @@ static void unify_line_ends(struct stream *stream, size_t from)
     stream->text.count = kept;
 }
 
-/* Drops what was taken and adds a block, leaving room for one more byte. */
+/* Drops what was taken and adds a block, leaving room for the padding. */
 static bool refill(struct stream *stream, struct error *error)
 {
     const struct slice kept = ahead_of(stream);

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "base/words.h"
 
-enum { MOST_LINE_BYTES = 1 << 20 };
+/* The padding after a line may be read, so that a scanner need not stop at its end; what it holds is unspecified. */
+enum { MOST_LINE_BYTES = 1 << 20, LINE_PADDING_BYTES = 72 };
 
 struct stream;
 

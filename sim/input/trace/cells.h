@@ -1,0 +1,31 @@
+/* The value in a field's cell. Each fails with an error that names the line, the field and what would be right, and
+ * leaves *out alone if the cell is empty or says NA, NaN, None or the like. */
+#ifndef INPUT_TRACE_CELLS_H
+#define INPUT_TRACE_CELLS_H
+
+#include "input/trace/reading.h"
+
+/* Fails with `FIELD "CELL" PROBLEM`. */
+bool cell_error(const struct reading *reading, enum field field, const char *problem);
+
+bool cell_is_missing(struct slice cell);
+
+/* A number of the field's unit, in milliseconds, MiB or thousandths, from 0 to `most`. */
+bool cell_duration(struct reading *reading, enum field field, sim_time *out);
+bool cell_memory(struct reading *reading, enum field field, int64_t most, int64_t *out);
+bool cell_amount(struct reading *reading, enum field field, int64_t most, int64_t *out);
+bool cell_count(struct reading *reading, enum field field, int64_t most, int64_t *out);
+
+/* A duration since time 0, or Unix time if the cell is a date. */
+bool cell_moment(struct reading *reading, enum field field, sim_time *out);
+
+/* Always sets *out: the text, checked to be UTF-8, without the apostrophe that keeps it from being a formula. */
+bool cell_text(const struct reading *reading, enum field field, struct slice *out);
+
+/* Fails if a cell is still in doubt, naming the key that settles it. */
+bool cells_are_certain(const struct reading *reading);
+
+/* A moment from here on is a Unix time. */
+#define FIRST_UNIX_TIME (INT64_C(1000000000) * SIM_SECOND)
+
+#endif

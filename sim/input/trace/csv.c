@@ -1,0 +1,119 @@
+/* A table with a header: the project's own columns, a user's, or those of a public trace. */
+#include "input/trace/formats.h"
+
+#include <string.h>
+
+static bool is_given(const struct reading *reading, enum field field)
+{
+    return reading->has_column[field] || reading->options->fields[field].fallback;
+}
+
+static bool lacks_column(const struct reading *reading, const struct header *header, const struct column_map *map,
+                         enum field field)
+{
+    if (!map->count && !reading->options->header)
+        return error_at(reading->error, header->where,
+                        "no header names a submit or runtime column; name the columns under [trace], as in "
+                        "column.submit = HEADER, or for a file with no header line (sacct -n, say) as in header = "
+                        "JobID,User,Submit,Start,End,NCPUS");
+    struct text names = {0};
+    for (size_t i = 0; i < header->names.count; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", header->names.items[i].text);
+    error_at(reading->error, header->where, "there is no %s column%s; set column.%s under [trace] to one of: %.600s",
+             field_name(field), field == FIELD_RUNTIME ? ", nor recorded_start and recorded_end" : "",
+             field_name(field), text_string(&names));
+    text_free(&names);
+    return false;
+}
+
+static bool has_times(const struct reading *reading, const struct header *header, const struct column_map *map)
+{
+    if (!is_given(reading, FIELD_SUBMIT))
+        return lacks_column(reading, header, map, FIELD_SUBMIT);
+    return is_given(reading, FIELD_RUNTIME) ||
+           (is_given(reading, FIELD_RECORDED_START) && is_given(reading, FIELD_RECORDED_END)) ||
+           lacks_column(reading, header, map, FIELD_RUNTIME);
+}
+
+static void warn_of_unused_columns(const struct reading *reading, const struct header *header,
+                                   const struct column_map *map)
+{
+    struct text unused = {0};
+    for (size_t column = 0; column < header->names.count; column++) {
+        const struct slice name = header->names.items[column];
+        const enum field named = field_named(name);
+        bool used = !name.length || (named != FIELD_COUNT && reading->options->fields[named].dropped);
+        for (size_t i = 0; i < map->count; i++)
+            used |= map->used[i].column == column;
+        if (used)
+            continue;
+        struct suggestion suggestion = {.typed = name.text};
+        for (enum field field = 0; field < FIELD_COUNT; field++)
+            if (!is_given(reading, field))
+                suggestion_offer(&suggestion, field_name(field));
+        text_printf(&unused, "%s%s", unused.bytes.count ? ", " : "", name.text);
+        if (suggestion.nearest)
+            text_printf(&unused, " (did you mean %s?)", suggestion.nearest);
+    }
+    if (unused.bytes.count)
+        warn_at(reading->warnings, header->where,
+                "columns not used: %.600s; column.FIELD = HEADER under [trace] uses one", text_string(&unused));
+    text_free(&unused);
+}
+
+static bool is_comment(const struct sheet *sheet)
+{
+    return sheet->cells.items[0].length && sheet->cells.items[0].text[0] == '#';
+}
+
+/* Empty cells past the last named column may come and go. */
+static bool check_width(const struct reading *reading, const struct header *header, const struct sheet *sheet)
+{
+    size_t named = header->names.count, filled = sheet->cells.count;
+    while (named && !header->names.items[named - 1].length)
+        named--;
+    while (!sheet->cells.items[filled - 1].length)
+        filled--;
+    if (sheet->cells.count >= named && filled <= header->names.count)
+        return true;
+    return error_at(reading->error, sheet->where, "the row has %zu cells and the header has %zu; %s",
+                    sheet->cells.count, named,
+                    sheet->cells.count < named ? "is the file cut short, or is this line a note?"
+                                               : "a cell that holds the separator must be in quotes");
+}
+
+static bool read_rows(struct reading *reading, struct sheet *sheet, const struct header *header,
+                      const struct column_map *map)
+{
+    while (sheet_next_row(sheet, reading->error)) {
+        reading->where = sheet->where;
+        if (sheet->cells.count != header->names.count) {
+            if (is_comment(sheet))
+                continue;
+            if (!check_width(reading, header, sheet))
+                return false;
+        } else if (header_repeats(header, sheet)) {
+            continue;
+        }
+        columns_fill(reading, map, sheet->cells.items);
+        if (!reading_add_row(reading))
+            return false;
+    }
+    return reading->error->kind == ERROR_NONE;
+}
+
+bool read_csv(struct reading *reading, enum trace_format format)
+{
+    struct sheet sheet = {.stream = reading->stream};
+    struct header header = {0};
+    struct column_map map;
+    bool done = header_read(reading, &sheet, &header) && columns_map(reading, &header, format_columns(format), &map) &&
+                has_times(reading, &header, &map);
+    if (done && format == FORMAT_CSV)
+        warn_of_unused_columns(reading, &header, &map);
+    reading->points_may_group = sheet.separator == ';';
+    done = done && read_rows(reading, &sheet, &header, &map);
+    header_free(&header);
+    sheet_free(&sheet);
+    return done;
+}

@@ -1,0 +1,71 @@
+/* The state of one pass over a trace file, which the readers of all formats share. */
+#ifndef INPUT_TRACE_READING_H
+#define INPUT_TRACE_READING_H
+
+#include "base/stream.h"
+#include "input/trace/dates.h"
+#include "input/trace/options.h"
+#include "model/trace_builder.h"
+
+#define NO_TIME INT64_MIN
+
+/* A way of writing that the file keeps to. A cell that could be read either way is in doubt until another shows it. */
+struct convention {
+    enum habit habit;
+    uint32_t shown_at;   /* the line that showed it; 0 if a key did */
+    uint32_t doubted_at; /* the first line in doubt, or 0 */
+    struct short_text doubt;
+};
+
+/* What a pass can find out too late. The file is then read again with it known. */
+struct findings {
+    struct convention date_order, decimal_mark;
+    sim_time history_start; /* NO_TIME if it is the first submit */
+};
+
+/* Skipped rows, by reason. */
+#define SKIPPED_NEVER_STARTED "never started"
+#define SKIPPED_STILL_RUNNING "still running"
+#define SKIPPED_NO_RUNTIME "no runtime"
+
+struct reading {
+    const struct read_options *options;
+    struct stream *stream;
+    struct trace_builder builder;
+    struct warnings *warnings;
+    struct error *error;
+    struct where where; /* of the record in hand */
+    uint32_t rows;      /* records so far, which numbers those with no id */
+
+    /* Set by the format's reader. An empty cell is a field that the record lacks. */
+    struct slice cells[FIELD_COUNT];
+    double units[FIELD_COUNT];
+    bool has_column[FIELD_COUNT];
+    bool tasks_take_a_cpu; /* also those that ask for memory or GPUs */
+    bool points_may_group; /* whether 1.234 might be over a thousand in such a file */
+
+    struct findings findings;
+    bool read_again;
+    struct zone zone;
+    uint32_t zoned_line, unzoned_line; /* the first with such a date, or 0 */
+    uint32_t undated_line;             /* the first whose submit is neither a date nor a Unix time, or 0 */
+    sim_time first_submit, last_submit;
+    bool has_fractional_submits, has_dated_submits;
+    struct text request_key; /* the request's cells, joined */
+    struct names known_keys; /* of requests, so that each is parsed once */
+    VECTOR(uint32_t) known_requests;
+};
+
+/* Makes a job of `cells`, or counts the row as skipped. */
+bool reading_add_row(struct reading *reading);
+
+/* Counts the row in `cells` as skipped. `reason` is static text. */
+void reading_skip_row(struct reading *reading, const char *reason);
+
+/* For a reader that makes its own jobs. Times are the file's; `start` may be NO_TIME. */
+bool reading_add_job(struct reading *reading, struct job *job, sim_time start);
+
+/* The index of the request in `cells`. */
+bool reading_request(struct reading *reading, uint32_t *out);
+
+#endif

@@ -1,0 +1,161 @@
+/* From a record's cells to a job. */
+#include "input/trace/cells.h"
+#include "model/limits.h"
+
+#include <string.h>
+
+/* pandas writes the whole numbers of a column with gaps as 7.0. */
+static struct slice without_zero_decimals(struct slice id)
+{
+    size_t digits = 0;
+    while (digits < id.length && is_digit(id.text[digits]))
+        digits++;
+    if (digits && id.length == digits + 2 && (id.text[digits] == '.' || id.text[digits] == ',') &&
+        id.text[digits + 1] == '0')
+        id.length = digits;
+    return id;
+}
+
+void reading_skip_row(struct reading *reading, const char *reason)
+{
+    trace_builder_skip(&reading->builder, reason, 1);
+    if (!reading->has_column[FIELD_AFTER])
+        return;
+    struct short_text number = thousandths_format((int64_t)reading->rows * SIM_WHOLE);
+    const struct slice id = reading->cells[FIELD_ID];
+    trace_builder_skip_id(&reading->builder, id.length ? without_zero_decimals(id) : slice_of(number.text));
+}
+
+/* A job that was running has a negative submit, which is how the builder knows it. */
+static void cut_to_history(sim_time history_start, struct job *job, sim_time *start)
+{
+    if (*start != NO_TIME && *start < history_start) {
+        const sim_time done = history_start - *start;
+        job->submit = *start;
+        job->runtime -= done;
+        if (job->time_limit != SIM_NEVER)
+            job->time_limit = job->time_limit > done ? job->time_limit - done : job->runtime;
+        *start = NO_TIME;
+    } else if (job->submit < history_start) {
+        job->submit = history_start;
+    }
+}
+
+bool reading_add_job(struct reading *reading, struct job *job, sim_time start)
+{
+    if (reading->findings.history_start != NO_TIME)
+        cut_to_history(reading->findings.history_start, job, &start);
+    if (job->submit < reading->first_submit)
+        reading->first_submit = job->submit;
+    if (job->submit > reading->last_submit)
+        reading->last_submit = job->submit;
+    job->line = reading->where.line;
+    return trace_builder_add(&reading->builder, job, start >= job->submit ? start - job->submit : NO_RECORDED_WAIT,
+                             reading->error);
+}
+
+static void apply_defaults(struct reading *reading)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const struct setting *fallback = reading->options->fields[field].fallback;
+        const struct slice cell = reading->cells[field];
+        if (fallback && (field_quantity(field) == QUANTITY_NONE ? !cell.length : cell_is_missing(cell)))
+            reading->cells[field] = slice_of(fallback->text);
+    }
+}
+
+static bool read_limit(struct reading *reading, struct job *job)
+{
+    const struct slice cell = reading->cells[FIELD_TIME_LIMIT];
+    job->time_limit = 0;
+    const bool in_words = cell.length && !is_digit(cell.text[0]) &&
+                          (slice_equals(cell, "-1") ||
+                           rank_among("unlimited partition_limit infinite inf never invalid", cell) != NO_MATCH);
+    if (!in_words && !cell_duration(reading, FIELD_TIME_LIMIT, &job->time_limit))
+        return false;
+    /* As in Slurm, a limit of 0 is none. */
+    if (!job->time_limit)
+        job->time_limit = SIM_NEVER;
+    return true;
+}
+
+/* Leaves the runtime NO_TIME if the row has none. */
+static bool read_times(struct reading *reading, struct job *job, sim_time *start)
+{
+    sim_time end = job->submit = job->runtime = *start = NO_TIME;
+    if (!cell_moment(reading, FIELD_SUBMIT, &job->submit) || !cell_duration(reading, FIELD_RUNTIME, &job->runtime))
+        return false;
+    if (job->submit == NO_TIME)
+        return cell_error(reading, FIELD_SUBMIT, "gives no time; each job needs one (is this a row of totals?)");
+    reading->has_fractional_submits |= job->submit % SIM_SECOND != 0;
+    const bool needs_start = job->runtime == NO_TIME || reading->builder.options.with_recorded_waits ||
+                             reading->findings.history_start != NO_TIME;
+    if (needs_start && !cell_moment(reading, FIELD_RECORDED_START, start))
+        return false;
+    if (job->runtime != NO_TIME || *start == NO_TIME)
+        return true;
+    if (!cell_moment(reading, FIELD_RECORDED_END, &end))
+        return false;
+    if (end != NO_TIME && end < *start)
+        return cell_error(reading, FIELD_RECORDED_END,
+                          "is before the job's start; if the clocks went back in between, give a runtime column");
+    if (end != NO_TIME && end - *start > MOST_TIME)
+        return cell_error(reading, FIELD_RECORDED_END, "is past the limit of 1,000 years after the job's start");
+    job->runtime = end == NO_TIME ? NO_TIME : end - *start;
+    return true;
+}
+
+/* NULL if the row holds a job. */
+static const char *reason_to_skip(const struct reading *reading, const struct job *job, sim_time start)
+{
+    if (job->runtime == NO_TIME && start != NO_TIME)
+        return reading->has_column[FIELD_RECORDED_END] ? SKIPPED_STILL_RUNNING : SKIPPED_NO_RUNTIME;
+    if (job->runtime == NO_TIME)
+        return reading->has_column[FIELD_RECORDED_START] ? SKIPPED_NEVER_STARTED : SKIPPED_NO_RUNTIME;
+    const sim_time history_start = reading->findings.history_start;
+    if (start != NO_TIME && start < history_start && start + job->runtime <= history_start)
+        return "ended before history_start";
+    return NULL;
+}
+
+static bool read_names(struct reading *reading, struct job *job)
+{
+    struct slice id, user;
+    if (!cell_text(reading, FIELD_ID, &id) || !cell_text(reading, FIELD_USER, &user))
+        return false;
+    job->id = id.length ? trace_builder_id(&reading->builder, without_zero_decimals(id)) : reading->rows;
+    job->user = trace_builder_user(&reading->builder, user);
+    return true;
+}
+
+static bool read_dependencies(struct reading *reading)
+{
+    struct slice list, id;
+    if (cell_is_missing(reading->cells[FIELD_AFTER]))
+        return true;
+    if (!cell_text(reading, FIELD_AFTER, &list))
+        return false;
+    while (slice_next(&list, '|', &id))
+        if (id.length)
+            trace_builder_after_id(&reading->builder, without_zero_decimals(id));
+    return true;
+}
+
+bool reading_add_row(struct reading *reading)
+{
+    struct job job = {0};
+    sim_time start;
+    reading->rows++;
+    if (reading->options->changes_fields)
+        apply_defaults(reading);
+    if (!read_times(reading, &job, &start))
+        return false;
+    const char *reason = reason_to_skip(reading, &job, start);
+    if (!reason)
+        return read_limit(reading, &job) && read_names(reading, &job) && reading_request(reading, &job.request) &&
+               reading_add_job(reading, &job, start) && read_dependencies(reading);
+    if (strcmp(reason, SKIPPED_NO_RUNTIME) == 0)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0}, "rows with no runtime are skipped");
+    reading_skip_row(reading, reason);
+    return true;
+}
