@@ -1,6 +1,7 @@
 #include "analysis/measures.h"
 #include "analysis/validation.h"
 #include "base/csv_writer.h"
+#include "base/table.h"
 
 #include <math.h>
 
@@ -43,40 +44,59 @@ static void describe_left_out(size_t jobs, const char *why, struct text *out)
         text_printf(out, "Left out: %s that %s.\n", count_of(jobs).text, why);
 }
 
-static void describe_group(const struct wait_group *group, struct text *out)
+static void add_pair(struct table *table, double recorded, double simulated)
 {
-    text_printf(out, "%-20s %9s  %8s %9s  %8s %9s  %8s %9s  %8.2f\n", group->name, count_of(group->jobs).text,
-                seconds(group->recorded.mean).text, seconds(group->simulated.mean).text,
-                seconds(group->recorded.p50).text, seconds(group->simulated.p50).text,
-                seconds(group->recorded.p95).text, seconds(group->simulated.p95).text, group->distance);
+    table_cell(table, "%s", seconds(recorded).text);
+    table_cell(table, "%s", seconds(simulated).text);
+}
+
+static void add_group(struct table *table, enum grouping grouping, const struct wait_group *group)
+{
+    const bool needs_its_kind = grouping == GROUP_TEAM || grouping == GROUP_PARTITION;
+    table_cell(table, "%s%s%s", needs_its_kind ? groupings[grouping].name : "", needs_its_kind ? " " : "", group->name);
+    table_cell(table, "%s", count_of(group->jobs).text);
+    add_pair(table, group->recorded.mean, group->simulated.mean);
+    add_pair(table, group->recorded.p50, group->simulated.p50);
+    add_pair(table, group->recorded.p95, group->simulated.p95);
+    table_cell(table, "%.2f", group->distance);
 }
 
 static void describe_groups(const struct validation *validation, struct text *out)
 {
-    text_printf(out, "\n%30s  %18s  %18s  %18s\n", "", "mean wait", "median wait", "p95 wait");
-    text_printf(out, "%30s  recorded simulated  recorded simulated  recorded simulated  distance\n", "jobs");
-    describe_group(validation->by[GROUP_ALL].groups.items, out);
-    for (enum grouping grouping = GROUP_TEAM; grouping < GROUP_PERIOD; grouping++) {
+    struct table table = {.alignment = "lrrrrrrrr"};
+    table_cells(&table, " \t \trecorded\tsimulated\trecorded\tsimulated\trecorded\tsimulated\t ");
+    table_cells(&table, " \tjobs\tmean\tmean\tmedian\tmedian\tp95\tp95\tdistance");
+    size_t not_shown = 0;
+    for (enum grouping grouping = GROUP_ALL; grouping < GROUP_PERIOD; grouping++) {
         const size_t count = validation->by[grouping].groups.count;
-        if (count < 2)
+        if (count < 2 && grouping != GROUP_ALL)
             continue;
-        text_printf(out, "\nBy %s\n", groupings[grouping].name);
         for (size_t i = 0; i < count && i < MOST_ROWS_SHOWN; i++)
-            describe_group(&validation->by[grouping].groups.items[i], out);
-        if (count > MOST_ROWS_SHOWN)
-            text_printf(out, "and %s more; --csv lists all\n", count_of(count - MOST_ROWS_SHOWN).text);
+            add_group(&table, grouping, &validation->by[grouping].groups.items[i]);
+        not_shown += count > MOST_ROWS_SHOWN ? count - MOST_ROWS_SHOWN : 0;
     }
+    text_printf(out, "\n");
+    table_finish(&table, out);
     text_printf(out, "\nDistance is the largest gap between the two distributions: 0 if they are equal, 1 if apart.\n");
+    if (not_shown)
+        text_printf(out, "--csv lists %s more groups.\n", count_of(not_shown).text);
 }
 
 static void describe_misses(const struct validation *validation, struct text *out)
 {
-    if (validation->miss_count)
-        text_printf(out, "\nWorst misses\n%-20s %-16s %9s  %8s %9s\n", "job", "team", "submit", "recorded",
-                    "simulated");
-    for (const struct wait_miss *miss = validation->misses; miss < validation->misses + validation->miss_count; miss++)
-        text_printf(out, "%-20s %-16s %9s  %8s %9s\n", miss->id, miss->team, duration_describe(miss->submit).text,
-                    seconds(miss->recorded).text, seconds(miss->simulated).text);
+    if (!validation->miss_count)
+        return;
+    struct table table = {.alignment = "llrrr"};
+    table_cells(&table, "job\tteam\tsubmit\trecorded\tsimulated");
+    for (size_t i = 0; i < validation->miss_count; i++) {
+        const struct wait_miss *miss = &validation->misses[i];
+        table_cell(&table, "%s", miss->id);
+        table_cell(&table, "%s", miss->team);
+        table_cell(&table, "%s", duration_describe(miss->submit).text);
+        add_pair(&table, miss->recorded, miss->simulated);
+    }
+    text_printf(out, "\nWorst misses\n");
+    table_finish(&table, out);
 }
 
 /* ---- The verdict ---- */

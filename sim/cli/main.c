@@ -6,6 +6,8 @@
 #include <string.h>
 
 const struct command *const all_commands[] = {
+    &explain_command,
+    &validate_command,
     &merge_command,
     NULL,
 };

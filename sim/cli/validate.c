@@ -1,0 +1,81 @@
+#include "analysis/validation.h"
+#include "cli/commands.h"
+#include "study/subject.h"
+
+static int print_validation(const struct invocation *invocation, const struct subject *subject,
+                            const struct validation *validation)
+{
+    if (option_value(invocation, "csv")) {
+        validation_write_csv(validation, stdout);
+        return EXIT_DONE;
+    }
+    struct text text = {0};
+    text_printf(&text, "%s, variant %s, policy %s: simulated waits against recorded ones\n",
+                subject->variant->scenario_name, subject->variant->name, subject->variant->policy->name);
+    validation_describe(validation, &text);
+    const int status = print_text(&text);
+    text_free(&text);
+    return status;
+}
+
+static int validate_subject(const struct invocation *invocation, const struct subject *subject)
+{
+    struct error error;
+    const struct run_request request = subject_run_request(subject);
+    struct records *records = run_simulate(&request, &error);
+    if (!records)
+        return print_error(&error);
+    print_warnings(&records->warnings);
+    struct validation validation;
+    const int status = validation_compute(&validation, subject->variant, subject->trace, records, &error)
+                           ? print_validation(invocation, subject, &validation)
+                           : print_error(&error);
+    validation_free(&validation);
+    records_destroy(records);
+    return status;
+}
+
+static void warn_of_other_jobs(const struct variant *variant, struct warnings *warnings)
+{
+    const struct section *options = settings_section(&variant->settings, "trace", NULL);
+    const struct setting *load = section_setting(options, "load"), *resample = section_setting(options, "resample");
+    if (load->number != 1 || resample->number != 0)
+        warn_at(warnings, (load->number != 1 ? load : resample)->where,
+                "`load` and `resample` move arrivals, so these are not the jobs whose waits were recorded");
+}
+
+static int run_validate(const struct invocation *invocation)
+{
+    struct error error;
+    struct warnings warnings = {0};
+    struct subject subject;
+    struct subject_request request = {.with_recorded_waits = true};
+    const bool loaded = option_one_variant(invocation, &request.variant, &error) &&
+                        subject_load(&subject, &invocation->source, request, &warnings, &error);
+    if (loaded)
+        warn_of_other_jobs(subject.variant, &warnings);
+    print_warnings(&warnings);
+    warnings_free(&warnings);
+    if (!loaded)
+        return print_error(&error);
+    const int status = validate_subject(invocation, &subject);
+    subject_free(&subject);
+    return status;
+}
+
+const struct command validate_command = {
+    .name = "validate",
+    .operands = "SCENARIO.ini",
+    .summary = "compare simulated waits with those that the trace recorded",
+    .help = "Replays the trace, and sets the simulated waits beside the recorded ones: overall, and by team,\n"
+            "partition and job size. Ends with a verdict on which comparisons the model can be trusted for.\n"
+            "\n"
+            "Examples:\n"
+            "  simcluster validate site.ini\n"
+            "  simcluster validate site.ini --set scheduler.policy=easy --csv > validation.csv\n",
+    .options = (const struct command_option[]){{.name = "csv", .help = "print every group as CSV instead"}, {0}},
+    .least_operands = 1,
+    .most_operands = 1,
+    .scenario_operand = 1,
+    .run = run_validate,
+};
