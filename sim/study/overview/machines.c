@@ -1,0 +1,86 @@
+#include "study/overview/overview.h"
+
+#include "base/table.h"
+
+#include <math.h>
+
+enum { MOST_TYPES_SHOWN = 12 };
+
+struct sim_amounts overview_capacity(const struct variant *variant, bool with_dynamic)
+{
+    struct sim_amounts capacity = {0};
+    for (uint32_t i = 0; i < variant->nodeset_count; i++) {
+        const struct nodeset *nodeset = &variant->nodesets[i];
+        const int64_t nodes = nodeset->static_count + (with_dynamic ? nodeset->dynamic_count : 0);
+        for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+            capacity.of[resource] += nodes * variant->types[nodeset->types[0].type].size[resource];
+    }
+    return capacity;
+}
+
+struct short_text overview_amount(int64_t amount, enum sim_resource resource)
+{
+    if (amount >= SIM_UNLIMITED)
+        return (struct short_text){"unlimited"};
+    return thousandths_format(resource == SIM_MEMORY ? amount * SIM_WHOLE / 1024 : amount);
+}
+
+static void add_type(struct table *table, const struct nodeset *nodeset, const struct instance_type *type)
+{
+    const double price = nodeset->market == MARKET_SPOT ? type->spot_price : type->price;
+    table_cell(table, "%s", type->name);
+    table_cell(table, "%s", type->gpu_model);
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        table_cell(table, "%s", overview_amount(type->size[resource], (enum sim_resource)resource).text);
+    if (isnan(price))
+        table_cell(table, "unknown");
+    else
+        table_cell(table, "%.*f", price < 1 ? 4 : 2, price);
+}
+
+static void add_nodeset(struct table *table, const struct variant *variant, const struct nodeset *nodeset)
+{
+    static const char *const MARKETS[] = {[MARKET_ON_DEMAND] = "on demand",
+                                          [MARKET_SPOT] = "spot",
+                                          [MARKET_RESERVED] = "reserved",
+                                          [MARKET_FLEX_START] = "flex start"};
+    table_cell(table, "%s", nodeset->name);
+    table_cell(table, "%u", nodeset->static_count);
+    table_cell(table, "%u", nodeset->dynamic_count);
+    table_cell(table, "%s", MARKETS[nodeset->market]);
+    for (uint32_t i = 0; i < nodeset->type_count; i++) {
+        if (i)
+            table_cells(table, "\t\t\t");
+        if (i == MOST_TYPES_SHOWN && i + 1 < nodeset->type_count) {
+            table_cell(table, "and %u more", nodeset->type_count - i);
+            table_cells(table, "\t\t\t\t");
+            return;
+        }
+        add_type(table, nodeset, &variant->types[nodeset->types[i].type]);
+    }
+}
+
+static void write_capacity(struct text *out, const char *label, struct sim_amounts capacity)
+{
+    text_printf(out, "  %s: %s GPUs, %s CPUs, %s GiB\n", label, overview_amount(capacity.of[SIM_GPU], SIM_GPU).text,
+                overview_amount(capacity.of[SIM_CPU], SIM_CPU).text,
+                overview_amount(capacity.of[SIM_MEMORY], SIM_MEMORY).text);
+}
+
+void overview_machines(struct text *out, const struct variant *variant)
+{
+    struct table table = {.alignment = "lrrlllrrrr"};
+    bool has_dynamic = false, has_fallback = false;
+    table_cells(&table, "nodeset\tstatic\tdynamic\tmarket\tinstance type\tmodel\tGPUs\tCPUs\tGiB\tprice/h");
+    for (uint32_t i = 0; i < variant->nodeset_count; i++) {
+        add_nodeset(&table, variant, &variant->nodesets[i]);
+        has_dynamic |= variant->nodesets[i].dynamic_count > 0;
+        has_fallback |= variant->nodesets[i].type_count > 1;
+    }
+    text_printf(out, "\nMachines\n");
+    table_finish(&table, out);
+    write_capacity(out, has_fallback ? "Capacity, with each nodeset's first type" : "Capacity",
+                   overview_capacity(variant, false));
+    if (has_dynamic)
+        write_capacity(out, "With all dynamic nodes", overview_capacity(variant, true));
+}
