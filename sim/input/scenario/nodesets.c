@@ -172,10 +172,6 @@ bool resolve_nodesets(struct resolver *resolver)
 {
     struct variant *variant = resolver->variant;
     const struct section *const *sections = settings_of_kind(&variant->settings, "nodeset", &variant->nodeset_count);
-    if (!variant->nodeset_count)
-        return error_at(resolver->error,
-                        (struct where){settings_section(&variant->settings, "scheduler", NULL)->where.file, 0},
-                        "the scenario has no machines; add a [nodeset ID] with instance_types and static_node_count");
     if (variant->nodeset_count > MOST_NODESETS)
         return error_at(resolver->error, sections[MOST_NODESETS]->where,
                         "the scenario has more than the limit of %d nodesets", MOST_NODESETS);

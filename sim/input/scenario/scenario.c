@@ -107,12 +107,20 @@ static bool check_baseline(const struct scenario *scenario, const struct variant
                     hint_of(&suggestion, "name a [variant] section, or base").text);
 }
 
+static bool check_machines(const struct scenario *scenario, const struct variant *variant, struct error *error)
+{
+    return variant->nodeset_count || scenario->machines_optional ||
+           error_at(error, (struct where){scenario->draft.path, 0},
+                    "the scenario has no machines; add a [nodeset ID] with instance_types and static_node_count");
+}
+
 static bool load(struct scenario *scenario, const struct scenario_source *source, struct error *error)
 {
     struct draft *draft = &scenario->draft;
     *draft = (struct draft){.table = &scenario->table,
                             .path = arena_string(&scenario->arena, source->path ? source->path : "scenario"),
                             .arena = &scenario->arena};
+    scenario->machines_optional = source->machines_optional;
     if (!draft->path)
         return error_no_memory(error);
     return key_table_build(&scenario->table, source->plugins, error) && draft_read_files(draft, source->text, error) &&
@@ -178,7 +186,8 @@ struct variant *scenario_resolve(const struct scenario *scenario, size_t index, 
                           draft_copy(&draft, &scenario->draft, &variant->arena, error) &&
                           overrides_apply(&draft, own->lines, own->line_count, error) &&
                           overrides_apply(&draft, overrides, override_count, error) &&
-                          resolve_variant(variant, &draft, warnings, error) && check_baseline(scenario, variant, error);
+                          resolve_variant(variant, &draft, warnings, error) &&
+                          check_machines(scenario, variant, error) && check_baseline(scenario, variant, error);
     draft_free(&draft);
     if (resolved)
         return variant;

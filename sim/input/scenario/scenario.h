@@ -18,6 +18,7 @@ struct scenario_source {
     const struct override *overrides; /* applied to every variant, before the variant's own */
     size_t override_count;
     const struct sim_policy *const *plugins; /* more policies, ended by NULL; may be NULL; must outlive the variants */
+    bool machines_optional; /* for a model of jobs alone: a variant may have no nodeset, and then cannot run */
 };
 
 /* Reads and checks the file, its includes and every override in it. NULL with *error set on failure. */

@@ -16,6 +16,7 @@ struct scenario {
     struct draft draft; /* with the overrides of its source applied */
     VECTOR(struct study_section) variants;
     VECTOR(struct study_section) studies;
+    bool machines_optional;
     struct arena arena;
 };
 
