@@ -30,7 +30,7 @@ struct where stream_where(const struct stream *stream);
 /* Appends all that is left, with '\n' line ends and lines of any length; more than `most_bytes` is an input error. */
 bool stream_read_all(struct stream *stream, size_t most_bytes, struct text *out, struct error *error);
 
-/* What lies ahead, without taking it: at least `wanted` bytes (MOST_LINE_BYTES at most), unless the file ends first.
+/* What lies ahead, without taking it: at least `wanted` bytes, unless the file ends first.
  * Valid until the next peek or read. */
 bool stream_peek(struct stream *stream, size_t wanted, struct slice *ahead, struct error *error);
 

@@ -18,5 +18,6 @@ const struct format_column *format_columns(enum trace_format format);
 /* Each reads the whole stream into the builder. */
 bool read_csv(struct reading *reading, enum trace_format format);
 bool read_swf(struct reading *reading);
+bool read_sacct(struct reading *reading);
 
 #endif

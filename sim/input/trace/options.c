@@ -27,7 +27,7 @@ const struct sim_key trace_keys[] = {
      .help = "Such as `windows-1252`, for a file that is neither UTF-8 nor UTF-16 with a byte-order mark."},
     {"trace", "history_start", SIM_KEY_TEXT,
      .help = "The date at which the export begins (sacct's `-S`). It becomes time 0, and jobs that were running then "
-             "are running at time 0. Default: the first submit."},
+             "are running at time 0. `first_submit` cuts nothing. Default: the first submit, unless a `sacct` export shows a later start."},
     {"trace", "running_jobs", SIM_KEY_CHOICE, .fallback = "replay", .choices = "replay, skip",
      .help = "Jobs that had not ended when `sacct` was run: replay their time so far, or skip them."},
     {0},

@@ -62,7 +62,9 @@ static bool read_jobs(struct reading *reading, enum trace_format *format)
         *format = trace_recognize(beginning, reading->options);
     if (*format == FORMAT_AUTO)
         *format = strstr(reading->where.file, ".swf") ? FORMAT_SWF : FORMAT_CSV;
-    return *format == FORMAT_SWF ? read_swf(reading) : read_csv(reading, *format);
+    return *format == FORMAT_SWF     ? read_swf(reading)
+           : *format == FORMAT_SACCT ? read_sacct(reading)
+                                     : read_csv(reading, *format);
 }
 
 static bool count_from_time_zero(struct reading *reading)

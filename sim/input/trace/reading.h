@@ -21,6 +21,7 @@ struct convention {
 struct findings {
     struct convention date_order, decimal_mark;
     sim_time history_start; /* NO_TIME if it is the first submit */
+    bool is_joined;         /* several exports, end to end */
 };
 
 /* Skipped rows, by reason. */
@@ -41,6 +42,7 @@ struct reading {
     struct slice cells[FIELD_COUNT];
     double units[FIELD_COUNT];
     bool has_column[FIELD_COUNT];
+    bool needs_starts;
     bool tasks_take_a_cpu; /* also those that ask for memory or GPUs */
     bool points_may_group; /* whether 1.234 might be over a thousand in such a file */
 
@@ -50,6 +52,7 @@ struct reading {
     uint32_t zoned_line, unzoned_line; /* the first with such a date, or 0 */
     uint32_t undated_line;             /* the first whose submit is neither a date nor a Unix time, or 0 */
     sim_time first_submit, last_submit;
+    sim_time last_end; /* the recorded end of the job last added, if its start was read */
     bool has_fractional_submits, has_dated_submits;
     struct text request_key; /* the request's cells, joined */
     struct names known_keys; /* of requests, so that each is parsed once */

@@ -43,6 +43,7 @@ static void cut_to_history(sim_time history_start, struct job *job, sim_time *st
 
 bool reading_add_job(struct reading *reading, struct job *job, sim_time start)
 {
+    reading->last_end = start == NO_TIME ? NO_TIME : start + job->runtime;
     if (reading->findings.history_start != NO_TIME)
         cut_to_history(reading->findings.history_start, job, &start);
     if (job->submit < reading->first_submit)
@@ -88,8 +89,8 @@ static bool read_times(struct reading *reading, struct job *job, sim_time *start
     if (job->submit == NO_TIME)
         return cell_error(reading, FIELD_SUBMIT, "gives no time; each job needs one (is this a row of totals?)");
     reading->has_fractional_submits |= job->submit % SIM_SECOND != 0;
-    const bool needs_start = job->runtime == NO_TIME || reading->builder.options.with_recorded_waits ||
-                             reading->findings.history_start != NO_TIME;
+    const bool needs_start = job->runtime == NO_TIME || reading->needs_starts ||
+                             reading->builder.options.with_recorded_waits || reading->findings.history_start != NO_TIME;
     if (needs_start && !cell_moment(reading, FIELD_RECORDED_START, start))
         return false;
     if (job->runtime != NO_TIME || *start == NO_TIME)

@@ -1,0 +1,159 @@
+#include "input/trace/sacct_record.h"
+
+#include "input/trace/cells.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+/* Fixed-width output cuts a state short, and a cancelled one names who did it. */
+static bool in_state(const struct sacct *sacct, const char *beginning)
+{
+    const struct slice state = sacct->details[SACCT_STATE];
+    return state.length >= strlen(beginning) && strncasecmp(state.text, beginning, strlen(beginning)) == 0;
+}
+
+static bool same_text(struct slice a, struct slice b)
+{
+    return a.length == b.length && (!a.length || memcmp(a.text, b.text, a.length) == 0);
+}
+
+static bool lacks_time(const struct reading *reading, enum field field)
+{
+    return reading->has_column[field] && cell_is_missing(reading->cells[field]);
+}
+
+/* Older versions give a job that was cancelled while pending the start and end of that moment. */
+static bool never_started(const struct sacct *sacct)
+{
+    const struct slice *cells = sacct->reading->cells, nodes = sacct->details[SACCT_NODE_LIST];
+    if (lacks_time(sacct->reading, FIELD_RECORDED_START) || in_state(sacct, "PEND") ||
+        (nodes.length > 4 && memcmp(nodes.text, "None ", 5) == 0))
+        return true;
+    sim_time elapsed;
+    if (!in_state(sacct, "CANCEL") || nodes.length || sacct->details[SACCT_ALLOCATED].length)
+        return false;
+    return duration_parse(cells[FIELD_RUNTIME], &elapsed)
+               ? elapsed == 0
+               : same_text(cells[FIELD_RECORDED_START], cells[FIELD_RECORDED_END]);
+}
+
+static bool is_running(const struct sacct *sacct)
+{
+    return in_state(sacct, "RUN") || in_state(sacct, "SUSP") || lacks_time(sacct->reading, FIELD_RECORDED_END);
+}
+
+/* Exports of adjoining periods both list the jobs that span the boundary. */
+static bool was_seen(struct sacct *sacct)
+{
+    const struct slice *cells = sacct->reading->cells;
+    if (!sacct->reading->findings.is_joined || !cells[FIELD_ID].length)
+        return false;
+    text_clear(&sacct->key);
+    text_printf(&sacct->key, "%.*s|%.*s|%.*s", SLICE_ARGUMENTS(cells[FIELD_ID]), SLICE_ARGUMENTS(cells[FIELD_SUBMIT]),
+                SLICE_ARGUMENTS(
+                    cells[sacct->reading->has_column[FIELD_RECORDED_START] ? FIELD_RECORDED_START : FIELD_RUNTIME]));
+    const size_t before = sacct->seen.texts.count;
+    const uint32_t index = names_intern(&sacct->seen, text_string(&sacct->key), sacct->key.bytes.count);
+    sacct->reading->builder.out_of_memory |= index == NO_NAME || sacct->key.failed;
+    return index < before;
+}
+
+static const char *reason_to_skip(struct sacct *sacct)
+{
+    const struct reading *reading = sacct->reading;
+    const struct slice id = reading->cells[FIELD_ID];
+    if (id.length && memchr(id.text, '.', id.length))
+        return "job step";
+    if (never_started(sacct))
+        return SKIPPED_NEVER_STARTED;
+    if (is_running(sacct) && (reading->options->skip_running || !reading->cells[FIELD_RUNTIME].length))
+        return SKIPPED_STILL_RUNNING;
+    return was_seen(sacct) ? "repeated in a joined export" : NULL;
+}
+
+static void note_end(struct sacct *sacct, sim_time end)
+{
+    if (sacct->end_count == EARLIEST_ENDS && end >= sacct->earliest_ends[EARLIEST_ENDS - 1])
+        return;
+    sacct->end_count += sacct->end_count < EARLIEST_ENDS;
+    size_t at = sacct->end_count - 1;
+    for (; at && sacct->earliest_ends[at - 1] > end; at--)
+        sacct->earliest_ends[at] = sacct->earliest_ends[at - 1];
+    sacct->earliest_ends[at] = end;
+}
+
+bool sacct_add_record(struct sacct *sacct)
+{
+    struct reading *reading = sacct->reading;
+    const char *reason = reason_to_skip(sacct);
+    if (reason) {
+        reading_skip_row(reading, reason);
+        return true;
+    }
+    const bool running = is_running(sacct);
+    sacct->running += running;
+    reading->last_end = NO_TIME;
+    if (!sacct_fill_resources(sacct) || !reading_add_row(reading))
+        return false;
+    if (!running && reading->last_end != NO_TIME)
+        note_end(sacct, reading->last_end);
+    return true;
+}
+
+/* `sacct -S` leaves out every job that ended earlier. So its export opens with a stretch in which jobs are submitted
+ * and none ends, far longer than many jobs run and than the gaps between the ends that follow. */
+static bool begins_at_first_end(const struct sacct *sacct)
+{
+    enum { FEWEST_JOBS = 100 };
+    const struct trace *trace = sacct->reading->builder.trace;
+    if (trace->jobs.count < FEWEST_JOBS || sacct->end_count < EARLIEST_ENDS)
+        return false;
+    const sim_time first_end = sacct->earliest_ends[0], stretch = first_end - sacct->reading->first_submit;
+    size_t short_jobs = 0;
+    for (size_t i = 0; i < trace->jobs.count; i++)
+        short_jobs += trace->jobs.items[i].runtime < stretch / 4;
+    return stretch >= 6 * SIM_HOUR && short_jobs >= trace->jobs.count / 4 &&
+           sacct->earliest_ends[EARLIEST_ENDS - 1] - first_end < stretch / 10;
+}
+
+static bool begin_history_at(struct reading *reading, sim_time start)
+{
+    const struct where file = {reading->where.file, 0};
+    struct short_text date;
+    struct tm parts = {0};
+    const time_t seconds = start / SIM_SECOND;
+    gmtime_r(&seconds, &parts);
+    if (!strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", &parts))
+        return true;
+    warn_at(reading->warnings, file,
+            "no job ends before %s, so the history is taken to begin then, with the jobs that were running; "
+            "history_start under [trace] gives another time, or first_submit",
+            date.text);
+    reading->findings.history_start = start;
+    reading->read_again = true;
+    return error_at(reading->error, file, "a pipe cannot be read twice; set history_start = %s under [trace]",
+                    date.text);
+}
+
+bool sacct_finish(struct sacct *sacct)
+{
+    struct reading *reading = sacct->reading;
+    if (!cells_are_certain(reading))
+        return false;
+    if (!reading->options->history_start && reading->findings.history_start == NO_TIME && begins_at_first_end(sacct))
+        return begin_history_at(reading, sacct->earliest_ends[0] - SIM_SECOND);
+    if (sacct->running)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0},
+                "jobs that were still running (%" PRIu64
+                ") count with their time so far; running_jobs = skip under [trace] leaves them out",
+                sacct->running);
+    return true;
+}
+
+void sacct_free(struct sacct *sacct)
+{
+    names_free(&sacct->seen);
+    text_free(&sacct->key);
+    text_free(&sacct->models);
+}
