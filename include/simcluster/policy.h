@@ -86,8 +86,9 @@ struct sim_policy {
     /* Decides, after all of an instant's ends, node changes and arrivals. */
     void (*schedule)(void *state);
 
-    /* When the controller acts on something that is due at `due`; not earlier than that. */
-    sim_time (*delay)(void *state, enum sim_moment moment, sim_time due);
+    /* When the controller acts on something that is due at `due`; not earlier than that. The subject is a job, or for
+     * SIM_MOMENT_RELEASE a node, where SIM_NEVER leaves it to sim_power_down(). A job that ends by then completes. */
+    sim_time (*delay)(void *state, enum sim_moment moment, uint32_t subject, sim_time due);
     /* For wait causes; asked of one job for all that share its team, shape and tag. Must change no decision. */
     void (*diagnose)(void *state, sim_job job, struct sim_hold *hold);
     /* For `simcluster explain`: plain sentences with numbers on what holds the job back now, or nothing. */
@@ -198,6 +199,9 @@ void sim_preempt(struct sim *sim, sim_job victim, sim_job by);
 /* The same, but the victim ends as `unfinished`. */
 void sim_cancel(struct sim *sim, sim_job victim, sim_job by);
 
+/* Releases a dynamic node that has been idle for its timeout. Returns false if it has not, or is kept as a standby. */
+bool sim_power_down(struct sim *sim, uint32_t node);
+
 /* Sets apart waiting jobs whose delay differs from others of their team and shape, say by user. Tags begin as 0 at
  * each submit(), from which this may be called too. */
 void sim_tag(struct sim *sim, sim_job job, uint32_t tag);
@@ -215,7 +219,7 @@ bool sim_forecast_without(struct sim *sim, sim_job running);
 bool sim_forecast_with(struct sim *sim, sim_job running);
 
 /* As sim_start(), in a forecast, but only if the job is expected to end by `shadow` (with boot time, at its nodes'
- * speed) or the forecast's job would still fit beside it. */
+ * speed) or the forecast's job would still fit beside it. With SIM_NEVER it is sim_start(). */
 bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow);
 
 /* ---- Nodes ---- */
@@ -259,6 +263,9 @@ uint32_t sim_forecast_room(struct sim *sim, uint32_t node);
 
 /* The same if the node held no job and were up. */
 uint32_t sim_node_room_when_empty(struct sim *sim, sim_job job, uint32_t node);
+
+/* How many of the nodeset's nodes that are off could be requested for the job now. */
+uint32_t sim_nodes_obtainable(struct sim *sim, sim_job job, uint32_t nodeset);
 
 /* Where all nodes are alike and always there, and any task can take the place of any other, a job fits whenever
  * enough places are free. Then this is the number of places, else 0. */
