@@ -41,3 +41,13 @@ void trace_destroy(struct trace *trace)
     arena_free(&trace->arena);
     free(trace);
 }
+
+int64_t request_total(const struct request *request, enum sim_resource resource)
+{
+    bool asks_for_any = request->mig_count || (request->flags & REQUEST_DISTINCT_NODES);
+    for (int other = 0; other < SIM_BASIC_RESOURCES; other++)
+        asks_for_any |= request->each[other] || request->total[other];
+    if (!asks_for_any)
+        return resource == SIM_CPU ? (int64_t)request->count * SIM_WHOLE : 0;
+    return request->total[resource] + request->each[resource] * (request->count ? request->count : 1);
+}

@@ -70,6 +70,9 @@ static inline const struct request *trace_request(const struct trace *trace, uin
     return (const void *)trace->requests.texts.items[request];
 }
 
+/* What the whole job asks for. Whole nodes count as 0, since their size is the cluster's. */
+int64_t request_total(const struct request *request, enum sim_resource resource);
+
 /* NULL for NO_NAME. */
 static inline const char *trace_word(const struct trace *trace, uint32_t word)
 {
