@@ -1,0 +1,232 @@
+#include "policy/slurm/nodes.h"
+
+#include "engine/inspect.h"
+
+node_word *nodes_new_set(const struct nodes *nodes)
+{
+    return sim_allocate(nodes->sim, nodes->words, sizeof(node_word));
+}
+
+static void fill_partitions(struct nodes *nodes)
+{
+    const struct variant *variant = nodes->variant;
+    for (uint32_t p = 0; p < variant->partition_count; p++)
+        for (uint32_t i = 0; i < variant->partitions[p].nodeset_count; i++) {
+            const uint32_t index = variant->partitions[p].nodesets[i];
+            const struct nodeset *nodeset = &variant->nodesets[index];
+            for (uint32_t n = 0; n < nodeset->static_count + nodeset->dynamic_count; n++)
+                set_add(nodes->partitions + p * nodes->words, nodes->first_of[index] + n);
+        }
+}
+
+bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
+{
+    struct sim *sim = jobs->sim;
+    const uint32_t count = sim_node_count(sim);
+    *nodes = (struct nodes){.sim = sim,
+                            .variant = inspect_variant(sim),
+                            .jobs = jobs,
+                            .all = sim_nodes(sim),
+                            .first_of = inspect_records(sim)->first_node,
+                            .count = count,
+                            .words = (count + WORD_NODES - 1) / WORD_NODES,
+                            .supply_changes = 1};
+    while (nodes->log_mask < count)
+        nodes->log_mask = nodes->log_mask * 2 + 1;
+    nodes->available = nodes_new_set(nodes);
+    nodes->off = nodes_new_set(nodes);
+    nodes->partitions = sim_allocate(sim, nodes->words * nodes->variant->partition_count, sizeof(node_word));
+    nodes->first_tenant = sim_allocate(sim, count, sizeof *nodes->first_tenant);
+    nodes->log = sim_allocate(sim, nodes->log_mask + 1, sizeof *nodes->log);
+    if (sim_has_failed(sim) || !VECTOR_PUSH(nodes->tenants, (struct tenant){0}))
+        return false;
+    for (uint32_t i = 0; i < nodes->variant->nodeset_count; i++)
+        nodes->elastic |= nodes->variant->nodesets[i].dynamic_count > 0;
+    fill_partitions(nodes);
+    for (uint32_t node = 0; node < count; node++)
+        nodes_update(nodes, node, false);
+    return true;
+}
+
+void nodes_free(struct nodes *nodes)
+{
+    VECTOR_FREE(nodes->tenants);
+}
+
+static void log_change(struct nodes *nodes, uint32_t node)
+{
+    nodes->log[nodes->changes++ & nodes->log_mask] = node;
+}
+
+void nodes_update(struct nodes *nodes, uint32_t node, bool powering_down)
+{
+    const enum sim_node_state state = nodes->all[node].state;
+    const bool available = state != SIM_NODE_DOWN && !powering_down;
+    set_put(nodes->available, node, available);
+    set_put(nodes->off, node, available && state == SIM_NODE_OFF);
+    nodes->supply_changes++;
+    log_change(nodes, node);
+}
+
+static bool add_tenant(struct nodes *nodes, uint32_t node, struct tenant tenant)
+{
+    uint32_t index = nodes->unused_tenant;
+    if (index)
+        nodes->unused_tenant = nodes->tenants.items[index].next;
+    else if (VECTOR_PUSH(nodes->tenants, tenant))
+        index = (uint32_t)nodes->tenants.count - 1;
+    else
+        return false;
+    struct tenant *tenants = nodes->tenants.items;
+    uint32_t *link = &nodes->first_tenant[node];
+    while (*link && tenants[*link].end < tenant.end)
+        link = &tenants[*link].next;
+    tenant.next = *link;
+    tenants[index] = tenant;
+    *link = index;
+    log_change(nodes, node);
+    return true;
+}
+
+bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job, sim_time end)
+{
+    const struct task_class *class = jobs_class(nodes->jobs, job);
+    struct tenant tenant = {.end = end > 0 ? round_up(end, SIM_SECOND) : SIM_SECOND,
+                            .slot = jobs_slot(nodes->jobs, job),
+                            .irregular = class->irregular};
+    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++) {
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            tenant.holds[r] = (int32_t)((int64_t) class->each[r] * span->tasks);
+        for (uint32_t node = span->first; node < span->first + span->count; node++)
+            if (!add_tenant(nodes, node, tenant))
+                return false;
+    }
+    return true;
+}
+
+void nodes_vacate(struct nodes *nodes, const struct slurm_job *job)
+{
+    const uint32_t slot = jobs_slot(nodes->jobs, job);
+    struct tenant *tenants = nodes->tenants.items;
+    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++)
+        for (uint32_t node = span->first; node < span->first + span->count; node++) {
+            uint32_t *link = &nodes->first_tenant[node];
+            while (tenants[*link].slot != slot)
+                link = &tenants[*link].next;
+            const uint32_t index = *link;
+            *link = tenants[index].next;
+            tenants[index].next = nodes->unused_tenant;
+            nodes->unused_tenant = index;
+            log_change(nodes, node);
+        }
+}
+
+const int32_t *nodes_size(const struct nodes *nodes, uint32_t node)
+{
+    const struct sim_node *own = &nodes->all[node];
+    const uint32_t type = own->type != SIM_NONE ? own->type : nodes->variant->nodesets[own->nodeset].types[0].type;
+    return nodes->variant->types[type].allocatable;
+}
+
+static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint32_t preemptor, sim_time gone)
+{
+    const struct slurm_job *job = &nodes->jobs->slots.items[tenant->slot];
+    if (gone < GONE_PREEMPTABLE)
+        return gone == GONE_MARKED && job->marked;
+    return tenant->end <= gone || (preemptor != PREEMPTS_NOBODY && jobs_may_preempt(nodes->jobs, preemptor, job));
+}
+
+static uint32_t room_by_engine(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, sim_time gone)
+{
+    const struct tenant *tenants = nodes->tenants.items;
+    sim_forecast_begin(nodes->sim, job->id, SIM_NONE);
+    for (uint32_t i = nodes->first_tenant[node]; i; i = tenants[i].next)
+        if (is_gone(nodes, &tenants[i], jobs_class(nodes->jobs, job)->preemptor, gone))
+            sim_forecast_without(nodes->sim, nodes->jobs->slots.items[tenants[i].slot].id);
+    return sim_forecast_room(nodes->sim, node);
+}
+
+static bool covers(const int32_t free[], const struct task_class *class)
+{
+    return free[SIM_GPU] >= class->each[SIM_GPU] && free[SIM_CPU] >= class->each[SIM_CPU] &&
+           free[SIM_MEMORY] >= class->each[SIM_MEMORY];
+}
+
+static uint32_t room_in(const int32_t free[], const struct task_class *class, uint32_t when_empty)
+{
+    if (class->distinct)
+        return when_empty > 0 && covers(free, class);
+    uint32_t room = when_empty;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        if ((int64_t) class->each[r] * room > free[r])
+            room = (uint32_t)(free[r] / class->each[r]);
+    return room;
+}
+
+struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, sim_time gone)
+{
+    const struct task_class *class = jobs_class(nodes->jobs, job);
+    const struct tenant *tenants = nodes->tenants.items;
+    int32_t free[SIM_BASIC_RESOURCES];
+    memcpy(free, nodes->all[node].free, sizeof free);
+    bool any_gone = false, any_left = false, irregular = class->irregular;
+    for (uint32_t i = gone == GONE_NONE ? 0 : nodes->first_tenant[node]; i; i = tenants[i].next) {
+        irregular |= tenants[i].irregular;
+        if (!is_gone(nodes, &tenants[i], class->preemptor, gone)) {
+            any_left = true;
+            continue;
+        }
+        any_gone = true;
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            free[r] += tenants[i].holds[r];
+    }
+
+    struct vacancy vacancy = {.cpus = free[SIM_CPU]};
+    if (!nodes->first_tenant[node] || (any_gone && !any_left))
+        vacancy.cpus = nodes_size(nodes, node)[SIM_CPU];
+    if (!any_gone)
+        vacancy.tasks = sim_node_room(nodes->sim, job->id, node);
+    else if (!any_left)
+        vacancy.tasks = sim_node_room_when_empty(nodes->sim, job->id, node);
+    else if (irregular)
+        vacancy.tasks = room_by_engine(nodes, job, node, gone);
+    else if (!class->exclusive)
+        vacancy.tasks = room_in(free, class, sim_node_room_when_empty(nodes->sim, job->id, node));
+    if (class->distinct && vacancy.tasks > 1)
+        vacancy.tasks = 1;
+    return vacancy;
+}
+
+static sim_time usable_from_by_trial(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+{
+    sim_time gone = GONE_PREEMPTABLE;
+    for (uint32_t i = nodes->first_tenant[node]; i && nodes_vacancy(nodes, job, node, gone).tasks == 0;
+         i = nodes->tenants.items[i].next)
+        gone = nodes->tenants.items[i].end;
+    return gone;
+}
+
+sim_time nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+{
+    if (!set_has(nodes->available, node))
+        return SIM_NEVER;
+    if (sim_node_room(nodes->sim, job->id, node) > 0)
+        return GONE_PREEMPTABLE;
+    if (!nodes->first_tenant[node] || sim_node_room_when_empty(nodes->sim, job->id, node) == 0)
+        return SIM_NEVER;
+    const struct task_class *class = jobs_class(nodes->jobs, job);
+    const struct tenant *tenants = nodes->tenants.items;
+    bool by_trial = class->irregular || class->preemptor != PREEMPTS_NOBODY;
+    for (uint32_t i = nodes->first_tenant[node]; i; i = tenants[i].next)
+        by_trial |= tenants[i].irregular;
+    if (by_trial)
+        return usable_from_by_trial(nodes, job, node);
+    int32_t free[SIM_BASIC_RESOURCES];
+    memcpy(free, nodes->all[node].free, sizeof free);
+    for (const struct tenant *tenant = &tenants[nodes->first_tenant[node]];; tenant = &tenants[tenant->next]) {
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            free[r] += tenant->holds[r];
+        if (!tenant->next || (!class->exclusive && covers(free, class)))
+            return tenant->end;
+    }
+}

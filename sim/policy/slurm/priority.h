@@ -1,0 +1,17 @@
+/* Multifactor priority. */
+#ifndef POLICY_SLURM_PRIORITY_H
+#define POLICY_SLURM_PRIORITY_H
+
+#include "policy/slurm/fair_tree.h"
+#include "policy/slurm/jobs.h"
+
+/* Each factor times its weight, as of the tree's latest tick. */
+void priority_terms(struct fair_tree *tree, const struct slurm_job *job, double terms[FACTORS]);
+
+/* Their sum less the nice value, truncated once; at least 1. */
+uint32_t priority_of(struct fair_tree *tree, const struct slurm_job *job);
+
+/* Whether a waiting job's priority can change from one tick to the next. */
+bool priorities_move(const struct slurm_config *config);
+
+#endif
