@@ -2,4 +2,4 @@
 .PHONY: traces
 
 traces: $(BUILD)/simcluster
-	for model in traces/*.ini; do $< trace generate $$model > $${model%.ini}.csv || exit; done
+	for model in traces/*.ini; do $< trace generate $$model -o $${model%.ini}.csv || exit; done

@@ -8,6 +8,7 @@ extern const struct command run_command; /* the one with no name; the others are
 extern const struct command check_command, explain_command, validate_command, tune_command, init_command;
 extern const struct command keys_command;
 extern const struct command import_command, export_command, trace_command, sbatch_command, merge_command;
+extern const struct command trace_generate_command;
 
 /* In the order of --help, ended by NULL. */
 extern const struct command *const all_commands[];

@@ -108,7 +108,7 @@ const struct command explain_command = {
             "behind it, its starts and evictions, and its end. JOB is an id as in jobs.csv; without one, the job\n"
             "that waited longest is told.\n"
             "\n"
-            "Examples:\n"
+            "examples:\n"
             "  simcluster explain scenarios/fairshare.ini\n"
             "  simcluster explain site.ini 48213 --variant shorter-half-life\n",
     .options =

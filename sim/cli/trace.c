@@ -109,5 +109,5 @@ static const struct command convert_command = {
 const struct command trace_command = {
     .name = "trace",
     .summary = "describe, convert or generate a job trace",
-    .subcommands = (const struct command *const[]){&stats_command, &convert_command, NULL},
+    .subcommands = (const struct command *const[]){&stats_command, &convert_command, &trace_generate_command, NULL},
 };

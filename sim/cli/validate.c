@@ -70,7 +70,7 @@ const struct command validate_command = {
     .help = "Replays the trace, and sets the simulated waits beside the recorded ones: overall, and by team,\n"
             "partition and job size. Ends with a verdict on which comparisons the model can be trusted for.\n"
             "\n"
-            "Examples:\n"
+            "examples:\n"
             "  simcluster validate site.ini\n"
             "  simcluster validate site.ini --set scheduler.policy=easy --csv > validation.csv\n",
     .options = (const struct command_option[]){{.name = "csv", .help = "print every group as CSV instead"}, {0}},

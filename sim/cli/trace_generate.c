@@ -1,0 +1,52 @@
+#include "cli/commands.h"
+#include "cli/trace_output.h"
+#include "study/subject.h"
+
+static bool load_model(const struct invocation *invocation, struct subject *subject, struct warnings *warnings,
+                       struct error *error)
+{
+    struct scenario_source source = invocation->source;
+    source.machines_optional = true;
+    struct subject_request request = {0};
+    int64_t replication = 1;
+    if (!option_one_variant(invocation, &request.variant, error) ||
+        !option_integer(invocation, "replication", 1, UINT32_MAX, &replication, error))
+        return false;
+    request.replication = (uint32_t)replication;
+    return subject_load(subject, &source, request, warnings, error);
+}
+
+static int run_generate(const struct invocation *invocation)
+{
+    struct subject subject = {0};
+    struct warnings warnings = {0};
+    struct error error;
+    const bool loaded = load_model(invocation, &subject, &warnings, &error);
+    print_warnings(&warnings);
+    warnings_free(&warnings);
+    const int status = loaded ? output_trace(invocation, subject.trace) : print_error(&error);
+    subject_free(&subject);
+    return status;
+}
+
+const struct command trace_generate_command = {
+    .name = "trace generate",
+    .operands = "MODEL.ini",
+    .summary = "write the jobs of a scenario's workload models",
+    .help = "Draws the jobs of the [workload] sections and writes them as a trace, together with those of the\n"
+            "[trace] file if there is one. They are the jobs that a run would get. The model needs no machines.\n"
+            "\n"
+            "examples:\n"
+            "  simcluster trace generate traces/ml-month.ini -o jobs.csv\n"
+            "  simcluster trace generate model.ini --set scenario.seed=7 --set trace.load=1.2\n",
+    .options =
+        (const struct command_option[]){
+            TRACE_OUTPUT_OPTIONS,
+            {.name = "replication", .value = "N", .help = "which replication; default 1"},
+            {0},
+        },
+    .least_operands = 1,
+    .most_operands = 1,
+    .scenario_operand = 1,
+    .run = run_generate,
+};
