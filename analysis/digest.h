@@ -4,16 +4,7 @@
 #define ANALYSIS_DIGEST_H
 
 #include "analysis/measures.h"
-#include "engine/run.h"
-
-/* Borrowed views of one run. */
-struct finished_run {
-    const struct variant *variant;
-    const struct trace *trace;
-    const struct records *records;
-    uint32_t replication;        /* from 1 */
-    const struct digest *digest; /* for the reports; digest_create does not read it */
-};
+#include "analysis/picture.h"
 
 struct digest_team {
     uint64_t name; /* see digest_team_name */
@@ -23,6 +14,7 @@ struct digest_team {
 struct digest {
     uint64_t size;    /* of the whole block, in bytes */
     uint64_t picture; /* where its picture begins, or 0 */
+    uint64_t setup;   /* a hash of the jobs, nodes and quotas, to find variants that differ only in how they share */
     uint32_t replication;
     uint32_t team_count;
     uint32_t resource; /* SIM_GPU, or SIM_CPU if no job asks for a GPU */
@@ -55,6 +47,12 @@ static inline const char *digest_text(const struct digest *digest, uint64_t offs
 static inline const char *digest_team_name(const struct digest *digest, uint32_t team)
 {
     return digest_text(digest, digest->teams[team].name);
+}
+
+/* NULL if it has none. */
+static inline const struct picture *digest_picture(const struct digest *digest)
+{
+    return digest->picture ? (const void *)digest_text(digest, digest->picture) : NULL;
 }
 
 #endif

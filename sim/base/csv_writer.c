@@ -1,6 +1,8 @@
 /* Every cell is written with a comma after it, and the end of the row overwrites the last comma. */
 #include "base/csv_writer.h"
 
+#include "base/digits.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -88,24 +90,6 @@ void csv_put_text(struct csv_writer *csv, const char *text)
         put_awkward_text(csv, text);
     else
         end_cell(csv, out + length);
-}
-
-static inline char *write_digits(char *out, uint64_t value)
-{
-    static const char PAIRS[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-                                "8081828384858687888990919293949596979899";
-    size_t length = 1;
-    for (uint64_t bound = 10; length < 19 && value >= bound; bound *= 10)
-        length++;
-    char *next = out + length;
-    for (; value >= 100; value /= 100)
-        memcpy(next -= 2, PAIRS + 2 * (value % 100), 2);
-    if (value >= 10)
-        memcpy(out, PAIRS + 2 * value, 2);
-    else
-        *out = (char)('0' + value);
-    return out + length;
 }
 
 /* Writes value ÷ scale, where the scale is a power of ten. */

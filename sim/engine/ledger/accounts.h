@@ -13,6 +13,12 @@ static inline double whole_hours(double integral)
     return integral / (SIM_WHOLE * (double)SIM_HOUR);
 }
 
+/* In GPUs, CPUs or GiB. */
+static inline double whole_units(double amount, int resource)
+{
+    return amount / (resource == SIM_MEMORY ? 1024 : SIM_WHOLE);
+}
+
 /* What attempts used, and what that cost; the costs are NAN if a price is unknown. */
 struct spending {
     double hours[SIM_BASIC_RESOURCES];
@@ -71,9 +77,11 @@ struct levels {
     double of[LEVELS];
 };
 
-/* Interval i begins at start + i * step; the last one ends with the run. */
+enum { MOST_INTERVALS = 400 };
+
+/* Interval i begins at start + i * step, and the last is cut at `end`. */
 struct timeline {
-    sim_time start, step;
+    sim_time start, step, end;
     uint32_t interval_count;
     const struct levels *means; /* at i * team_count + team; in GPUs, CPUs, jobs and nodes */
 };

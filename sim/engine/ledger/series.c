@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* With thousands of teams there are fewer intervals, to keep within MOST_SAMPLES. */
-enum { MOST_INTERVALS = 400, FEWEST_INTERVALS = 12, MOST_SAMPLES = 200000 };
+enum { FEWEST_INTERVALS = 12, MOST_SAMPLES = 200000 };
 
 /* Each step is a multiple of the one before. */
 static sim_time wider(sim_time step)
@@ -64,5 +64,5 @@ struct timeline series_finish(struct series *series, sim_time end)
                 levels[level] = (levels[level] - (i ? row_at(series, i - 1)[team].of[level] : 0)) / scale;
         }
     }
-    return (struct timeline){series->start, series->step, count, series->samples};
+    return (struct timeline){series->start, series->step, end, count, series->samples};
 }

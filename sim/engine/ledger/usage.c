@@ -1,7 +1,5 @@
 #include "engine/ledger/usage.h"
 
-enum { MIB_PER_GIB = 1024 };
-
 struct usage {
     const struct variant *variant;
     struct accounts *accounts;
@@ -123,7 +121,7 @@ static struct spending in_hours(const struct spending *sum, bool fallback)
 {
     const double hour = (double)SIM_HOUR;
     struct spending result = {
-        .hours[SIM_MEMORY] = sum->hours[SIM_MEMORY] / (MIB_PER_GIB * hour),
+        .hours[SIM_MEMORY] = whole_units(sum->hours[SIM_MEMORY], SIM_MEMORY) / hour,
         .node_hours = sum->node_hours / hour,
         .useful_cost = sum->useful_cost / hour,
         .lost_cost = sum->lost_cost / hour,

@@ -1,0 +1,44 @@
+/* What the nodes held and cost after the warm-up. A cost is NAN where a price is unknown. */
+#ifndef ANALYSIS_BILL_H
+#define ANALYSIS_BILL_H
+
+#include "analysis/finished_run.h"
+
+/* One type of one nodeset; or, with no nodeset, the reserved capacity of a compute resource that no node used. */
+struct bill_line {
+    uint32_t nodeset, compute, type;
+    bool fallback;
+    uint64_t nodes;
+    double node_hours, booting_hours;
+    double cost, booting_cost;
+    struct spending jobs;
+};
+
+struct bill {
+    struct bill_line *lines; /* by nodeset and its order of types, then by compute resource */
+    size_t line_count;
+    struct bill_line total;
+    uint64_t fallback_nodes;
+    double held_hours[SIM_BASIC_RESOURCES]; /* by ready nodes */
+};
+
+/* False when out of memory. Either way, release it with bill_free. */
+bool bill_draw_up(const struct finished_run *run, struct bill *bill);
+void bill_free(struct bill *bill);
+
+/* What is left of the cost beside jobs and booting. */
+double bill_idle_cost(const struct bill_line *line);
+
+/* Whether all of its capacity is paid for, used or not. */
+static inline bool is_prepaid(const struct compute *compute)
+{
+    return compute->market == MARKET_RESERVED && compute->capacity != SIM_NONE;
+}
+
+/* No time costs nothing, even at an unknown price. */
+static inline double cost_of(double hours, double price)
+{
+    return hours > 0 ? hours * price : 0;
+}
+
+#endif

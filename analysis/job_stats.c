@@ -1,0 +1,281 @@
+#include "analysis/job_stats.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1] = {
+    [SIM_JOB_COMPLETED] = "completed",
+    [SIM_JOB_TIMEOUT] = "timeout",
+    [SIM_JOB_REJECTED] = "rejected",
+    [SIM_JOB_UNFINISHED] = "unfinished",
+};
+
+const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1] = {
+    [OUTCOME_COMPLETED] = "completed",     [OUTCOME_TIMEOUT] = "timeout", [OUTCOME_PREEMPTED] = "preempted",
+    [OUTCOME_INTERRUPTED] = "interrupted", [OUTCOME_FAILED] = "failed",   [OUTCOME_UNFINISHED] = "unfinished",
+};
+
+const char *const CAUSE_NAMES[SIM_CAUSES] = {
+    [SIM_WAIT_DEPENDENCY] = "dependency",       [SIM_WAIT_QUOTA] = "quota",
+    [SIM_WAIT_PROVISIONING] = "provisioning",   [SIM_WAIT_CAPACITY] = "capacity",
+    [SIM_WAIT_FRAGMENTATION] = "fragmentation", [SIM_WAIT_ORDER] = "order",
+};
+
+const char *const IDLE_CAUSE_NAMES[IDLE_CAUSES] = {
+    [IDLE_NO_DEMAND] = "no_demand",
+    [IDLE_LOCKED_IN_QUOTA] = "locked_in_quota",
+    [IDLE_FRAGMENTED] = "fragmented",
+    [IDLE_HELD] = "held_for_waiting_job",
+};
+
+/* Slowdown counts a shorter job as this long. */
+#define SHORTEST_RUNTIME (10 * SIM_SECOND)
+
+struct sums {
+    uint32_t states[SIM_JOB_UNFINISHED + 1];
+    uint32_t warmup;
+    uint32_t delayed; /* jobs with a wait above 0 */
+    uint64_t preemptions;
+    sim_time last_end, longest_wait;
+    double wait, slowdown, causes[SIM_CAUSES];
+};
+
+/* The waits above 0, in the order of the trace. */
+struct delays {
+    double *waits;
+    uint32_t *groups; /* NULL with one group */
+    size_t count;
+};
+
+static inline uint32_t group_of(const struct trace *trace, struct grouping grouping, size_t job)
+{
+    return grouping.of_job ? grouping.of_job[job] : grouping.of_request[trace->jobs.items[job].request];
+}
+
+static inline double slowdown_of(const struct finished_run *run, const struct job *job, sim_time end)
+{
+    sim_time limit = job->time_limit;
+    if (limit == SIM_NEVER)
+        limit = run->variant->partitions[run->records->requests[job->request].partition].max_time;
+    const sim_time cut = job->runtime < limit ? job->runtime : limit;
+    const sim_time runtime = cut > SHORTEST_RUNTIME ? cut : SHORTEST_RUNTIME;
+    const sim_time response = end - job->submit;
+    return (double)(response > runtime ? response : runtime) / (double)runtime;
+}
+
+/* Whether a job waited is as good as random, so this loop does not branch on it. */
+static void add_jobs(const struct finished_run *run, struct grouping grouping, size_t first, struct sums *groups,
+                     struct delays *delays)
+{
+    size_t delayed = 0;
+    for (size_t i = first; i < run->trace->jobs.count; i++) {
+        const struct job_record *record = &run->records->jobs[i];
+        const uint32_t group = group_of(run->trace, grouping, i);
+        struct sums *sums = &groups[group];
+        sums->states[record->state]++;
+        if (record->state == SIM_JOB_REJECTED)
+            continue;
+        sums->preemptions += record->preemptions;
+        sums->wait += (double)record->wait;
+        sums->longest_wait = record->wait > sums->longest_wait ? record->wait : sums->longest_wait;
+        sums->last_end = record->end > sums->last_end ? record->end : sums->last_end;
+        if (record->end >= 0)
+            sums->slowdown += slowdown_of(run, &run->trace->jobs.items[i], record->end);
+        delays->waits[delayed] = (double)record->wait;
+        if (delays->groups)
+            delays->groups[delayed] = group;
+        sums->delayed += record->wait > 0;
+        delayed += record->wait > 0;
+    }
+    delays->count = delayed;
+}
+
+static void add_causes(const struct finished_run *run, struct grouping grouping, size_t first, struct sums *groups)
+{
+    for (size_t i = first; run->records->waits && i < run->trace->jobs.count; i++) {
+        if (run->records->jobs[i].state == SIM_JOB_REJECTED)
+            continue;
+        double *causes = groups[group_of(run->trace, grouping, i)].causes;
+        for (int cause = 0; cause < SIM_CAUSES; cause++)
+            causes[cause] += (double)run->records->waits[i][cause];
+    }
+}
+
+/* Returns the number of jobs in the warm-up. */
+static size_t add_warmup(const struct finished_run *run, struct grouping grouping, struct sums *groups)
+{
+    size_t i = 0;
+    for (; i < run->trace->jobs.count && run->trace->jobs.items[i].submit < run->variant->warmup; i++) {
+        struct sums *sums = &groups[group_of(run->trace, grouping, i)];
+        sums->warmup++;
+        if (run->records->jobs[i].end > sums->last_end)
+            sums->last_end = run->records->jobs[i].end;
+    }
+    return i;
+}
+
+static void add_sums(struct sums *all, const struct sums *part)
+{
+    for (int state = 0; state <= SIM_JOB_UNFINISHED; state++)
+        all->states[state] += part->states[state];
+    for (int cause = 0; cause < SIM_CAUSES; cause++)
+        all->causes[cause] += part->causes[cause];
+    all->warmup += part->warmup;
+    all->delayed += part->delayed;
+    all->preemptions += part->preemptions;
+    all->wait += part->wait;
+    all->slowdown += part->slowdown;
+    all->last_end = part->last_end > all->last_end ? part->last_end : all->last_end;
+    all->longest_wait = part->longest_wait > all->longest_wait ? part->longest_wait : all->longest_wait;
+}
+
+static struct job_stats stats_from(const struct sums *sums, double *waits)
+{
+    const uint32_t ended = sums->states[SIM_JOB_COMPLETED] + sums->states[SIM_JOB_TIMEOUT];
+    const uint32_t accepted = ended + sums->states[SIM_JOB_UNFINISHED];
+    struct job_stats stats = {
+        .jobs = accepted + sums->states[SIM_JOB_REJECTED],
+        .completed = sums->states[SIM_JOB_COMPLETED],
+        .timeout = sums->states[SIM_JOB_TIMEOUT],
+        .rejected = sums->states[SIM_JOB_REJECTED],
+        .unfinished = sums->states[SIM_JOB_UNFINISHED],
+        .warmup = sums->warmup,
+        .preemptions = (double)sums->preemptions,
+        .last_end = (double)sums->last_end / SIM_SECOND,
+        .slowdown_mean = ended ? sums->slowdown / ended : NAN,
+        .wait_total = sums->wait / SIM_SECOND,
+        .wait_mean = accepted ? sums->wait / SIM_SECOND / accepted : NAN,
+        .wait_max = accepted ? (double)sums->longest_wait / SIM_SECOND : NAN,
+    };
+    quantiles_of(waits, sums->delayed, accepted - sums->delayed, stats.wait_quantiles);
+    for (int q = 0; q < QUANTILES; q++)
+        stats.wait_quantiles[q] /= SIM_SECOND;
+    for (int cause = 0; cause < SIM_CAUSES; cause++)
+        stats.wait_causes[cause] = sums->causes[cause] / SIM_SECOND;
+    return stats;
+}
+
+static void *large_array(size_t count, size_t size)
+{
+    void *array = malloc((count + 1) * size);
+    if (array)
+        prefer_huge_pages(array, count * size);
+    return array;
+}
+
+static bool describe_groups(const struct sums *sums, uint32_t count, const struct delays *delays,
+                            struct job_stats *stats)
+{
+    double *grouped = large_array(delays->count, sizeof *grouped);
+    size_t *ends = calloc((size_t)count + 1, sizeof *ends);
+    const bool allocated = grouped && ends;
+    if (allocated) {
+        for (uint32_t group = 0; group < count; group++)
+            ends[group + 1] = ends[group] + sums[group].delayed;
+        for (size_t i = 0; i < delays->count; i++)
+            grouped[ends[delays->groups[i]]++] = delays->waits[i];
+        for (uint32_t group = 0; group < count; group++)
+            stats[group] = stats_from(&sums[group], grouped + ends[group] - sums[group].delayed);
+    }
+    free(grouped);
+    free(ends);
+    return allocated;
+}
+
+static bool describe(const struct finished_run *run, struct grouping grouping, struct sums *sums, struct delays *delays,
+                     struct job_stats *stats)
+{
+    const size_t first = add_warmup(run, grouping, sums);
+    add_jobs(run, grouping, first, sums, delays);
+    add_causes(run, grouping, first, sums);
+    for (uint32_t group = 0; group < grouping.count; group++)
+        add_sums(&sums[grouping.count], &sums[group]);
+    if (delays->groups && !describe_groups(sums, grouping.count, delays, stats))
+        return false;
+    stats[grouping.count] = stats_from(&sums[grouping.count], delays->waits);
+    if (!delays->groups)
+        stats[0] = stats[grouping.count];
+    return true;
+}
+
+struct job_stats *job_stats_by(const struct finished_run *run, struct grouping grouping)
+{
+    const size_t jobs = run->trace->jobs.count;
+    const bool grouped = grouping.count > 1;
+    struct job_stats *stats = calloc((size_t)grouping.count + 1, sizeof *stats);
+    struct sums *sums = calloc((size_t)grouping.count + 1, sizeof *sums);
+    struct delays delays = {.waits = large_array(jobs, sizeof(double)),
+                            .groups = grouped ? large_array(jobs, sizeof(uint32_t)) : NULL};
+    if (!stats || !sums || !delays.waits || (grouped && !delays.groups) ||
+        !describe(run, grouping, sums, &delays, stats)) {
+        free(stats);
+        stats = NULL;
+    }
+    free(sums);
+    free(delays.waits);
+    free(delays.groups);
+    return stats;
+}
+
+static uint32_t team_of(const struct request_record *request, uint32_t resource)
+{
+    (void)resource;
+    return request->team;
+}
+
+enum { SIZE_NONE, SIZE_PART, SIZE_ONE };
+
+static uint32_t size_class_of(const struct request_record *request, uint32_t resource)
+{
+    const int64_t amount = request->demand[resource];
+    if (amount < SIM_WHOLE)
+        return amount ? SIZE_PART : SIZE_NONE;
+    uint32_t size_class = SIZE_ONE;
+    for (int64_t most = SIM_WHOLE; amount > most && size_class + 1 < SIZE_CLASSES; most *= 2)
+        size_class++;
+    return size_class;
+}
+
+static struct job_stats *stats_by_request(const struct finished_run *run, uint32_t group_count,
+                                          uint32_t (*classify)(const struct request_record *, uint32_t resource))
+{
+    const size_t requests = run->trace->requests.texts.count;
+    uint32_t *groups = calloc(requests + 1, sizeof *groups);
+    if (!groups)
+        return NULL;
+    for (size_t i = 0; i < requests; i++)
+        groups[i] = classify(&run->records->requests[i], run->records->accounts->resource);
+    struct job_stats *stats = job_stats_by(run, (struct grouping){.of_request = groups, .count = group_count});
+    free(groups);
+    return stats;
+}
+
+struct job_stats *job_stats_by_team(const struct finished_run *run)
+{
+    return stats_by_request(run, run->variant->roster.team_count, team_of);
+}
+
+struct job_stats *job_stats_by_size(const struct finished_run *run)
+{
+    return stats_by_request(run, SIZE_CLASSES, size_class_of);
+}
+
+struct short_text size_class_name(uint32_t size_class, uint32_t resource)
+{
+    const char *unit = resource == SIM_GPU ? "GPU" : "CPU";
+    struct short_text name;
+    if (size_class <= SIZE_ONE) {
+        static const char *const AMOUNTS[] = {[SIZE_NONE] = "no", [SIZE_PART] = "under 1", [SIZE_ONE] = "1"};
+        snprintf(name.text, sizeof name.text, "%s %s", AMOUNTS[size_class], unit);
+        return name;
+    }
+    const uint32_t most = UINT32_C(1) << (size_class - SIZE_ONE);
+    if (most == 2)
+        snprintf(name.text, sizeof name.text, "2 %ss", unit);
+    else if (size_class + 1 == SIZE_CLASSES)
+        snprintf(name.text, sizeof name.text, "over %" PRIu32 " %ss", most / 2, unit);
+    else
+        snprintf(name.text, sizeof name.text, "%" PRIu32 "-%" PRIu32 " %ss", most / 2 + 1, most, unit);
+    return name;
+}

@@ -1,0 +1,37 @@
+/* Counts and waits of a run's jobs, in groups. Jobs submitted during the warm-up count only as `warmup`. */
+#ifndef ANALYSIS_JOB_STATS_H
+#define ANALYSIS_JOB_STATS_H
+
+#include "analysis/finished_run.h"
+#include "analysis/quantiles.h"
+
+/* Times are in seconds. Waits cover the jobs that were not rejected, and are NAN if there are none. */
+struct job_stats {
+    double jobs, completed, timeout, rejected, unfinished, warmup, preemptions;
+    double last_end, slowdown_mean;
+    double wait_total, wait_mean, wait_max, wait_quantiles[QUANTILES];
+    double wait_causes[SIM_CAUSES]; /* totals; 0 if causes were not recorded */
+};
+
+/* One of the two arrays gives each job's group. */
+struct grouping {
+    const uint32_t *of_request, *of_job;
+    uint32_t count;
+};
+
+/* Each returns, from malloc, one entry for each group and then one for all jobs; NULL when out of memory. */
+struct job_stats *job_stats_by(const struct finished_run *run, struct grouping grouping);
+struct job_stats *job_stats_by_team(const struct finished_run *run);
+struct job_stats *job_stats_by_size(const struct finished_run *run); /* SIZE_CLASSES groups */
+
+/* Jobs are sized in the run's main resource: none, part of one, 1, 2, 3-4, 5-8, and so on. */
+enum { SIZE_CLASSES = 32 };
+struct short_text size_class_name(uint32_t size_class, uint32_t resource);
+
+/* As the reports spell them. */
+extern const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1];
+extern const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1];
+extern const char *const CAUSE_NAMES[SIM_CAUSES];
+extern const char *const IDLE_CAUSE_NAMES[IDLE_CAUSES];
+
+#endif

@@ -1,0 +1,210 @@
+#include "analysis/picture.h"
+
+#include "analysis/bill.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Sets places[i] to i's position among the `most` heaviest, keeping their order, or to `most`. What weighs nothing is
+ * not chosen. Returns how many were. */
+static uint32_t choose_heaviest(const double *weights, uint32_t count, uint32_t most, uint32_t *places)
+{
+    for (uint32_t i = 0; i < count; i++)
+        places[i] = most;
+    for (uint32_t round = 0; round < most; round++) {
+        uint32_t best = SIM_NONE;
+        for (uint32_t i = 0; i < count; i++)
+            if (places[i] == most && weights[i] > (best == SIM_NONE ? 0 : weights[best]))
+                best = i;
+        if (best != SIM_NONE)
+            places[best] = 0;
+    }
+    uint32_t chosen = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (places[i] != most)
+            places[i] = chosen++;
+    return chosen;
+}
+
+/* By the work in the trace, which unlike the work done is the same in every variant. */
+static void weigh_teams(const struct finished_run *run, double *weights)
+{
+    const uint32_t teams = run->variant->roster.team_count;
+    for (uint32_t team = 0; team < teams; team++)
+        weights[team] = 1;
+    for (size_t i = 0; teams > PICTURE_TEAMS && i < run->trace->jobs.count; i++) {
+        const struct job *job = &run->trace->jobs.items[i];
+        const struct request_record *request = &run->records->requests[job->request];
+        weights[request->team] += (double)request->demand[run->records->accounts->resource] * (double)job->runtime;
+    }
+}
+
+static void draw_curves(const struct finished_run *run, const uint32_t *places, struct picture *picture)
+{
+    static const enum level LEVEL_OF[CURVES] = {[CURVE_QUOTA] = LEVEL_QUOTA,
+                                                [CURVE_USED] = LEVEL_USED,
+                                                [CURVE_QUEUED] = LEVEL_QUEUED,
+                                                [CURVE_BORROWED] = LEVEL_BORROWED,
+                                                [CURVE_LENT] = LEVEL_LENT};
+    const struct accounts *accounts = run->records->accounts;
+    const struct timeline *timeline = &accounts->timeline;
+    const uint32_t teams = run->variant->roster.team_count;
+    for (uint32_t i = 0; i < timeline->interval_count; i++) {
+        const sim_time from = timeline->start + i * timeline->step;
+        const uint32_t point = (uint32_t)(i * timeline->step / picture->time.step);
+        const double part = axis_overlap(&picture->time, point, from, from + timeline->step);
+        for (uint32_t team = 0; team < teams; team++) {
+            const double *means = timeline->means[(size_t)i * teams + team].of;
+            for (int curve = 0; curve < CURVES; curve++) {
+                const float value = (float)(part * means[LEVEL_OF[curve] + accounts->resource]);
+                picture->all.curves[curve][point] += value;
+                if (places[team] != PICTURE_OTHERS)
+                    picture->teams[places[team]].curves[curve][point] += value;
+            }
+        }
+    }
+}
+
+static void draw_teams(const struct finished_run *run, const struct job_stats *stats, const uint32_t *places,
+                       struct picture *picture)
+{
+    const struct accounts *accounts = run->records->accounts;
+    const uint32_t teams = run->variant->roster.team_count;
+    picture->all.jobs = stats[teams];
+    for (uint32_t team = 0; team < teams; team++) {
+        const struct reclaim_waits *reclaim = &accounts->teams[team].reclaim;
+        picture->all.reclaim.count += reclaim->count;
+        if (reclaim->longest > picture->all.reclaim.longest) {
+            picture->all.reclaim.longest = reclaim->longest;
+            picture->all.team = team;
+        }
+        if (places[team] == PICTURE_OTHERS)
+            continue;
+        picture->teams[places[team]].team = team;
+        picture->teams[places[team]].jobs = stats[team];
+        picture->teams[places[team]].reclaim = *reclaim;
+    }
+    for (size_t i = 0; i < accounts->loan_count; i++) {
+        const struct loan *loan = &accounts->loans[i];
+        const uint32_t lender = loan->lender < teams       ? places[loan->lender]
+                                : loan->lender == SIM_NONE ? PICTURE_UNALLOCATED
+                                                           : PICTURE_OTHERS;
+        picture->loan_hours[lender][places[loan->borrower]] += loan->hours[accounts->resource];
+    }
+    draw_curves(run, places, picture);
+}
+
+static void flatten(const struct time_axis *axis, const struct coverage *coverage, float *points)
+{
+    double means[MOST_INTERVALS];
+    coverage_means(coverage, axis, means);
+    for (uint32_t point = 0; point < axis->count; point++)
+        points[point] = (float)means[point];
+}
+
+/* As snprintf, but a character is never cut in two. */
+static void copy_name(char *out, size_t size, const char *name)
+{
+    size_t length = strnlen(name, size - 1);
+    while (length && ((unsigned char)name[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(out, name, length);
+}
+
+static void choose_types(const struct finished_run *run, double *hours, uint32_t *places, struct picture *picture)
+{
+    const struct variant *variant = run->variant;
+    for (uint32_t type = 0; type < variant->type_count; type++)
+        hours[type] = 0;
+    for (size_t i = 0; i < run->records->lives.count; i++) {
+        const struct node_life *life = &run->records->lives.items[i];
+        hours[life->type] += measured_hours(run, life->requested, life->ended);
+    }
+    picture->type_count = choose_heaviest(hours, variant->type_count, PICTURE_TYPES - 1, places);
+    for (uint32_t type = 0; type < variant->type_count; type++) {
+        const bool other = places[type] == PICTURE_TYPES - 1;
+        if (hours[type] <= 0)
+            continue;
+        char *name = picture->types[places[type]].name;
+        copy_name(name, sizeof picture->types->name, other ? "other types" : variant->types[type].name);
+        picture->type_count = other ? PICTURE_TYPES : picture->type_count;
+    }
+}
+
+static void draw_nodes(const struct finished_run *run, const uint32_t *places, struct picture *picture)
+{
+    struct coverage nodes[PICTURE_TYPES] = {0}, capacity = {0}, cost = {0};
+    const struct time_axis *time = &picture->time;
+    const struct variant *variant = run->variant;
+    for (size_t i = 0; i < run->records->lives.count; i++) {
+        const struct node_life *life = &run->records->lives.items[i];
+        const uint32_t compute = variant->nodesets[life->nodeset].compute;
+        const bool prepaid = compute != SIM_NONE && is_prepaid(&variant->computes[compute]);
+        const double prepaid_price = prepaid ? variant->types[variant->computes[compute].first_type].price : 0;
+        const double size = (double)variant->types[life->type].allocatable[run->records->accounts->resource];
+        coverage_add(&nodes[places[life->type]], time, life->requested, life->ended, 1);
+        coverage_add(&cost, time, life->requested, life->ended, life->price - prepaid_price);
+        if (life->ready >= 0)
+            coverage_add(&capacity, time, life->ready, life->ended, size / SIM_WHOLE);
+    }
+    for (uint32_t i = 0; i < variant->compute_count; i++) {
+        const struct compute *compute = &variant->computes[i];
+        if (is_prepaid(compute))
+            coverage_add(&cost, time, 0, time->end, compute->capacity * variant->types[compute->first_type].price);
+    }
+    for (int type = 0; type < PICTURE_TYPES; type++)
+        flatten(time, &nodes[type], picture->types[type].nodes);
+    flatten(time, &capacity, picture->capacity);
+    flatten(time, &cost, picture->cost_rate);
+}
+
+static struct time_axis picture_axis(const struct finished_run *run)
+{
+    struct time_axis axis = timeline_axis(run);
+    const uint32_t merged = axis.count > PICTURE_POINTS ? (axis.count + PICTURE_POINTS - 1) / PICTURE_POINTS : 1;
+    axis.step *= merged;
+    axis.count = (axis.count + merged - 1) / merged;
+    return axis;
+}
+
+bool picture_take(const struct finished_run *run, const struct job_stats *teams, struct picture *picture)
+{
+    const struct variant *variant = run->variant;
+    const size_t room = (size_t)variant->roster.team_count + variant->type_count;
+    double *weights = calloc(room, sizeof *weights);
+    uint32_t *places = calloc(room, sizeof *places);
+    struct job_stats *sizes = job_stats_by_size(run);
+    const bool allocated = weights && places && sizes;
+    if (allocated) {
+        picture->time = picture_axis(run);
+        memcpy(picture->sizes, sizes, sizeof picture->sizes);
+        memcpy(picture->idle_gpu_hours, run->records->idle_gpu_hours, sizeof picture->idle_gpu_hours);
+        weigh_teams(run, weights);
+        picture->team_count = choose_heaviest(weights, variant->roster.team_count, PICTURE_TEAMS, places);
+        draw_teams(run, teams, places, picture);
+        choose_types(run, weights, places, picture);
+        draw_nodes(run, places, picture);
+    }
+    free(weights);
+    free(places);
+    free(sizes);
+    return allocated;
+}
+
+bool picture_is_sound(const struct picture *picture, uint32_t digest_team_count)
+{
+    const struct time_axis *time = &picture->time;
+    if (time->count > PICTURE_POINTS || picture->team_count > PICTURE_TEAMS || picture->type_count > PICTURE_TYPES ||
+        time->start < 0 || time->end < time->start || time->end > SIM_NEVER || time->step <= 0 ||
+        time->step > SIM_NEVER / PICTURE_POINTS ||
+        (picture->all.reclaim.longest && picture->all.team >= digest_team_count))
+        return false;
+    for (uint32_t i = 0; i < picture->team_count; i++)
+        if (picture->teams[i].team >= digest_team_count)
+            return false;
+    for (uint32_t i = 0; i < picture->type_count; i++)
+        if (!memchr(picture->types[i].name, '\0', sizeof picture->types[i].name))
+            return false;
+    return true;
+}
