@@ -67,6 +67,8 @@ static char *read_value(struct arena *arena, const char *written)
 static bool add_line(struct parser *parser, bool is_header, const char *key, const char *value)
 {
     const struct ini_line line = {is_header, key, value, stream_where(parser->stream)};
+    if (key && value && !(is_utf8(slice_of(key)) && is_utf8(slice_of(value))))
+        return error_at(parser->error, line.where, "the line is not UTF-8 text; save the file as UTF-8");
     return (key && value && VECTOR_PUSH(parser->file->lines, line)) || error_no_memory(parser->error);
 }
 

@@ -88,32 +88,36 @@ static void amend_thousandths(const struct section *section, const char *key, in
         *amount = (int32_t)lround(section_number(section, key) * SIM_WHOLE);
 }
 
-static bool amend_memory(const struct section *section, const char *key, int32_t *amount, struct error *error)
+static bool amend_memory(struct resolver *resolver, const struct section *section, const char *key, int32_t *amount)
 {
     const struct setting *setting = section_setting(section, key);
     int64_t mib;
     if (!setting)
         return true;
-    if (!memory_parse(slice_of(setting->text), MIB_PER_GIB, &mib) || mib > (int64_t)MOST_NODE_GIB * MIB_PER_GIB)
-        return error_at(error, setting->where,
+    const char *pointed;
+    if (!decimal_comma_to_point(setting, resolver->arena, &pointed, resolver->error))
+        return false;
+    if (!memory_parse(slice_of(pointed), MIB_PER_GIB, &mib) || mib > (int64_t)MOST_NODE_GIB * MIB_PER_GIB)
+        return error_at(resolver->error, setting->where,
                         "%s \"%.200s\" is not an amount of memory up to %d GiB, such as 64, 0.5 or 512Mi", key,
                         setting->text, MOST_NODE_GIB);
     *amount = (int32_t)mib;
     return true;
 }
 
-static bool amend_size(const struct section *section, struct instance_type *type, struct error *error)
+static bool amend_size(struct resolver *resolver, const struct section *section, struct instance_type *type)
 {
+    struct error *error = resolver->error;
     amend_thousandths(section, "cpus", &type->size[SIM_CPU]);
     amend_thousandths(section, "gpus", &type->size[SIM_GPU]);
-    if (!amend_memory(section, "memory_gib", &type->size[SIM_MEMORY], error))
+    if (!amend_memory(resolver, section, "memory_gib", &type->size[SIM_MEMORY]))
         return false;
     if (type->size[SIM_GPU] > SIM_WHOLE && type->size[SIM_GPU] % SIM_WHOLE)
         return error_at(error, section_setting(section, "gpus")->where,
                         "gpus must be a whole number, or a fraction of one GPU");
     memcpy(type->allocatable, type->size, sizeof type->size);
     amend_thousandths(section, "allocatable_cpus", &type->allocatable[SIM_CPU]);
-    if (!amend_memory(section, "allocatable_memory_gib", &type->allocatable[SIM_MEMORY], error))
+    if (!amend_memory(resolver, section, "allocatable_memory_gib", &type->allocatable[SIM_MEMORY]))
         return false;
     if (type->allocatable[SIM_CPU] > type->size[SIM_CPU])
         return error_at(error, section_setting(section, "allocatable_cpus")->where,
@@ -131,7 +135,7 @@ static bool resolve_instance(struct resolver *resolver, const struct section *se
     struct catalogue_entry entry;
     const bool catalogued = catalogue_find(slice_of(section->name), &entry);
     struct known_type *known = add_known(resolver, section->name, catalogued ? &entry : NULL);
-    if (!known || !amend_size(section, &known->type, resolver->error))
+    if (!known || !amend_size(resolver, section, &known->type))
         return false;
     struct instance_type *type = &known->type;
     if (!type->size[SIM_CPU] && !type->size[SIM_GPU])

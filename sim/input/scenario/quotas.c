@@ -27,9 +27,12 @@ static enum line_kind kind_of(const struct setting *setting)
     return LINE_OTHER;
 }
 
-static bool read_percent(const struct setting *setting, int64_t *out, struct error *error)
+static bool read_percent(struct resolver *resolver, const struct setting *setting, int64_t *out)
 {
-    struct slice text = slice_of(setting->text);
+    const char *pointed;
+    if (!decimal_comma_to_point(setting, resolver->arena, &pointed, resolver->error))
+        return false;
+    struct slice text = slice_of(pointed);
     double percent;
     if (slice_is_word(text, "unlimited")) {
         *out = SIM_UNLIMITED;
@@ -37,7 +40,7 @@ static bool read_percent(const struct setting *setting, int64_t *out, struct err
     }
     text.length -= text.text[text.length - 1] == '%';
     if (!number_parse(slice_trim(text), &percent) || percent < 0 || percent > MOST_PERCENT)
-        return error_at(error, setting->where,
+        return error_at(resolver->error, setting->where,
                         "borrow_limit \"%.200s\" is not a percentage from 0 to 1e9, or unlimited", setting->text);
     *out = llround(percent * SIM_WHOLE);
     return true;
@@ -110,8 +113,7 @@ bool resolve_quotas(struct resolver *resolver, const struct section *section, co
         lines += kind_of(&section->settings[i]) != LINE_OTHER;
     struct quota_list list = {
         .quotas = resolver_array(resolver, lines, sizeof *list.quotas), .percent = SIM_UNLIMITED, .is_team = team};
-    if (!list.quotas ||
-        (team && !read_percent(section_setting(section, "borrow_limit"), &list.percent, resolver->error)) ||
+    if (!list.quotas || (team && !read_percent(resolver, section_setting(section, "borrow_limit"), &list.percent)) ||
         !add_lines(resolver, section, false, &list) || !add_lines(resolver, section, true, &list))
         return false;
     for (uint32_t i = 0; team && i < list.count; i++) {

@@ -34,6 +34,14 @@ static bool parse_shortages(struct slice text, const char *open, struct supply *
            (!slice_next(&arguments, ',', &count) || parse_count(count, &out->shortage_count)) && !arguments.length;
 }
 
+static bool refuse_steps(const struct setting *available, struct error *error)
+{
+    return error_at(error, available->where,
+                    "available \"%.200s\" is not a count, unlimited, steps such as 0: 2, 6h: 0, or "
+                    "shortages(1d, 2h)",
+                    available->text);
+}
+
 static bool resolve_steps(struct resolver *resolver, const struct setting *available, struct supply *out)
 {
     const size_t count = list_length(available->text);
@@ -41,16 +49,15 @@ static bool resolve_steps(struct resolver *resolver, const struct setting *avail
     if (!steps)
         return false;
     out->steps = steps;
+    if (!count)
+        return refuse_steps(available, resolver->error);
     for (struct slice list = slice_of(available->text), item, from, number; list_next(&list, &item);) {
         struct supply_step *step = &steps[out->step_count++];
         split_pair(item, &from, &number);
         if (count == 1 && parse_count(item, &step->count))
             return true;
         if (!parse_time(from, &step->from) || !parse_count(number, &step->count))
-            return error_at(resolver->error, available->where,
-                            "available \"%.200s\" is not a count, unlimited, steps such as 0: 2, 6h: 0, or "
-                            "shortages(1d, 2h)",
-                            available->text);
+            return refuse_steps(available, resolver->error);
         if (step > steps && step->from <= step[-1].from)
             return error_at(resolver->error, available->where,
                             "the step \"%.*s\" of available is not later than the one before; put them in order",

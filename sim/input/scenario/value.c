@@ -54,28 +54,26 @@ static bool refuse(const struct setting *setting, const char *expected, struct e
     return error_at(error, setting->where, "%s \"%.200s\" is not %s", setting->name, setting->text, expected);
 }
 
-/* Takes a decimal comma for a point, except in 1,500, which may also be fifteen hundred. */
-static bool take_decimal_comma(struct setting *setting, const char *comma, struct arena *arena, struct error *error)
+bool decimal_comma_to_point(const struct setting *setting, struct arena *arena, const char **out, struct error *error)
 {
-    if (strspn(comma + 1, "0123456789") == 3 && setting->text[0] != '0')
+    const char *text = *out = setting->text, *comma = strchr(text, ',');
+    if (!comma || comma == text || !is_digit(comma[-1]) || !is_digit(comma[1]) || strpbrk(comma + 1, ",."))
+        return true;
+    if (strspn(comma + 1, "0123456789") == 3 && text[0] != '0')
         return error_at(error, setting->where,
                         "%s \"%.200s\" is ambiguous: write no thousands separator, and a point for decimals",
-                        setting->name, setting->text);
-    char *pointed = arena_string(arena, setting->text);
+                        setting->name, text);
+    char *pointed = arena_string(arena, text);
     if (!pointed)
         return error_no_memory(error);
-    pointed[comma - setting->text] = '.';
-    if (number_parse(slice_of(pointed), &setting->number))
-        setting->text = pointed;
+    pointed[comma - text] = '.';
+    *out = pointed;
     return true;
 }
 
-static bool take_number(struct setting *setting, struct arena *arena, struct error *error)
+static bool take_number(struct setting *setting, struct error *error)
 {
     const struct sim_key *key = setting->key;
-    const char *comma = strchr(setting->text, ',');
-    if (comma && !take_decimal_comma(setting, comma, arena, error))
-        return false;
     const bool whole = key->type == SIM_KEY_INTEGER, bounded = key->low != 0 || key->high != 0;
     if (number_parse(slice_of(setting->text), &setting->number) &&
         (!whole || setting->number == floor(setting->number)) &&
@@ -135,9 +133,9 @@ static bool take_by_type(struct setting *setting, struct arena *arena, struct er
     switch (setting->key->type) {
     case SIM_KEY_INTEGER:
     case SIM_KEY_NUMBER:
-        return take_number(setting, arena, error);
+        return decimal_comma_to_point(setting, arena, &setting->text, error) && take_number(setting, error);
     case SIM_KEY_DURATION:
-        return take_duration(setting, error);
+        return decimal_comma_to_point(setting, arena, &setting->text, error) && take_duration(setting, error);
     case SIM_KEY_BOOLEAN:
         return take_boolean(setting, error);
     case SIM_KEY_CHOICE:

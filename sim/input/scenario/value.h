@@ -10,6 +10,10 @@
  * choice, put into the arena as the key table spells it. */
 bool setting_take_value(struct setting *setting, const char *text, struct arena *arena, struct error *error);
 
+/* The text of a setting that is one amount, with a point for a decimal comma. 1,500 may also be fifteen hundred, and
+ * is refused. */
+bool decimal_comma_to_point(const struct setting *setting, struct arena *arena, const char **out, struct error *error);
+
 /* Whether the text says "no limit": unlimited, never, infinite or none. */
 bool means_unlimited(struct slice text);
 
