@@ -108,7 +108,11 @@ static int rank_of(const struct reading *reading, enum field field, const char *
     struct slice unit;
     if (chosen)
         return slice_equals(name, chosen->text) ? 0 : slice_is_word(name, chosen->text) ? 1 : NO_MATCH;
-    return own_names ? rank_among(own_names, name) : field_match(field, name_without_unit(name, &unit));
+    if (own_names)
+        return rank_among(own_names, name);
+    name = name_without_unit(name, &unit);
+    /* Without a unit, `memory` is as likely to count MB as GiB. */
+    return field == FIELD_MEMORY && unit.length && slice_is_word(name, "memory") ? 1 : field_match(field, name);
 }
 
 static bool find_column(const struct reading *reading, const struct header *header, enum field field,
