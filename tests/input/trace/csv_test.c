@@ -22,7 +22,7 @@ Test(trace_csv, every_field_survives_writing_and_reading)
 Test(trace_csv, amounts_are_thousandths_and_mebibytes)
 {
     struct trace *trace =
-        read_text("", "submit,runtime,nodes,cpus,gpus,memory_gib\n1m,2h,3,500m,0.25,4000M\n", false, NULL);
+        read_trace_text("", "submit,runtime,nodes,cpus,gpus,memory_gib\n1m,2h,3,500m,0.25,4000M\n", false, NULL);
     const struct job job = trace->jobs.items[0];
     const struct request *request = trace_request(trace, job.request);
     cr_expect(job.submit == 60000 && job.runtime == 7200000 && job.time_limit == SIM_NEVER);
@@ -48,7 +48,7 @@ Test(trace_csv, columns_are_mapped_defaulted_scaled_and_dropped)
 Test(trace_csv, rows_without_a_job_are_counted_by_reason)
 {
     struct trace *trace =
-        read_text("", "submit,recorded_start,recorded_end\n0,5,30\n1,,\n2,7,\n3,NaN,NaN\n", true, NULL);
+        read_trace_text("", "submit,recorded_start,recorded_end\n0,5,30\n1,,\n2,7,\n3,NaN,NaN\n", true, NULL);
     cr_expect(trace->jobs.count == 1 && trace->jobs.items[0].runtime == 25000 &&
               trace->recorded_waits.items[0] == 5000);
     cr_expect(skipped_as(trace, "never started") == 2 && skipped_as(trace, "still running") == 1);
@@ -69,7 +69,7 @@ Test(trace_csv, history_start_leaves_the_rest_of_running_jobs)
     expect_jobs(
         "history_start = 100", csv,
         "id,submit,runtime,time_limit,team\nrunning,0,30,130,default\nwaiting,0,7,,default\nlater,30,5,,default\n");
-    struct trace *trace = read_text("history_start = 100", csv, true, NULL);
+    struct trace *trace = read_trace_text("history_start = 100", csv, true, NULL);
     cr_expect(trace->running_at_start == 1 && skipped_as(trace, "ended before history_start") == 1);
     cr_expect(trace->recorded_waits.items[0] == -1 && trace->recorded_waits.items[1] == 50000);
     trace_destroy(trace);
@@ -77,7 +77,7 @@ Test(trace_csv, history_start_leaves_the_rest_of_running_jobs)
 
 Test(trace_csv, anonymous_output_has_no_name_of_a_job_user_or_team)
 {
-    struct trace *trace = read_text(
+    struct trace *trace = read_trace_text(
         "", "id,submit,runtime,user,team,after\nx,0,1,ann,bio,\ny,1,1,bob,bio,x\nz,2,1,ann,eng,\n", false, NULL);
     char *csv = as_csv(trace, true);
     cr_expect_str_eq(csv, "id,submit,runtime,user,after,team\n1,0,1,1,,1\n2,1,1,2,1,1\n3,2,1,1,,2\n");
@@ -113,28 +113,28 @@ Test(trace_csv, mistakes_name_the_line_and_the_cause)
         {"timezone = Mars/Olympus", "submit,runtime\n0,1\n", "test.ini:2: timezone"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_refusal(cases[i][0], cases[i][1], cases[i][2]);
-    expect_warning("", "submit,runtime,gpu\n0,1,8\n", "gpu (did you mean gpus?)");
+        expect_trace_refusal(cases[i][0], cases[i][1], cases[i][2]);
+    expect_trace_warning("", "submit,runtime,gpu\n0,1,8\n", "gpu (did you mean gpus?)");
 }
 
 Test(trace_csv, input_past_a_limit_is_refused)
 {
-    expect_refusal("", "submit,runtime\n0,1001y\n", "limit of 1,000 years");
-    expect_refusal("", "submit,runtime,tasks\n0,1,100000001\n", "past the limit");
-    expect_refusal("", "submit,runtime,cpus\n0,1,1e300\n", "past the limit");
+    expect_trace_refusal("", "submit,runtime\n0,1001y\n", "limit of 1,000 years");
+    expect_trace_refusal("", "submit,runtime,tasks\n0,1,100000001\n", "past the limit");
+    expect_trace_refusal("", "submit,runtime,cpus\n0,1,1e300\n", "past the limit");
     struct text csv = {0};
     text_printf(&csv, "submit,runtime,team\n0,1,%0*d\n", MOST_LINE_BYTES, 1);
-    expect_refusal("", text_string(&csv), "trace:2: the line is longer than the limit");
+    expect_trace_refusal("", text_string(&csv), "trace:2: the line is longer than the limit");
     text_clear(&csv);
     text_printf(&csv, "submit,runtime\n0,1");
     for (int i = 0; i < MOST_COLUMNS; i++)
         text_printf(&csv, ",");
-    expect_refusal("", text_string(&csv), "limit of 16384 cells");
+    expect_trace_refusal("", text_string(&csv), "limit of 16384 cells");
     text_clear(&csv);
     text_printf(&csv, "submit,runtime,team\n");
     for (int i = 0; i <= MOST_TEAMS; i++)
         text_printf(&csv, "0,1,%d\n", i);
-    expect_refusal("", text_string(&csv), "more than 100000 teams");
+    expect_trace_refusal("", text_string(&csv), "more than 100000 teams");
     text_free(&csv);
 }
 

@@ -23,7 +23,7 @@ static struct trace *try_reading(const char *keys, const char *content, bool wit
     return trace;
 }
 
-struct trace *read_text(const char *keys, const char *content, bool with_waits, struct warnings *warnings)
+struct trace *read_trace_text(const char *keys, const char *content, bool with_waits, struct warnings *warnings)
 {
     struct error error = {0};
     struct trace *trace = try_reading(keys, content, with_waits, warnings, &error);
@@ -44,14 +44,14 @@ char *as_csv(const struct trace *trace, bool anonymous)
 
 void expect_jobs(const char *keys, const char *content, const char *csv)
 {
-    struct trace *trace = read_text(keys, content, false, NULL);
+    struct trace *trace = read_trace_text(keys, content, false, NULL);
     char *written = as_csv(trace, false);
     cr_expect(strcmp(written, csv) == 0, "read:\n%s\ngot:\n%s\nexpected:\n%s", content, written, csv);
     free(written);
     trace_destroy(trace);
 }
 
-void expect_refusal(const char *keys, const char *content, const char *part)
+void expect_trace_refusal(const char *keys, const char *content, const char *part)
 {
     struct error error = {0};
     struct trace *trace = try_reading(keys, content, false, NULL, &error);
@@ -60,10 +60,10 @@ void expect_refusal(const char *keys, const char *content, const char *part)
     trace_destroy(trace);
 }
 
-void expect_warning(const char *keys, const char *content, const char *part)
+void expect_trace_warning(const char *keys, const char *content, const char *part)
 {
     struct warnings warnings = {0};
-    trace_destroy(read_text(keys, content, false, &warnings));
+    trace_destroy(read_trace_text(keys, content, false, &warnings));
     bool found = false;
     for (size_t i = 0; i < warnings.count; i++)
         found |= strstr(warnings.lines[i], part) != NULL;

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 
 /* An error fails the test. `warnings` may be NULL. */
-struct trace *read_text(const char *keys, const char *content, bool with_waits, struct warnings *warnings);
+struct trace *read_trace_text(const char *keys, const char *content, bool with_waits, struct warnings *warnings);
 
 /* The trace as `trace convert` writes it; the caller frees it. */
 char *as_csv(const struct trace *trace, bool anonymous);
@@ -17,8 +17,8 @@ char *as_csv(const struct trace *trace, bool anonymous);
 void expect_jobs(const char *keys, const char *content, const char *csv);
 
 /* The message must hold `part`. */
-void expect_refusal(const char *keys, const char *content, const char *part);
-void expect_warning(const char *keys, const char *content, const char *part);
+void expect_trace_refusal(const char *keys, const char *content, const char *part);
+void expect_trace_warning(const char *keys, const char *content, const char *part);
 
 uint64_t skipped_as(const struct trace *trace, const char *reason);
 

@@ -58,8 +58,8 @@ Test(trace_sacct, each_run_is_a_job_and_other_records_are_counted)
     expect_jobs("", psv,
                 "id,submit,runtime,time_limit,team,total_cpus\n1,1709287200,60,,default,2048\n"
                 "5,1709287260,0,600,default,2\n1#2,1709287380,9,,default,2\n");
-    expect_warning("", psv, "still running (1)");
-    struct trace *trace = read_text("running_jobs = skip", psv, false, NULL);
+    expect_trace_warning("", psv, "still running (1)");
+    struct trace *trace = read_trace_text("running_jobs = skip", psv, false, NULL);
     cr_expect(trace->jobs.count == 2 && skipped_as(trace, "job step") == 1 && skipped_as(trace, "never started") == 3 &&
               skipped_as(trace, "still running") == 1);
     trace_destroy(trace);
@@ -68,7 +68,7 @@ Test(trace_sacct, each_run_is_a_job_and_other_records_are_counted)
 Test(trace_sacct, a_job_in_two_joined_exports_counts_once)
 {
 #define ROW "1|" T0 "|" T0 "|" T1 "|00:01:00|10:00|COMPLETED|2|a\n"
-    struct trace *trace = read_text("", HEADER ROW HEADER ROW, false, NULL);
+    struct trace *trace = read_trace_text("", HEADER ROW HEADER ROW, false, NULL);
     cr_expect(trace->jobs.count == 1 && skipped_as(trace, "repeated in a joined export") == 1);
     trace_destroy(trace);
 }
@@ -90,7 +90,7 @@ static struct trace *read_busy_history(const char *keys, int first)
     text_printf(&psv, "JobID|Submit|Start|Elapsed|NCPUS\n1|%d|%d|3-00:00:00|1\n", ZERO, ZERO);
     for (int i = 0; i < 200; i++)
         text_printf(&psv, "%d|%d|%d|01:00|1\n", i + 2, ZERO + first + 60 * i, ZERO + first + 60 * i);
-    struct trace *trace = read_text(keys, text_string(&psv), false, NULL);
+    struct trace *trace = read_trace_text(keys, text_string(&psv), false, NULL);
     text_free(&psv);
     return trace;
 }
@@ -119,11 +119,11 @@ Test(trace_sacct, what_cannot_be_read_names_the_cause)
         {"{\"jobs\": [{\"job_id\": 1}]}", "no time.submission"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_refusal("", cases[i][0], cases[i][1]);
-    expect_warning("",
-                   "JobID Submit Elapsed NCPUS AllocTRES\n----- ------ ------- ----- ---------\n"
-                   "1          0   01:00     1 billing=+\n",
-                   "GPUs of jobs may be missing");
+        expect_trace_refusal("", cases[i][0], cases[i][1]);
+    expect_trace_warning("",
+                         "JobID Submit Elapsed NCPUS AllocTRES\n----- ------ ------- ----- ---------\n"
+                         "1          0   01:00     1 billing=+\n",
+                         "GPUs of jobs may be missing");
 }
 
 Test(trace_sacct, a_json_record_may_outgrow_the_window_but_not_the_limit)
@@ -136,6 +136,6 @@ Test(trace_sacct, a_json_record_may_outgrow_the_window_but_not_the_limit)
     expect_jobs("", text_string(&json), "id,submit,runtime,team\n1,5,3,default\n");
     text_clear(&json);
     text_printf(&json, "{\"jobs\": [{%*s}]}", 34 << 20, "");
-    expect_refusal("", text_string(&json), "limit of 16 MiB");
+    expect_trace_refusal("", text_string(&json), "limit of 16 MiB");
     text_free(&json);
 }

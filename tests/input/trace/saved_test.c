@@ -37,7 +37,7 @@ static void expect_moment(const char *keys, const char *written, int64_t unix_ti
 {
     struct text csv = {0};
     text_printf(&csv, "submit,runtime\n\"%s\",1\n", written);
-    struct trace *trace = read_text(keys, text_string(&csv), false, NULL);
+    struct trace *trace = read_trace_text(keys, text_string(&csv), false, NULL);
     cr_expect(trace->epoch == unix_time && trace->jobs.items[0].submit == 0, "%s", written);
     trace_destroy(trace);
     text_free(&csv);
@@ -83,14 +83,14 @@ Test(trace_saved, a_later_row_settles_how_earlier_ones_are_read)
 
 Test(trace_saved, what_stays_ambiguous_names_the_key_that_settles_it)
 {
-    expect_refusal("", "submit,runtime\n03/04/2025,1\n", "trace:2: \"03/04/2025\" is ambiguous");
+    expect_trace_refusal("", "submit,runtime\n03/04/2025,1\n", "trace:2: \"03/04/2025\" is ambiguous");
     expect_moment("date_order = day_first", "03/04/2025", 1743638400);
     expect_moment("date_order = month_first", "03/04/2025", 1741046400);
-    expect_refusal("", "submit,runtime\n0,\"1,234\"\n", "decimal_mark");
+    expect_trace_refusal("", "submit,runtime\n0,\"1,234\"\n", "decimal_mark");
     expect_jobs("decimal_mark = comma", "submit,runtime\n0,\"1,234\"\n", "id,submit,runtime,team\n1,0,1.234,default\n");
-    expect_refusal("", "submit,runtime\n13/02/2025,1\n02/13/2025,1\n", "the other way from line 2");
-    expect_refusal("", "submit,runtime\n2025-03-04T10:00Z,1\n2025-03-04T11:00,1\n", "set timezone");
-    expect_refusal("", "submit,runtime\n45720.5,1\n45721.25,1\n", "unit.submit");
+    expect_trace_refusal("", "submit,runtime\n13/02/2025,1\n02/13/2025,1\n", "the other way from line 2");
+    expect_trace_refusal("", "submit,runtime\n2025-03-04T10:00Z,1\n2025-03-04T11:00,1\n", "set timezone");
+    expect_trace_refusal("", "submit,runtime\n45720.5,1\n45721.25,1\n", "unit.submit");
 }
 
 static void expect_same_cells(const char *plain, const char *quoted)

@@ -19,7 +19,7 @@ Test(trace_swf, rows_are_cleaned_and_ordered_by_submit_then_id)
                       "6 12 0   5 0 -1 -1 -1 100 -1 1  7  3 -1 -1 -1 -1 -1\n"
                       "7 -1 0   5 1 -1 -1  1 100 -1 1  7  3 -1 -1 -1 -1 -1\n";
     expect_jobs("", swf, "id,submit,runtime,time_limit,user,team,tasks\n8,10,50,50,,default,2\n9,10,100,100,7,3,4\n");
-    struct trace *trace = read_text("", swf, true, NULL);
+    struct trace *trace = read_trace_text("", swf, true, NULL);
     cr_expect(skipped_as(trace, "no runtime") == 1 && skipped_as(trace, "no processors") == 1 &&
               skipped_as(trace, "no submit time") == 1);
     cr_expect(trace->epoch == 1000 && trace->recorded_waits.items[1] == 3000);
@@ -39,10 +39,11 @@ Test(trace_swf, other_fields_count_when_asked_for)
 
 Test(trace_swf, damaged_rows_are_refused)
 {
-    expect_refusal("", "; x\n1 0 0 5 2 -1 -1 2 9 -1 1\n", "trace:2: an SWF row has 18 fields, and this one has 11");
-    expect_refusal("format = swf", "1 0 0 5x 2 -1 -1 2 9 -1 1 7 3 -1 4 -1 -1 -1\n", "field 4 (runtime), \"5x\"");
-    expect_refusal("", "1 99999999999 0 5 2 -1 -1 2 9 -1 1 7 3 -1 4 -1 -1 -1\n", "limit of 1,000 years");
-    expect_refusal("", "1 0 0 5 2 -1 -1 100000001 9 -1 1 7 3 -1 4 -1 -1 -1\n", "limit of 100000000 processors");
+    expect_trace_refusal("", "; x\n1 0 0 5 2 -1 -1 2 9 -1 1\n",
+                         "trace:2: an SWF row has 18 fields, and this one has 11");
+    expect_trace_refusal("format = swf", "1 0 0 5x 2 -1 -1 2 9 -1 1 7 3 -1 4 -1 -1 -1\n", "field 4 (runtime), \"5x\"");
+    expect_trace_refusal("", "1 99999999999 0 5 2 -1 -1 2 9 -1 1 7 3 -1 4 -1 -1 -1\n", "limit of 1,000 years");
+    expect_trace_refusal("", "1 0 0 5 2 -1 -1 100000001 9 -1 1 7 3 -1 4 -1 -1 -1\n", "limit of 100000000 processors");
 }
 
 static void append_random_row(gsl_rng *random, struct text *out)
@@ -102,8 +103,8 @@ Test(trace_swf, the_fast_scanner_agrees_with_strtod)
 Test(trace_swf, the_direct_path_gives_the_jobs_of_the_general_one)
 {
     struct text swf = random_rows();
-    struct trace *direct = read_text("", text_string(&swf), true, NULL);
-    struct trace *general = read_text("column.qos = none", text_string(&swf), true, NULL);
+    struct trace *direct = read_trace_text("", text_string(&swf), true, NULL);
+    struct trace *general = read_trace_text("column.qos = none", text_string(&swf), true, NULL);
     char *a = as_csv(direct, false), *b = as_csv(general, false);
     cr_expect(direct->jobs.count > 2000 && strcmp(a, b) == 0);
     cr_expect_eq(trace_skipped_rows(direct), trace_skipped_rows(general));
@@ -114,7 +115,7 @@ Test(trace_swf, the_direct_path_gives_the_jobs_of_the_general_one)
 
 Test(trace_swf, writing_numbers_the_names_and_says_what_is_lost)
 {
-    struct trace *trace = read_text(
+    struct trace *trace = read_trace_text(
         "", "id,submit,runtime,user,team,total_cpus,total_gpus,total_memory_gib,start\nx,3,10,ann,7,4,1,8,5\n", true,
         NULL);
     struct warnings warnings = {0};
