@@ -27,25 +27,22 @@ struct variant {
     const char *scenario_name;
     struct settings settings;
     uint64_t seed;
-    uint32_t replications;
     sim_time warmup;
     sim_time until; /* SIM_NEVER if none */
+    uint32_t replications;
 
+    uint32_t type_count, compute_count, nodeset_count, partition_count;
     const struct instance_type *types; /* only those that a nodeset, compute resource or quota names */
-    uint32_t type_count;
     const struct compute *computes;
-    uint32_t compute_count;
-    const struct nodeset *nodesets; /* in order of name; at least one */
-    uint32_t nodeset_count;
+    const struct nodeset *nodesets;     /* in order of name; at least one */
     const struct partition *partitions; /* in file order; at least one */
-    uint32_t partition_count;
     uint32_t default_partition;
     bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */
 
     const struct sim_policy *policy;
     enum placement placement;
-    const struct priority_class *priority_classes;
     uint32_t priority_class_count;
+    const struct priority_class *priority_classes;
     sim_time preemption_grace, restart_overhead;
     bool uses_quotas; /* the policy is `quota`; under others nothing counts as borrowed or lent */
     bool idle_resource_sharing;

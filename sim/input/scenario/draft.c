@@ -12,24 +12,24 @@ struct title {
     size_t length;
 };
 
-static void write_title(struct title *title, const struct section_kind *kind, struct slice name)
+static struct title title_of(const struct section_kind *kind, struct slice name)
 {
-    snprintf(title->text, sizeof title->text, "%s %.*s", kind->name, SLICE_ARGUMENTS(name));
-    title->length = strlen(title->text);
+    struct title title;
+    snprintf(title.text, sizeof title.text, "%s %.*s", kind->name, SLICE_ARGUMENTS(name));
+    title.length = strlen(title.text);
+    return title;
 }
 
 uint32_t draft_find(const struct draft *draft, const struct section_kind *kind, struct slice name)
 {
-    struct title title;
-    write_title(&title, kind, name);
+    const struct title title = title_of(kind, name);
     return names_find(&draft->titles, title.text, title.length);
 }
 
 uint32_t draft_open(struct draft *draft, const struct section_kind *kind, struct slice name, struct where where,
                     struct error *error)
 {
-    struct title title;
-    write_title(&title, kind, name);
+    const struct title title = title_of(kind, name);
     const uint32_t index = names_intern(&draft->titles, title.text, title.length);
     if (index < draft->sections.count)
         return index;

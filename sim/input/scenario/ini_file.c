@@ -156,8 +156,9 @@ static int take_key(void *context, const char *section, const char *name, const 
     struct parser *parser = context;
     (void)section;
     char *key = arena_string(parser->arena, name);
-    for (char *at = key; at && (at = strchr(at, HIDDEN_COLON));)
-        *at = ':';
+    for (char *at = key; key && *at; at++)
+        if (*at == HIDDEN_COLON)
+            *at = ':';
     parser->failed = !add_line(parser, false, key, read_value(parser->arena, value));
     return !parser->failed;
 }

@@ -64,8 +64,10 @@ bool override_target(const struct draft *draft, const struct override *override,
     out->kind = key_table_kind(draft->table, (struct slice){path, (size_t)(dot - path)}, override->where, error);
     if (!out->kind)
         return false;
-    if (out->kind->is_study)
-        return error_at(error, override->where, "[%s] cannot be overridden; change it in the file", out->kind->name);
+    if (out->kind->is_study) {
+        error_at(error, override->where, "[%s] cannot be overridden; change it in the file", out->kind->name);
+        return false;
+    }
     if (out->kind->named)
         return find_named(draft, override, dot + 1, out, error);
     if (!key_table_name_setting(draft->table, out->kind, slice_of(dot + 1), override->where, draft->arena,
