@@ -35,13 +35,12 @@ bool header_read(struct reading *reading, struct sheet *sheet, struct header *ou
         stream_skip(reading->stream, (size_t)(line.text.text - beginning.text));
     if (!sheet_next_row(sheet, reading->error))
         return reading->error->kind == ERROR_NONE &&
-               error_at(reading->error, (struct where){reading->where.file, 1},
-                        "the file is empty; a trace begins with a header such as id,submit,runtime,gpus");
+               error_at(reading->error, (struct where){reading->where.file, 1}, "there is no header, only empty rows");
     out->where = sheet->where;
     for (size_t i = 0; i < sheet->cells.count; i++) {
         struct slice name = sheet->cells.items[i];
         /* NumPy writes its header as a comment. */
-        if (!i && name.length > 1 && name.text[0] == '#')
+        if (!i && name.length > (sheet->separator != ' ') && name.text[0] == '#')
             name = slice_trim((struct slice){name.text + 1, name.length - 1});
         if ((i || name.length || sheet->separator != ' ') && !add_name(out, name, reading->error))
             return false;

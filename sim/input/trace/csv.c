@@ -111,6 +111,8 @@ bool read_csv(struct reading *reading, enum trace_format format)
                 has_times(reading, &header, &map);
     if (done && format == FORMAT_CSV)
         warn_of_unused_columns(reading, &header, &map);
+    /* In Eagle's log, the tasks of an array share an id. */
+    reading->builder.options.ids_may_repeat = format == FORMAT_EAGLE;
     reading->points_may_group = sheet.separator == ';';
     done = done && read_rows(reading, &sheet, &header, &map);
     header_free(&header);

@@ -58,6 +58,9 @@ static bool read_jobs(struct reading *reading, enum trace_format *format)
     struct slice beginning;
     if (!stream_peek(reading->stream, RECOGNITION_BYTES, &beginning, reading->error))
         return false;
+    if (!slice_trim(beginning).length && beginning.length < RECOGNITION_BYTES)
+        return error_at(reading->error, (struct where){reading->where.file, 1},
+                        "the file is empty; a trace begins with a header such as id,submit,runtime,gpus");
     if (*format == FORMAT_AUTO)
         *format = trace_recognize(beginning, reading->options);
     if (*format == FORMAT_AUTO)
@@ -107,6 +110,8 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
     const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
                       read_jobs(reading, format) && cells_are_certain(reading) && check_serial_dates(reading) &&
                       count_from_time_zero(reading);
+    if (done && !reading->builder.trace->jobs.count)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");
     stream_close(reading->stream);
     zone_close(&reading->zone);
     text_free(&reading->request_key);

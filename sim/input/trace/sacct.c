@@ -43,6 +43,7 @@ struct listing {
     struct column_map map;
     size_t detail_columns[SACCT_DETAILS];
     struct sacct_layout layout;
+    size_t padding; /* empty cells that end the header, from sacct -p or a spreadsheet */
     bool fixed_width;
     struct span spans[MOST_SACCT_COLUMNS];
     bool warned_of_cut[MOST_SACCT_COLUMNS];
@@ -73,7 +74,9 @@ static bool check_columns(const struct listing *listing)
 static bool map_columns(struct listing *listing)
 {
     struct reading *reading = listing->reading;
-    const struct header *header = &listing->header;
+    struct header *header = &listing->header;
+    for (; header->names.count && !header->names.items[header->names.count - 1].length; header->names.count--)
+        listing->padding++;
     if (header->names.count > MOST_SACCT_COLUMNS)
         return error_at(reading->error, header->where, "there are more than %d columns, which sacct does not print",
                         MOST_SACCT_COLUMNS);
@@ -230,20 +233,33 @@ static bool join_broken_lines(struct listing *listing)
            error_no_memory(error);
 }
 
+static void drop_padding(struct listing *listing)
+{
+    struct sheet *sheet = &listing->sheet;
+    for (size_t left = listing->padding;
+         left && sheet->cells.count > listing->layout.columns && !sheet->cells.items[sheet->cells.count - 1].length;
+         left--)
+        sheet->cells.count--;
+}
+
 static bool next_parsable_row(struct listing *listing)
 {
     struct sheet *sheet = &listing->sheet;
     struct error *error = listing->reading->error;
     if (!sheet_next_row(sheet, error))
         return false;
+    drop_padding(listing);
     const size_t columns = listing->layout.columns, found = sheet->cells.count;
     if (found == columns)
         return true;
     if (found < columns && has_passed_free_text(listing) && !join_broken_lines(listing))
         return false;
+    if (found < columns)
+        drop_padding(listing);
     if (sheet->cells.count >= columns && sacct_repair(&listing->layout, sheet))
         return true;
-    if (found == columns + 1 && !sheet->cells.items[columns].length)
+    /* Names from the `header` key do not show whether rows end in a separator. */
+    if (listing->reading->options->header && found == columns + 1 && !sheet->cells.items[columns].length)
         return true;
     return error_at(
         error, sheet->where, "the row has %zu cells and the header has %zu; %s: " RIGHT_COMMAND, found, columns,

@@ -30,13 +30,27 @@ void sacct_layout_from(const struct header *header, struct sacct_layout *out)
                 out->shapes[column] = shape;
 }
 
+bool tres_next_item(struct slice *list, struct slice *item)
+{
+    size_t length = 0;
+    while (length < list->length && list->text[length] != ',' && list->text[length] != ';' &&
+           list->text[length] != '\t')
+        length++;
+    if (!list->length)
+        return false;
+    *item = (struct slice){list->text, length};
+    length += length < list->length;
+    *list = (struct slice){list->text + length, list->length - length};
+    return true;
+}
+
 /* A name that comes twice shows where one list ends and the next begins. */
 static bool is_tres(struct slice list)
 {
     struct slice names[MOST_TRES_ITEMS], item;
-    if (list.length && (list.text[0] == ',' || list.text[list.length - 1] == ','))
+    if (list.length && strchr(",;\t", list.text[list.length - 1]))
         return false;
-    for (size_t count = 0; slice_next(&list, ',', &item); count++) {
+    for (size_t count = 0; tres_next_item(&list, &item); count++) {
         if (count == MOST_TRES_ITEMS || !slice_next(&item, '=', &names[count]) || !item.length)
             return false;
         for (size_t i = 0; i < count; i++)
@@ -55,7 +69,7 @@ static bool is_node_list(struct slice list)
             return false;
         depth += (list.text[at] == '[') - (list.text[at] == ']');
     }
-    return depth == 0 && (!list.length || list.text[0] != ',');
+    return depth == 0 && (!list.length || !strchr(",;\t", list.text[0]));
 }
 
 static bool has_shape(struct slice cell, enum sacct_shape shape)
@@ -99,7 +113,7 @@ static bool assign(struct search *search, size_t column, size_t taken)
         return false;
     const enum sacct_shape shape = search->layout->shapes[column];
     const bool may_split =
-        shape == SHAPE_FREE || (search->sheet->separator == ',' && (shape == SHAPE_TRES || shape == SHAPE_NODES));
+        shape == SHAPE_FREE || (search->sheet->separator != '|' && (shape == SHAPE_TRES || shape == SHAPE_NODES));
     const size_t most = may_split ? search->surplus - taken : 0;
     const struct slice *first = &search->sheet->cells.items[column + taken];
     for (size_t step = 0; step <= most && ++search->tries < MOST_TRIES; step++) {

@@ -17,6 +17,9 @@ struct sacct_layout {
 
 void sacct_layout_from(const struct header *header, struct sacct_layout *out);
 
+/* Takes the next item off a TRES list. A spreadsheet that split the list saves it with its own separator. */
+bool tres_next_item(struct slice *list, struct slice *item);
+
 /* Joins cells of a row that has too many. False if no way of doing so gives each column its shape, or if two ways
  * differ in a column that is used. */
 bool sacct_repair(const struct sacct_layout *layout, struct sheet *sheet);

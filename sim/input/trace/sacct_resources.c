@@ -1,6 +1,7 @@
 /* What a job held, from whichever of sacct's many columns the export has. */
 #include "input/trace/cells.h"
 #include "input/trace/sacct_record.h"
+#include "input/trace/sacct_repair.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,7 +46,7 @@ static bool count_gpus(struct slice model, struct slice count, struct resources 
 
 static bool tres_parse(struct slice list, struct resources *out, struct text *models)
 {
-    for (struct slice item, name; slice_next(&list, ',', &item);) {
+    for (struct slice item, name; tres_next_item(&list, &item);) {
         if (!slice_next(&item, '=', &name) || !item.length)
             return false;
         if (slice_equals(name, "cpu"))

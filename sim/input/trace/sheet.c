@@ -53,6 +53,7 @@ static void keep_cell(void *bytes, size_t length, void *context)
     struct sheet *sheet = context;
     if (length)
         text_append(&sheet->quoted_cells, bytes, length);
+    text_append(&sheet->quoted_cells, &sheet->separator, 1);
     sheet->out_of_memory |= !VECTOR_PUSH(sheet->cells, (struct slice){NULL, length});
 }
 
@@ -94,7 +95,7 @@ static bool split_quoted(struct sheet *sheet, struct slice line, struct error *e
             for (size_t i = 0; i < sheet->cells.count; i++) {
                 const char *from = at;
                 at += sheet->cells.items[i].length;
-                sheet->cells.items[i] = trimmed(from, at);
+                sheet->cells.items[i] = trimmed(from, at++);
             }
             return true;
         }

@@ -15,7 +15,7 @@ struct sheet {
     bool unquoted;  /* quotes are ordinary characters */
 
     /* The row in hand, valid until the next is read. */
-    VECTOR(struct slice) cells; /* trimmed */
+    VECTOR(struct slice) cells; /* trimmed; in one stretch of text, with separators between them */
     struct where where;
 
     struct csv_parser parser;

@@ -107,7 +107,8 @@ static bool add_by_cells(struct swf *swf, const char *reason_to_skip)
     struct slice row[SWF_FIELDS];
     struct short_text scratch[SWF_FIELDS];
     for (enum swf_field field = 0; field < SWF_FIELDS; field++) {
-        const bool cleaned = field <= SWF_RUNTIME || field == SWF_REQUESTED || field == SWF_LIMIT;
+        const bool cleaned = field <= SWF_RUNTIME || field == SWF_REQUESTED || field == SWF_LIMIT ||
+                             field == SWF_USER || field == SWF_GROUP;
         row[field] = cleaned ? number_text(values[field], &scratch[field]) : swf_text(&swf->row, field);
         if (row[field].length && row[field].text[0] == '-')
             row[field].length = 0;

@@ -18,6 +18,10 @@ Test(trace_sacct, every_form_gives_the_same_job)
         "7_1.0|step||lab|" T1 "|" T1 "|" T2 "||cpu=8,mem=16G,node=2|\n",
         "JobID,User,Account,Submit,ElapsedRaw,TimelimitRaw,NodeList,ReqTRES,AllocTRES\n"
         "7_1,ann,lab,1709287200,120,10,n[1,3],cpu=2,mem=1G,node=2,cpu=8,gres/gpu:a=1,gres/gpu:b=3,mem=16384M,node=2\n",
+        "JobID;User;Account;Submit;Elapsed;Timelimit;AllocTRES;;;;\n"
+        "7_1;ann;lab;" T0 ";00:02:00;00:10:00;cpu=8;gres/gpu=4;mem=16G;node=2;\n",
+        "JobID,User,Account,Submit,Elapsed,Timelimit,AllocTRES\n"
+        "\"7_1\",ann,lab," T0 ",00:02:00,00:10:00,\"cpu=8\",\"gres/gpu=4\",\"mem=16G\",\"node=2\"\n",
         "JobID;User;Account;Submit;Elapsed;Timelimit;AllocTRES\n"
         "7_1;ann;lab;01.03.2024 10:00;00:02:00;00:10:00;\"cpu=8,gres/gpu=4,mem=16G,node=2\"\n",
         "JobID|User|Account|Submit|Elapsed|Timelimit|NNodes|NCPUS|ReqMem|ReqGRES\n"
