@@ -15,22 +15,23 @@ static bool name_exists(const struct draft *draft, const struct section_kind *ki
            (strcmp(kind->name, "instance") == 0 && catalogue_find(name, &entry));
 }
 
-static bool refuse_name(const struct draft *draft, const struct override *override, const struct section_kind *kind,
+static void refuse_name(const struct draft *draft, const struct override *override, const struct section_kind *kind,
                         const char *rest, struct error *error)
 {
     const char *dot = strcmp(kind->name, "instance") == 0 ? strrchr(rest, '.') : strchr(rest, '.');
-    if (!dot)
-        return error_at(error, override->where,
-                        "\"%s\" lacks a name or a key; write %s.NAME.KEY, with * for every name", override->path,
-                        kind->name);
+    if (!dot) {
+        error_at(error, override->where, "\"%s\" lacks a name or a key; write %s.NAME.KEY, with * for every name",
+                 override->path, kind->name);
+        return;
+    }
     char name[MOST_NAME_BYTES + 1];
     snprintf(name, sizeof name, "%.*s", (int)(dot - rest), rest);
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < draft->sections.count; i++)
         if (draft->sections.items[i].kind == kind)
             suggestion_offer(&suggestion, draft->sections.items[i].name);
-    return error_at(error, override->where, "\"%s\" matches nothing: there is no [%s %s]%s", override->path, kind->name,
-                    name, hint_of(&suggestion, "add that section, even if empty").text);
+    error_at(error, override->where, "\"%s\" matches nothing: there is no [%s %s]%s", override->path, kind->name, name,
+             hint_of(&suggestion, "add that section, even if empty").text);
 }
 
 /* Names may hold dots, so the longest one that exists and leaves a key is meant. */
@@ -48,7 +49,9 @@ static bool find_named(const struct draft *draft, const struct override *overrid
             return true;
         mistake = &later;
     }
-    return mistake == error && refuse_name(draft, override, out->kind, rest, error);
+    if (mistake == error)
+        refuse_name(draft, override, out->kind, rest, error);
+    return false;
 }
 
 bool override_target(const struct draft *draft, const struct override *override, struct target *out,

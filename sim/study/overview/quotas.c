@@ -3,6 +3,8 @@
 #include "base/table.h"
 #include "model/ratio.h"
 
+static const struct sim_amounts NOTHING;
+
 static void add_amounts(struct table *table, const struct sim_amounts *amounts, const struct instance_type *type)
 {
     struct text text = {0};
@@ -40,8 +42,8 @@ static void add_holder(struct table *table, const struct variant *variant, const
             table_cells(table, variant->roster.cohort_count > 1 ? "\t\t" : "\t");
         table_cell(table, "%s", type->name);
         add_amounts(table, &quota->nominal, type);
-        add_limit(table, holder->cohort == SIM_NONE ? &(struct sim_amounts){0} : &quota->borrow_limit, type);
-        add_limit(table, holder->cohort == SIM_NONE ? &(struct sim_amounts){0} : &quota->lending_limit, type);
+        add_limit(table, holder->cohort == SIM_NONE ? &NOTHING : &quota->borrow_limit, type);
+        add_limit(table, holder->cohort == SIM_NONE ? &NOTHING : &quota->lending_limit, type);
     }
 }
 
