@@ -61,11 +61,6 @@ static void warn_of_unused_columns(const struct reading *reading, const struct h
     text_free(&unused);
 }
 
-static bool is_comment(const struct sheet *sheet)
-{
-    return sheet->cells.items[0].length && sheet->cells.items[0].text[0] == '#';
-}
-
 /* Empty cells past the last named column may come and go. */
 static bool check_width(const struct reading *reading, const struct header *header, const struct sheet *sheet)
 {
@@ -88,7 +83,7 @@ static bool read_rows(struct reading *reading, struct sheet *sheet, const struct
     while (sheet_next_row(sheet, reading->error)) {
         reading->where = sheet->where;
         if (sheet->cells.count != header->names.count) {
-            if (is_comment(sheet))
+            if (sheet_row_is_comment(sheet))
                 continue;
             if (!check_width(reading, header, sheet))
                 return false;

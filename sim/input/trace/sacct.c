@@ -246,8 +246,10 @@ static bool next_parsable_row(struct listing *listing)
 {
     struct sheet *sheet = &listing->sheet;
     struct error *error = listing->reading->error;
-    if (!sheet_next_row(sheet, error))
-        return false;
+    do
+        if (!sheet_next_row(sheet, error))
+            return false;
+    while (sheet_row_is_comment(sheet) && sheet->cells.count < listing->layout.columns);
     drop_padding(listing);
     const size_t columns = listing->layout.columns, found = sheet->cells.count;
     if (found == columns)

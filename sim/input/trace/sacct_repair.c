@@ -17,9 +17,9 @@ void sacct_layout_from(const struct header *header, struct sacct_layout *out)
                        "tresusageoutmax tresusageoutmaxnode tresusageoutmaxtask tresusageoutmin tresusageoutminnode "
                        "tresusageoutmintask tresusageouttot",
         [SHAPE_NODES] = "nodelist",
-        [SHAPE_NUMBER] =
-            "jobid jobidraw alloccpus ncpus reqcpus nnodes allocnodes reqnodes ntasks elapsed elapsedraw "
-            "cputime cputimeraw totalcpu suspended exitcode derivedexitcode uid gid associd priority reqmem",
+        [SHAPE_NUMBER] = "jobid jobidraw alloccpus ncpus nnodes elapsed elapsedraw cputime cputimeraw associd",
+        [SHAPE_NUMBER_IF_ANY] =
+            "reqcpus allocnodes reqnodes ntasks totalcpu suspended exitcode derivedexitcode uid gid priority reqmem",
         [SHAPE_MOMENT] = "submit eligible start end",
         [SHAPE_STATE] = "state",
     };
@@ -81,6 +81,8 @@ static bool has_shape(struct slice cell, enum sacct_shape shape)
     case SHAPE_NODES:
         return is_node_list(cell);
     case SHAPE_NUMBER:
+        return cell.length && is_digit(cell.text[0]);
+    case SHAPE_NUMBER_IF_ANY:
         return !cell.length || is_digit(cell.text[0]);
     case SHAPE_MOMENT:
         return cell.length && (cell_is_missing(cell) || (cell.length >= SHORTEST_MOMENT && is_digit(cell.text[0])));

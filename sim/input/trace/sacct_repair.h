@@ -7,7 +7,16 @@
 enum { MOST_SACCT_COLUMNS = 256 };
 
 /* What a column's cells look like. */
-enum sacct_shape { SHAPE_WORD, SHAPE_FREE, SHAPE_TRES, SHAPE_NODES, SHAPE_NUMBER, SHAPE_MOMENT, SHAPE_STATE };
+enum sacct_shape {
+    SHAPE_WORD,
+    SHAPE_FREE,
+    SHAPE_TRES,
+    SHAPE_NODES,
+    SHAPE_NUMBER,
+    SHAPE_NUMBER_IF_ANY,
+    SHAPE_MOMENT,
+    SHAPE_STATE
+};
 
 struct sacct_layout {
     size_t columns;

@@ -29,6 +29,12 @@ bool sheet_next_row(struct sheet *sheet, struct error *error);
 /* Makes the line the row in hand, with no regard for quotes. The cells point into it. False when out of memory. */
 bool sheet_split(struct sheet *sheet, struct slice line);
 
+/* Whether the row in hand begins with `#`. */
+static inline bool sheet_row_is_comment(const struct sheet *sheet)
+{
+    return sheet->cells.items[0].length && sheet->cells.items[0].text[0] == '#';
+}
+
 void sheet_free(struct sheet *sheet);
 
 struct header_line {
