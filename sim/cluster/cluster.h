@@ -1,0 +1,91 @@
+/* The nodes of one run and what is free on them, indexed for placement. Knows nothing of time or of jobs' lives. */
+#ifndef CLUSTER_CLUSTER_H
+#define CLUSTER_CLUSTER_H
+
+#include "base/bitset.h"
+#include "base/ordered.h"
+#include "cluster/layout.h"
+#include "cluster/stock.h"
+#include "model/variant.h"
+
+/* The nodes of a group that take jobs and are in one state: SIM_NODE_READY or SIM_NODE_BOOTING. */
+struct shelf {
+    struct bitset idle; /* numbered from the nodeset's first node */
+    uint32_t partial;   /* an ordered set of the nodes that are in use and have something useful left */
+    uint32_t node_count;
+    int64_t free[SIM_RESOURCES];
+};
+enum { SHELVES = SIM_NODE_BOOTING + 1 };
+
+/* The machines of one type in one nodeset. */
+struct group {
+    uint32_t nodeset, type, first_node, weight;
+    int32_t size[SIM_RESOURCES]; /* what jobs can get of one; no whole GPUs where they are cut up */
+    uint32_t machines;           /* now, in any state */
+    uint32_t most;               /* ever */
+    double price;
+    bool fallback;
+    struct shelf shelves[SHELVES];
+};
+
+/* A nodeset's places for machines. */
+struct rack {
+    uint32_t first_node, node_count;
+    uint32_t first_group, group_count;
+    struct bitset off; /* dynamic nodes that may be requested, numbered from first_node */
+    uint32_t missing;  /* nodes with no machine that are not drained: off, in repair, or not to be had */
+    uint32_t usable;   /* the most that are ever not drained */
+    bool fallback_barred;
+};
+
+/* How many machines of a type, or of a compute resource, the cluster holds and may hold. */
+struct allowance {
+    uint32_t held, limit;
+    uint32_t peak; /* the highest limit from now on */
+};
+
+struct cluster {
+    const struct variant *variant;
+    struct arena arena;
+    bool out_of_memory;
+
+    uint32_t node_count, group_count;
+    struct stock stock;
+    uint32_t *group_of; /* by node; SIM_NONE with no machine */
+    uint32_t *item_of;  /* by node: its entry in its shelf's `partial`, or ORDERED_EMPTY */
+    struct group *groups;
+    struct rack *racks;
+    struct allowance *types, *computes;
+    struct ordered_pool index;
+    int32_t least_need[SIM_BASIC_RESOURCES]; /* a node with less than this free is of use to no job */
+    uint64_t gains;                          /* counts the changes that may have made room */
+
+    uint32_t places, free_places; /* above 0 where a count of places decides what fits */
+    bool counts_only;             /* forecasts go by that count */
+    bool anonymous;               /* and placements too, so that nodes are left untouched */
+    bool elastic;                 /* some nodes are dynamic */
+
+    uint32_t *site_scratch; /* by site, for provider_offer */
+};
+
+/* Every node begins SIM_NODE_DOWN, with no machine. False when out of memory; free it in either case. */
+bool cluster_create(struct cluster *cluster, const struct variant *variant);
+void cluster_free(struct cluster *cluster);
+
+/* Puts an empty machine of the group in a node, or takes an empty one out. The node is SIM_NODE_DOWN after each. */
+void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group);
+void cluster_detach(struct cluster *cluster, uint32_t node);
+void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_state state);
+
+/* Takes a piece, which must have room, off its nodes (sign 1), or gives it back (-1). */
+void cluster_charge(struct cluster *cluster, const struct layout *layout, const struct piece *piece, int sign);
+
+/* Where a node with that much free stands in the placement order. */
+struct ordered_key cluster_rank(const struct cluster *cluster, const int32_t free[], uint32_t node);
+
+/* Walks, in that order, the partly used nodes of a shelf that have room for a task of the part. Begin with
+ * `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY at the end. */
+uint32_t cluster_next_partial(const struct cluster *cluster, const struct layout *layout, const struct site *site,
+                              uint32_t part, const struct shelf *shelf, uint32_t after);
+
+#endif

@@ -1,0 +1,89 @@
+#include "cluster/sites.h"
+
+#include "model/limits.h"
+
+static bool is_mounted(const struct nodeset *nodeset, struct slice id)
+{
+    for (uint32_t i = 0; i < nodeset->storage_count; i++)
+        if (slice_equals(id, nodeset->storage[i]))
+            return true;
+    return false;
+}
+
+static bool mounts_all(const struct nodeset *nodeset, const char *ids)
+{
+    struct slice list = slice_of(ids ? ids : ""), id;
+    while (slice_next(&list, '|', &id))
+        if (id.length && !is_mounted(nodeset, id))
+            return false;
+    return true;
+}
+
+/* No list accepts anything. */
+static bool accepts(const char *words, const char *word)
+{
+    if (!words)
+        return true;
+    struct slice list = slice_of(words), item;
+    while (slice_next(&list, '|', &item))
+        if (item.length && slice_is_word(item, word))
+            return true;
+    return false;
+}
+
+static double speed_on(const char *speeds, const struct instance_type *type)
+{
+    double speed = type->speed;
+    struct slice list = slice_of(speeds ? speeds : ""), pair, name;
+    while (slice_next(&list, '|', &pair)) {
+        if (!slice_next(&pair, ':', &name))
+            continue;
+        if (slice_is_word(name, type->name) && number_parse(slice_trim(pair), &speed))
+            break;
+        if (slice_is_word(name, type->gpu_model))
+            (void)number_parse(slice_trim(pair), &speed);
+    }
+    return speed;
+}
+
+static uint32_t mig_resource_of(const struct instance_type *type, const char *profile)
+{
+    for (uint32_t i = 0; i < type->mig_profile_count; i++)
+        if (same_word(type->mig_profiles[i].name, profile))
+            return SIM_MIG + i;
+    return 0;
+}
+
+enum hurdle site_consider(const struct cluster *cluster, const struct trace *trace, const struct request *request,
+                          uint32_t group, struct site *site)
+{
+    const struct group *own = &cluster->groups[group];
+    const struct instance_type *type = &cluster->variant->types[own->type];
+    if (!mounts_all(&cluster->variant->nodesets[own->nodeset], trace_word(trace, request->storage)))
+        return HURDLE_STORAGE;
+    if (!accepts(trace_word(trace, request->instance_types), type->name))
+        return HURDLE_TYPE;
+    if (!accepts(trace_word(trace, request->gpu_models), type->gpu_model))
+        return HURDLE_MODEL;
+    *site = (struct site){.group = group, .speed = speed_on(trace_word(trace, request->speeds), type)};
+    if (request->mig_profile == NO_NAME)
+        return HURDLE_SIZE;
+    site->mig_resource = mig_resource_of(type, trace_word(trace, request->mig_profile));
+    return site->mig_resource && own->size[site->mig_resource] ? HURDLE_SIZE : HURDLE_MIG;
+}
+
+uint32_t site_room(const struct cluster *cluster, const struct layout *layout, const struct site *site)
+{
+    const int32_t *size = cluster->groups[site->group].size, *need = layout->parts[0].need;
+    int64_t room = layout->distinct ? 1 : MOST_TASKS;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
+        if (!need[r])
+            continue;
+        const bool shares_gpus = r == SIM_GPU && need[r] < SIM_WHOLE;
+        const int64_t holds = shares_gpus ? size[r] / SIM_WHOLE * (SIM_WHOLE / need[r]) : size[r] / need[r];
+        room = holds < room ? holds : room;
+    }
+    if (site->mig_resource && size[site->mig_resource] / (int64_t)layout->mig_count < room)
+        room = size[site->mig_resource] / (int64_t)layout->mig_count;
+    return (uint32_t)room;
+}
