@@ -25,6 +25,12 @@ struct comparison_plan {
     uint32_t axis_count;
 };
 
+/* Named variants and the baseline are shown in full; other points of a sweep only in its table and charts. */
+static inline bool is_featured(const struct comparison_plan *plan, uint32_t variant)
+{
+    return !plan->variants[variant].point || variant == plan->baseline;
+}
+
 /* Copies *plan itself. NULL when out of memory. */
 struct comparison *comparison_create(const struct comparison_plan *plan);
 void comparison_destroy(struct comparison *comparison); /* accepts NULL */
@@ -48,6 +54,24 @@ struct estimate comparison_mean(const struct comparison *comparison, uint32_t va
 /* The variant minus the baseline, replication by replication. */
 struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t team,
                                       enum measure measure);
+
+enum verdict {
+    VERDICT_UNKNOWN,
+    VERDICT_SAME,
+    VERDICT_UNTESTED, /* one replication, or several that are all alike */
+    VERDICT_NOISE,    /* its interval holds 0 */
+    VERDICT_CLEAR,
+};
+
+enum verdict verdict_of(struct estimate difference);
+
+const struct comparison_plan *comparison_plan(const struct comparison *comparison);
+
+/* The first replication of a named variant or of the baseline; NULL for another, or if it has not come. */
+const struct digest *comparison_digest(const struct comparison *comparison, uint32_t variant);
+
+/* SIM_GPU, or SIM_CPU if no job of any run asks for a GPU. */
+uint32_t comparison_resource(const struct comparison *comparison);
 
 /* Appends the comparison for a terminal, within 100 columns. Check out->failed. */
 void comparison_describe(const struct comparison *comparison, struct text *out);

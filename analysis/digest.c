@@ -56,14 +56,6 @@ static void measure_account(const struct team_account *account, const struct bil
     of[MEASURE_FALLBACK_EXTRA_COST] = spending->fallback_cost;
 }
 
-static struct measures unknown_measures(void)
-{
-    struct measures measures;
-    for (int i = 0; i < MEASURE_COUNT; i++)
-        measures.of[i] = NAN;
-    return measures;
-}
-
 /* What the team got ÷ what it was due. A team that is alone has nobody to lose to. */
 static double share_of_due(const struct team_account *account, uint32_t resource)
 {

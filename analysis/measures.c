@@ -1,6 +1,7 @@
 #include "analysis/measures.h"
 
 #include "base/units.h"
+#include "base/vector.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -60,6 +61,32 @@ const struct measure_info MEASURES[MEASURE_COUNT] = {
     [MEASURE_FALLBACK_EXTRA_COST] = {"fallback_extra_cost", "extra cost of fallback", UNIT_MONEY, BETTER_LOWER,
                                      SCOPE_BOTH},
 };
+
+struct measures unknown_measures(void)
+{
+    struct measures measures;
+    for (int i = 0; i < MEASURE_COUNT; i++)
+        measures.of[i] = NAN;
+    return measures;
+}
+
+enum measure measure_in(enum measure measure, uint32_t resource)
+{
+    static const enum measure TWINS[][2] = {
+        {MEASURE_QUOTA_GPUS, MEASURE_QUOTA_CPUS},
+        {MEASURE_GPU_UTILIZATION, MEASURE_CPU_UTILIZATION},
+        {MEASURE_GPU_HOURS, MEASURE_CPU_HOURS},
+        {MEASURE_BORROWED_GPU_HOURS, MEASURE_BORROWED_CPU_HOURS},
+        {MEASURE_LENT_GPU_HOURS, MEASURE_LENT_CPU_HOURS},
+        {MEASURE_LOST_GPU_HOURS, MEASURE_LOST_CPU_HOURS},
+        {MEASURE_COST_PER_USEFUL_GPU_HOUR, MEASURE_COST_PER_USEFUL_CPU_HOUR},
+        {MEASURE_FALLBACK_GPU_SHARE, MEASURE_FALLBACK_CPU_SHARE},
+    };
+    for (size_t i = 0; i < COUNT_OF(TWINS); i++)
+        if (TWINS[i][SIM_GPU] == measure)
+            return TWINS[i][resource];
+    return measure;
+}
 
 enum measure measure_named(const char *name)
 {

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_MEASURES_H
 #define ANALYSIS_MEASURES_H
 
-#include <stdbool.h>
+#include "simcluster/types.h"
 
 enum measure {
     MEASURE_QUOTA_GPUS,
@@ -72,6 +72,11 @@ extern const struct measure_info MEASURES[MEASURE_COUNT];
 struct measures {
     double of[MEASURE_COUNT];
 };
+
+struct measures unknown_measures(void);
+
+/* With SIM_CPU, the CPU twin of a measure of GPUs; otherwise the measure itself. */
+enum measure measure_in(enum measure measure, uint32_t resource);
 
 /* Compares as same_word does. MEASURE_COUNT if there is none. */
 enum measure measure_named(const char *name);

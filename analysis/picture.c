@@ -1,30 +1,22 @@
 #include "analysis/picture.h"
 
 #include "analysis/bill.h"
+#include "analysis/heaviest.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Sets places[i] to i's position among the `most` heaviest, keeping their order, or to `most`. What weighs nothing is
- * not chosen. Returns how many were. */
-static uint32_t choose_heaviest(const double *weights, uint32_t count, uint32_t most, uint32_t *places)
+/* Sets places[i] to i's position among the chosen, or to `most`. Returns how many were chosen. */
+static uint32_t place_heaviest(const double *weights, uint32_t count, uint32_t most, uint32_t *places)
 {
+    uint32_t chosen[PICTURE_TEAMS + PICTURE_TYPES];
+    const uint32_t taken = choose_heaviest(weights, count, most, chosen);
     for (uint32_t i = 0; i < count; i++)
         places[i] = most;
-    for (uint32_t round = 0; round < most; round++) {
-        uint32_t best = SIM_NONE;
-        for (uint32_t i = 0; i < count; i++)
-            if (places[i] == most && weights[i] > (best == SIM_NONE ? 0 : weights[best]))
-                best = i;
-        if (best != SIM_NONE)
-            places[best] = 0;
-    }
-    uint32_t chosen = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (places[i] != most)
-            places[i] = chosen++;
-    return chosen;
+    for (uint32_t place = 0; place < taken; place++)
+        places[chosen[place]] = place;
+    return taken;
 }
 
 /* By the work in the trace, which unlike the work done is the same in every variant. */
@@ -121,7 +113,7 @@ static void choose_types(const struct finished_run *run, double *hours, uint32_t
         const struct node_life *life = &run->records->lives.items[i];
         hours[life->type] += measured_hours(run, life->requested, life->ended);
     }
-    picture->type_count = choose_heaviest(hours, variant->type_count, PICTURE_TYPES - 1, places);
+    picture->type_count = place_heaviest(hours, variant->type_count, PICTURE_TYPES - 1, places);
     for (uint32_t type = 0; type < variant->type_count; type++) {
         const bool other = places[type] == PICTURE_TYPES - 1;
         if (hours[type] <= 0)
@@ -181,7 +173,7 @@ bool picture_take(const struct finished_run *run, const struct job_stats *teams,
         memcpy(picture->sizes, sizes, sizeof picture->sizes);
         memcpy(picture->idle_gpu_hours, run->records->idle_gpu_hours, sizeof picture->idle_gpu_hours);
         weigh_teams(run, weights);
-        picture->team_count = choose_heaviest(weights, variant->roster.team_count, PICTURE_TEAMS, places);
+        picture->team_count = place_heaviest(weights, variant->roster.team_count, PICTURE_TEAMS, places);
         draw_teams(run, teams, places, picture);
         choose_types(run, weights, places, picture);
         draw_nodes(run, places, picture);

@@ -1,0 +1,120 @@
+#include "analysis/brief/phrases.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += !continues_character(*text);
+    return width;
+}
+
+/* A terminal obeys both the ASCII controls and U+0080 to U+009F. */
+static bool is_control(const char *character)
+{
+    const unsigned char first = (unsigned char)character[0];
+    return first < ' ' || first == 0x7F || (first == 0xC2 && (unsigned char)character[1] < 0xA0);
+}
+
+struct label label_of(const char *name, size_t width)
+{
+    struct label label = {""};
+    const size_t full = text_width(name), head = full > width ? width / 2 : full;
+    const size_t tail_from = full > width ? full - (width - head - 1) : full;
+    size_t used = 0;
+    for (size_t index = 0; *name && used + 4 < sizeof label.text; index++) {
+        int length = 1;
+        while (length < 4 && continues_character(name[length]))
+            length++;
+        char *out = label.text + used;
+        if (index == head)
+            used += (size_t)sprintf(out, "…");
+        else if (index < head || index >= tail_from)
+            used += (size_t)(is_control(name) ? sprintf(out, "?") : sprintf(out, "%.*s", length, name));
+        name += length;
+    }
+    return label;
+}
+
+struct label variant_label(const struct comparison *comparison, uint32_t variant)
+{
+    return label_of(comparison_plan(comparison)->variants[variant].name, LONGEST_LABEL);
+}
+
+struct label team_label(const struct comparison *comparison, uint32_t team)
+{
+    return label_of(comparison_team_name(comparison, team), LONGEST_LABEL / 2);
+}
+
+struct label axis_label(const struct comparison_plan *plan, uint32_t axis)
+{
+    const char *path = plan->axes[axis];
+    const char *dot = strchr(path, '.');
+    const char *rest = dot ? dot + 1 : path;
+    for (uint32_t other = 0; other < plan->axis_count; other++)
+        if (other != axis && strstr(plan->axes[other], rest))
+            rest = path;
+    return label_of(rest, LONGEST_LABEL);
+}
+
+static struct measure_text bare_amount(enum measure_unit unit, double size)
+{
+    struct measure_text amount = unit_describe(unit, size);
+    if (unit == UNIT_SHARE)
+        snprintf(amount.text, sizeof amount.text, "%.1f", fmin(size * 100, 1e9));
+    return amount;
+}
+
+struct label signed_amount(enum measure_unit unit, double amount)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%c%s%s", amount < 0 ? '-' : '+', bare_amount(unit, fabs(amount)).text,
+             unit == UNIT_SHARE ? " pts" : "");
+    return label;
+}
+
+/* Enough figures that a small change does not read as none, nor a large fall as all. */
+static struct measure_text percentage(double share)
+{
+    struct measure_text text;
+    const double percent = fmin(share * 100, 1e9);
+    snprintf(text.text, sizeof text.text, "%.*f%%",
+             percent < 0.095 ? 2 : percent < 9.5 || (percent > 99 && percent < 100), percent);
+    return text;
+}
+
+struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t team, enum measure measure)
+{
+    const struct estimate difference = comparison_difference(comparison, variant, team, measure);
+    const enum verdict verdict = verdict_of(difference);
+    struct label label = {""};
+    if (verdict == VERDICT_UNKNOWN || verdict == VERDICT_SAME)
+        return label;
+    const enum measure_unit unit = MEASURES[measure].unit;
+    const double base = comparison_mean(comparison, comparison_plan(comparison)->baseline, team, measure).mean;
+    const double size = fabs(difference.mean), margin = difference.high - difference.mean;
+    const bool relative = unit != UNIT_SHARE && base > 0 && size < 10 * base;
+    const bool tested = verdict != VERDICT_UNTESTED;
+    snprintf(label.text, sizeof label.text, "%c%s%s%s%s", difference.mean < 0 ? '-' : '+',
+             (relative ? percentage(size / base) : bare_amount(unit, size)).text, tested ? " ±" : "",
+             tested ? (relative ? percentage(margin / base) : bare_amount(unit, margin)).text : "",
+             unit == UNIT_SHARE ? " pts" : "");
+    return label;
+}
+
+enum tone tone_of(struct estimate difference, enum measure measure)
+{
+    const enum verdict verdict = verdict_of(difference);
+    if (verdict == VERDICT_NOISE)
+        return TONE_NOISE;
+    if (verdict == VERDICT_UNKNOWN || verdict == VERDICT_SAME || MEASURES[measure].better == BETTER_NEITHER)
+        return TONE_PLAIN;
+    return (difference.mean < 0) == (MEASURES[measure].better == BETTER_LOWER) ? TONE_BETTER : TONE_WORSE;
+}

@@ -1,0 +1,56 @@
+/* Names and differences as the terminal and the page both spell them. */
+#ifndef ANALYSIS_BRIEF_PHRASES_H
+#define ANALYSIS_BRIEF_PHRASES_H
+
+#include "analysis/comparison.h"
+
+enum { LONGEST_LABEL = 60 };
+
+struct label {
+    char text[4 * LONGEST_LABEL + 1];
+};
+
+/* In characters of UTF-8. */
+size_t text_width(const char *text);
+
+/* A user's name on one line, its middle left out if it is wider than `width`, which is at most LONGEST_LABEL. */
+struct label label_of(const char *name, size_t width);
+struct label variant_label(const struct comparison *comparison, uint32_t variant);
+struct label team_label(const struct comparison *comparison, uint32_t team);
+
+/* The path of a [sweep] line, without its section unless that tells it from another. */
+struct label axis_label(const struct comparison_plan *plan, uint32_t axis);
+
+/* "+3h 20m", "-1.5 pts". */
+struct label signed_amount(enum measure_unit unit, double amount);
+
+/* Against the baseline: "-65%", or "-65% ±4%" with an interval; an amount where a percentage would mislead. It is empty
+ * for the baseline itself, and where there is no difference. */
+struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t team, enum measure measure);
+
+enum tone { TONE_PLAIN, TONE_BETTER, TONE_WORSE, TONE_NOISE };
+enum tone tone_of(struct estimate difference, enum measure measure);
+
+static inline double overall_mean(const struct comparison *comparison, uint32_t variant, enum measure measure)
+{
+    return comparison_mean(comparison, variant, SIM_NONE, measure).mean;
+}
+
+static inline const char *resource_name(uint32_t resource)
+{
+    return resource == SIM_GPU ? "GPU" : "CPU";
+}
+
+static inline const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* NULL if the variant has none. */
+static inline const struct picture *variant_picture(const struct comparison *comparison, uint32_t variant)
+{
+    const struct digest *digest = comparison_digest(comparison, variant);
+    return digest ? digest_picture(digest) : NULL;
+}
+
+#endif

@@ -1,0 +1,162 @@
+/* Which teams gain and which lose, and whether any is worse off for sharing. */
+#include "analysis/brief/brief.h"
+
+#include <math.h>
+
+enum { MOST_NAMED = 3 };
+
+/* The teams on one side of a change, the most affected first. */
+struct side {
+    uint32_t count, teams[MOST_NAMED];
+    double amounts[MOST_NAMED];
+};
+
+static void side_add(struct side *side, uint32_t team, double amount)
+{
+    uint32_t place = side->count < MOST_NAMED ? side->count : MOST_NAMED;
+    side->count++;
+    for (; place && fabs(amount) > fabs(side->amounts[place - 1]); place--) {
+        if (place < MOST_NAMED) {
+            side->teams[place] = side->teams[place - 1];
+            side->amounts[place] = side->amounts[place - 1];
+        }
+    }
+    if (place < MOST_NAMED) {
+        side->teams[place] = team;
+        side->amounts[place] = amount;
+    }
+}
+
+static void name_side(struct brief *brief, const struct side *side)
+{
+    for (uint32_t i = 0; i < side->count && i < MOST_NAMED; i++)
+        text_printf(&brief->draft, "%s%s (%s)",
+                    !i                     ? ""
+                    : i + 1 == side->count ? " and "
+                                           : ", ",
+                    team_label(brief->comparison, side->teams[i]).text,
+                    signed_amount(UNIT_SECONDS, side->amounts[i]).text);
+    if (side->count > MOST_NAMED)
+        text_printf(&brief->draft, " and %u more", side->count - MOST_NAMED);
+}
+
+/* Only differences from the baseline are paired; between two others there is no interval. */
+static struct estimate wait_change(const struct comparison *comparison, uint32_t variant, uint32_t reference,
+                                   uint32_t team)
+{
+    const uint32_t baseline = comparison_plan(comparison)->baseline;
+    const struct estimate to = comparison_difference(comparison, variant, team, MEASURE_WAIT_MEAN);
+    const struct estimate from = comparison_difference(comparison, reference, team, MEASURE_WAIT_MEAN);
+    if (reference == baseline)
+        return to;
+    if (variant == baseline)
+        return (struct estimate){-from.mean, -from.high, -from.low, from.count};
+    return (struct estimate){to.mean - from.mean, NAN, NAN, to.count && from.count};
+}
+
+uint32_t describe_winners(struct brief *brief, uint32_t variant, uint32_t reference, bool dry)
+{
+    struct side gain = {0}, loss = {0};
+    uint32_t unclear = 0, teams = 0;
+    for (uint32_t team = 0; team < comparison_team_count(brief->comparison); team++) {
+        const struct estimate change = wait_change(brief->comparison, variant, reference, team);
+        const enum verdict verdict = verdict_of(change);
+        teams += verdict != VERDICT_UNKNOWN;
+        unclear += verdict == VERDICT_NOISE;
+        if (verdict == VERDICT_CLEAR || verdict == VERDICT_UNTESTED)
+            side_add(change.mean < 0 ? &gain : &loss, team, change.mean);
+    }
+    if (dry)
+        return loss.count;
+    struct text *draft = &brief->draft;
+    if (loss.count) {
+        name_side(brief, &loss);
+        text_printf(draft, " wait%s longer; ", loss.count == 1 ? "s" : "");
+    }
+    if (gain.count > 1) {
+        text_printf(draft, "%s%u teams wait less, most of all ", gain.count == teams ? "all " : "", gain.count);
+        gain.count = 1;
+        name_side(brief, &gain);
+    } else if (gain.count) {
+        name_side(brief, &gain);
+        text_printf(draft, " waits less");
+    } else {
+        text_printf(draft, loss.count ? "no team%s waits less" : "no team's wait%s changes", unclear ? " clearly" : "");
+    }
+    if (unclear && (gain.count || loss.count))
+        text_printf(draft, "; %u %s within noise", unclear, unclear == 1 ? "is" : "are");
+    return loss.count;
+}
+
+static bool shares(const struct digest *digest)
+{
+    return digest && digest->flags & DIGEST_MAY_BORROW;
+}
+
+uint32_t twin_without_sharing(const struct brief *brief, uint32_t variant)
+{
+    const struct digest *digest = comparison_digest(brief->comparison, variant);
+    for (uint32_t i = 0; shares(digest) && i < brief->featured_count; i++) {
+        const struct digest *other = comparison_digest(brief->comparison, brief->featured[i]);
+        if (other && other->flags == DIGEST_USES_QUOTAS && other->setup == digest->setup)
+            return brief->featured[i];
+    }
+    return SIM_NONE;
+}
+
+static void describe_sharing(struct brief *brief, uint32_t variant, uint32_t twin)
+{
+    const bool some_lose = describe_winners(brief, variant, twin, true);
+    text_printf(&brief->draft, "%s: %s; ", variant_label(brief->comparison, variant).text, some_lose ? "yes" : "no");
+    describe_winners(brief, variant, twin, false);
+    text_printf(&brief->draft, ".");
+    brief_end_finding(brief, true);
+}
+
+static void describe_reclaims(struct brief *brief)
+{
+    bool begun = false;
+    for (uint32_t i = 0; i < brief->featured_count; i++) {
+        const struct picture *picture = variant_picture(brief->comparison, brief->featured[i]);
+        if (!picture || !picture->all.reclaim.longest)
+            continue;
+        const struct digest *digest = comparison_digest(brief->comparison, brief->featured[i]);
+        text_printf(&brief->draft, "%s%s in %s (%s)",
+                    begun ? ", " : "The longest that a lender waited for its own quota was ",
+                    duration_describe(picture->all.reclaim.longest).text,
+                    variant_label(brief->comparison, brief->featured[i]).text,
+                    label_of(digest_team_name(digest, (uint32_t)picture->all.team), LONGEST_LABEL).text);
+        begun = true;
+    }
+    if (begun) {
+        text_printf(&brief->draft, ".");
+        brief_end_finding(brief, false);
+    }
+}
+
+void add_sharing_findings(struct brief *brief)
+{
+    const struct comparison *comparison = brief->comparison;
+    const enum measure borrowed = measure_in(MEASURE_BORROWED_GPU_HOURS, brief->resource);
+    uint32_t last_twin = SIM_NONE;
+    bool any_borrowed = false;
+    for (uint32_t i = 0; i < brief->featured_count; i++) {
+        const uint32_t variant = brief->featured[i], twin = twin_without_sharing(brief, variant);
+        any_borrowed |= overall_mean(comparison, variant, borrowed) > 0;
+        if (twin == SIM_NONE)
+            continue;
+        if (twin != last_twin) {
+            text_printf(&brief->draft, "Is anyone worse off for sharing? By mean wait, against %s:",
+                        variant_label(comparison, twin).text);
+            brief_end_finding(brief, false);
+        }
+        last_twin = twin;
+        describe_sharing(brief, variant, twin);
+    }
+    if (any_borrowed && last_twin == SIM_NONE) {
+        text_printf(&brief->draft,
+                    "To see whether anyone is worse off for sharing, run a variant with team.*.strategy = dont_lend.");
+        brief_end_finding(brief, false);
+    }
+    describe_reclaims(brief);
+}
