@@ -99,7 +99,7 @@ static bool check_earlier_unchanged(const struct folder *folder, struct error *e
     return true;
 }
 
-static bool check_name_is_free(const struct folder *folder, const char *name, struct error *error)
+bool folder_check_free(const struct folder *folder, const char *name, struct error *error)
 {
     struct stat status;
     if (manifest_find(&folder->earlier, name) || fstatat(folder->directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
@@ -159,7 +159,7 @@ const char *folder_path(const struct folder *folder)
 
 bool folder_claim(struct folder *folder, const char *name, struct error *error)
 {
-    return check_name_is_free(folder, name, error) &&
+    return folder_check_free(folder, name, error) &&
            (manifest_add(&folder->claimed, name, (struct fingerprint){0}) || error_no_memory(error));
 }
 
@@ -207,7 +207,7 @@ static bool stage_manifest(struct folder *folder, struct error *error)
 {
     for (size_t i = 0; i < folder->claimed.entries.count; i++) {
         struct manifest_entry *entry = &folder->claimed.entries.items[i];
-        if (!check_name_is_free(folder, entry->name, error))
+        if (!folder_check_free(folder, entry->name, error))
             return false;
         if (!fingerprint_take(folder->staged, entry->name, &entry->fingerprint))
             return folder_write_failed(folder, entry->name, error);

@@ -14,6 +14,9 @@ struct folder *folder_open(const char *path, struct error *error);
 
 const char *folder_path(const struct folder *folder);
 
+/* Refuses a name that a file which simcluster did not write has taken. */
+bool folder_check_free(const struct folder *folder, const char *name, struct error *error);
+
 /* Says that the file will be among the results, so that one in its way is noticed before any work is done. */
 bool folder_claim(struct folder *folder, const char *name, struct error *error);
 

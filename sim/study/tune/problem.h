@@ -1,0 +1,32 @@
+/* What [tune] and [goals] ask for. */
+#ifndef STUDY_TUNE_PROBLEM_H
+#define STUDY_TUNE_PROBLEM_H
+
+#include "study/goals.h"
+#include "study/tune/surrogate.h"
+
+struct problem {
+    const struct scenario *scenario; /* borrowed */
+    size_t variant;                  /* the named variant that is tuned */
+    const char *scenario_name;
+    uint64_t seed;
+    uint32_t replications;
+    struct space space;
+    struct gauge objective;
+    /* The written goals, then those that keep a setting from winning by not running jobs: it may reject, or leave
+     * unfinished, no more than the scenario as written does. Their bounds are set once that has run. */
+    struct goal *goals;
+    size_t goal_count, written_goal_count;
+};
+
+/* `variant` has adopted its trace's teams. The problem borrows from the scenario and the arena. */
+bool problem_read(struct problem *problem, const struct scenario_source *source, const struct variant *variant,
+                  struct arena *arena, struct error *error);
+
+/* The tuned variant at a point, or as written if that is NULL. NULL with *error set on failure. */
+struct variant *problem_resolve(const struct problem *problem, const struct point *point, struct error *error);
+
+/* "nodeset.gpu.static_node_count = 6, team.*.borrow_limit = 50" */
+void problem_describe_point(const struct problem *problem, const struct point *point, struct text *out);
+
+#endif

@@ -1,0 +1,143 @@
+#include "study/tune/trial.h"
+
+#include <math.h>
+
+struct batch {
+    struct laboratory *laboratory;
+    struct trial *trials;
+    struct replications replications;
+    struct compared_variant variant;
+    struct comparison *comparison; /* of the trial being collected */
+};
+
+struct product {
+    struct digest *digest; /* NULL if the settings were refused */
+    struct error refusal;
+};
+
+static void release_product(void *pointer)
+{
+    struct product *product = pointer;
+    free(product->digest);
+    free(product);
+}
+
+static struct digest *simulate(struct laboratory *laboratory, struct task *task, struct variant *variant,
+                               uint32_t replication, struct error *error)
+{
+    struct run_jobs jobs;
+    struct records *records = NULL;
+    if (shelf_jobs(&laboratory->shelf, variant, replication, &jobs, error))
+        records = progress_simulate(
+            &laboratory->progress, task,
+            (struct run_request){.variant = variant, .trace = jobs.trace, .replication = replication}, error);
+    const struct finished_run run = {variant, jobs.trace, records, replication, NULL};
+    struct digest *digest = records ? digest_create(&run, false, NULL) : NULL;
+    if (records && !digest)
+        error_no_memory(error);
+    records_destroy(records);
+    trace_destroy(jobs.derived);
+    return digest;
+}
+
+static void *work(void *context, struct task *task, struct error *error)
+{
+    const struct batch *batch = context;
+    const struct trial *trial = &batch->trials[task->index / batch->replications.count];
+    const uint32_t nth = (uint32_t)(task->index % batch->replications.count);
+    struct product *product = calloc(1, sizeof *product);
+    if (!product) {
+        error_no_memory(error);
+        return NULL;
+    }
+    struct variant *variant =
+        problem_resolve(&batch->laboratory->problem, trial->as_written ? NULL : &trial->point, error);
+    /* Values that are each right may not go together; that rules out the point, and not the search. */
+    const bool is_refused = !variant && error->kind == ERROR_INPUT && !trial->as_written;
+    if (variant)
+        product->digest = simulate(batch->laboratory, task, variant, batch->replications.first + nth, error);
+    variant_destroy(variant);
+    if (product->digest) {
+        product->digest->replication = nth + 1;
+        task->bytes = product->digest->size;
+    } else if (is_refused) {
+        product->refusal = *error;
+    } else {
+        free(product);
+        return NULL;
+    }
+    return product;
+}
+
+static bool read_gauge(const struct batch *batch, const struct gauge *gauge, struct reading *out)
+{
+    *out = gauge_read(gauge, batch->comparison, 0);
+    return !out->team || (out->team = arena_string(&batch->laboratory->arena, out->team));
+}
+
+/* A goal that is met and can be met no better, such as "at most 0", says nothing of how tight the setting is. */
+static double excess_over(const struct goal *goal, double value, bool is_written)
+{
+    const double shortfall = goal_shortfall(goal, value);
+    if (shortfall > 0)
+        return fmin(shortfall, 1);
+    return goal->bound > 0 && is_written ? -fabs(goal->bound - value) / fmax(value, goal->bound) : -1;
+}
+
+static bool read_trial(const struct batch *batch, struct trial *trial)
+{
+    struct problem *problem = &batch->laboratory->problem;
+    trial->goals = arena_array(&batch->laboratory->arena, problem->goal_count, sizeof *trial->goals);
+    if (!trial->goals || !read_gauge(batch, &problem->objective, &trial->objective))
+        return false;
+    const double objective = trial->objective.estimate.mean;
+    trial->score = (struct score){.loss = problem->objective.higher_is_better ? -objective : objective, .excess = -1};
+    for (size_t i = 0; i < problem->goal_count; i++) {
+        if (!read_gauge(batch, &problem->goals[i].gauge, &trial->goals[i]))
+            return false;
+        const double value = trial->goals[i].estimate.mean;
+        const bool is_written = i < problem->written_goal_count;
+        if (trial->as_written && !is_written)
+            problem->goals[i].bound = value;
+        trial->score.excess = fmax(trial->score.excess, excess_over(&problem->goals[i], value, is_written));
+    }
+    return true;
+}
+
+static bool collect(void *context, size_t index, void *pointer, struct error *error)
+{
+    struct batch *batch = context;
+    const struct product *product = pointer;
+    struct trial *trial = &batch->trials[index / batch->replications.count];
+    if (!product->digest) {
+        trial->score = (struct score){.loss = NAN, .excess = 1};
+        if (!trial->refusal)
+            trial->refusal = arena_string(&batch->laboratory->arena, product->refusal.message);
+        return trial->refusal || error_no_memory(error);
+    }
+    batch->laboratory->runs++;
+    if (!batch->comparison)
+        batch->comparison = comparison_create(
+            &(struct comparison_plan){.scenario_name = "", .variants = &batch->variant, .variant_count = 1});
+    if (!batch->comparison || !comparison_add(batch->comparison, 0, product->digest))
+        return error_no_memory(error);
+    if (product->digest->replication < batch->replications.count)
+        return true;
+    const bool read = read_trial(batch, trial);
+    comparison_destroy(batch->comparison);
+    batch->comparison = NULL;
+    return read || error_no_memory(error);
+}
+
+bool trials_run(struct laboratory *laboratory, struct trial *trials, size_t count, struct replications replications,
+                struct error *error)
+{
+    struct batch batch = {.laboratory = laboratory,
+                          .trials = trials,
+                          .replications = replications,
+                          .variant = {.name = "", .family = "", .replications = replications.count}};
+    const struct stages stages = {.work = work, .collect = collect, .release = release_product, .context = &batch};
+    const bool done = pipeline_run(&stages, count * replications.count, laboratory->threads, error);
+    comparison_destroy(batch.comparison);
+    return done;
+}

@@ -1,0 +1,39 @@
+/* Trying settings: simulating each on some replications, and reading the objective and the goals. */
+#ifndef STUDY_TUNE_TRIAL_H
+#define STUDY_TUNE_TRIAL_H
+
+#include "study/progress.h"
+#include "study/shelf.h"
+#include "study/tune/problem.h"
+#include "study/tune/search.h"
+
+struct trial {
+    struct point point;
+    bool as_written;     /* then the point means nothing */
+    const char *refusal; /* why the settings are not a valid scenario; then nothing was read */
+    struct reading objective;
+    struct reading *goals; /* as the problem's */
+    struct score score;
+};
+
+/* What trials are run with. Starts with its two locks set. */
+struct laboratory {
+    struct problem problem;
+    struct shelf shelf;
+    struct progress progress;
+    int threads;
+    size_t runs;
+    struct warnings warnings;
+    struct arena arena; /* owns what trials point to */
+};
+
+struct replications {
+    uint32_t first, count;
+};
+
+/* Fills in trials whose point or `as_written` is set, side by side. Running the scenario as written also sets the
+ * bounds of the goals that follow it, so do that first whenever the replications change. */
+bool trials_run(struct laboratory *laboratory, struct trial *trials, size_t count, struct replications replications,
+                struct error *error);
+
+#endif
