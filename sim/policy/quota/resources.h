@@ -1,0 +1,14 @@
+/* Which resources a run has to keep books of, and how much of them the cluster can come to have. */
+#ifndef POLICY_QUOTA_RESOURCES_H
+#define POLICY_QUOTA_RESOURCES_H
+
+#include "policy/quota/state.h"
+
+/* A bit for each enum sim_resource that can decide something. Left out are those that no job asks for, and those
+ * that are the same multiple of another in every request, quota and limit, as when all come from the ratio rule. */
+unsigned resources_that_count(const struct quota_run *run);
+
+/* What the nodes of a type hold if every node that can be of that type is. */
+struct sim_amounts resources_at_most(const struct variant *variant, uint32_t type);
+
+#endif
