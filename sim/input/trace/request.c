@@ -168,16 +168,20 @@ static bool parse_request(struct reading *reading, uint32_t *out)
 /* Each cell that is filled, after a NUL and its field. */
 static bool join_cells(struct reading *reading, struct slice *key)
 {
+    _Static_assert(FIELD_COUNT <= 32, "a bit for each field");
+    uint32_t filled = 0;
     size_t length = 1;
-    for (enum field field = FIRST_REQUEST_FIELD; field < FIELD_COUNT; field++)
+#pragma GCC unroll 32
+    for (enum field field = FIRST_REQUEST_FIELD; field < FIELD_COUNT; field++) {
+        filled |= (uint32_t)(reading->cells[field].length != 0) << field;
         length += reading->cells[field].length + 2;
+    }
     if (!VECTOR_RESERVE(reading->request_key.bytes, length))
         return error_no_memory(reading->error);
     char *const first = reading->request_key.bytes.items, *out = first;
-    for (enum field field = FIRST_REQUEST_FIELD; field < FIELD_COUNT; field++) {
+    for (; filled; filled &= filled - 1) {
+        const int field = __builtin_ctz(filled);
         const struct slice cell = reading->cells[field];
-        if (!cell.length)
-            continue;
         *out++ = '\0';
         *out++ = (char)field;
         for (size_t at = 0; at < cell.length; at++)

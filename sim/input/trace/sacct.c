@@ -229,7 +229,9 @@ static bool join_broken_lines(struct listing *listing)
         for (size_t at = 0; at < line.length; at++)
             cells += line.text[at] == sheet->separator;
     }
-    return (!listing->joined.failed && sheet_split(sheet, slice_of(text_string(&listing->joined)))) ||
+    return (!listing->joined.failed &&
+            VECTOR_RESERVE(listing->joined.bytes, listing->joined.bytes.count + LINE_PADDING_BYTES) &&
+            sheet_split(sheet, slice_of(text_string(&listing->joined)))) ||
            error_no_memory(error);
 }
 

@@ -1,5 +1,7 @@
 #include "input/trace/sheet.h"
 
+#include "input/trace/eight_bytes.h"
+
 #include <string.h>
 
 static bool is_blank(char c)
@@ -7,10 +9,10 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static struct slice trimmed(const char *from, const char *to)
+static inline struct slice trimmed(const char *from, const char *to)
 {
     const struct slice cell = {from, (size_t)(to - from)};
-    return from < to && !is_blank(*from) && !is_blank(to[-1]) ? cell : slice_trim(cell);
+    return from == to || ((unsigned char)*from > ' ' && (unsigned char)to[-1] > ' ') ? cell : slice_trim(cell);
 }
 
 static bool split_words(struct sheet *sheet, struct slice line)
@@ -28,21 +30,18 @@ bool sheet_split(struct sheet *sheet, struct slice line)
         return split_words(sheet, line);
     if (!VECTOR_RESERVE(sheet->cells, line.length + 1))
         return false;
-    /* Without a branch, since the lengths of cells cannot be predicted. */
-    struct slice *cells = sheet->cells.items;
-    const char separator = sheet->separator;
-    size_t count = 0;
-    for (size_t at = 0; at < line.length; at++) {
-        cells[count].length = at;
-        count += line.text[at] == separator;
+    struct slice *cell = sheet->cells.items;
+    const char *from = line.text;
+    for (size_t at = 0; at < line.length; at += 64) {
+        const uint64_t others = bytes_above(line.text + at, (unsigned char)sheet->separator, 0);
+        for (uint64_t separators = first_bits(~others, line.length - at); separators; separators &= separators - 1) {
+            const char *to = line.text + at + __builtin_ctzll(separators);
+            *cell++ = trimmed(from, to);
+            from = to + 1;
+        }
     }
-    cells[count++].length = line.length;
-    for (size_t i = 0, from = 0; i < count; i++) {
-        const size_t to = cells[i].length;
-        cells[i] = trimmed(line.text + from, line.text + to);
-        from = to + 1;
-    }
-    sheet->cells.count = count;
+    *cell++ = trimmed(from, line.text + line.length);
+    sheet->cells.count = (size_t)(cell - sheet->cells.items);
     return true;
 }
 

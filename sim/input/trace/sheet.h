@@ -26,7 +26,8 @@ struct sheet {
 /* The next row that has anything in it. Returns false at the end, with error->kind set to ERROR_NONE, or on failure. */
 bool sheet_next_row(struct sheet *sheet, struct error *error);
 
-/* Makes the line the row in hand, with no regard for quotes. The cells point into it. False when out of memory. */
+/* Makes the line the row in hand, with no regard for quotes. The cells point into it, and LINE_PADDING_BYTES
+ * after it may be read. False when out of memory. */
 bool sheet_split(struct sheet *sheet, struct slice line);
 
 /* Whether the row in hand begins with `#`. */

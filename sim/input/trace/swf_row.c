@@ -1,40 +1,16 @@
-/* Works on eight bytes at a time, since a loop over digits mispredicts at the end of nearly every field. */
 #include "input/trace/swf_row.h"
 
 #include "base/units.h"
+#include "input/trace/eight_bytes.h"
 
-#include <endian.h>
 #include <math.h>
-#include <string.h>
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-static uint64_t eight_bytes(const char *at)
-{
-    uint64_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return le64toh(bytes);
-}
-
-/* A bit for each of the next `length` bytes, at most 64, that is above a blank. */
-static uint64_t filled_bits(const char *at, size_t length)
-{
-    uint64_t bits = 0;
-#pragma GCC unroll 8
-    for (size_t word = 0; word < 8; word++) {
-        const uint64_t bytes = eight_bytes(at + 8 * word);
-        const uint64_t high = (((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f - ' ')) | bytes) & EACH_BYTE(0x80);
-        bits |= (high * UINT64_C(0x0002040810204081)) >> 56 << (8 * word);
-    }
-    return length < 64 ? bits & ((UINT64_C(1) << length) - 1) : bits;
-}
 
 void swf_split(struct slice line, struct swf_row *out)
 {
     size_t count = 0;
     uint64_t carried = 0;
     for (size_t at = 0; at < line.length && count <= SWF_FIELDS; at += 64) {
-        const uint64_t filled = filled_bits(line.text + at, line.length - at);
+        const uint64_t filled = first_bits(bytes_above(line.text + at, 0, ' '), line.length - at);
         for (uint64_t starts = filled & ~(filled << 1 | carried); starts; starts &= starts - 1)
             out->starts[count++] = line.text + at + __builtin_ctzll(starts);
         carried = filled >> 63;
