@@ -120,7 +120,7 @@ static void write_brief(struct text *out, struct brief *brief)
     for (size_t i = 0; i < brief->tables.count; i++)
         write_table(out, &brief->tables.items[i]);
     if (brief->has_intervals)
-        wrap(out, "", "± is a 95% interval; ~ marks a change that is within noise.");
+        wrap(out, "", INTERVAL_NOTE);
     end_line(out);
     for (size_t i = 0; i < brief->findings.count; i++)
         wrap(out, brief->findings.items[i].nested ? "  - " : "- ", brief->findings.items[i].text);

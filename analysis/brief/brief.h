@@ -7,6 +7,8 @@
 /* Beyond these, the CSV files have the rest. */
 enum { MOST_FEATURED = 12, MOST_LISTED_TEAMS = 12 };
 
+#define INTERVAL_NOTE "± is a 95% interval; ~ marks a change that is within noise."
+
 struct finding {
     const char *text;
     bool nested; /* under the last one that is not */

@@ -1,0 +1,216 @@
+/* A sweep as curves along its longest axis, and as heat maps over its two longest. */
+#include "analysis/html/chart.h"
+#include "analysis/html/grid.h"
+
+#include <math.h>
+
+/* Longer axes are thinned out evenly. */
+enum { MOST_CURVE_POINTS = 100, MOST_HEAT_CELLS = 14, LONGEST_VALUE = 14 };
+_Static_assert((int)GRID_SHEETS <= (int)COLOURS, "each sheet's curve needs a colour");
+
+struct thinned {
+    uint32_t count, places[MOST_CURVE_POINTS];
+};
+
+static struct thinned thin(const struct names *values, uint32_t most)
+{
+    const size_t all = values->texts.count;
+    struct thinned thinned = {.count = all < most ? (uint32_t)all : most};
+    for (uint32_t i = 1; i < thinned.count; i++)
+        thinned.places[i] = (uint32_t)(i * (all - 1) / (thinned.count - 1));
+    return thinned;
+}
+
+static struct estimate estimate_at(const struct page *page, const struct grid *grid, uint32_t sheet, uint32_t row,
+                                   uint32_t column, enum measure measure)
+{
+    const uint32_t variant = *grid_point(grid, sheet, row, column);
+    return variant == SIM_NONE ? (struct estimate){NAN, NAN, NAN, 0}
+                               : comparison_mean(page->comparison, variant, SIM_NONE, measure);
+}
+
+struct span {
+    double lowest, highest; /* of the means */
+    double top;             /* of their intervals too */
+};
+
+static struct span span_of(const struct page *page, const struct grid *grid, enum measure measure)
+{
+    struct span span = {INFINITY, 0, 0};
+    for (uint32_t sheet = 0; sheet < grid->sheet_count; sheet++) {
+        for (uint32_t row = 0; row < grid->row_count; row++) {
+            for (uint32_t column = 0; column < grid->columns.texts.count; column++) {
+                const struct estimate mean = estimate_at(page, grid, sheet, row, column, measure);
+                span.lowest = fmin(span.lowest, mean.mean);
+                span.highest = fmax(span.highest, mean.mean);
+                span.top = fmax(span.top, fmax(mean.mean, mean.high));
+            }
+        }
+    }
+    return span;
+}
+
+static double value_of(const char *text)
+{
+    double number;
+    int64_t duration;
+    if (number_parse(slice_of(text), &number))
+        return number;
+    return duration_parse(slice_of(text), &duration) ? (double)duration / SIM_SECOND : NAN;
+}
+
+/* By their values if those are ascending numbers or durations, else evenly. */
+static void place_columns(const struct grid *grid, const struct thinned *columns, double *places)
+{
+    bool ascending = true;
+    for (uint32_t i = 0; i < columns->count; i++) {
+        places[i] = value_of(grid->columns.texts.items[columns->places[i]]);
+        ascending &= !i || places[i] > places[i - 1];
+    }
+    for (uint32_t i = 0; !ascending && i < columns->count; i++)
+        places[i] = i;
+}
+
+static void draw_columns(struct chart *chart, const struct grid *grid, const struct thinned *columns,
+                         const double *places)
+{
+    const double first = places[0], last = places[columns->count - 1], spare = (last - first) / 12;
+    double taken = 0;
+    chart->x = (struct scale){.low = first - spare, .high = last + spare};
+    for (uint32_t i = 0; i < columns->count; i++) {
+        const struct label label = label_of(grid->columns.texts.items[columns->places[i]], LONGEST_VALUE);
+        const double x = chart_x(chart, places[i]),
+                     reach = (margin_for(text_width(label.text)) - margin_for(0)) / 2 + 2;
+        if (x - reach >= taken) {
+            chart_x_tick(chart, x, label.text);
+            taken = x + reach;
+        }
+    }
+    chart_x_title(chart, axis_label(comparison_plan(chart->page->comparison), grid->across).text);
+}
+
+static uint32_t colour_of_sheet(uint32_t sheet)
+{
+    return (sheet + 1) % COLOURS;
+}
+
+static void draw_curve(const struct chart *chart, const struct estimate *means, const double *places, uint32_t count)
+{
+    struct page *page = chart->page;
+    for (uint32_t i = 0; i < count; i++) {
+        const double x = chart_x(chart, places[i]), y = chart_y(chart, means[i].mean);
+        if (!means[i].count)
+            continue;
+        PUT(page, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"2.5\"/><path class=\"line\" d=\"M%.0f %.0f", x, y, x, y);
+        if (i && means[i - 1].count)
+            PUT(page, "L%.0f %.0f", chart_x(chart, places[i - 1]), chart_y(chart, means[i - 1].mean));
+        if (means[i].high > means[i].low)
+            PUT(page, "M%.0f %.0fV%.0f", x, chart_y(chart, means[i].low), chart_y(chart, means[i].high));
+        PUT(page, "\"/>");
+    }
+}
+
+static void draw_curves(struct page *page, const struct grid *grid, enum measure measure, double width)
+{
+    const struct thinned columns = thin(&grid->columns, MOST_CURVE_POINTS);
+    const struct measure_info *info = &MEASURES[measure];
+    double places[MOST_CURVE_POINTS] = {0};
+    place_columns(grid, &columns, places);
+    struct chart chart = chart_begin(page, info->label, width, 190, 50);
+    chart.y = scale_of_amounts(info->label, info->unit, span_of(page, grid, measure).top);
+    chart_y_axis(&chart);
+    draw_columns(&chart, grid, &columns, places);
+    for (uint32_t sheet = 0; sheet < grid->sheet_count; sheet++) {
+        struct estimate means[MOST_CURVE_POINTS];
+        for (uint32_t i = 0; i < columns.count; i++)
+            means[i] = estimate_at(page, grid, sheet, 0, columns.places[i], measure);
+        PUT(page, "<g class=\"%s\">", colour_class(colour_of_sheet(sheet)));
+        draw_curve(&chart, means, places, columns.count);
+        PUT(page, "</g>");
+    }
+    chart_end(&chart);
+}
+
+static void put_heat_map(struct page *page, const struct grid *grid, uint32_t sheet, enum measure measure,
+                         struct span span)
+{
+    const struct comparison_plan *plan = comparison_plan(page->comparison);
+    const struct thinned columns = thin(&grid->columns, MOST_HEAT_CELLS), rows = thin(&grid->rows, MOST_HEAT_CELLS);
+    const char *name = grid->sheets.texts.items[sheet];
+    PUT(page, "<table class=\"heat\"><caption>%s%s", MEASURES[measure].label, *name ? ": " : "");
+    put_text(page, label_of(name, LONGEST_LABEL).text);
+    PUT(page, "</caption><tr><th>");
+    put_text(page, axis_label(plan, grid->down).text);
+    PUT(page, " ↓<br>");
+    put_text(page, axis_label(plan, grid->across).text);
+    PUT(page, " →</th>");
+    for (uint32_t c = 0; c < columns.count; c++)
+        put_element(page, "th", label_of(grid->columns.texts.items[columns.places[c]], LONGEST_VALUE).text);
+    for (uint32_t r = 0; r < rows.count; r++) {
+        PUT(page, "</tr>\n<tr>");
+        put_element(page, "th", label_of(grid->rows.texts.items[rows.places[r]], LONGEST_LABEL).text);
+        for (uint32_t c = 0; c < columns.count; c++) {
+            const double mean = estimate_at(page, grid, sheet, rows.places[r], columns.places[c], measure).mean;
+            put_heat_cell(page, (mean - span.lowest) / (span.highest - span.lowest),
+                          isnan(mean) ? "" : measure_describe(measure, mean).text);
+        }
+    }
+    PUT(page, "</tr></table>");
+}
+
+static void note_the_rest(struct page *page, const struct grid *grid)
+{
+    if (grid->sheets.texts.count > grid->sheet_count)
+        PUT(page, "<p class=\"note\">The first %u of %zu settings of the other keys; comparison.csv has all.</p>",
+            grid->sheet_count, grid->sheets.texts.count);
+}
+
+static void put_curves(struct page *page, const struct grid *grid)
+{
+    static const enum measure SHOWN[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_GPU_UTILIZATION, MEASURE_COST};
+    const uint32_t count = (uint32_t)COUNT_OF(SHOWN) - !(span_of(page, grid, MEASURE_COST).top > 0);
+    PUT(page, "<p class=\"legend\">");
+    for (uint32_t sheet = 0; grid->sheet_count > 1 && sheet < grid->sheet_count; sheet++)
+        put_key(page, colour_class(colour_of_sheet(sheet)),
+                label_of(grid->sheets.texts.items[sheet], LONGEST_LABEL).text);
+    PUT(page, "</p>");
+    for (uint32_t i = 0; i < count; i++)
+        draw_curves(page, grid, measure_in(SHOWN[i], page->brief->resource), panel_width(count));
+    note_the_rest(page, grid);
+}
+
+static void put_heat_maps(struct page *page, const struct grid *grid)
+{
+    static const enum measure SHOWN[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_COST};
+    PUT(page, "<div class=\"wide\">");
+    for (size_t i = 0; i < COUNT_OF(SHOWN); i++) {
+        const struct span span = span_of(page, grid, SHOWN[i]);
+        for (uint32_t sheet = 0; span.highest > span.lowest && sheet < grid->sheet_count; sheet++)
+            put_heat_map(page, grid, sheet, SHOWN[i], span);
+    }
+    PUT(page, "</div>");
+    note_the_rest(page, grid);
+}
+
+static void put_grid(struct page *page, uint32_t across, uint32_t down, void (*put)(struct page *, const struct grid *))
+{
+    struct grid grid;
+    if (grid_make(&grid, comparison_plan(page->comparison), across, down))
+        put(page, &grid);
+    else
+        page->out.failed = true;
+    grid_free(&grid);
+}
+
+void draw_sweep(struct page *page)
+{
+    const struct comparison_plan *plan = comparison_plan(page->comparison);
+    const uint32_t across = longest_axis(plan, SIM_NONE), down = longest_axis(plan, across);
+    if (across == SIM_NONE)
+        return;
+    begin_section(page, "sweep", "The sweep", page->brief->has_intervals ? "Upright lines are 95% intervals." : NULL);
+    put_grid(page, across, SIM_NONE, put_curves);
+    if (down != SIM_NONE)
+        put_grid(page, across, down, put_heat_maps);
+    end_section(page);
+}

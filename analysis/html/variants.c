@@ -1,0 +1,77 @@
+/* The variants side by side: a bar for each, with its interval. */
+#include "analysis/html/chart.h"
+
+#include <math.h>
+
+enum { ROW_HEIGHT = 22, PANELS_IN_A_ROW = 3, ROOM_FOR_VALUE = 52 };
+
+/* The highest mean or end of an interval. */
+static double highest(const struct page *page, enum measure measure)
+{
+    double most = 0;
+    for (uint32_t i = 0; i < page->brief->featured_count; i++) {
+        const struct estimate mean = comparison_mean(page->comparison, page->brief->featured[i], SIM_NONE, measure);
+        most = fmax(most, fmax(mean.mean, mean.high));
+    }
+    return most;
+}
+
+static void draw_estimate(const struct chart *chart, uint32_t place, enum measure measure)
+{
+    const struct comparison *comparison = chart->page->comparison;
+    const uint32_t variant = chart->page->brief->featured[place];
+    const struct estimate mean = comparison_mean(comparison, variant, SIM_NONE, measure);
+    const double y = chart->top + ROW_HEIGHT * (place + 0.5);
+    chart_row_label(chart, y, variant_label(comparison, variant).text);
+    chart_bar(chart, place < COLOURS ? place : 0, 0, mean.mean, y, ROW_HEIGHT - 8);
+    if (mean.high > mean.low)
+        PUT(chart->page, "<path class=\"whisker\" d=\"M%.1f %.0fv8m0-4H%.1fm0-4v8\"/>", chart_x(chart, mean.low), y - 4,
+            chart_x(chart, mean.high));
+    chart_text(chart, chart_x(chart, fmax(mean.mean, mean.high)) + 5, y + 4, "",
+               measure_describe(measure, mean.mean).text);
+}
+
+static void draw_measure(struct page *page, enum measure measure)
+{
+    const struct measure_info *info = &MEASURES[measure];
+    const uint32_t count = page->brief->featured_count;
+    size_t longest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const size_t width = text_width(variant_label(page->comparison, page->brief->featured[i]).text);
+        longest = width > longest ? width : longest;
+    }
+    struct chart chart =
+        chart_begin(page, info->label, panel_width(PANELS_IN_A_ROW), ROW_HEIGHT * count, margin_for(longest));
+    chart.right -= ROOM_FOR_VALUE - 18;
+    chart.x = scale_of_amounts(info->label, info->unit, highest(page, measure));
+    chart_x_axis(&chart);
+    for (uint32_t i = 0; i < count; i++)
+        draw_estimate(&chart, i, measure);
+    chart_end(&chart);
+}
+
+void draw_variants(struct page *page)
+{
+    /* The first that some variant has any of. */
+    static const enum measure CANDIDATES[] = {
+        MEASURE_WAIT_MEAN,          MEASURE_WAIT_P95,       MEASURE_GPU_UTILIZATION,
+        MEASURE_BORROWED_GPU_HOURS, MEASURE_LOST_GPU_HOURS, MEASURE_COST,
+        MEASURE_SLOWDOWN_MEAN,      MEASURE_WAIT_MAX,       MEASURE_MAKESPAN,
+    };
+    if (page->brief->featured_count < 2)
+        return;
+    begin_section(page, "variants", "Variants side by side",
+                  page->brief->has_intervals
+                      ? "Means over the replications, with 95% intervals. Variants whose intervals overlap can still "
+                        "differ clearly, since each replication gives them the same jobs: see the figures below."
+                      : NULL);
+    uint32_t drawn = 0;
+    for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < 2 * PANELS_IN_A_ROW; i++) {
+        const enum measure measure = measure_in(CANDIDATES[i], page->brief->resource);
+        if (highest(page, measure) > 0) {
+            draw_measure(page, measure);
+            drawn++;
+        }
+    }
+    end_section(page);
+}
