@@ -52,6 +52,15 @@ uint32_t identity_add_variant(uint32_t sum, const struct variant *variant)
     return sum;
 }
 
+uint32_t identity_add_goals(uint32_t sum, struct goals goals)
+{
+    for (const struct goal *goal = goals.items; goal < goals.items + goals.count; goal++) {
+        const double bound[] = {goal->bound, goal->gauge.higher_is_better};
+        sum = add_bytes(add_text(sum, goal->gauge.path), bound, sizeof bound);
+    }
+    return sum;
+}
+
 uint32_t identity_add_trace(uint32_t sum, const struct trace *trace)
 {
     sum = ADD_VECTOR(ADD_VECTOR(ADD_VECTOR(sum, trace->jobs), trace->id_text), trace->dependencies);

@@ -55,6 +55,9 @@ bool study_prepare(struct study *study, struct study_request request, struct err
     /* A lone run is never resumed, which saves it a pass over its jobs. */
     if (study->plan.run_count == 1 && !request.shard_count)
         return true;
+    /* Goals change no run, but a shard hands its own on to the merge. */
+    if (request.shard_count)
+        study->share.identity = identity_add_goals(study->share.identity, study->goals);
     for (size_t i = 0; i < study->shelf.traces.count; i++)
         study->share.identity = identity_add_trace(study->share.identity, study->shelf.traces.items[i]);
     for (const struct sim_policy *const *plugin = request.source->plugins; plugin && *plugin; plugin++)

@@ -106,9 +106,9 @@ bool switchover(int directory, const char *const *names, size_t count)
     for (size_t i = 0; done && i < count; i++)
         done = replace_with_link(directory, names[i], path_in(SHARED_LINK, names[i]).text);
     done = done && replace_with_link(directory, SHARED_LINK, "new");
+    /* The folder already reads as it will; what cannot be tidied now is left to the next writer. */
     const int cause = errno;
-    if (!switchover_settle(directory))
-        return false;
+    switchover_settle(directory);
     errno = cause;
     return done;
 }
