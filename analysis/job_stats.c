@@ -16,6 +16,12 @@ const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1] = {
     [OUTCOME_INTERRUPTED] = "interrupted", [OUTCOME_FAILED] = "failed",   [OUTCOME_UNFINISHED] = "unfinished",
 };
 
+const char *const NODE_END_NAMES[NODE_END_RUN + 1] = {
+    [NODE_END_IDLE] = "idle",     [NODE_END_INTERRUPTED] = "interrupted",
+    [NODE_END_FAILED] = "failed", [NODE_END_EXPIRED] = "expired",
+    [NODE_END_RUN] = "end",
+};
+
 const char *const CAUSE_NAMES[SIM_CAUSES] = {
     [SIM_WAIT_DEPENDENCY] = "dependency",       [SIM_WAIT_QUOTA] = "quota",
     [SIM_WAIT_PROVISIONING] = "provisioning",   [SIM_WAIT_CAPACITY] = "capacity",

@@ -31,6 +31,7 @@ struct short_text size_class_name(uint32_t size_class, uint32_t resource);
 /* As the reports spell them. */
 extern const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1];
 extern const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1];
+extern const char *const NODE_END_NAMES[NODE_END_RUN + 1];
 extern const char *const CAUSE_NAMES[SIM_CAUSES];
 extern const char *const IDLE_CAUSE_NAMES[IDLE_CAUSES];
 

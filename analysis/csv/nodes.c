@@ -10,11 +10,6 @@
 
 static bool write_nodes(const struct finished_run *run, struct csv_writer *csv)
 {
-    static const char *const REASONS[] = {[NODE_END_IDLE] = "idle",
-                                          [NODE_END_INTERRUPTED] = "interrupted",
-                                          [NODE_END_FAILED] = "failed",
-                                          [NODE_END_EXPIRED] = "expired",
-                                          [NODE_END_RUN] = "end"};
     struct text name = {0};
     for (size_t i = 0; i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
@@ -29,7 +24,7 @@ static bool write_nodes(const struct finished_run *run, struct csv_writer *csv)
         put_time(csv, life->requested);
         put_time(csv, life->ready);
         put_time(csv, life->ended);
-        csv_put_text(csv, REASONS[life->reason]);
+        csv_put_text(csv, NODE_END_NAMES[life->reason]);
         csv_put_number(csv, cost_of(measured_hours(run, life->requested, life->ended), life->price));
         csv_put_integer(csv, life->fallback);
         csv_end_row(csv);
