@@ -12,12 +12,18 @@
 enum { MOST_OPTIONS = 40, FIRST_LONG_CODE = 256 };
 
 static const struct command_option scenario_options[] = {
-    {"set", 0, "PATH=VALUE", "override one key of the scenario; repeatable", true},
-    {"variant", 0, "NAME", "only this variant; a study takes several", true},
-    {"plugin", 0, "FILE.so", "load a policy from a shared object; repeatable", true},
+    {.name = "set", .value = "PATH=VALUE", .help = "override one key of the scenario; repeatable", .repeatable = true},
+    {.name = "variant", .value = "NAME", .help = "only this variant; a study takes several", .repeatable = true},
+    {.name = "plugin",
+     .value = "FILE.so",
+     .help = "load a policy from a shared object; repeatable",
+     .repeatable = true},
     {0},
 };
-static const struct command_option common_options[] = {{"help", 'h', NULL, "show this help", true}, {0}};
+static const struct command_option common_options[] = {
+    {.name = "help", .letter = 'h', .help = "show this help", .repeatable = true},
+    {0},
+};
 
 /* All options of one command, also in the two forms that getopt_long takes. */
 struct option_table {
@@ -179,7 +185,7 @@ int command_main(const struct command *command, int argc, char **argv)
         add_options(&table, scenario_options);
     add_options(&table, common_options);
 
-    struct invocation invocation = {.command = command};
+    struct invocation invocation = {.command = command, .operands = argv};
     int status = parse_options(&invocation, &table, argc, argv);
     if (status == EXIT_DONE)
         status = run_invocation(&invocation, &table);

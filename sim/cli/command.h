@@ -12,9 +12,9 @@ enum { ANY_NUMBER = INT32_MAX };
 
 struct command_option {
     const char *name;  /* "output", for --output */
-    char letter;       /* 'o', or 0 */
     const char *value; /* what --help calls its value, "DIR"; NULL if it takes none */
     const char *help;
+    char letter;     /* 'o', or 0 */
     bool repeatable; /* otherwise giving it twice is an error */
 };
 

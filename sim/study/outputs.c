@@ -14,16 +14,16 @@ static const struct {
 
 static const char *output_name(unsigned output)
 {
-    return output < REPORT_COUNT ? report_info(output)->name : final_outputs[output].name;
+    return final_outputs[output].name ? final_outputs[output].name : report_info(output)->name;
 }
 
 struct file_name output_file(unsigned output)
 {
     struct file_name file;
-    if (output < REPORT_COUNT)
-        snprintf(file.text, sizeof file.text, "%s.csv", output_name(output));
-    else
+    if (final_outputs[output].file)
         snprintf(file.text, sizeof file.text, "%s", final_outputs[output].file);
+    else
+        snprintf(file.text, sizeof file.text, "%s.csv", output_name(output));
     return file;
 }
 

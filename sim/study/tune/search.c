@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The size of a batch follows from the budget, never from the threads, so that any machine finds the same. */
-enum { LEAST_BATCH = 4, MOST_BATCHES = 48, CANDIDATES = 600, ELITE = 8, ADAPT_EVERY = 3 };
+enum { LEAST_BATCH = 4, MOST_BATCHES = 48, CANDIDATES = 600, ELITE = 8, EARLY_ROUNDS = 6, ADAPT_EVERY = 3 };
 
 struct candidate {
     struct point point;
@@ -169,7 +169,7 @@ static void fit_surrogates(struct search *search)
     }
     search->loss.count = search->excess.count = count;
     compress_losses(search->loss.values, count);
-    const bool adapt = search->rounds <= 2 * ADAPT_EVERY || search->rounds % ADAPT_EVERY == 0;
+    const bool adapt = search->rounds <= EARLY_ROUNDS || search->rounds % ADAPT_EVERY == 0;
     surrogate_fit(&search->loss, adapt);
     surrogate_fit(&search->excess, adapt);
 }
