@@ -40,18 +40,14 @@ static void name_side(struct brief *brief, const struct side *side)
         text_printf(&brief->draft, " and %u more", side->count - MOST_NAMED);
 }
 
-/* Only differences from the baseline are paired; between two others there is no interval. */
+/* Only differences from the baseline are paired. Between two others, the sum of their margins bounds the true one. */
 static struct estimate wait_change(const struct comparison *comparison, uint32_t variant, uint32_t reference,
                                    uint32_t team)
 {
-    const uint32_t baseline = comparison_plan(comparison)->baseline;
     const struct estimate to = comparison_difference(comparison, variant, team, MEASURE_WAIT_MEAN);
     const struct estimate from = comparison_difference(comparison, reference, team, MEASURE_WAIT_MEAN);
-    if (reference == baseline)
-        return to;
-    if (variant == baseline)
-        return (struct estimate){-from.mean, -from.high, -from.low, from.count};
-    return (struct estimate){to.mean - from.mean, NAN, NAN, to.count && from.count};
+    return (struct estimate){to.mean - from.mean, to.low - from.high, to.high - from.low,
+                             to.count < from.count ? to.count : from.count};
 }
 
 uint32_t describe_winners(struct brief *brief, uint32_t variant, uint32_t reference, bool dry)
