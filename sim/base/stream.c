@@ -96,20 +96,38 @@ static struct where where_at(const struct stream *stream, const char *place)
     return (struct where){stream->where.file, stream->where.line + 1 + count_lines(ahead_of(stream).text, place)};
 }
 
-static bool begins_with(struct slice bytes, const char *mark)
+#define BEGINS_WITH(bytes, mark)                                                                                       \
+    ((bytes).length >= sizeof(mark) - 1 && memcmp((bytes).text, mark, sizeof(mark) - 1) == 0)
+#define UTF8_MARK "\xef\xbb\xbf"
+
+static const char *marked_encoding(struct slice first)
 {
-    return bytes.length >= strlen(mark) && memcmp(bytes.text, mark, strlen(mark)) == 0;
+    if (BEGINS_WITH(first, "\xff\xfe\0\0") || BEGINS_WITH(first, "\0\0\xfe\xff"))
+        return "UTF-32";
+    return BEGINS_WITH(first, "\xff\xfe") || BEGINS_WITH(first, "\xfe\xff") ? "UTF-16" : NULL;
+}
+
+/* Headers and keys are ASCII, whose every other byte is then 0. */
+static const char *unmarked_utf16(struct slice first)
+{
+    enum { BYTES_SEEN = 8 };
+    unsigned zeros = 0;
+    for (size_t at = 0; at < BYTES_SEEN && at < first.length; at++)
+        zeros |= (unsigned)!first.text[at] << at;
+    return zeros == 0xaa ? "UTF-16LE" : zeros == 0x55 ? "UTF-16BE" : NULL;
 }
 
 static bool choose_decoder(struct stream *stream, struct slice *first, struct error *error)
 {
     stream->started = true;
-    if (begins_with(*first, "\xef\xbb\xbf")) {
+    if (BEGINS_WITH(*first, UTF8_MARK)) {
         *first = (struct slice){first->text + 3, first->length - 3};
         return true;
     }
-    if (begins_with(*first, "\xff\xfe") || begins_with(*first, "\xfe\xff"))
-        stream->encoding = "UTF-16";
+    if (marked_encoding(*first))
+        stream->encoding = marked_encoding(*first);
+    else if (!stream->encoding)
+        stream->encoding = unmarked_utf16(*first);
     if (!stream->encoding)
         return true;
     stream->decoder = iconv_open("UTF-8", stream->encoding);
@@ -206,8 +224,12 @@ bool stream_next_line(struct stream *stream, struct slice *line, struct error *e
     stream->where.line++;
     if (line->length > MOST_LINE_BYTES)
         return error_at(error, stream->where, "the line is longer than the limit of 1 MiB; is this the right file?");
-    stream->text.items[stream->taken + line->length] = '\0';
     stream->taken += line->length + (end != NULL);
+    /* Files joined end to end keep each one's mark, and Windows's `copy` ends them with Ctrl-Z. */
+    line->length -= !end && line->text[line->length - 1] == '\x1a';
+    stream->text.items[line->text - stream->text.items + (ptrdiff_t)line->length] = '\0';
+    if (BEGINS_WITH(*line, UTF8_MARK))
+        *line = (struct slice){line->text + 3, line->length - 3};
     return true;
 }
 

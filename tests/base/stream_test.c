@@ -60,6 +60,9 @@ Test(stream, marks_encodings_and_line_ends_all_give_the_same_text)
     expect_text("\xef\xbb\xbfx\r\n\xc3\xa9\r", 9, "x\né\n");
     expect_text("\xff\xfex\0\r\0\n\0\xe9\0\n\0", 12, "x\né\n");
     expect_text("\xfe\xff\0x\0\n\0\xe9\0\n", 10, "x\né\n");
+    expect_text("a\0b\0c\0d\0\xe9\0", 10, "abcdé");
+    expect_text("\0a\0b\0c\0d\0\xe9", 10, "abcdé");
+    expect_text("\xff\xfe\0\0\xe9\0\0\0", 8, "é");
     expect_error("a\nPK\3\4\0", 7, "file:2: this is not text");
     expect_error("\xff\xfex\0y", 5, "not valid UTF-16");
 }

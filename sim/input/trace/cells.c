@@ -1,12 +1,19 @@
 #include "input/trace/cells.h"
 
+#include "input/trace/conventions.h"
 #include "model/limits.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_QUOTED = 60, LONGEST_NUMBER = 40, GROUP_DIGITS = 3 };
+enum { LONGEST_QUOTED = 60 };
+
+bool cell_is_default(const struct reading *reading, enum field field)
+{
+    const struct setting *fallback = reading->options->fields[field].fallback;
+    return fallback && reading->cells[field].text == fallback->text;
+}
 
 bool cell_error(const struct reading *reading, enum field field, const char *problem)
 {
@@ -14,7 +21,7 @@ bool cell_error(const struct reading *reading, enum field field, const char *pro
     const struct setting *fallback = reading->options->fields[field].fallback;
     const bool cut = cell.length > LONGEST_QUOTED;
     cell.length = cut ? LONGEST_QUOTED : cell.length;
-    return error_at(reading->error, fallback && cell.text == fallback->text ? fallback->where : reading->where,
+    return error_at(reading->error, cell_is_default(reading, field) ? fallback->where : reading->where,
                     "%s \"%.*s%s\" %s", field_name(field), (int)cell.length, cell.length ? cell.text : "",
                     cut ? "..." : "", problem);
 }
@@ -26,9 +33,22 @@ bool cell_is_missing(struct slice cell)
                                         rank_among("na n/a #n/a <na> nan nat null none unknown", cell) != NO_MATCH));
 }
 
+/* Only spellings that programs write for a gap, and that nobody is called. */
+static bool is_gap_marker(struct slice cell)
+{
+    static const char *const markers[] = {"NaN", "NULL", "N/A", "NA", "<NA>", "#N/A", "\\N"};
+    const bool may_be = cell.length > 1 && (cell.text[0] == 'N' || cell.text[1] == 'N');
+    for (size_t i = 0; may_be && i < COUNT_OF(markers); i++)
+        if (slice_equals(cell, markers[i]))
+            return true;
+    return false;
+}
+
 bool cell_text(const struct reading *reading, enum field field, struct slice *out)
 {
     *out = reading->cells[field];
+    if (field != FIELD_TEAM && field != FIELD_ID && is_gap_marker(*out))
+        out->length = 0;
     if (out->length > 1 && out->text[0] == '\'' && strchr("=+-@", out->text[1]))
         *out = (struct slice){out->text + 1, out->length - 1};
     return is_utf8(*out) || error_at(reading->error, reading->where,
@@ -37,56 +57,7 @@ bool cell_text(const struct reading *reading, enum field field, struct slice *ou
                                      field_name(field));
 }
 
-/* ---- Conventions ---- */
-
-static void doubt(const struct reading *reading, struct convention *convention, struct slice cell)
-{
-    if (convention->habit != HABIT_UNKNOWN || convention->doubted_at)
-        return;
-    convention->doubted_at = reading->where.line;
-    snprintf(convention->doubt.text, sizeof convention->doubt.text, "%.*s", SLICE_ARGUMENTS(cell));
-}
-
-/* Also fails, with read_again set, if earlier cells were in doubt. */
-static bool show(struct reading *reading, struct convention *convention, enum habit habit, enum field field)
-{
-    if (convention->habit == habit)
-        return true;
-    char problem[160];
-    const char *key = convention == &reading->findings.date_order ? "date_order" : "decimal_mark";
-    if (convention->habit == HABIT_UNKNOWN) {
-        reading->read_again = convention->doubted_at != 0;
-        *convention = (struct convention){.habit = habit, .shown_at = reading->where.line};
-        snprintf(problem, sizeof problem, "shows how to read earlier lines; set %s under [trace]", key);
-        return !reading->read_again || cell_error(reading, field, problem);
-    }
-    if (convention->shown_at)
-        snprintf(problem, sizeof problem, "is written the other way from line %u; a file must keep to one %s",
-                 convention->shown_at, key);
-    else
-        snprintf(problem, sizeof problem, "does not agree with the %s under [trace]", key);
-    return cell_error(reading, field, problem);
-}
-
-bool cells_are_certain(const struct reading *reading)
-{
-    const struct convention *order = &reading->findings.date_order, *mark = &reading->findings.decimal_mark;
-    if (order->doubted_at)
-        return error_at(reading->error, (struct where){reading->where.file, order->doubted_at},
-                        "\"%s\" is ambiguous: the day or the month may come first; set date_order = day_first or "
-                        "month_first under [trace]",
-                        order->doubt.text);
-    if (mark->doubted_at)
-        return error_at(reading->error, (struct where){reading->where.file, mark->doubted_at},
-                        "\"%s\" is ambiguous: it has either a thousands separator or a decimal mark; set "
-                        "decimal_mark = point or comma under [trace]",
-                        mark->doubt.text);
-    return true;
-}
-
 /* ---- Numbers ---- */
-
-enum outcome { IS_NUMBER, IS_OTHER, FAILED };
 
 static bool plain_digits(struct slice cell, double *out)
 {
@@ -101,62 +72,6 @@ static bool plain_digits(struct slice cell, double *out)
     }
     *out = (double)value;
     return true;
-}
-
-/* Blanks, no-break spaces and apostrophes group thousands under either decimal mark. */
-static size_t separator_length(const char *at, char group)
-{
-    if (*at == group || *at == ' ' || *at == '\'')
-        return 1;
-    return strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : strncmp(at, "\xe2\x80\xaf", 3) == 0 ? 3 : 0;
-}
-
-static bool number_with_mark(struct slice cell, char mark, double *out)
-{
-    char written[LONGEST_NUMBER + 1] = {0}, plain[LONGEST_NUMBER + 1];
-    memcpy(written, cell.text, cell.length);
-    const char group = mark == '.' ? ',' : '.', *at = written + strspn(written, "+-");
-    const size_t leading = strspn(at, "0123456789");
-    const bool may_group = leading >= 1 && leading <= GROUP_DIGITS && *at != '0';
-    at += leading;
-    size_t length = (size_t)(at - written);
-    memcpy(plain, written, length);
-    for (size_t gap; may_group && (gap = separator_length(at, group)); at += gap + GROUP_DIGITS) {
-        if (strspn(at + gap, "0123456789") != GROUP_DIGITS)
-            return false;
-        memcpy(plain + length, at + gap, GROUP_DIGITS);
-        length += GROUP_DIGITS;
-    }
-    for (; *at && *at != group; at++)
-        plain[length++] = (char)(*at == mark ? '.' : *at);
-    return !*at && number_parse((struct slice){plain, length}, out);
-}
-
-static enum outcome written_number(struct reading *reading, enum field field, double *out)
-{
-    const struct slice cell = reading->cells[field];
-    struct convention *mark = &reading->findings.decimal_mark;
-    const struct setting *fallback = reading->options->fields[field].fallback;
-    if (fallback && cell.text == fallback->text)
-        return number_parse(cell, out) ? IS_NUMBER : IS_OTHER;
-    if (mark->habit == DECIMAL_POINT && number_parse(cell, out))
-        return IS_NUMBER;
-    if (cell.length > LONGEST_NUMBER || memchr(cell.text, ':', cell.length))
-        return IS_OTHER;
-    double with_point = 0, with_comma = 0;
-    const bool point = number_with_mark(cell, '.', &with_point), comma = number_with_mark(cell, ',', &with_comma);
-    if (!point && !comma)
-        return IS_OTHER;
-    if (point != comma && !show(reading, mark, point ? DECIMAL_POINT : DECIMAL_COMMA, field))
-        return FAILED;
-    if (point && comma && with_point != with_comma &&
-        (reading->points_may_group || memchr(cell.text, ',', cell.length)))
-        doubt(reading, mark, cell);
-    *out = mark->habit == DECIMAL_COMMA ? with_comma : with_point;
-    /* The reading stands or falls with the doubt; a whole number at least lets the search for evidence go on. */
-    if (mark->doubted_at)
-        *out = fmax(with_point, with_comma);
-    return IS_NUMBER;
 }
 
 static enum outcome number_in(struct reading *reading, enum field field, double *out)
@@ -193,18 +108,64 @@ static bool in_range(const struct reading *reading, enum field field, double val
     return true;
 }
 
-bool cell_duration(struct reading *reading, enum field field, sim_time *out)
+/* ISO 8601's P1DT2H30M is 1D2H30M. Its months, an M before the T, have no fixed length. */
+static bool iso_duration_parse(struct slice cell, sim_time *out)
+{
+    struct short_text plain;
+    size_t length = 0;
+    bool in_time = false;
+    if (cell.text[0] != 'P' || cell.length > sizeof plain.text)
+        return false;
+    for (size_t at = 1; at < cell.length; at++) {
+        if (cell.text[at] == 'M' && !in_time)
+            return false;
+        if (cell.text[at] == 'T' && !in_time)
+            in_time = true;
+        else
+            plain.text[length++] = cell.text[at];
+    }
+    return length && !is_digit(plain.text[length - 1]) && duration_parse((struct slice){plain.text, length}, out);
+}
+
+static bool is_short_clock(struct slice cell)
+{
+    const char *colon = memchr(cell.text, ':', cell.length);
+    for (const char *at = cell.text; colon && at < cell.text + cell.length; at++)
+        if (at != colon && !is_digit(*at))
+            return false;
+    return colon != NULL;
+}
+
+/* Slurm's 1:30 is minutes and seconds, and a spreadsheet's is hours and minutes. */
+static bool written_duration(struct reading *reading, enum field field, sim_time *out)
 {
     const struct slice cell = reading->cells[field];
-    double number;
     struct short_text scratch;
+    if (!duration_parse(with_decimal_point(cell, &scratch), out))
+        return iso_duration_parse(cell, out);
+    if (reading->clocks_are_slurms || *out > MOST_TIME || !is_short_clock(cell) || cell_is_default(reading, field))
+        return true;
+    if (reading->units[field] >= 60 * SIM_SECOND)
+        *out *= 60;
+    else if (!reading->has_unit[field])
+        warn_at(reading->warnings, (struct where){reading->where.file, 0},
+                "a %s such as 1:30 is read as minutes and seconds; unit.%s = 1s under [trace] confirms that, and 1m "
+                "makes it hours and minutes",
+                field_name(field), field_name(field));
+    reading->has_unit[field] = true;
+    return true;
+}
+
+bool cell_duration(struct reading *reading, enum field field, sim_time *out)
+{
+    double number;
     sim_time duration;
-    if (cell_is_missing(cell))
+    if (cell_is_missing(reading->cells[field]))
         return true;
     const enum outcome outcome = number_in(reading, field, &number);
     if (outcome != IS_OTHER)
         return outcome == IS_NUMBER && in_range(reading, field, number * reading->units[field], MOST_TIME, out);
-    if (!duration_parse(with_decimal_point(cell, &scratch), &duration))
+    if (!written_duration(reading, field, &duration))
         return cell_error(reading, field, "is not a duration (try 90, 15m, 1h30m or 2-12:00:00)");
     return in_range(reading, field, (double)duration, MOST_TIME, out);
 }
@@ -256,19 +217,6 @@ bool cell_count(struct reading *reading, enum field field, int64_t most, int64_t
 
 /* ---- Moments ---- */
 
-static bool settle_order(struct reading *reading, enum field field, struct date *date)
-{
-    struct convention *order = &reading->findings.date_order;
-    const int first = date->month, second = date->day;
-    if ((first > 12) != (second > 12) && !show(reading, order, first > 12 ? DAY_FIRST : MONTH_FIRST, field))
-        return false;
-    if (first != second)
-        doubt(reading, order, reading->cells[field]);
-    if (order->habit == DAY_FIRST)
-        date->month = second, date->day = first;
-    return true;
-}
-
 static bool check_zone(struct reading *reading, enum field field, const struct date *date)
 {
     uint32_t *first = date->zoned ? &reading->zoned_line : &reading->unzoned_line;
@@ -283,7 +231,7 @@ static bool date_moment(struct reading *reading, enum field field, struct date *
 {
     int64_t wall_time;
     reading->has_dated_submits |= field == FIELD_SUBMIT;
-    if ((date->order_open && !settle_order(reading, field, date)) || !check_zone(reading, field, date))
+    if ((date->order_open && !settle_date_order(reading, field, date)) || !check_zone(reading, field, date))
         return false;
     if (!date_wall_time(date, &wall_time))
         return cell_error(reading, field, "is not a day of the calendar");
@@ -300,12 +248,16 @@ static double in_milliseconds(double number, double unit)
     return milliseconds < 4e12 ? milliseconds : number * unit;
 }
 
+static bool is_rounded_by_spreadsheet(struct slice cell)
+{
+    return cell.length > 4 && cell.length <= strlen("1.74205E+09") && cell.text[cell.length - 4] == 'E';
+}
+
 bool cell_moment(struct reading *reading, enum field field, sim_time *out)
 {
     const struct slice cell = reading->cells[field];
     double number;
     struct date date;
-    struct short_text scratch;
     if (cell_is_missing(cell))
         return true;
     const enum outcome outcome = number_in(reading, field, &number);
@@ -313,12 +265,17 @@ bool cell_moment(struct reading *reading, enum field field, sim_time *out)
         return false;
     if (outcome == IS_OTHER && date_parse(cell, &date))
         return date_moment(reading, field, &date, out);
-    if (outcome == IS_OTHER && !duration_parse(with_decimal_point(cell, &scratch), out))
+    if (outcome == IS_OTHER && !written_duration(reading, field, out))
         return cell_error(reading, field, "is not a time (try 90, 1h30m or 2025-03-04T10:00:00+01:00)");
     number = outcome == IS_NUMBER ? in_milliseconds(number, reading->units[field]) : (double)*out;
     if (!in_range(reading, field, number, MOST_TIME, out))
         return false;
     if (field == FIELD_SUBMIT && *out < FIRST_UNIX_TIME && !reading->undated_line)
         reading->undated_line = reading->where.line;
+    if (*out >= FIRST_UNIX_TIME && is_rounded_by_spreadsheet(cell))
+        warn_at(
+            reading->warnings, (struct where){reading->where.file, 0},
+            "%s has Unix times such as 1.74205E+09, which a spreadsheet has rounded to hours; use the original file",
+            field_name(field));
     return true;
 }

@@ -10,6 +10,9 @@ bool cell_error(const struct reading *reading, enum field field, const char *pro
 
 bool cell_is_missing(struct slice cell);
 
+/* Whether `default.FIELD` filled it. */
+bool cell_is_default(const struct reading *reading, enum field field);
+
 /* A number of the field's unit, in milliseconds, MiB or thousandths, from 0 to `most`. */
 bool cell_duration(struct reading *reading, enum field field, sim_time *out);
 bool cell_memory(struct reading *reading, enum field field, int64_t most, int64_t *out);
@@ -19,11 +22,9 @@ bool cell_count(struct reading *reading, enum field field, int64_t most, int64_t
 /* A duration since time 0, or Unix time if the cell is a date. */
 bool cell_moment(struct reading *reading, enum field field, sim_time *out);
 
-/* Always sets *out: the text, checked to be UTF-8, without the apostrophe that keeps it from being a formula. */
+/* Always sets *out: the text, checked to be UTF-8, without the apostrophe that keeps it from being a formula.
+ * Except in a team or an id, NaN, NULL and the like give no text. */
 bool cell_text(const struct reading *reading, enum field field, struct slice *out);
-
-/* Fails if a cell is still in doubt, naming the key that settles it. */
-bool cells_are_certain(const struct reading *reading);
 
 /* A moment from here on is a Unix time. */
 #define FIRST_UNIX_TIME (INT64_C(1000000000) * SIM_SECOND)

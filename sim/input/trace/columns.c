@@ -8,8 +8,10 @@
 
 static bool add_name(struct header *header, struct slice name, struct error *error)
 {
-    name.text = arena_text(&header->arena, name.length ? name.text : "", name.length);
-    return (name.text && VECTOR_PUSH(header->names, name)) || error_no_memory(error);
+    char *copy = arena_text(&header->arena, name.length ? name.text : "", name.length);
+    for (char *gap = copy; gap && (gap = strstr(gap, NO_BREAK_SPACE));)
+        gap[0] = gap[1] = ' ';
+    return (copy && VECTOR_PUSH(header->names, (struct slice){copy, name.length})) || error_no_memory(error);
 }
 
 bool header_from_list(struct header *header, const char *list, char separator, struct error *error)
@@ -156,12 +158,18 @@ static void choose_unit(struct reading *reading, const struct header *header, en
     if (!unit.length || reading->options->fields[field].unit ||
         (quantity != QUANTITY_TIME && quantity != QUANTITY_MEMORY))
         return;
-    double value;
-    if (field_unit_parse(field, unit, &value))
-        reading->units[field] = value;
-    else if (!memchr(unit.text, ':', unit.length) && !slice_is_word(unit, "utc"))
-        warn_at(reading->warnings, header->where, "the brackets in \"%s\" name no unit, and are ignored",
-                header->names.items[column].text);
+    double value = SIM_SECOND;
+    if (quantity == QUANTITY_TIME && rank_among("h:m h:mm hh:mm", unit) != NO_MATCH)
+        value = 60 * SIM_SECOND;
+    else if ((quantity != QUANTITY_TIME || !memchr(unit.text, ':', unit.length)) &&
+             !field_unit_parse(field, unit, &value)) {
+        if (!slice_is_word(unit, "utc"))
+            warn_at(reading->warnings, header->where, "the brackets in \"%s\" name no unit, and are ignored",
+                    header->names.items[column].text);
+        return;
+    }
+    reading->units[field] = value;
+    reading->has_unit[field] = true;
 }
 
 bool columns_map(struct reading *reading, const struct header *header, const struct format_column *own,

@@ -80,6 +80,7 @@ static bool check_width(const struct reading *reading, const struct header *head
 static bool read_rows(struct reading *reading, struct sheet *sheet, const struct header *header,
                       const struct column_map *map)
 {
+    bool warned_of_hash = false;
     while (sheet_next_row(sheet, reading->error)) {
         reading->where = sheet->where;
         if (sheet->cells.count != header->names.count) {
@@ -89,6 +90,10 @@ static bool read_rows(struct reading *reading, struct sheet *sheet, const struct
                 return false;
         } else if (header_repeats(header, sheet)) {
             continue;
+        } else if (sheet_row_is_comment(sheet) && !warned_of_hash) {
+            warned_of_hash = true;
+            warn_at(reading->warnings, sheet->where,
+                    "a row that begins with # and has every cell is a job, not a comment");
         }
         columns_fill(reading, map, sheet->cells.items);
         if (!reading_add_row(reading))

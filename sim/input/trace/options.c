@@ -24,7 +24,7 @@ const struct sim_key trace_keys[] = {
     {"trace", "decimal_mark", SIM_KEY_CHOICE, .fallback = "auto", .choices = "auto, point, comma",
      .help = "How to read 1,234 and 1.234, if no number in the file shows it."},
     {"trace", "encoding", SIM_KEY_TEXT,
-     .help = "Such as `windows-1252`, for a file that is neither UTF-8 nor UTF-16 with a byte-order mark."},
+     .help = "Such as `windows-1252`, for a file that is neither UTF-8 nor UTF-16."},
     {"trace", "history_start", SIM_KEY_TEXT,
      .help = "The date at which the export begins (sacct's `-S`). It becomes time 0, and jobs that were running then "
              "are running at time 0. `first_submit` cuts nothing. Default: the first submit, unless a `sacct` export shows a later start."},

@@ -2,6 +2,7 @@
 
 #include "input/jobs.h"
 #include "input/trace/cells.h"
+#include "input/trace/conventions.h"
 #include "input/trace/formats.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ static void set_units(struct reading *reading)
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         const double chosen = reading->options->fields[field].unit;
         reading->units[field] = chosen ? chosen : usual[field_quantity(field)];
+        reading->has_unit[field] = chosen != 0;
     }
 }
 
@@ -108,7 +110,7 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
 {
     set_units(reading);
     const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
-                      read_jobs(reading, format) && cells_are_certain(reading) && check_serial_dates(reading) &&
+                      read_jobs(reading, format) && conventions_are_certain(reading) && check_serial_dates(reading) &&
                       count_from_time_zero(reading);
     if (done && !reading->builder.trace->jobs.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");

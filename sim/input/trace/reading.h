@@ -42,6 +42,8 @@ struct reading {
     struct slice cells[FIELD_COUNT];
     double units[FIELD_COUNT];
     bool has_column[FIELD_COUNT];
+    bool has_unit[FIELD_COUNT]; /* from a key or the header, or else already warned of */
+    bool clocks_are_slurms;
     bool needs_starts;
     bool tasks_take_a_cpu; /* also those that ask for memory or GPUs */
     bool points_may_group; /* whether 1.234 might be over a thousand in such a file */

@@ -1,5 +1,6 @@
 /* From a record's cells to what the job asks for. */
 #include "input/trace/cells.h"
+#include "input/trace/conventions.h"
 #include "model/limits.h"
 
 #include <math.h>
@@ -27,26 +28,31 @@ static bool read_list(struct reading *reading, enum field field, uint32_t *out)
 
 static bool read_priority(struct reading *reading, struct request *request)
 {
-    struct slice cell = reading->cells[FIELD_PRIORITY];
     double number;
-    if (cell.length > 2 && memcmp(cell.text + cell.length - 2, ",0", 2) == 0)
-        cell.length -= 2;
-    if (!number_parse(cell, &number))
-        return read_word(reading, FIELD_PRIORITY, &request->priority_class);
+    const enum outcome outcome =
+        reading->cells[FIELD_PRIORITY].length ? written_number(reading, FIELD_PRIORITY, &number) : IS_OTHER;
+    if (outcome != IS_NUMBER)
+        return outcome == IS_OTHER && read_word(reading, FIELD_PRIORITY, &request->priority_class);
     if (number != floor(number) || fabs(number) > INT32_MAX)
         return cell_error(reading, FIELD_PRIORITY, "must be a class name, or a whole number within 2147483647 of 0");
     request->priority = (int32_t)number;
     return true;
 }
 
-static bool read_exclusive(const struct reading *reading, struct request *request)
+/* A spreadsheet writes TRUE and FALSE in its own language. */
+static bool read_exclusive(struct reading *reading, struct request *request)
 {
     const struct slice cell = reading->cells[FIELD_EXCLUSIVE];
-    if (rank_among("1 1.0 1,0 yes y true t on enabled exclusive", cell) != NO_MATCH && cell.text[0] != '-')
+    double number = -1;
+    if (cell_is_missing(cell) || rank_among("no n false f off disabled falsch faux falso onwaar", cell) != NO_MATCH)
+        return true;
+    if (rank_among("yes y true t on enabled exclusive wahr vrai verdadero verdadeiro vero waar", cell) != NO_MATCH)
+        number = 1;
+    else if (written_number(reading, FIELD_EXCLUSIVE, &number) == FAILED)
+        return false;
+    if (number == 1)
         request->flags |= REQUEST_EXCLUSIVE;
-    else if (!cell_is_missing(cell) && rank_among("0 0.0 0,0 no n false f off disabled", cell) == NO_MATCH)
-        return cell_error(reading, FIELD_EXCLUSIVE, "is neither yes nor no");
-    return true;
+    return number == 0 || number == 1 || cell_error(reading, FIELD_EXCLUSIVE, "is neither yes nor no");
 }
 
 static bool read_mig(struct reading *reading, struct request *request)

@@ -4,16 +4,19 @@
 
 #include <string.h>
 
-/* pandas writes the whole numbers of a column with gaps as 7.0. */
-static struct slice without_zero_decimals(struct slice id)
+/* pandas writes the whole numbers of a column with gaps as 7.0, or as float_format says. 7.000 may be seven thousand.
+ */
+static struct slice without_zero_decimals(const struct reading *reading, struct slice id)
 {
-    size_t digits = 0;
+    size_t digits = 0, zeros = 0;
     while (digits < id.length && is_digit(id.text[digits]))
         digits++;
-    if (digits && id.length == digits + 2 && (id.text[digits] == '.' || id.text[digits] == ',') &&
-        id.text[digits + 1] == '0')
-        id.length = digits;
-    return id;
+    if (!digits || digits == id.length || (id.text[digits] != '.' && id.text[digits] != ','))
+        return id;
+    while (digits + 1 + zeros < id.length && id.text[digits + 1 + zeros] == '0')
+        zeros++;
+    const bool may_group = zeros == 3 && (id.text[digits] == ',' || reading->points_may_group);
+    return zeros && digits + 1 + zeros == id.length && !may_group ? (struct slice){id.text, digits} : id;
 }
 
 void reading_skip_row(struct reading *reading, const char *reason)
@@ -23,7 +26,7 @@ void reading_skip_row(struct reading *reading, const char *reason)
         return;
     struct short_text number = thousandths_format((int64_t)reading->rows * SIM_WHOLE);
     const struct slice id = reading->cells[FIELD_ID];
-    trace_builder_skip_id(&reading->builder, id.length ? without_zero_decimals(id) : slice_of(number.text));
+    trace_builder_skip_id(&reading->builder, id.length ? without_zero_decimals(reading, id) : slice_of(number.text));
 }
 
 /* A job that was running has a negative submit, which is how the builder knows it. */
@@ -124,7 +127,7 @@ static bool read_names(struct reading *reading, struct job *job)
     struct slice id, user;
     if (!cell_text(reading, FIELD_ID, &id) || !cell_text(reading, FIELD_USER, &user))
         return false;
-    job->id = id.length ? trace_builder_id(&reading->builder, without_zero_decimals(id)) : reading->rows;
+    job->id = id.length ? trace_builder_id(&reading->builder, without_zero_decimals(reading, id)) : reading->rows;
     job->user = trace_builder_user(&reading->builder, user);
     return true;
 }
@@ -138,7 +141,7 @@ static bool read_dependencies(struct reading *reading)
         return false;
     while (slice_next(&list, '|', &id))
         if (id.length)
-            trace_builder_after_id(&reading->builder, without_zero_decimals(id));
+            trace_builder_after_id(&reading->builder, without_zero_decimals(reading, id));
     return true;
 }
 

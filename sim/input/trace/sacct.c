@@ -320,7 +320,7 @@ bool read_sacct(struct reading *reading)
 {
     struct sacct sacct = {.reading = reading};
     struct slice beginning;
-    reading->builder.options.ids_may_repeat = reading->needs_starts = true;
+    reading->builder.options.ids_may_repeat = reading->needs_starts = reading->clocks_are_slurms = true;
     if (!reading->options->fields[FIELD_TOTAL_MEMORY].unit)
         reading->units[FIELD_TOTAL_MEMORY] = 1;
     if (!stream_peek(reading->stream, RECOGNITION_BYTES, &beginning, reading->error))

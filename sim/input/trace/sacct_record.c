@@ -1,6 +1,7 @@
 #include "input/trace/sacct_record.h"
 
 #include "input/trace/cells.h"
+#include "input/trace/conventions.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -139,7 +140,7 @@ static bool begin_history_at(struct reading *reading, sim_time start)
 bool sacct_finish(struct sacct *sacct)
 {
     struct reading *reading = sacct->reading;
-    if (!cells_are_certain(reading))
+    if (!conventions_are_certain(reading))
         return false;
     if (!reading->options->history_start && reading->findings.history_start == NO_TIME && begins_at_first_end(sacct))
         return begin_history_at(reading, sacct->earliest_ends[0] - SIM_SECOND);

@@ -9,10 +9,37 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+/* Text pasted from a web page brings no-break spaces. */
+static struct slice without_blanks(struct slice cell)
+{
+    for (;;) {
+        cell = slice_trim(cell);
+        if (cell.length >= 2 && memcmp(cell.text, NO_BREAK_SPACE, 2) == 0)
+            cell.text += 2;
+        else if (cell.length < 2 || memcmp(cell.text + cell.length - 2, NO_BREAK_SPACE, 2) != 0)
+            return cell;
+        cell.length -= 2;
+    }
+}
+
 static inline struct slice trimmed(const char *from, const char *to)
 {
     const struct slice cell = {from, (size_t)(to - from)};
-    return from == to || ((unsigned char)*from > ' ' && (unsigned char)to[-1] > ' ') ? cell : slice_trim(cell);
+    return from == to || ((signed char)*from > ' ' && (signed char)to[-1] > ' ') ? cell : without_blanks(cell);
+}
+
+/* Quotes elsewhere than at the start of a cell, as in 5" disk, are ordinary characters. */
+static bool has_quoted_cell(struct slice line, const char *separators)
+{
+    const char *end = line.text + line.length;
+    for (const char *quote = line.text; (quote = memchr(quote, '"', (size_t)(end - quote))); quote++) {
+        const char *start = quote;
+        while (start > line.text && start[-1] == ' ')
+            start--;
+        if (start == line.text || strchr(separators, start[-1]))
+            return true;
+    }
+    return false;
 }
 
 static bool split_words(struct sheet *sheet, struct slice line)
@@ -120,7 +147,8 @@ bool sheet_next_row(struct sheet *sheet, struct error *error)
 {
     for (struct slice line; stream_next_line(sheet->stream, &line, error);) {
         sheet->where = stream_where(sheet->stream);
-        const bool quoted = !sheet->unquoted && sheet->separator != ' ' && memchr(line.text, '"', line.length);
+        const bool quoted =
+            !sheet->unquoted && sheet->separator != ' ' && has_quoted_cell(line, (char[]){sheet->separator, '\0'});
         if (quoted ? !split_quoted(sheet, line, error) : !sheet_split(sheet, line) && !error_no_memory(error))
             return false;
         if (sheet->cells.count > MOST_COLUMNS)
@@ -153,6 +181,27 @@ bool header_next_name(struct slice *line, char separator, struct slice *name)
     return true;
 }
 
+/* A line, with the next few if a quoted cell runs on into them and closes there. */
+static struct slice take_row(struct slice *text)
+{
+    enum { MOST_BREAKS = 32 };
+    const char *first_end = memchr(text->text, '\n', text->length);
+    struct slice row = {text->text, first_end ? (size_t)(first_end - text->text) : text->length};
+    bool open = false;
+    for (size_t at = 0, breaks = has_quoted_cell(row, ",;\t|") ? 0 : MOST_BREAKS;
+         at < text->length && breaks < MOST_BREAKS; at++) {
+        open ^= text->text[at] == '"';
+        breaks += text->text[at] == '\n';
+        if (text->text[at] == '\n' && !open) {
+            row.length = at;
+            break;
+        }
+    }
+    const size_t used = row.length + (row.length < text->length);
+    *text = (struct slice){text->text + used, text->length - used};
+    return row;
+}
+
 struct header_line sheet_find_header(struct slice beginning, bool (*is_known)(struct slice name, const void *context),
                                      const void *context)
 {
@@ -160,9 +209,7 @@ struct header_line sheet_find_header(struct slice beginning, bool (*is_known)(st
     struct header_line best = {.separator = ','};
     int most_cells = 0, tried = 0;
     for (int lines = 0; beginning.length && lines < MOST_TITLE_LINES && tried < MOST_NAMES_TRIED;) {
-        const char *end = memchr(beginning.text, '\n', beginning.length);
-        const struct slice line = {beginning.text, end ? (size_t)(end - beginning.text) : beginning.length};
-        beginning = (struct slice){line.text + line.length + !!end, beginning.length - line.length - !!end};
+        const struct slice line = take_row(&beginning);
         lines += line.length != 0;
         for (const char *separator = ",;\t| "; *separator; separator++) {
             int cells = 0, known = 0;

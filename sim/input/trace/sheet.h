@@ -6,6 +6,8 @@
 
 #include <csv.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum { MOST_COLUMNS = 16384, MOST_TITLE_LINES = 100 };
 
 /* Start with `{.stream = stream, .separator = ','}`, and end with sheet_free. */

@@ -25,12 +25,36 @@ Test(trace_saved, each_way_gives_the_clean_jobs)
         "# id submit runtime time_limit team memory_gib\n1  0 1.5 7200 007 16\n2 60  66 - 6214e9 0.5\n",
         "id,submit,runtime,time_limit,team,memory_gib,note\n1,0,1.5,7200,007,16,\"two\nlines, \"\"quoted\"\"\"\n"
         "id,submit,runtime,time_limit,team,memory_gib,note\n2,60,66,,6214e9,0.5,\n",
+        "\"job\nid\",submit,\"runtime\n(s)\",time_limit "
+        "(hh:mm),team,memory_gib\n1.00,0,1.5,2:00,007,16\n2.000,60,66,,6214e9,0.5\n",
+        "id,submit,runtime,time\u00a0limit,team,memory_gib,note\n1,0,PT1.5S,P0DT2H,007\u00a0,16,5\" "
+        "disk\n2,60,66\u00a0,,6214e9,0.5,\n",
+        "\ufeffid,submit,runtime,time_limit,team,memory_gib\n1,0,1.5,7200,007,16\n"
+        "\ufeffid,submit,runtime,time_limit,team,memory_gib\n2,60,66,,6214e9,0.5\n\x1a",
+        "id;submit;runtime;time_limit;team;memory_gib;user;priority;qos;exclusive\n"
+        "1,00;0;1,5;7200;007;16;NULL;0,00;\\N;FALSCH\n2,00;60;66;NULL;6214e9;0,5;#N/A;NaN;NA;0,00\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         expect_jobs("", files[i], clean);
     expect_jobs("header = id, submit, runtime, time_limit, team, memory_gib", strchr(clean, '\n') + 1, clean);
     expect_jobs("encoding = windows-1252", "submit,runtime,team\n0,1,caf\xe9\n",
                 "id,submit,runtime,team\n1,0,1,café\n");
+}
+
+Test(trace_saved, a_team_may_be_called_anything)
+{
+    expect_jobs("", "submit,runtime,team,user\n0,1,NaN,nan\n", "id,submit,runtime,user,team\n1,0,1,nan,NaN\n");
+}
+
+Test(trace_saved, a_reading_that_may_surprise_is_announced)
+{
+    expect_trace_warning("", "submit,runtime\n0,1:30\n", "unit.runtime = 1s");
+    expect_jobs("", "submit,runtime\n0,1:30\n", "id,submit,runtime,team\n1,0,90,default\n");
+    expect_jobs("unit.runtime = 1m", "submit,runtime\n0,1:30\n0,0:01:30\n",
+                "id,submit,runtime,team\n1,0,5400,default\n2,0,90,default\n");
+    expect_trace_warning("", "id,submit,runtime\n#4,0,1\n", "trace:2: a row that begins with #");
+    expect_trace_warning("", "submit,runtime\n1.74205E+09,1\n", "rounded to hours");
+    expect_trace_refusal("", "submit,runtime\n0,P1M\n", "not a duration");
 }
 
 static void expect_moment(const char *keys, const char *written, int64_t unix_time)
