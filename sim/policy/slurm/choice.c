@@ -15,7 +15,7 @@ struct block {
 struct choice {
     struct chooser *chooser;
     const struct slurm_job *job;
-    sim_time gone;
+    departure gone;
     uint32_t missing;
     bool by_gpus; /* a node's offer is only what the job would take of it */
     bool alike;   /* every node offers the same and takes one task, so vacancies are not worked out */
@@ -176,7 +176,7 @@ static bool takes_equal_nodes(const struct nodes *nodes, const struct task_class
 }
 
 void choose_nodes(struct chooser *chooser, const struct view *view, const struct slurm_job *job,
-                  const node_word *usable, sim_time gone)
+                  const node_word *usable, departure gone)
 {
     const struct nodes *nodes = chooser->nodes;
     const struct task_class *class = jobs_class(nodes->jobs, job);

@@ -24,6 +24,6 @@ bool chooser_init(struct chooser *chooser, const struct nodes *nodes);
 
 /* The job must fit on `usable`, each of which has room for a task with `gone`. */
 void choose_nodes(struct chooser *chooser, const struct view *view, const struct slurm_job *job,
-                  const node_word *usable, sim_time gone);
+                  const node_word *usable, departure gone);
 
 #endif

@@ -35,7 +35,7 @@ static bool refuse(struct sim *sim, const struct error *error)
     return false;
 }
 
-static void read_passes(struct slurm_config *config, struct sim *sim, const struct section *slurm)
+static bool read_passes(struct slurm_config *config, struct sim *sim, const struct section *slurm)
 {
     const struct setting *setting = section_setting(slurm, "SchedulerParameters");
     char why[1];
@@ -44,6 +44,12 @@ static void read_passes(struct slurm_config *config, struct sim *sim, const stru
         warn_at(warnings_of(sim), setting->where, "SchedulerParameters: %.*s is not modelled, and has no effect",
                 SLICE_ARGUMENTS(config->parameters.not_modelled));
     config->backfill = section_number(slurm, "SchedulerType") == 0 && config->parameters.of[BF_INTERVAL] > 0;
+    if (setting && !config->backfill && config->parameters.of[SCHED_INTERVAL] < 0) {
+        struct error error;
+        error_at(&error, setting->where,
+                 "SchedulerParameters: with sched_interval=-1 and no backfill no job would ever start; turn one on");
+        return refuse(sim, &error);
+    }
 
     const double epoch = section_number(slurm, "epoch");
     const int64_t seconds = isnan(epoch) ? inspect_trace(sim)->epoch : (int64_t)epoch;
@@ -52,6 +58,7 @@ static void read_passes(struct slurm_config *config, struct sim *sim, const stru
     const char *enforce = section_text(slurm, "AccountingStorageEnforce");
     config->enforce_limits =
         option_listed(enforce, "limits") || option_listed(enforce, "safe") || option_listed(enforce, "all");
+    return true;
 }
 
 static bool is_raw(const struct section *slurm, const char *flag)
@@ -316,10 +323,10 @@ bool slurm_config_read(struct slurm_config *config, struct sim *sim)
 {
     const struct variant *variant = inspect_variant(sim);
     const struct section *slurm = settings_section(&variant->settings, "slurm", NULL);
-    read_passes(config, sim, slurm);
     read_priority(config, sim, slurm);
     read_preemption(config, variant, slurm);
-    if (!read_power(config, sim, slurm) || !read_partitions(config, sim, slurm) || !read_qoses(config, sim, slurm))
+    if (!read_passes(config, sim, slurm) || !read_power(config, sim, slurm) || !read_partitions(config, sim, slurm) ||
+        !read_qoses(config, sim, slurm))
         return false;
     warn_if_nobody_is_preempted(config, sim, slurm);
     return true;
@@ -339,4 +346,10 @@ int64_t billing_of(const struct slurm_config *config, uint32_t partition, const 
         billing = config->bill_largest ? fmax(billing, part) : billing + part;
     }
     return llround(fmin(billing * SIM_WHOLE, MOST_BILLING));
+}
+
+int64_t usage_rate_of(const struct slurm_config *config, uint32_t qos, int64_t billing)
+{
+    const double factor = config->qoses[qos].usage_factor;
+    return factor == 1 ? billing : llround(fmin((double)billing * factor, MOST_BILLING));
 }

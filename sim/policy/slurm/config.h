@@ -82,6 +82,19 @@ bool qos_refuse_unknown(const struct slurm_config *config, struct sim *sim, cons
 /* What an allocation costs in a partition, in thousandths. */
 int64_t billing_of(const struct slurm_config *config, uint32_t partition, const struct tres *allocation);
 
+/* What a running job with that billing adds to usage each second, in thousandths. */
+int64_t usage_rate_of(const struct slurm_config *config, uint32_t qos, int64_t billing);
+
+static inline sim_time earlier_of(sim_time a, sim_time b)
+{
+    return a < b ? a : b;
+}
+
+static inline sim_time later_of(sim_time a, sim_time b)
+{
+    return a > b ? a : b;
+}
+
 static inline sim_time round_up(sim_time time, sim_time step)
 {
     return (time + step - 1) / step * step;

@@ -54,7 +54,7 @@ bool jobs_init(struct jobs *jobs, struct sim *sim, const struct slurm_config *co
 void jobs_free(struct jobs *jobs)
 {
     for (size_t i = 0; i < jobs->slots.count; i++)
-        free(jobs->slots.items[i].spans);
+        VECTOR_FREE(jobs->slots.items[i].spans);
     VECTOR_FREE(jobs->slots);
     VECTOR_FREE(jobs->unused);
     VECTOR_FREE(jobs->classes);
@@ -185,11 +185,9 @@ struct slurm_job *jobs_admit(struct jobs *jobs, sim_job id)
     }
     const uint32_t slot = jobs->unused.items[--jobs->unused.count];
     struct slurm_job *job = &jobs->slots.items[slot];
-    struct sim_span *spans = job->spans;
-    const uint32_t span_room = job->span_room;
+    const span_list spans = job->spans;
     const bool read = jobs_read(jobs, id, job);
     job->spans = spans;
-    job->span_room = span_room;
     jobs->slot_of[id] = slot + 1;
     return read ? job : NULL;
 }

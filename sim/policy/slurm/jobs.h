@@ -24,6 +24,8 @@ struct profile {
     int32_t boost; /* minus its nice value */
 };
 
+typedef VECTOR(struct sim_span) span_list;
+
 struct slurm_job {
     sim_job id; /* SIM_NONE while the slot is unused */
     uint32_t task_class, tasks, partition, qos;
@@ -38,15 +40,14 @@ struct slurm_job {
     bool limited;   /* it has a time limit */
     bool inherited; /* it was running when the trace begins, and no limit holds it */
 
-    bool placed, launched;
-    bool marked; /* gone on paper, in a search for victims */
-    bool doomed; /* chosen as a victim */
-    sim_time start;
-    sim_time nodes_up; /* when the last node that was woken for it can be up, at ResumeRate */
+    bool requeued, queued, placed, launched;
+    bool marked;         /* gone on paper, in a search for victims */
+    bool doomed;         /* chosen as a victim */
+    sim_time start, end; /* the end that backfill expects */
+    sim_time nodes_up;   /* when the last node that was woken for it can be up, at ResumeRate */
     struct tres held;
     int64_t usage_rate;
-    struct sim_span *spans; /* owned; kept with the slot */
-    uint32_t span_count, span_room;
+    span_list spans; /* owned; kept with the slot */
 };
 
 /* Starts zeroed. Only jobs_admit() moves the jobs. */

@@ -43,6 +43,13 @@ static inline void set_both(node_word *to, const node_word *a, const node_word *
         to[i] = a[i] & b[i];
 }
 
+static inline void set_either(node_word *to, const node_word *a, const node_word *b, size_t words)
+{
+#pragma omp simd
+    for (size_t i = 0; i < words; i++)
+        to[i] = a[i] | b[i];
+}
+
 static inline void set_without(node_word *to, const node_word *a, const node_word *b, size_t words)
 {
 #pragma omp simd

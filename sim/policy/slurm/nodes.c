@@ -29,11 +29,13 @@ bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
                             .all = sim_nodes(sim),
                             .first_of = inspect_records(sim)->first_node,
                             .count = count,
+                            .unavailable = count,
                             .words = (count + WORD_NODES - 1) / WORD_NODES,
                             .supply_changes = 1};
     while (nodes->log_mask < count)
         nodes->log_mask = nodes->log_mask * 2 + 1;
     nodes->available = nodes_new_set(nodes);
+    nodes->powering_down = nodes_new_set(nodes);
     nodes->off = nodes_new_set(nodes);
     nodes->partitions = sim_allocate(sim, nodes->words * nodes->variant->partition_count, sizeof(node_word));
     nodes->first_tenant = sim_allocate(sim, count, sizeof *nodes->first_tenant);
@@ -44,7 +46,7 @@ bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
         nodes->elastic |= nodes->variant->nodesets[i].dynamic_count > 0;
     fill_partitions(nodes);
     for (uint32_t node = 0; node < count; node++)
-        nodes_update(nodes, node, false);
+        nodes_update(nodes, node);
     return true;
 }
 
@@ -58,10 +60,11 @@ static void log_change(struct nodes *nodes, uint32_t node)
     nodes->log[nodes->changes++ & nodes->log_mask] = node;
 }
 
-void nodes_update(struct nodes *nodes, uint32_t node, bool powering_down)
+void nodes_update(struct nodes *nodes, uint32_t node)
 {
     const enum sim_node_state state = nodes->all[node].state;
-    const bool available = state != SIM_NODE_DOWN && !powering_down;
+    const bool available = state != SIM_NODE_DOWN && !set_has(nodes->powering_down, node);
+    nodes->unavailable += (uint32_t)(set_has(nodes->available, node) - available);
     set_put(nodes->available, node, available);
     set_put(nodes->off, node, available && state == SIM_NODE_OFF);
     nodes->supply_changes++;
@@ -88,13 +91,12 @@ static bool add_tenant(struct nodes *nodes, uint32_t node, struct tenant tenant)
     return true;
 }
 
-bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job, sim_time end)
+bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job)
 {
     const struct task_class *class = jobs_class(nodes->jobs, job);
-    struct tenant tenant = {.end = end > 0 ? round_up(end, SIM_SECOND) : SIM_SECOND,
-                            .slot = jobs_slot(nodes->jobs, job),
-                            .irregular = class->irregular};
-    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++) {
+    struct tenant tenant = {
+        .end = departure_of(job->end, job->id), .slot = jobs_slot(nodes->jobs, job), .irregular = class->irregular};
+    for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++) {
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
             tenant.holds[r] = (int32_t)((int64_t) class->each[r] * span->tasks);
         for (uint32_t node = span->first; node < span->first + span->count; node++)
@@ -108,7 +110,7 @@ void nodes_vacate(struct nodes *nodes, const struct slurm_job *job)
 {
     const uint32_t slot = jobs_slot(nodes->jobs, job);
     struct tenant *tenants = nodes->tenants.items;
-    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++)
+    for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++)
         for (uint32_t node = span->first; node < span->first + span->count; node++) {
             uint32_t *link = &nodes->first_tenant[node];
             while (tenants[*link].slot != slot)
@@ -128,7 +130,7 @@ const int32_t *nodes_size(const struct nodes *nodes, uint32_t node)
     return nodes->variant->types[type].allocatable;
 }
 
-static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint32_t preemptor, sim_time gone)
+static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint32_t preemptor, departure gone)
 {
     const struct slurm_job *job = &nodes->jobs->slots.items[tenant->slot];
     if (gone < GONE_PREEMPTABLE)
@@ -136,7 +138,7 @@ static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint
     return tenant->end <= gone || (preemptor != PREEMPTS_NOBODY && jobs_may_preempt(nodes->jobs, preemptor, job));
 }
 
-static uint32_t room_by_engine(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, sim_time gone)
+static uint32_t room_by_engine(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone)
 {
     const struct tenant *tenants = nodes->tenants.items;
     sim_forecast_begin(nodes->sim, job->id, SIM_NONE);
@@ -163,7 +165,7 @@ static uint32_t room_in(const int32_t free[], const struct task_class *class, ui
     return room;
 }
 
-struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, sim_time gone)
+struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone)
 {
     const struct task_class *class = jobs_class(nodes->jobs, job);
     const struct tenant *tenants = nodes->tenants.items;
@@ -197,23 +199,23 @@ struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *
     return vacancy;
 }
 
-static sim_time usable_from_by_trial(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+static departure usable_from_by_trial(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
 {
-    sim_time gone = GONE_PREEMPTABLE;
+    departure gone = GONE_PREEMPTABLE;
     for (uint32_t i = nodes->first_tenant[node]; i && nodes_vacancy(nodes, job, node, gone).tasks == 0;
          i = nodes->tenants.items[i].next)
         gone = nodes->tenants.items[i].end;
     return gone;
 }
 
-sim_time nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+departure nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
 {
     if (!set_has(nodes->available, node))
-        return SIM_NEVER;
+        return NO_DEPARTURE;
     if (sim_node_room(nodes->sim, job->id, node) > 0)
         return GONE_PREEMPTABLE;
     if (!nodes->first_tenant[node] || sim_node_room_when_empty(nodes->sim, job->id, node) == 0)
-        return SIM_NEVER;
+        return NO_DEPARTURE;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     const struct tenant *tenants = nodes->tenants.items;
     bool by_trial = class->irregular || class->preemptor != PREEMPTS_NOBODY;

@@ -2,12 +2,13 @@
 #ifndef POLICY_SLURM_NODES_H
 #define POLICY_SLURM_NODES_H
 
+#include "policy/slurm/departure.h"
 #include "policy/slurm/jobs.h"
 #include "policy/slurm/node_set.h"
 
 /* A job on one node. */
 struct tenant {
-    sim_time end; /* expected; a whole second above 0 */
+    departure end;
     int32_t holds[SIM_BASIC_RESOURCES];
     uint32_t slot;
     uint32_t next; /* on the node, by end; 0 after the last */
@@ -20,12 +21,13 @@ struct nodes {
     const struct jobs *jobs;
     const struct sim_node *all;
     const uint32_t *first_of; /* by nodeset */
-    uint32_t count;
+    uint32_t count, unavailable;
     size_t words;
     bool elastic; /* some nodeset has dynamic nodes */
 
-    node_word *available;  /* neither down nor powering down */
-    node_word *off;        /* available, but has to be woken */
+    node_word *available; /* neither down nor powering down */
+    node_word *off;       /* available, but has to be woken */
+    node_word *powering_down;
     node_word *partitions; /* see nodes_of_partition */
 
     uint32_t *first_tenant;
@@ -37,9 +39,6 @@ struct nodes {
     uint64_t log_mask, changes;
     uint64_t supply_changes; /* counts what may have changed which nodes can be woken */
 };
-
-/* Which jobs are gone on paper: those expected to end by a time above 0 and those that may be preempted, or: */
-enum { GONE_MARKED = -2, GONE_NONE = -1, GONE_PREEMPTABLE = 0 };
 
 struct vacancy {
     uint32_t tasks; /* at most 1 where a job's tasks go on distinct nodes */
@@ -58,21 +57,21 @@ static inline const node_word *nodes_of_partition(const struct nodes *nodes, uin
     return nodes->partitions + partition * nodes->words;
 }
 
-/* Takes in the node's state in the engine. */
-void nodes_update(struct nodes *nodes, uint32_t node, bool powering_down);
+/* Takes in the node's state in the engine, and in `powering_down`. */
+void nodes_update(struct nodes *nodes, uint32_t node);
 
 /* Puts a job on its spans, or takes it off. */
-bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job, sim_time end);
+bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job);
 void nodes_vacate(struct nodes *nodes, const struct slurm_job *job);
 
 /* What jobs can get of it; one that is off counts as its nodeset's first type. */
 const int32_t *nodes_size(const struct nodes *nodes, uint32_t node);
 
 /* The room for a job on an available node. */
-struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, sim_time gone);
+struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone);
 
-/* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or SIM_NEVER. */
-sim_time nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node);
+/* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_DEPARTURE. */
+departure nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node);
 
 /* Walks the nodes that changed after the first `since` changes, some perhaps twice; all of them if `since` is 0. */
 struct changed_nodes {

@@ -12,13 +12,12 @@ static size_t milestone_words(const struct outlook *outlook)
 bool outlook_init(struct outlook *outlook, const struct nodes *nodes)
 {
     *outlook = (struct outlook){.nodes = nodes, .stride = nodes->words > 4 ? nodes->words : 4};
-    const size_t view_bytes = (milestone_words(outlook) + nodes->count + nodes->variant->nodeset_count) * 8;
+    const size_t view_bytes = (milestone_words(outlook) + 2 * (size_t)nodes->count + nodes->variant->nodeset_count) * 8;
     const size_t affordable = FEWEST_VIEWS + VIEW_MEMORY / view_bytes;
     outlook->most_views = affordable < MOST_VIEWS ? (uint32_t)affordable : MOST_VIEWS;
     outlook->views = sim_allocate(nodes->sim, outlook->most_views, sizeof *outlook->views);
     outlook->ends = sim_allocate(nodes->sim, nodes->jobs->preemptor_count, sizeof *outlook->ends);
     outlook->revision.nodes = nodes_new_set(nodes);
-    outlook->scratch = nodes_new_set(nodes);
     return !sim_has_failed(nodes->sim);
 }
 
@@ -49,6 +48,8 @@ static bool assign_view(struct outlook *outlook, uint32_t task_class)
     struct view *view = &outlook->views[index];
     if (fresh) {
         view->usable = nodes_new_set(nodes);
+        view->preempting = nodes_new_set(nodes);
+        view->capable = nodes_new_set(nodes);
         view->possible = nodes_new_set(nodes);
         view->off_room = sim_allocate(nodes->sim, nodes->variant->nodeset_count, sizeof *view->off_room);
         view->milestones = sim_allocate(nodes->sim, milestone_words(outlook), sizeof *view->milestones);
@@ -100,12 +101,15 @@ static void take_in_supply(const struct nodes *nodes, struct view *view, const s
 
 static void take_in_changes(const struct nodes *nodes, struct view *view, const struct slurm_job *job)
 {
-    const bool distinct = jobs_class(nodes->jobs, job)->distinct;
+    const struct task_class *class = jobs_class(nodes->jobs, job);
     struct changed_nodes changed = nodes_changed(nodes, view->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
-        set_put(view->usable, node, set_has(nodes->available, node) && sim_node_room(nodes->sim, job->id, node) > 0);
-        const uint32_t most = distinct ? 1 : sim_node_room_when_empty(nodes->sim, job->id, node);
-        if (most > view->most_tasks)
+        const uint32_t most = set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
+        set_put(view->capable, node, most > 0);
+        set_put(view->usable, node, most > 0 && sim_node_room(nodes->sim, job->id, node) > 0);
+        if (class->preemptor != PREEMPTS_NOBODY)
+            set_put(view->preempting, node, most > 0 && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
+        if (!class->distinct && most > view->most_tasks)
             view->most_tasks = most;
     }
     view->changes = nodes->changes;
@@ -126,7 +130,7 @@ struct view *outlook_view(struct outlook *outlook, const struct slurm_job *job)
 }
 
 bool outlook_enough(const struct outlook *outlook, const struct view *view, const struct slurm_job *job,
-                    const node_word *usable, sim_time gone)
+                    const node_word *usable, departure gone)
 {
     const struct nodes *nodes = outlook->nodes;
     const uint32_t count = set_count_both(usable, usable, nodes->words);
@@ -143,10 +147,11 @@ bool outlook_enough(const struct outlook *outlook, const struct view *view, cons
 }
 
 bool outlook_fits(const struct outlook *outlook, const struct view *view, const struct slurm_job *job,
-                  const node_word *allowed, node_word *usable)
+                  const node_word *allowed, departure gone, node_word *usable)
 {
-    set_both(usable, view->usable, allowed, outlook->nodes->words);
-    return outlook_enough(outlook, view, job, usable, GONE_NONE);
+    const node_word *with_room = gone == GONE_NONE ? view->usable : gone == GONE_ALL ? view->capable : view->preempting;
+    set_both(usable, with_room, allowed, outlook->nodes->words);
+    return outlook_enough(outlook, view, job, usable, gone);
 }
 
 bool outlook_look_ahead(struct outlook *outlook, struct view *view, const struct slurm_job *job)
@@ -160,8 +165,8 @@ bool outlook_look_ahead(struct outlook *outlook, struct view *view, const struct
         if (set_has(revision->nodes, node))
             continue;
         set_add(revision->nodes, node);
-        const sim_time from = nodes_usable_from(nodes, job, node);
-        if (from != SIM_NEVER && !VECTOR_PUSH(revision->moments, moment_of(from, node)))
+        const departure from = nodes_usable_from(nodes, job, node);
+        if (from != NO_DEPARTURE && !VECTOR_PUSH(revision->moments, (struct moment){from, node}))
             return out_of_memory(outlook);
     }
     view->openings.changes = nodes->changes;
@@ -174,26 +179,26 @@ static const node_word *milestone(const struct outlook *outlook, struct view *vi
     const size_t words = outlook->nodes->words;
     for (; view->milestone_count <= index; view->milestone_count++) {
         node_word *set = view->milestones + view->milestone_count * words;
-        const moment *openings = view->openings.moments.items + (view->milestone_count - 1) * outlook->stride;
+        const struct moment *openings = view->openings.moments.items + (view->milestone_count - 1) * outlook->stride;
         set_copy(set, set - words, words);
         for (size_t i = 0; i < outlook->stride; i++)
-            set_add(set, moment_node(openings[i]));
+            set_add(set, openings[i].node);
     }
     return view->milestones + index * words;
 }
 
-void outlook_usable_by(const struct outlook *outlook, struct view *view, sim_time gone, const node_word *allowed,
+void outlook_usable_by(const struct outlook *outlook, struct view *view, departure gone, const node_word *allowed,
                        node_word *usable)
 {
     const size_t count = timeline_count_by(&view->openings, gone), passed = count / outlook->stride;
     set_both(usable, milestone(outlook, view, passed), allowed, outlook->nodes->words);
     for (size_t i = passed * outlook->stride; i < count; i++) {
-        const uint32_t node = moment_node(view->openings.moments.items[i]);
+        const uint32_t node = view->openings.moments.items[i].node;
         usable[node / WORD_NODES] |= allowed[node / WORD_NODES] & (node_word)1 << (node % WORD_NODES);
     }
 }
 
-sim_time outlook_opening(const struct outlook *outlook, struct view *view, const node_word *allowed, uint32_t count)
+departure outlook_opening(const struct outlook *outlook, struct view *view, const node_word *allowed, uint32_t count)
 {
     const size_t total = view->openings.moments.count;
     size_t low = 0, high = total / outlook->stride;
@@ -209,11 +214,11 @@ sim_time outlook_opening(const struct outlook *outlook, struct view *view, const
         }
     }
     for (size_t i = low * outlook->stride; i < total; i++) {
-        found += set_has(allowed, moment_node(view->openings.moments.items[i]));
+        found += set_has(allowed, view->openings.moments.items[i].node);
         if (found == count)
-            return moment_time(view->openings.moments.items[i]);
+            return view->openings.moments.items[i].when;
     }
-    return SIM_NEVER;
+    return NO_DEPARTURE;
 }
 
 static bool revise_ends(struct outlook *outlook, struct timeline *ends, uint32_t preemptor)
@@ -228,7 +233,7 @@ static bool revise_ends(struct outlook *outlook, struct timeline *ends, uint32_t
         set_add(revision->nodes, node);
         for (uint32_t i = nodes->first_tenant[node]; i; i = tenants[i].next)
             if (!jobs_may_preempt(nodes->jobs, preemptor, &nodes->jobs->slots.items[tenants[i].slot]) &&
-                !VECTOR_PUSH(revision->moments, moment_of(tenants[i].end, node)))
+                !VECTOR_PUSH(revision->moments, (struct moment){tenants[i].end, node}))
                 return false;
     }
     ends->changes = nodes->changes;

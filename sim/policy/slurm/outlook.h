@@ -11,10 +11,12 @@
 struct view {
     uint32_t task_class;
     uint64_t changes, supply_changes;
-    node_word *usable;   /* now */
-    node_word *possible; /* its partition's available nodes, less those that the provider would not supply */
-    uint32_t most_tasks; /* no node has room for more */
-    uint32_t *off_room;  /* by nodeset: the room on a node that is off */
+    node_word *usable;     /* now */
+    node_word *preempting; /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
+    node_word *capable;    /* with GONE_ALL */
+    node_word *possible;   /* its partition's available nodes, less those that the provider would not supply */
+    uint32_t most_tasks;   /* no node has room for more */
+    uint32_t *off_room;    /* by nodeset: the room on a node that is off */
 
     struct timeline openings; /* when each node becomes usable */
     node_word *milestones;    /* the nodes of the first 0, stride, 2 * stride, ... openings */
@@ -29,7 +31,6 @@ struct outlook {
     struct timeline *ends;    /* by preemptor: the expected ends of the jobs that it cannot preempt */
     struct revision revision;
     size_t stride;
-    node_word *scratch;
 };
 
 /* Those that return bool or a pointer give false or NULL once the run has failed. */
@@ -40,21 +41,22 @@ struct view *outlook_view(struct outlook *outlook, const struct slurm_job *job);
 
 /* Whether the job fits on these nodes, each of which has room for a task. */
 bool outlook_enough(const struct outlook *outlook, const struct view *view, const struct slurm_job *job,
-                    const node_word *usable, sim_time gone);
+                    const node_word *usable, departure gone);
 
-/* Whether it fits now within `allowed`; `usable` receives the nodes there that have room. */
+/* Whether it fits within `allowed` with GONE_NONE, GONE_PREEMPTABLE or GONE_ALL; `usable` receives the nodes there
+ * that have room. */
 bool outlook_fits(const struct outlook *outlook, const struct view *view, const struct slurm_job *job,
-                  const node_word *allowed, node_word *usable);
+                  const node_word *allowed, departure gone, node_word *usable);
 
 /* Brings the view's openings up to date, which those below need. */
 bool outlook_look_ahead(struct outlook *outlook, struct view *view, const struct slurm_job *job);
 
 /* The nodes within `allowed` that are usable with `gone`, from GONE_PREEMPTABLE on. */
-void outlook_usable_by(const struct outlook *outlook, struct view *view, sim_time gone, const node_word *allowed,
+void outlook_usable_by(const struct outlook *outlook, struct view *view, departure gone, const node_word *allowed,
                        node_word *usable);
 
-/* The least `gone` with which `count` of the allowed nodes are usable, or SIM_NEVER. */
-sim_time outlook_opening(const struct outlook *outlook, struct view *view, const node_word *allowed, uint32_t count);
+/* The least `gone` with which `count` of the allowed nodes are usable, or NO_DEPARTURE. */
+departure outlook_opening(const struct outlook *outlook, struct view *view, const node_word *allowed, uint32_t count);
 
 const struct timeline *outlook_ends(struct outlook *outlook, uint32_t preemptor);
 

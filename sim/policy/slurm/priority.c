@@ -29,6 +29,12 @@ uint32_t priority_of(struct fair_tree *tree, const struct slurm_job *job)
     return sum < 1 ? 1 : sum >= UINT32_MAX ? UINT32_MAX : (uint32_t)sum;
 }
 
+void priority_refresh(struct fair_tree *tree, struct slurm_job *job)
+{
+    if (tree->tick > job->submit && tree->config->multifactor)
+        job->priority = priority_of(tree, job);
+}
+
 bool priorities_move(const struct slurm_config *config)
 {
     return config->multifactor && (config->weights[FACTOR_AGE] > 0 || config->weights[FACTOR_FAIRSHARE] > 0);

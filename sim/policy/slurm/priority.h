@@ -11,6 +11,9 @@ void priority_terms(struct fair_tree *tree, const struct slurm_job *job, double 
 /* Their sum less the nice value, truncated once; at least 1. */
 uint32_t priority_of(struct fair_tree *tree, const struct slurm_job *job);
 
+/* A job keeps its priority from its submission or requeue until the next tick. */
+void priority_refresh(struct fair_tree *tree, struct slurm_job *job);
+
 /* Whether a waiting job's priority can change from one tick to the next. */
 bool priorities_move(const struct slurm_config *config);
 

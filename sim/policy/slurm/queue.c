@@ -65,28 +65,32 @@ bool queue_add(struct queue *queue, const struct slurm_job *job)
     return true;
 }
 
-void queue_remove(struct queue *queue, const struct slurm_job *job)
+void queue_take(struct queue *queue, const struct slurm_job *job, queue_cursor cursor)
 {
     struct lane *lane = lane_of(queue, job);
-    const struct sortable key = key_of(queue->jobs, job);
+    size_t *next = &cursor[lane - queue->lanes];
     struct sortable *first = lane->jobs.items + lane->head;
-    const size_t length = lane_length(lane), at = sortables_rank(first, length, &key);
+    const size_t length = lane_length(lane), at = *next - 1 - lane->head;
     if (at < length / 2) {
-        memmove(first + 1, first, at * sizeof key);
+        memmove(first + 1, first, at * sizeof *first);
         lane->head++;
     } else {
-        memmove(first + at, first + at + 1, (length - at - 1) * sizeof key);
+        memmove(first + at, first + at + 1, (length - at - 1) * sizeof *first);
         lane->jobs.count--;
+        --*next;
     }
     queue->count--;
 }
 
 void queue_reprioritize(struct queue *queue, struct fair_tree *tree)
 {
+    if (queue->tick == tree->tick || !priorities_move(tree->config))
+        return;
+    queue->tick = tree->tick;
     for (struct lane *lane = queue->lanes; lane < queue->lanes + queue->lane_count; lane++) {
         for (size_t i = lane->head; i < lane->jobs.count; i++) {
             struct slurm_job *job = &queue->jobs->slots.items[lane->jobs.items[i].item];
-            job->priority = priority_of(tree, job);
+            priority_refresh(tree, job);
             lane->jobs.items[i] = key_of(queue->jobs, job);
         }
         if (lane_length(lane) > 1)
@@ -103,12 +107,6 @@ void queue_rewind(const struct queue *queue, queue_cursor cursor)
 {
     for (uint32_t i = 0; i < queue->lane_count; i++)
         cursor[i] = queue->lanes[i].head;
-}
-
-void queue_cursor_copy(const struct queue *queue, queue_cursor to, const size_t *from)
-{
-    for (uint32_t i = 0; i < queue->lane_count; i++)
-        to[i] = from[i];
 }
 
 static bool yields(const struct queue *queue, const size_t *cursor, uint32_t lane)

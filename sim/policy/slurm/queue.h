@@ -17,27 +17,30 @@ struct queue {
     struct lane *lanes;
     uint32_t lane_count;
     size_t count;
+    sim_time tick; /* that the priorities are of */
     VECTOR(struct sortable) spare;
 };
 
-/* A place in the queue: how many jobs of each lane have been passed. It holds until the queue changes. */
+/* A place in the queue: how many jobs of each lane have been passed. Only queue_take() may change the queue under it.
+ */
 typedef size_t *queue_cursor;
 
 /* Those that return bool or a pointer give false or NULL when out of memory. */
 bool queue_init(struct queue *queue, const struct jobs *jobs);
 void queue_free(struct queue *queue);
 bool queue_add(struct queue *queue, const struct slurm_job *job);
-void queue_remove(struct queue *queue, const struct slurm_job *job);
 
-/* Gives every job its priority as of the tree's latest tick. */
+/* Gives every job its priority as of the tree's latest tick, unless that has been done. */
 void queue_reprioritize(struct queue *queue, struct fair_tree *tree);
 
 /* Memory is the run's. */
 queue_cursor queue_cursor_create(const struct queue *queue);
 void queue_rewind(const struct queue *queue, queue_cursor cursor);
-void queue_cursor_copy(const struct queue *queue, queue_cursor to, const size_t *from);
 
 /* NULL at the end. */
 struct slurm_job *queue_next(const struct queue *queue, queue_cursor cursor);
+
+/* Removes the job that the cursor has just given. */
+void queue_take(struct queue *queue, const struct slurm_job *job, queue_cursor cursor);
 
 #endif

@@ -1,0 +1,47 @@
+/* The backfill pass: every waiting job that it reaches starts, or reserves whole nodes for later.
+ *
+ * Reservations matter only to jobs that could start, and the plan is thrown away after each pass. So they are made
+ * only once such a job turns up behind them, and only until they have shut it out. */
+#ifndef POLICY_SLURM_BACKFILL_H
+#define POLICY_SLURM_BACKFILL_H
+
+#include "policy/slurm/planner.h"
+#include "policy/slurm/preempt.h"
+
+/* How many jobs of a user, partition or association a pass has tried. */
+struct tally {
+    uint64_t pass;
+    int64_t jobs;
+};
+
+struct backfill {
+    struct controller *controller;
+    struct preemption *preemption;
+    struct planner planner;
+    queue_cursor cursor;
+    node_word *allowed;
+
+    uint64_t passes;
+    int64_t tested;
+    struct tally *by_user, *by_partition, *by_association;
+    VECTOR(const struct slurm_job *) reached; /* that do not start */
+    size_t planned;                           /* of those */
+};
+
+/* False once the run has failed. */
+bool backfill_init(struct backfill *backfill, struct controller *controller, struct preemption *preemption);
+void backfill_free(struct backfill *backfill);
+
+void backfill_run(struct backfill *backfill);
+
+/* What a pass would make of a queued job if it ran now and started nothing. */
+struct prospects {
+    bool reached;
+    bool fits;                       /* now, and clear of every reservation */
+    sim_time start;                  /* of its reservation, or SIM_NEVER */
+    const struct slurm_job *shut_by; /* if it fits but for reservations: the job whose one leaves too few nodes */
+    sim_time shut_from;
+};
+struct prospects backfill_prospects(struct backfill *backfill, const struct slurm_job *job);
+
+#endif

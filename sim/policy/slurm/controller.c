@@ -1,0 +1,272 @@
+#include "policy/slurm/controller.h"
+
+#include "engine/inspect.h"
+
+bool controller_init(struct controller *controller, struct sim *sim)
+{
+    const struct slurm_config *config = &controller->config;
+    controller->sim = sim;
+    if (!slurm_config_read(&controller->config, sim) || !account_tree_build(&controller->accounts, sim, config))
+        return false;
+    limits_init(&controller->limits, config, &controller->accounts);
+    clock_init(&controller->clock, config);
+    if (fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
+        jobs_init(&controller->jobs, sim, config, &controller->accounts, &controller->limits) &&
+        queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
+        outlook_init(&controller->outlook, &controller->nodes) &&
+        chooser_init(&controller->chooser, &controller->nodes) && power_init(&controller->power, &controller->nodes))
+        controller->usable = nodes_new_set(&controller->nodes);
+    if (!controller->usable)
+        run_out_of_memory(sim);
+    return controller->usable;
+}
+
+void controller_free(struct controller *controller)
+{
+    ordered_pool_free(&controller->timer_pool);
+    power_free(&controller->power);
+    outlook_free(&controller->outlook);
+    nodes_free(&controller->nodes);
+    queue_free(&controller->queue);
+    jobs_free(&controller->jobs);
+    limits_free(&controller->limits);
+    account_tree_free(&controller->accounts);
+}
+
+void controller_advance(struct controller *controller)
+{
+    const sim_time now = sim_now(controller->sim);
+    if (now == controller->now)
+        return;
+    controller->now = now;
+    fair_tree_advance(&controller->tree, now);
+    clock_advance(&controller->clock, now, controller->queue.count > 0 && priorities_move(&controller->config));
+}
+
+/* ---- Waiting ---- */
+
+static void enqueue(struct controller *controller, struct slurm_job *job)
+{
+    job->queued = queue_add(&controller->queue, job);
+    if (!job->queued)
+        run_out_of_memory(controller->sim);
+}
+
+/* Tag 0 is for jobs that no limit can hold, and 1 for those that are not eligible. */
+static uint32_t tag_of(const struct slurm_job *job)
+{
+    return !job->queued ? 1 : job->caps.count > 0 && !job->inherited ? job->caps.number + 2 : 0;
+}
+
+static void requeue(struct controller *controller, struct slurm_job *job)
+{
+    job->inherited = false;
+    job->requeued = true;
+    job->submit = controller->now;
+    job->eligible = controller->now + controller->config.requeue_delay;
+    controller_set_timer(controller, job, job->eligible);
+}
+
+void controller_submit(struct controller *controller, sim_job id)
+{
+    struct slurm_job *job = jobs_find(&controller->jobs, id);
+    if (job) {
+        requeue(controller, job);
+    } else {
+        job = jobs_admit(&controller->jobs, id);
+        if (!job)
+            return;
+        job->eligible = controller->now;
+        job->priority = controller->config.multifactor ? priority_of(&controller->tree, job) : 0;
+        enqueue(controller, job);
+        clock_note_submission(&controller->clock, controller->now);
+    }
+    if (tag_of(job) != 0)
+        sim_tag(controller->sim, id, tag_of(job));
+}
+
+void controller_set_timer(struct controller *controller, const struct slurm_job *job, sim_time at)
+{
+    const struct ordered_key key = {.major = at, .minor = controller->timers_set++, .id = job->id};
+    if (ordered_insert(&controller->timer_pool, &controller->timers, key, 0) == ORDERED_EMPTY)
+        run_out_of_memory(controller->sim);
+}
+
+sim_time controller_next_timer(const struct controller *controller)
+{
+    if (controller->timers == ORDERED_EMPTY)
+        return SIM_NEVER;
+    const struct ordered_pool *pool = &controller->timer_pool;
+    return ordered_key_of(pool, ordered_first(pool, controller->timers, INT64_MIN)).major;
+}
+
+void controller_fire_timers(struct controller *controller)
+{
+    while (controller_next_timer(controller) <= controller->now) {
+        const uint32_t item = ordered_first(&controller->timer_pool, controller->timers, INT64_MIN);
+        struct slurm_job *job = jobs_find(&controller->jobs, ordered_key_of(&controller->timer_pool, item).id);
+        ordered_remove(&controller->timer_pool, &controller->timers, item);
+        if (!job || job->placed || job->eligible > controller->now)
+            continue;
+        clock_note_change(&controller->clock, controller->now);
+        if (job->queued)
+            continue;
+        priority_refresh(&controller->tree, job);
+        enqueue(controller, job);
+        sim_tag(controller->sim, job->id, tag_of(job));
+    }
+}
+
+bool controller_lacks_nodes(struct controller *controller, const struct view *view, const struct slurm_job *job)
+{
+    const struct nodes *nodes = &controller->nodes;
+    if (!nodes->elastic && nodes->unavailable == 0 && !jobs_class(&controller->jobs, job)->irregular)
+        return false;
+    /* Nodes that are powering down are about to return, and with no job running the engine has the last word. */
+    if (sets_meet(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words))
+        return false;
+    return !outlook_fits(&controller->outlook, view, job, view->possible, GONE_ALL, controller->usable) ||
+           (controller->placed == 0 && !sim_fits(controller->sim, job->id, SIM_NONE));
+}
+
+bool controller_has_room(struct controller *controller, const struct view *view, const struct slurm_job *job,
+                         const node_word *allowed)
+{
+    const bool preempts = jobs_class(&controller->jobs, job)->preemptor != PREEMPTS_NOBODY;
+    return outlook_fits(&controller->outlook, view, job, allowed, preempts ? GONE_PREEMPTABLE : GONE_NONE,
+                        controller->usable);
+}
+
+/* ---- Holding nodes ---- */
+
+static bool add_to_spans(struct slurm_job *job, uint32_t node, uint32_t tasks)
+{
+    struct sim_span *last = job->spans.count ? &job->spans.items[job->spans.count - 1] : NULL;
+    if (!last || last->first + last->count != node || last->tasks != tasks)
+        return VECTOR_PUSH(job->spans, (struct sim_span){node, 1, tasks});
+    last->count++;
+    return true;
+}
+
+static bool start_on_chosen(struct controller *controller, struct slurm_job *job)
+{
+    const struct chooser *chooser = &controller->chooser;
+    job->spans.count = 0;
+    FOR_EACH_NODE(node, chooser->chosen, controller->nodes.count)
+    {
+        if (!add_to_spans(job, node, chooser->tasks[node])) {
+            run_out_of_memory(controller->sim);
+            return false;
+        }
+    }
+    struct minute_count resumed = {0};
+    if (controller->nodes.elastic)
+        job->nodes_up = power_plan_resume(&controller->power, chooser->chosen, controller->now, &resumed);
+    if (!sim_start_on(controller->sim, job->id, job->spans.items, (uint32_t)job->spans.count))
+        return false;
+    controller->power.resumed = resumed;
+    return !sim_has_failed(controller->sim);
+}
+
+/* Nodesets may draw on one supply, so that nodes which could each be had cannot be had together. */
+static bool give_up_a_node(struct controller *controller)
+{
+    const struct nodes *nodes = &controller->nodes;
+    for (size_t word = nodes->words; word-- > 0;) {
+        const node_word off = controller->chooser.chosen[word] & nodes->off[word];
+        if (off) {
+            controller->usable[word] &= ~((node_word)1 << (WORD_NODES - 1 - __builtin_clzll(off)));
+            return true;
+        }
+    }
+    return false;
+}
+
+static sim_time expected_end(const struct controller *controller, const struct slurm_job *job)
+{
+    return job->limited ? controller->now + job->span : sim_job_attempt(controller->sim, job->id).expected_end;
+}
+
+static void take_nodes(struct controller *controller, struct slurm_job *job)
+{
+    struct nodes *nodes = &controller->nodes;
+    job->held = (struct tres){.of[TRES_JOBS] = 1};
+    memcpy(job->held.of, sim_job_attempt(controller->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
+    for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++) {
+        job->held.of[TRES_NODE] += (int64_t)span->count * SIM_WHOLE;
+        for (uint32_t node = span->first; nodes->elastic && node < span->first + span->count; node++)
+            if (set_has(nodes->off, node))
+                nodes_update(nodes, node);
+    }
+    job->held.of[TRES_BILLING] = billing_of(&controller->config, job->partition, &job->held);
+    limits_count(&controller->limits, job->caps, &job->held, 1);
+    job->placed = true;
+    controller->placed++;
+    job->start = controller->now;
+    job->end = expected_end(controller, job);
+    if (!nodes_occupy(nodes, job))
+        run_out_of_memory(controller->sim);
+    power_note_change(&controller->power, controller->now);
+    clock_note_change(&controller->clock, controller->now);
+}
+
+static void begin_usage(struct controller *controller, struct slurm_job *job)
+{
+    job->launched = true;
+    job->start = controller->now;
+    job->usage_rate = usage_rate_of(&controller->config, job->qos, job->held.of[TRES_BILLING]);
+    fair_tree_begin(&controller->tree, job->association, job->usage_rate, controller->now);
+}
+
+bool controller_start(struct controller *controller, const struct view *view, struct slurm_job *job,
+                      const node_word *allowed, queue_cursor cursor)
+{
+    if (!outlook_fits(&controller->outlook, view, job, allowed, GONE_NONE, controller->usable) ||
+        (controller->nodes.elastic && !sim_fits(controller->sim, job->id, SIM_NONE)))
+        return false;
+    for (;;) {
+        choose_nodes(&controller->chooser, view, job, controller->usable, GONE_NONE);
+        if (start_on_chosen(controller, job))
+            break;
+        if (!give_up_a_node(controller) ||
+            !outlook_enough(&controller->outlook, view, job, controller->usable, GONE_NONE))
+            return false;
+    }
+    queue_take(&controller->queue, job, cursor);
+    job->queued = false;
+    take_nodes(controller, job);
+    if (sim_job_state(controller->sim, job->id) != SIM_JOB_STARTING)
+        begin_usage(controller, job);
+    return true;
+}
+
+void controller_expect_end(struct controller *controller, struct slurm_job *job, sim_time end)
+{
+    nodes_vacate(&controller->nodes, job);
+    job->end = end;
+    if (!nodes_occupy(&controller->nodes, job))
+        run_out_of_memory(controller->sim);
+}
+
+void controller_launch(struct controller *controller, struct slurm_job *job)
+{
+    if (job->launched)
+        return;
+    controller_expect_end(controller, job, expected_end(controller, job));
+    begin_usage(controller, job);
+    clock_note_change(&controller->clock, controller->now);
+}
+
+void controller_release(struct controller *controller, struct slurm_job *job)
+{
+    nodes_vacate(&controller->nodes, job);
+    limits_count(&controller->limits, job->caps, &job->held, -1);
+    if (job->launched)
+        fair_tree_end(&controller->tree, job->association, job->usage_rate, job->start, controller->now);
+    job->placed = job->launched = job->doomed = false;
+    controller->placed--;
+    if (sim_job_state(controller->sim, job->id) >= SIM_JOB_COMPLETED)
+        jobs_forget(&controller->jobs, job);
+    power_note_change(&controller->power, controller->now);
+    clock_note_end(&controller->clock, controller->now);
+}

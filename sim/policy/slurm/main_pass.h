@@ -1,0 +1,20 @@
+/* The main pass: jobs start in queue order, and one that cannot closes its partition's nodes. */
+#ifndef POLICY_SLURM_MAIN_PASS_H
+#define POLICY_SLURM_MAIN_PASS_H
+
+#include "policy/slurm/preempt.h"
+
+struct main_pass {
+    struct controller *controller;
+    struct preemption *preemption;
+    queue_cursor cursor;
+    node_word *open, *allowed;
+    bool *closed; /* by partition: none of its nodes is open */
+};
+
+/* Memory is the run's; false if there is none. */
+bool main_pass_init(struct main_pass *pass, struct controller *controller, struct preemption *preemption);
+
+void main_pass_run(struct main_pass *pass, bool whole_queue);
+
+#endif

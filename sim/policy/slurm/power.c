@@ -1,0 +1,163 @@
+#include "policy/slurm/power.h"
+
+#include "engine/inspect.h"
+
+#define SCAN_PERIOD (10 * SIM_SECOND)
+
+bool power_init(struct power *power, struct nodes *nodes)
+{
+    *power = (struct power){.nodes = nodes,
+                            .config = nodes->jobs->config,
+                            .prompted_scan = SIM_NEVER,
+                            .item_of = sim_allocate(nodes->sim, nodes->count, sizeof *power->item_of),
+                            .overdue = nodes_new_set(nodes)};
+    return power->item_of && power->overdue;
+}
+
+void power_free(struct power *power)
+{
+    ordered_pool_free(&power->pool);
+}
+
+static void take_prompted_scan(struct power *power, sim_time now)
+{
+    if (power->prompted_scan > now)
+        return;
+    power->last_scan = power->prompted_scan;
+    power->prompted_scan = SIM_NEVER;
+}
+
+void power_note_change(struct power *power, sim_time now)
+{
+    if (!power->nodes->elastic)
+        return;
+    take_prompted_scan(power, now);
+    power->prompted_scan = round_up(now + 1, SIM_SECOND);
+}
+
+static void unlist(struct power *power, uint32_t node)
+{
+    const bool powering_down = set_has(power->nodes->powering_down, node);
+    if (power->item_of[node] != ORDERED_EMPTY)
+        ordered_remove(&power->pool, powering_down ? &power->powering_down : &power->idle, power->item_of[node]);
+    power->item_of[node] = ORDERED_EMPTY;
+    set_put(power->overdue, node, false);
+    set_put(power->nodes->powering_down, node, false);
+}
+
+static bool list(struct power *power, uint32_t *set, uint32_t node, sim_time due)
+{
+    unlist(power, node);
+    power->item_of[node] = ordered_insert(&power->pool, set, (struct ordered_key){.major = due, .id = node}, 0);
+    return power->item_of[node] != ORDERED_EMPTY;
+}
+
+void power_update(struct power *power, uint32_t node, sim_time now)
+{
+    /* The engine may take a node that is powering down for a standby. */
+    if (set_has(power->nodes->powering_down, node) && power->nodes->all[node].state != SIM_NODE_OFF)
+        unlist(power, node);
+    nodes_update(power->nodes, node);
+    power_note_change(power, now);
+}
+
+bool power_note_idle(struct power *power, uint32_t node, sim_time due)
+{
+    return list(power, &power->idle, node, due);
+}
+
+static struct minute_count count_at(struct minute_count count, sim_time now)
+{
+    const sim_time minute = now - now % SIM_MINUTE;
+    return count.minute < minute ? (struct minute_count){.minute = minute} : count;
+}
+
+sim_time power_plan_resume(const struct power *power, const node_word *chosen, sim_time now,
+                           struct minute_count *resumed)
+{
+    const struct nodes *nodes = power->nodes;
+    sim_time up = 0;
+    *resumed = count_at(power->resumed, now);
+    if (power->config->resume_rate == 0 || !sets_meet(chosen, nodes->off, nodes->words))
+        return up;
+    FOR_EACH_NODE(node, chosen, nodes->count)
+    {
+        if (!set_has(nodes->off, node))
+            continue;
+        if (resumed->nodes++ == power->config->resume_rate)
+            *resumed = (struct minute_count){.minute = resumed->minute + SIM_MINUTE, .nodes = 1};
+        if (resumed->minute > now)
+            up = later_of(up, resumed->minute + nodes->variant->nodesets[nodes->all[node].nodeset].boot_time);
+    }
+    return up;
+}
+
+static struct ordered_key first_of(const struct power *power, uint32_t set)
+{
+    if (set == ORDERED_EMPTY)
+        return (struct ordered_key){.major = SIM_NEVER};
+    return ordered_key_of(&power->pool, ordered_first(&power->pool, set, INT64_MIN));
+}
+
+static bool finish_powering_down(struct power *power, sim_time now)
+{
+    bool any = false;
+    for (struct ordered_key first; (first = first_of(power, power->powering_down)).major < now; any = true) {
+        unlist(power, first.id);
+        nodes_update(power->nodes, first.id);
+    }
+    return any;
+}
+
+static bool power_down_idle(struct power *power, sim_time now)
+{
+    struct nodes *nodes = power->nodes;
+    for (struct ordered_key first; (first = first_of(power, power->idle)).major < now; power->any_overdue = true) {
+        unlist(power, first.id);
+        set_add(power->overdue, first.id);
+    }
+    if (!power->any_overdue)
+        return false;
+    bool any = false;
+    power->suspended = count_at(power->suspended, now);
+    FOR_EACH_NODE(node, power->overdue, nodes->count)
+    {
+        if (power->config->suspend_rate > 0 && power->suspended.nodes == power->config->suspend_rate)
+            return any;
+        set_put(power->overdue, node, false);
+        if (!sim_power_down(nodes->sim, node))
+            continue;
+        if (!list(power, &power->powering_down, node, now + power->config->suspend_timeout))
+            run_out_of_memory(nodes->sim);
+        set_add(nodes->powering_down, node);
+        nodes_update(nodes, node);
+        power->suspended.nodes++;
+        any = true;
+    }
+    power->any_overdue = false;
+    return any;
+}
+
+bool power_scan(struct power *power, sim_time now)
+{
+    if (!power->nodes->elastic)
+        return false;
+    take_prompted_scan(power, now);
+    if ((now - power->last_scan) % SCAN_PERIOD != 0)
+        return false;
+    const bool returned = finish_powering_down(power, now), suspended = power_down_idle(power, now);
+    if (returned || suspended)
+        power_note_change(power, now);
+    return returned || suspended;
+}
+
+sim_time power_next_scan(const struct power *power, sim_time now)
+{
+    sim_time after = earlier_of(first_of(power, power->idle).major, first_of(power, power->powering_down).major);
+    if (power->any_overdue)
+        after = earlier_of(after, power->suspended.minute + SIM_MINUTE - 1);
+    if (after >= SIM_NEVER)
+        return SIM_NEVER;
+    const sim_time phase = power->prompted_scan != SIM_NEVER ? power->prompted_scan : power->last_scan;
+    return phase + round_up(later_of(later_of(after, now) + 1 - phase, 0), SCAN_PERIOD);
+}

@@ -1,0 +1,240 @@
+/* Slurm 22.05 with select/cons_tres, as docs/slurm.md describes it. */
+#include "engine/inspect.h"
+#include "policy/registry.h"
+#include "policy/slurm/describe.h"
+#include "policy/slurm/keys.h"
+#include "policy/slurm/main_pass.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Of the check that kills jobs past their limit and launches those whose nodes are up. */
+#define CHECK_PERIOD (30 * SIM_SECOND)
+
+struct slurm {
+    struct controller controller;
+    struct preemption preemption;
+    struct main_pass main_pass;
+    struct backfill backfill;
+    bool stuck;       /* no job can start, in any order, until something other than priorities changes */
+    sim_time stirred; /* when something else last did */
+    char reason[320];
+};
+
+static void slurm_destroy(void *state)
+{
+    struct slurm *slurm = state;
+    backfill_free(&slurm->backfill);
+    preemption_free(&slurm->preemption);
+    controller_free(&slurm->controller);
+}
+
+static void *slurm_create(struct sim *sim)
+{
+    struct slurm *slurm = sim_allocate(sim, 1, sizeof *slurm);
+    if (!slurm)
+        return NULL;
+    if (controller_init(&slurm->controller, sim) &&
+        main_pass_init(&slurm->main_pass, &slurm->controller, &slurm->preemption) &&
+        backfill_init(&slurm->backfill, &slurm->controller, &slurm->preemption))
+        return slurm;
+    slurm_destroy(slurm);
+    return NULL;
+}
+
+static const char *slurm_reject(void *state, sim_job id)
+{
+    struct slurm *slurm = state;
+    struct controller *controller = &slurm->controller;
+    struct slurm_job job;
+    if (!controller->limits.any || !jobs_read(&controller->jobs, id, &job) || job.inherited)
+        return NULL;
+    return limits_forbid(&controller->limits, job.association, job.qos, job.caps, &job.profile->wanted,
+                         job.limited ? job.span : SIM_NEVER, slurm->reason, sizeof slurm->reason)
+               ? slurm->reason
+               : NULL;
+}
+
+/* Begins each hook that reports a change. */
+static struct controller *stir(struct slurm *slurm)
+{
+    slurm->stuck = false;
+    controller_advance(&slurm->controller);
+    slurm->stirred = slurm->controller.now;
+    return &slurm->controller;
+}
+
+static void slurm_submit(void *state, sim_job id)
+{
+    controller_submit(stir(state), id);
+}
+
+static void slurm_release(void *state, sim_job id)
+{
+    struct controller *controller = stir(state);
+    controller_release(controller, jobs_find(&controller->jobs, id));
+}
+
+static void slurm_launch(void *state, sim_job id)
+{
+    struct controller *controller = stir(state);
+    controller_launch(controller, jobs_find(&controller->jobs, id));
+}
+
+/* A node that returns to service calls for a pass as a submission does, and so does new supply. */
+static void slurm_change(void *state, uint32_t node)
+{
+    struct controller *controller = stir(state);
+    struct nodes *nodes = &controller->nodes;
+    const uint32_t down = nodes->unavailable;
+    if (node == SIM_NONE)
+        nodes->supply_changes++;
+    else
+        power_update(&controller->power, node, controller->now);
+    if (node == SIM_NONE || nodes->unavailable < down)
+        clock_note_submission(&controller->clock, controller->now);
+    else
+        clock_note_change(&controller->clock, controller->now);
+}
+
+static bool any_job_has_room(struct slurm *slurm)
+{
+    struct controller *controller = &slurm->controller;
+    queue_rewind(&controller->queue, slurm->main_pass.cursor);
+    for (const struct slurm_job *job; (job = queue_next(&controller->queue, slurm->main_pass.cursor));) {
+        const struct view *view = controller_limit(controller, job) ? NULL : outlook_view(&controller->outlook, job);
+        if (view && controller_has_room(controller, view, job, view->possible))
+            return true;
+    }
+    return false;
+}
+
+/* On an idle cluster no job holds up another, so what the passes have left cannot be supplied. */
+static bool is_stuck(struct slurm *slurm)
+{
+    const struct controller *controller = &slurm->controller;
+    const bool idle = controller->placed == 0 && controller->power.powering_down == ORDERED_EMPTY;
+    return (idle && controller->now > slurm->stirred + clock_longest_wait(&controller->clock)) ||
+           !any_job_has_room(slurm);
+}
+
+/* Returns whether victims have given up their nodes. The engine then reports them and calls again at this instant. */
+static bool run_passes(struct slurm *slurm)
+{
+    struct controller *controller = &slurm->controller;
+    const enum main_depth depth = clock_take_main(&controller->clock, controller->now);
+    if (depth != MAIN_PASS_NONE && controller->queue.count > 0) {
+        queue_reprioritize(&controller->queue, &controller->tree);
+        main_pass_run(&slurm->main_pass, depth == MAIN_PASS_FULL);
+        if (preempt_evict(&slurm->preemption, controller))
+            return true;
+    }
+    if (clock_take_backfill(&controller->clock, controller->now) && controller->queue.count > 0) {
+        queue_reprioritize(&controller->queue, &controller->tree);
+        backfill_run(&slurm->backfill);
+        return preempt_evict(&slurm->preemption, controller);
+    }
+    return false;
+}
+
+/* The passes and priority ticks at which a job might start. */
+static sim_time next_chance(struct slurm *slurm)
+{
+    const struct controller *controller = &slurm->controller;
+    if (controller->queue.count == 0 || slurm->stuck)
+        return SIM_NEVER;
+    const sim_time pass = clock_next_pass(&controller->clock), tick = controller->clock.next_tick;
+    if (pass <= tick || !priorities_move(&controller->config))
+        return pass;
+    slurm->stuck = is_stuck(slurm);
+    return slurm->stuck ? SIM_NEVER : tick;
+}
+
+static void slurm_schedule(void *state)
+{
+    struct slurm *slurm = state;
+    struct controller *controller = &slurm->controller;
+    controller_advance(controller);
+    if (controller_next_timer(controller) <= controller->now)
+        controller_fire_timers(stir(slurm));
+    if (power_scan(&controller->power, controller->now))
+        clock_note_change(&stir(slurm)->clock, controller->now);
+    if (run_passes(slurm))
+        return;
+    const sim_time chore =
+        earlier_of(controller_next_timer(controller), power_next_scan(&controller->power, controller->now));
+    sim_wake_at(controller->sim, earlier_of(chore, next_chance(slurm)));
+}
+
+static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subject, sim_time due)
+{
+    struct controller *controller = &((struct slurm *)state)->controller;
+    if (moment == SIM_MOMENT_RELEASE) {
+        if (!power_note_idle(&controller->power, subject, due))
+            run_out_of_memory(controller->sim);
+        return SIM_NEVER;
+    }
+    const struct slurm_job *job = jobs_find(&controller->jobs, subject);
+    /* ResumeProgram is called about a second after the nodes are given out. */
+    if (moment == SIM_MOMENT_LAUNCH)
+        return round_up(later_of(due, job->nodes_up) + SIM_SECOND, CHECK_PERIOD);
+    const sim_time rounding = job->span - sim_job_info(controller->sim, subject).limit;
+    return earlier_of(round_up(due + rounding + controller->config.over_time_limit, CHECK_PERIOD), SIM_NEVER);
+}
+
+static void slurm_diagnose(void *state, sim_job id, struct sim_hold *hold)
+{
+    const struct controller *controller = &((struct slurm *)state)->controller;
+    const struct slurm_job *job = jobs_find(&controller->jobs, id);
+    hold->over_limit = job && !job->placed && (!job->queued || controller_limit(controller, job));
+}
+
+static void slurm_describe(void *state, sim_job id, char *text, size_t size)
+{
+    struct slurm *slurm = state;
+    const struct slurm_job *job = jobs_find(&slurm->controller.jobs, id);
+    struct text sentences = {0};
+    if (job)
+        describe_wait(&slurm->backfill, job, &sentences);
+    if (sentences.failed)
+        run_out_of_memory(slurm->controller.sim);
+    snprintf(text, size, "%s", text_string(&sentences));
+    text_free(&sentences);
+}
+
+static void slurm_finish(void *state)
+{
+    struct controller *controller = &((struct slurm *)state)->controller;
+    struct records *records = inspect_records(controller->sim);
+    fair_tree_advance(&controller->tree, sim_now(controller->sim));
+    for (uint32_t i = 0; i < controller->accounts.all.count; i++) {
+        const struct association *user = &controller->accounts.all.items[i];
+        if (user->team == SIM_NONE)
+            continue;
+        const struct user_standing standing = {.team = user->team,
+                                               .user = user->user,
+                                               .shares = user->shares == SHARES_OF_PARENT ? NAN : user->shares,
+                                               .usage = fair_tree_usage(&controller->tree, i),
+                                               .fair_share = fair_tree_factor(&controller->tree, i)};
+        if (!VECTOR_PUSH(records->standings, standing))
+            run_out_of_memory(controller->sim);
+    }
+}
+
+const struct sim_policy policy_slurm = {
+    .version = SIM_POLICY_VERSION,
+    .name = "slurm",
+    .keys = slurm_keys,
+    .create = slurm_create,
+    .destroy = slurm_destroy,
+    .reject = slurm_reject,
+    .submit = slurm_submit,
+    .release = slurm_release,
+    .launch = slurm_launch,
+    .change = slurm_change,
+    .schedule = slurm_schedule,
+    .delay = slurm_delay,
+    .diagnose = slurm_diagnose,
+    .describe = slurm_describe,
+    .finish = slurm_finish,
+};
