@@ -3,7 +3,7 @@
 FUZZ ?= $(notdir $(wildcard tests/fuzz/inputs/*))
 FUZZ_SECONDS ?= 300
 FUZZED := $(BUILD)/fuzz
-FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_FLAGS := -O1 -g -Wno-pass-failed -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZED_SOURCES := $(LIBRARY_SOURCES) tests/fuzz/support.c
 FUZZ_PROGRAMS := $(FUZZ:%=$(FUZZED)/%.fuzzer)
 
@@ -18,6 +18,7 @@ fuzz:
 $(FUZZ:%=fuzz-%): fuzz-%: $(FUZZED)/%.fuzzer
 	@mkdir -p $(FUZZED)/corpus/$* $(FUZZED)/findings
 	@$< $(if $(filter 0,$(FUZZ_SECONDS)),-runs=0,-max_total_time=$(FUZZ_SECONDS)) -timeout=10 -max_len=4096 \
+		-dict=tests/fuzz/words.dict \
 		-artifact_prefix=$(FUZZED)/findings/$*- $(FUZZED)/corpus/$* tests/fuzz/inputs/$* 2>$(FUZZED)/$*.log \
 		|| { tail -n 60 $(FUZZED)/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(FUZZED)/$*.log)"

@@ -91,6 +91,8 @@ static double convert_short(struct slice number, size_t decimals)
 /* Takes a number with no sign off the front. */
 static bool take_number(struct slice *text, double *out)
 {
+    if (!text->length)
+        return false;
     const size_t whole = count_digits(*text);
     struct slice rest = after(*text, whole);
     const size_t decimals = take_character(&rest, '.') ? count_digits(rest) : 0;

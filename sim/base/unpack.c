@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS };
@@ -130,10 +131,19 @@ static bool next_from_archive(struct unpacker *unpacker, struct slice *bytes, st
     return true;
 }
 
+static bool too_large(const char *path, struct error *error)
+{
+    return error_at(error, (struct where){path, 0}, "it holds more than the limit of %d GiB; use a shorter period",
+                    MOST_UNPACKED_GIB);
+}
+
 static bool start(struct unpacker *unpacker, struct error *error)
 {
     if (!unpacker->unread.text && !(unpacker->file = fopen(unpacker->path, "rbe")))
         return unreadable(unpacker->path, errno, error);
+    struct stat status;
+    if (unpacker->file && fstat(fileno(unpacker->file), &status) == 0 && status.st_size >> 30 >= MOST_UNPACKED_GIB)
+        return too_large(unpacker->path, error);
     read_ahead(unpacker);
     if (unpacker->unread.length < 2 || memcmp(unpacker->unread.text, "\x1f\x8b", 2) != 0)
         return start_archive(unpacker, error);
@@ -159,8 +169,7 @@ static bool within_limits(const struct unpacker *unpacker, struct error *error)
 {
     const struct where where = {unpacker->path, 0};
     if (unpacker->unpacked_bytes >> 30 >= MOST_UNPACKED_GIB)
-        return error_at(error, where, "it holds more than the limit of %d GiB; use a shorter period",
-                        MOST_UNPACKED_GIB);
+        return too_large(unpacker->path, error);
     if (unpacker->unpacked_bytes >> 20 >= EXPANSION_FREE_MIB &&
         unpacker->unpacked_bytes / MOST_EXPANSION > unpacker->packed_bytes)
         return error_at(error, where,
