@@ -53,7 +53,7 @@ static const struct cell *cell_at(const struct table *table, uint32_t row, uint3
 
 static struct label cell_text(const struct table *table, uint32_t row, uint32_t column)
 {
-    const size_t share = larger(ROOM_FOR_LABELS / table->label_columns, GAP + 4) - GAP;
+    const size_t share = larger(ROOM_FOR_LABELS / larger(table->label_columns, 1), GAP + 4) - GAP;
     const size_t label_room = share < WIDEST_LABEL ? share : WIDEST_LABEL;
     const char *text = cell_at(table, row, column)->text;
     const bool blank_corner = !row && !column && !*text;

@@ -120,7 +120,7 @@ static bool tick_at(const struct scale *scale, int index, double *value, struct 
 void chart_x_axis(const struct chart *chart)
 {
     double value;
-    struct measure_text label;
+    struct measure_text label = {""};
     for (int i = 0; tick_at(&chart->x, i, &value, &label); i++)
         chart_x_tick(chart, chart_x(chart, value), label.text);
     chart_x_title(chart, chart->x.title);
@@ -129,7 +129,7 @@ void chart_x_axis(const struct chart *chart)
 void chart_y_axis(const struct chart *chart)
 {
     double value;
-    struct measure_text label;
+    struct measure_text label = {""};
     for (int i = 0; tick_at(&chart->y, i, &value, &label); i++) {
         const double y = chart_y(chart, value);
         PUT(chart->page, "<path class=\"grid\" d=\"M%.0f %.0fH%.0f\"/>", chart->left - 3, y, chart->right);
