@@ -137,13 +137,20 @@ static bool too_large(const char *path, struct error *error)
                     MOST_UNPACKED_GIB);
 }
 
+static bool open_file(struct unpacker *unpacker, struct error *error)
+{
+    struct stat status;
+    unpacker->unread = (struct slice){unpacker->packed, 0};
+    unpacker->file = fopen(unpacker->path, "rbe");
+    if (!unpacker->file || fstat(fileno(unpacker->file), &status) != 0)
+        return unreadable(unpacker->path, errno, error);
+    return status.st_size >> 30 < MOST_UNPACKED_GIB || too_large(unpacker->path, error);
+}
+
 static bool start(struct unpacker *unpacker, struct error *error)
 {
-    if (!unpacker->unread.text && !(unpacker->file = fopen(unpacker->path, "rbe")))
-        return unreadable(unpacker->path, errno, error);
-    struct stat status;
-    if (unpacker->file && fstat(fileno(unpacker->file), &status) == 0 && status.st_size >> 30 >= MOST_UNPACKED_GIB)
-        return too_large(unpacker->path, error);
+    if (!unpacker->unread.text && !open_file(unpacker, error))
+        return false;
     read_ahead(unpacker);
     if (unpacker->unread.length < 2 || memcmp(unpacker->unread.text, "\x1f\x8b", 2) != 0)
         return start_archive(unpacker, error);

@@ -96,18 +96,27 @@ static bool resolve_ids(struct trace_builder *builder, const struct id_index *in
     return !builder->out_of_memory || error_no_memory(error);
 }
 
-static bool ids_are_rising_numbers(const struct trace *trace)
+/* Any strict order will do; in this one job-9 comes before job-10. */
+static bool id_before(const struct trace *trace, uint32_t a, uint32_t b)
+{
+    if (a < JOB_ID_TEXT || b < JOB_ID_TEXT)
+        return a < b;
+    const size_t a_length = strlen(text_of(trace, a)), b_length = strlen(text_of(trace, b));
+    return a_length != b_length ? a_length < b_length : memcmp(text_of(trace, a), text_of(trace, b), a_length) < 0;
+}
+
+/* Then none repeats, which saves a cache miss for each job. */
+static bool ids_rise(const struct trace *trace)
 {
     for (size_t i = 1; i < trace->jobs.count; i++)
-        if (trace->jobs.items[i].id <= trace->jobs.items[i - 1].id || trace->jobs.items[i].id >= JOB_ID_TEXT)
+        if (!id_before(trace, trace->jobs.items[i - 1].id, trace->jobs.items[i].id))
             return false;
     return true;
 }
 
 static bool check_ids(struct trace_builder *builder, struct error *error)
 {
-    if (!builder->named_dependencies.count &&
-        (builder->options.ids_may_repeat || ids_are_rising_numbers(builder->trace)))
+    if (!builder->named_dependencies.count && (builder->options.ids_may_repeat || ids_rise(builder->trace)))
         return true;
     struct id_index index = {.builder = builder};
     const bool done = fill_index(&index, error) && resolve_ids(builder, &index, error);

@@ -9,9 +9,11 @@
 static bool add_name(struct header *header, struct slice name, struct error *error)
 {
     char *copy = arena_text(&header->arena, name.length ? name.text : "", name.length);
-    for (char *gap = copy; gap && (gap = strstr(gap, NO_BREAK_SPACE));)
+    if (!copy)
+        return error_no_memory(error);
+    for (char *gap = strstr(copy, NO_BREAK_SPACE); gap; gap = strstr(gap, NO_BREAK_SPACE))
         gap[0] = gap[1] = ' ';
-    return (copy && VECTOR_PUSH(header->names, (struct slice){copy, name.length})) || error_no_memory(error);
+    return VECTOR_PUSH(header->names, (struct slice){copy, name.length}) || error_no_memory(error);
 }
 
 bool header_from_list(struct header *header, const char *list, char separator, struct error *error)

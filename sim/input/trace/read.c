@@ -4,6 +4,7 @@
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
 #include "input/trace/formats.h"
+#include "model/limits.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -87,7 +88,10 @@ static bool count_from_time_zero(struct reading *reading)
         return error_at(reading->error, reading->options->history_start->where,
                         "history_start is a date, and the trace's times are not");
     for (size_t i = 0; i < trace->jobs.count; i++)
-        trace->jobs.items[i].submit -= zero;
+        if ((trace->jobs.items[i].submit -= zero) > MOST_TIME)
+            return error_at(
+                reading->error, (struct where){reading->where.file, trace->jobs.items[i].line},
+                "submit is past the limit of 1,000 years after the trace begins; is one of the dates wrong?");
     if (dated || trace->epoch)
         trace->epoch = (dated ? 0 : trace->epoch) + zero / SIM_SECOND;
     return true;

@@ -138,7 +138,7 @@ bool sacct_repair(const struct sacct_layout *layout, struct sheet *sheet)
         return false;
     for (size_t column = 0; column < layout->columns; column++) {
         const struct slice a = early.cells[column], b = late.cells[column];
-        if (layout->used[column] && (a.length != b.length || memcmp(a.text, b.text, a.length) != 0))
+        if (layout->used[column] && (a.length != b.length || (a.length && memcmp(a.text, b.text, a.length) != 0)))
             return false;
     }
     memcpy(sheet->cells.items, early.cells, layout->columns * sizeof *early.cells);

@@ -105,7 +105,7 @@ static int64_t settle_count(struct reading *reading, enum field field, struct sl
         offer(reading, field, allocated.length ? allocated : requested);
     const struct slice cell = reading->cells[field];
     int64_t count = 1;
-    if (count_parse(cell, &count) && cell.text[cell.length - 1] == 'K')
+    if (cell.length && count_parse(cell, &count) && cell.text[cell.length - 1] == 'K')
         reading->cells[field] = counted(count, "", scratch);
     return count;
 }

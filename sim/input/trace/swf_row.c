@@ -46,12 +46,12 @@ static inline bool plain_number(const char *at, int64_t *out)
     enum { MOST_DIGITS = 12 };
     uint64_t digits = eight_bytes(at) ^ EACH_BYTE('0');
     const uint64_t others = ((digits + EACH_BYTE(0x7f - 9)) | digits) & EACH_BYTE(0x80);
-    int length = others ? __builtin_ctzll(others) / 8 : 8;
+    unsigned length = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
     if (!length) {
         *out = -1;
         return at[0] == '-' && at[1] == '1' && ends_field(at[2]);
     }
-    digits <<= 64 - 8 * length;
+    digits <<= 8 * (8 - length);
     digits = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
     digits = (digits * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000ffff0000ffff);
     int64_t value = (int64_t)((digits * (UINT64_C(10000) << 32 | 1)) >> 32);

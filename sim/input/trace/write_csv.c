@@ -2,6 +2,7 @@
 
 #include "base/csv_writer.h"
 #include "input/trace/cells.h"
+#include "model/limits.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -246,11 +247,18 @@ static void put_rows(struct writing *writing)
     csv_flush(&writing->csv);
 }
 
+/* Unix times count from the first submit when they are read, and are known by their range. */
+static bool can_keep_dates(const struct trace *trace)
+{
+    const sim_time zero = trace->epoch * SIM_SECOND;
+    return trace->jobs.count && !trace->jobs.items[0].submit && zero >= FIRST_UNIX_TIME &&
+           zero + trace->jobs.items[trace->jobs.count - 1].submit <= MOST_TIME;
+}
+
 bool trace_write_csv(const struct trace *trace, bool anonymous, FILE *file, struct error *error)
 {
     struct writing writing = {.trace = trace, .anonymous = anonymous, .csv.file = file};
-    /* Unix times count from the first submit when they are read. */
-    if (trace->jobs.count && !trace->jobs.items[0].submit && trace->epoch * SIM_SECOND >= FIRST_UNIX_TIME)
+    if (can_keep_dates(trace))
         writing.zero = trace->epoch * SIM_SECOND;
     choose_columns(&writing);
     const bool named = make_ids_distinct(&writing);

@@ -102,6 +102,7 @@ Test(trace_csv, mistakes_name_the_line_and_the_cause)
         {"", "submit,runtime,team\n0,1,\"a\n1,1,b\n", "trace:2: a quote opens here"},
         {"", "submit,runtime,Runtime\n0,1,2\n", "both called"},
         {"", "submit,runtime\n0,1\n,7\n", "row of totals"},
+        {"", "id,submit,runtime\n7,0,1\nz,0,1\nab,0,1\nz,1,1\n", "trace:5: id \"z\" was already used on line 3"},
         {"", "id,submit,runtime\na,0,1\na,1,1\n", "trace:3: id \"a\" was already used on line 2"},
         {"", "id,submit,runtime,after\na,0,1,b\n", "not in the trace"},
         {"", "id,submit,runtime,after\na,0,1,b\nb,0,1,a\n", "cycle"},
@@ -120,6 +121,8 @@ Test(trace_csv, mistakes_name_the_line_and_the_cause)
 Test(trace_csv, input_past_a_limit_is_refused)
 {
     expect_trace_refusal("", "submit,runtime\n0,1001y\n", "limit of 1,000 years");
+    expect_trace_refusal("", "submit,runtime\n4050-01-01,1\n2025-01-01,1\n", "trace:2: submit is past the limit");
+    expect_jobs("", "submit,runtime\n6395-03-01,1\n", "id,submit,runtime,team\n1,0,1,default\n");
     expect_trace_refusal("", "submit,runtime,tasks\n0,1,100000001\n", "past the limit");
     expect_trace_refusal("", "submit,runtime,cpus\n0,1,1e300\n", "past the limit");
     struct text csv = {0};
