@@ -55,47 +55,65 @@ static bool still_in_debt(const struct search *search, const struct source *sour
     return true;
 }
 
+/* One way down the line. Jobs that are already stopping have a round of their own, before all others. */
+struct round {
+    bool tight, stopping;
+};
+
+static bool is_due(const struct holding *candidate, struct round round)
+{
+    return candidate && (!round.stopping || candidate->tier == STOPPING_TIER);
+}
+
 /* The source of the first candidate in one group of outsiders, or NULL. */
-static struct source *first_source(const struct line_up *line, bool outranked)
+static struct source *first_source(const struct line_up *line, bool outranked, struct round round)
 {
     struct source *first = NULL;
     for (struct source *source = line->sources; source < line->sources + line->count; source++)
-        if (source->next && source->outranked == outranked && (!first || holding_before(source->next, first->next)))
+        if (source->outranked == outranked && is_due(source->next, round) &&
+            (!first || holding_before(source->next, first->next)))
             first = source;
     return first;
 }
 
-static bool take_outsiders(const struct line_up *line, bool outranked, bool lower_priority_only, bool tight)
+static bool take_outsiders(const struct line_up *line, bool outranked, struct round round)
 {
     struct search *search = line->search;
-    for (struct source *source; (source = first_source(line, outranked));) {
+    const bool lower_priority_only = !outranked && !round.tight;
+    if (lower_priority_only && search->team->rules->borrow_within_cohort == PREEMPT_NEVER)
+        return false;
+    for (struct source *source; (source = first_source(line, outranked, round));) {
         struct holding *candidate = source->next;
         const bool spared = lower_priority_only && candidate->priority >= search->priority;
-        if (!still_in_debt(search, source) || (spared && candidate->tier != STOPPING_TIER)) {
+        if (!still_in_debt(search, source) || (spared && !round.stopping)) {
             source->next = NULL;
             continue;
         }
         source->next = search_next(search, candidate->next);
-        if (!spared && search_take(search, candidate, tight))
+        if (!spared && search_take(search, candidate, round.tight))
             return true;
     }
     return false;
 }
 
+static bool run_round(const struct line_up *line, struct holding **own, struct round round)
+{
+    if (take_outsiders(line, true, round) || take_outsiders(line, false, round))
+        return true;
+    for (; is_due(*own, round); *own = search_next(line->search, (*own)->next))
+        if (search_take(line->search, *own, round.tight))
+            return true;
+    return false;
+}
+
 static bool run_pass(const struct line_up *line, bool tight)
 {
-    struct search *search = line->search;
-    const bool may_borrow = search->team->rules->borrow_within_cohort != PREEMPT_NEVER;
     for (uint32_t i = 0; i < line->count; i++)
         line->sources[i].next = line->sources[i].first;
-    if (take_outsiders(line, true, false, tight) ||
-        ((tight || may_borrow) && take_outsiders(line, false, !tight, tight)))
+    struct holding *own = search_first(line->search, line->search->team->member->index);
+    if (run_round(line, &own, (struct round){tight, true}) || run_round(line, &own, (struct round){tight, false}))
         return true;
-    for (struct holding *own = search_first(search, search->team->member->index); own;
-         own = search_next(search, own->next))
-        if (search_take(search, own, tight))
-            return true;
-    search_undo(search);
+    search_undo(line->search);
     return false;
 }
 

@@ -1,0 +1,330 @@
+#include "tests/policy/quota/twin/state.h"
+
+#include <string.h>
+
+struct cycle {
+    struct twin *twin;
+    struct twin_plan plans[TWIN_MEMBERS]; /* by team; the job is SIM_NONE where there is no head */
+    twin_request booked[TWIN_MEMBERS];
+    struct twin_list victims, evictors, starters;
+    sim_job guarded; /* the starving job that later borrowers of one type give way to */
+    uint32_t guarded_type;
+    bool changed, stopped_a_job;
+};
+
+void twin_wake(struct twin *twin, uint32_t team)
+{
+    twin->unsettled = true;
+    for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++)
+        if (team == SIM_NONE || twin_root(twin, job->team) == twin_root(twin, team))
+            job->parked = job->class_parked = false;
+}
+
+static bool is_more_urgent(const struct twin *twin, sim_job a, sim_job b)
+{
+    return twin->jobs[a].priority != twin->jobs[b].priority ? twin->jobs[a].priority > twin->jobs[b].priority : a < b;
+}
+
+static sim_job head_of(const struct twin *twin, uint32_t team)
+{
+    sim_job head = SIM_NONE;
+    for (sim_job job = 0; job < twin->job_count; job++) {
+        if (twin->jobs[job].team != team || !twin->jobs[job].waits || twin->jobs[job].parked)
+            continue;
+        if (job == twin->members[team].sticky)
+            return job;
+        if (head == SIM_NONE || is_more_urgent(twin, job, head))
+            head = job;
+    }
+    return head;
+}
+
+static bool is_starving(const struct twin *twin, sim_job job)
+{
+    return twin->starvation_limit && sim_now(twin->sim) - twin->trace->jobs.items[job].submit >= twin->starvation_limit;
+}
+
+/* ---- The order of heads ---- */
+
+struct standing {
+    bool over;
+    struct twin_share share;
+};
+
+static struct standing standing_of(struct twin *twin, const struct twin_plan *plan, uint32_t child)
+{
+    if (!twin->fair_share)
+        return (struct standing){.share.value = plan->level};
+    twin_add(twin, twin->jobs[plan->job].team, plan->request, 1);
+    const struct standing standing = {twin_is_over(twin, child, twin_cells_of(plan->request)), twin_share(twin, child)};
+    twin_add(twin, twin->jobs[plan->job].team, plan->request, -1);
+    return standing;
+}
+
+static struct twin_plan *offer_of(struct cycle *cycle, uint32_t member)
+{
+    struct twin *twin = cycle->twin;
+    if (member < twin->team_count)
+        return cycle->plans[member].job == SIM_NONE || cycle->plans[member].handled ? NULL : &cycle->plans[member];
+    struct twin_plan *best = NULL;
+    struct standing leading = {0};
+    for (uint32_t child = 0; child < twin->member_count; child++) {
+        struct twin_plan *plan = twin->members[child].parent == member ? offer_of(cycle, child) : NULL;
+        if (!plan)
+            continue;
+        const struct standing standing = standing_of(twin, plan, child);
+        const int order = standing.over != leading.over ? standing.over - leading.over
+                                                        : twin_compare_shares(standing.share, leading.share);
+        if (!best || order < 0 || (order == 0 && is_more_urgent(twin, plan->job, best->job))) {
+            best = plan;
+            leading = standing;
+        }
+    }
+    return best;
+}
+
+/* ---- Handling a head ---- */
+
+static void book(struct cycle *cycle, uint32_t team, const twin_request amounts)
+{
+    twin_add(cycle->twin, team, amounts, 1);
+    memcpy(cycle->booked[team], amounts, sizeof(twin_request));
+}
+
+static void remove_all(struct twin *twin, const struct twin_list *list, bool removed)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        twin_remove(twin, list->jobs[i], removed);
+}
+
+static bool is_listed(const struct twin_list *list, sim_job job)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->jobs[i] == job)
+            return true;
+    return false;
+}
+
+static bool fails(const struct twin_plan *plan)
+{
+    return plan->mode != TWIN_FIT && !plan->victims.count;
+}
+
+static void fail(struct cycle *cycle, const struct twin_plan *plan)
+{
+    struct twin *twin = cycle->twin;
+    const struct twin_job *head = &twin->jobs[plan->job];
+    if (plan->cursor || twin->roster->teams[head->team].strict_fifo || is_starving(twin, plan->job))
+        return;
+    cycle->changed = twin->jobs[head->class].class_parked = true;
+    for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++)
+        job->parked |= job->waits && job->class == head->class;
+}
+
+static void reserve(struct cycle *cycle, const struct twin_plan *plan)
+{
+    const uint32_t index = cycle->twin->jobs[plan->job].team;
+    const struct twin_member *team = &cycle->twin->members[index];
+    twin_request amounts;
+    for (int cell = 0; cell < CELLS; cell++) {
+        const int64_t most = team->nominal[cell] + (plan->level ? team->borrow_limit[cell] : 0);
+        amounts[cell] = positive(lesser(plan->request[cell], most - team->used[cell]));
+    }
+    book(cycle, index, amounts);
+}
+
+static void await(struct cycle *cycle, struct twin_plan *plan)
+{
+    const uint32_t team = cycle->twin->jobs[plan->job].team;
+    book(cycle, team, plan->request);
+    plan->cursor = 0;
+    if (!cycle->twin->roster->teams[team].strict_fifo)
+        cycle->twin->members[team].sticky = plan->job;
+    for (uint32_t i = 0; i < plan->victims.count; i++) {
+        if (!is_listed(&cycle->victims, plan->victims.jobs[i])) {
+            cycle->victims.jobs[cycle->victims.count++] = plan->victims.jobs[i];
+            cycle->evictors.jobs[cycle->evictors.count++] = plan->job;
+        }
+    }
+}
+
+static void start(struct cycle *cycle, struct twin_plan *plan)
+{
+    struct twin *twin = cycle->twin;
+    struct twin_job *job = &twin->jobs[plan->job];
+    struct twin_member *team = &twin->members[job->team];
+    twin_update_averages(twin, job->team);
+    twin_add(twin, job->team, plan->request, 1);
+    memcpy(job->held, plan->request, sizeof job->held);
+    job->type = plan->type;
+    job->waits = false;
+    job->holds = job->admitted_in_cycle = cycle->changed = true;
+    job->admitted_at = sim_now(twin->sim);
+    job->shielded = job->evictions >= 3;
+    plan->cursor = 0;
+    team->changed_in = twin->cycle;
+    if (team->sticky == plan->job)
+        team->sticky = SIM_NONE;
+    cycle->starters.jobs[cycle->starters.count++] = plan->job;
+    if (twin->by_placement) {
+        sim_admit(twin->sim, plan->job, plan->type);
+        sim_place_admitted(twin->sim);
+    }
+}
+
+static void handle(struct cycle *cycle, struct twin_plan *plan)
+{
+    struct twin *twin = cycle->twin;
+    const uint32_t team = twin->jobs[plan->job].team;
+    if (plan->job > cycle->guarded && plan->type == cycle->guarded_type && plan->level && !plan->awaiting) {
+        fail(cycle, plan);
+        return;
+    }
+    bool overlaps = false;
+    for (uint32_t i = 0; i < plan->victims.count && !plan->awaiting; i++)
+        overlaps |= is_listed(&cycle->victims, plan->victims.jobs[i]);
+    if (overlaps && twin->by_placement)
+        return;
+    if (overlaps) {
+        remove_all(twin, &cycle->victims, true);
+        *plan = twin_plan(twin, plan->job, 0, plan->type);
+        remove_all(twin, &cycle->victims, false);
+        if (plan->mode == TWIN_FIT) {
+            await(cycle, plan);
+            return;
+        }
+    }
+    if (fails(plan)) {
+        if (plan->mode == TWIN_PREEMPT && twin->roster->teams[team].reclaim != PREEMPT_ANY)
+            reserve(cycle, plan);
+        fail(cycle, plan);
+        return;
+    }
+    remove_all(twin, &cycle->victims, true);
+    remove_all(twin, &plan->victims, true);
+    const bool fits = twin_fits(twin, team, plan->request);
+    remove_all(twin, &plan->victims, false);
+    remove_all(twin, &cycle->victims, false);
+    if (fits && twin_has_room(twin, plan->job, plan->type, &plan->victims))
+        (plan->mode == TWIN_FIT ? start : await)(cycle, plan);
+}
+
+/* The first type on which only other teams' use is in the job's way. */
+static uint32_t type_to_guard(const struct twin *twin, sim_job job)
+{
+    const uint32_t team = twin->jobs[job].team;
+    const struct quota_holder *holder = &twin->roster->teams[team].holder;
+    for (const struct quota *quota = holder->quotas; quota < holder->quotas + holder->quota_count; quota++) {
+        twin_request request;
+        bool suits = twin_request_on(twin, job, quota->type, request) && twin->obtainable[quota->type];
+        for (int cell = 0; cell < CELLS; cell++)
+            suits &= !request[cell] || twin->members[team].used[cell] + request[cell] <= twin_most(twin, team, cell);
+        if (suits)
+            return quota->type;
+    }
+    return SIM_NONE;
+}
+
+static void handle_tree(struct cycle *cycle, uint32_t root)
+{
+    struct twin *twin = cycle->twin;
+    cycle->guarded = SIM_NONE;
+    for (uint32_t team = 0; team < twin->team_count; team++) {
+        const sim_job job = cycle->plans[team].job;
+        if (job < cycle->guarded && twin_root(twin, team) == root && is_starving(twin, job) &&
+            fails(&cycle->plans[team]) && type_to_guard(twin, job) != SIM_NONE) {
+            cycle->guarded = job;
+            cycle->guarded_type = type_to_guard(twin, job);
+        }
+    }
+    for (struct twin_plan *plan; (plan = offer_of(cycle, root)); plan->handled = true) {
+        handle(cycle, plan);
+        twin->jobs[plan->job].cursor = plan->cursor;
+        twin->jobs[plan->job].cursor_set_in = twin->cycle;
+    }
+}
+
+/* ---- Cycles ---- */
+
+static void evict(struct cycle *cycle, sim_job victim, sim_job by)
+{
+    struct twin *twin = cycle->twin;
+    if (twin->jobs[victim].evicted_for != SIM_NONE)
+        return;
+    sim_preempt(twin->sim, victim, by);
+    twin->jobs[victim].evicted_for = by;
+    if (++twin->jobs[victim].evictions == 3 && !twin->looped) {
+        twin->looped = true;
+        inspect_records(twin->sim)->eviction_loops++;
+    }
+    cycle->changed = true;
+    cycle->stopped_a_job |= sim_job_state(twin->sim, victim) != SIM_JOB_STOPPING;
+}
+
+static void finish_cycle(struct cycle *cycle)
+{
+    struct twin *twin = cycle->twin;
+    for (uint32_t team = 0; team < twin->team_count; team++)
+        twin_add(twin, team, cycle->booked[team], -1);
+    if (cycle->victims.count)
+        sim_place_admitted(twin->sim);
+    for (uint32_t i = 0; i < cycle->victims.count; i++)
+        evict(cycle, cycle->victims.jobs[i], cycle->evictors.jobs[i]);
+    for (uint32_t i = 0; i < cycle->starters.count; i++) {
+        const sim_job job = cycle->starters.jobs[i];
+        twin->jobs[job].admitted_in_cycle = false;
+        if (!twin->by_placement)
+            sim_admit(twin->sim, job, twin->jobs[job].type);
+        if (is_starving(twin, job))
+            twin_wake(twin, twin->jobs[job].team);
+    }
+    if (cycle->starters.count && twin->min_runtime)
+        sim_place_admitted(twin->sim);
+}
+
+/* Returns false if no team has a head. */
+static bool plan_heads(struct cycle *cycle)
+{
+    struct twin *twin = cycle->twin;
+    bool any = false;
+    for (uint32_t team = 0; team < twin->team_count; team++) {
+        const sim_job head = cycle->plans[team].job = head_of(twin, team);
+        if (head == SIM_NONE)
+            continue;
+        twin->cycle += !any;
+        any = true;
+        const struct twin_job *job = &twin->jobs[head];
+        const bool outdated =
+            job->cursor_set_in + 1 < twin->cycle && job->cursor_set_in <= twin->members[team].changed_in;
+        cycle->plans[team] = twin_plan(twin, head, outdated ? 0 : job->cursor, SIM_NONE);
+    }
+    return any;
+}
+
+void twin_run_cycles(struct twin *twin)
+{
+    struct names seen = {0};
+    bool stopped_a_job = false;
+    for (bool repeats = false; !repeats && !stopped_a_job;) {
+        struct cycle cycle = {.twin = twin};
+        if (!plan_heads(&cycle))
+            break;
+        for (uint32_t root = 0; root < twin->member_count; root++)
+            if (twin->members[root].parent == SIM_NONE)
+                handle_tree(&cycle, root);
+        finish_cycle(&cycle);
+        stopped_a_job = cycle.stopped_a_job;
+        if (cycle.changed) {
+            names_free(&seen);
+            seen = (struct names){0};
+            continue;
+        }
+        uint32_t cursors[TWIN_JOBS];
+        for (sim_job job = 0; job < twin->job_count; job++)
+            cursors[job] = twin->jobs[job].cursor;
+        const size_t count = seen.texts.count;
+        repeats = names_intern(&seen, cursors, twin->job_count * sizeof *cursors) < count;
+    }
+    names_free(&seen);
+    twin->unsettled = stopped_a_job;
+}

@@ -1,0 +1,127 @@
+/* What the twin's files share. A member is a team or a cohort, teams first; a cell is one resource of one type. */
+#ifndef TESTS_POLICY_QUOTA_TWIN_STATE_H
+#define TESTS_POLICY_QUOTA_TWIN_STATE_H
+
+#include "engine/inspect.h"
+
+enum { TWIN_MEMBERS = 32, TWIN_TYPES = 3, TWIN_JOBS = 200, KINDS = SIM_BASIC_RESOURCES, CELLS = TWIN_TYPES * KINDS };
+
+typedef int64_t twin_request[CELLS];
+
+struct twin_member {
+    uint32_t parent, height;
+    double weight;
+    int64_t nominal[CELLS], borrow_limit[CELLS], total[CELLS], kept[CELLS];
+    int64_t used[CELLS]; /* of a team */
+    sim_job sticky;
+    uint64_t changed_in;
+    double average[KINDS]; /* of its past use, */
+    sim_time averaged_at;  /* until then */
+};
+
+struct twin_job {
+    uint32_t team;
+    int32_t priority;
+    bool waits, parked, holds;
+    uint32_t cursor;
+    uint64_t cursor_set_in;
+    uint32_t type;
+    twin_request held;
+    sim_time admitted_at;
+    sim_job evicted_for;
+    unsigned evictions; /* since the last arrival or end */
+    bool shielded, admitted_in_cycle, removed, starved;
+    bool class_parked; /* on the first job of each class */
+    sim_job class;
+    sim_time ripe_at;
+};
+
+struct twin {
+    struct sim *sim;
+    const struct trace *trace;
+    const struct roster *roster;
+    uint32_t team_count, member_count, job_count;
+    bool fair_share, by_placement, least_lost_work;
+    sim_time min_runtime, starvation_limit, half_life;
+    double usage_weights[TWIN_TYPES];
+    bool obtainable[TWIN_TYPES];
+    int64_t pool[CELLS];
+    bool unsettled, cluster_changed, looped;
+    uint64_t cycle;
+    struct twin_member members[TWIN_MEMBERS];
+    struct twin_job jobs[TWIN_JOBS];
+};
+
+struct twin_list {
+    sim_job jobs[TWIN_JOBS];
+    uint32_t count;
+};
+
+static inline int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t positive(int64_t a)
+{
+    return a > 0 ? a : 0;
+}
+
+/* ---- arithmetic.c ---- */
+
+struct twin_share {
+    bool weightless;
+    double value;
+};
+
+/* `capacity` is what the nodes hold, by cell. */
+void twin_load(struct twin *twin, const struct roster *roster, const int64_t *capacity);
+uint32_t twin_root(const struct twin *twin, uint32_t member);
+bool twin_is_below(const struct twin *twin, uint32_t member, uint32_t ancestor); /* or is it */
+int64_t twin_used(const struct twin *twin, uint32_t member, int cell);
+int64_t twin_spare(const struct twin *twin, uint32_t member, int cell);
+int64_t twin_free(const struct twin *twin, uint32_t member, int cell);
+int64_t twin_most(const struct twin *twin, uint32_t member, int cell);
+uint32_t twin_level(const struct twin *twin, uint32_t team, int cell, int64_t amount, bool *covered);
+bool twin_fits(const struct twin *twin, uint32_t team, const twin_request request);
+bool twin_is_over(const struct twin *twin, uint32_t member, unsigned cells); /* a bit for each */
+unsigned twin_cells_of(const twin_request request);
+void twin_add(struct twin *twin, uint32_t team, const twin_request request, int sign);
+void twin_remove(struct twin *twin, sim_job job, bool removed);
+struct twin_share twin_share(const struct twin *twin, uint32_t member);
+int twin_compare_shares(struct twin_share a, struct twin_share b);
+void twin_update_averages(struct twin *twin, uint32_t team); /* before what it holds changes */
+
+/* False if the job cannot run on the type. */
+bool twin_request_on(const struct twin *twin, sim_job job, uint32_t type, twin_request request);
+
+/* ---- victims.c ---- */
+
+struct twin_list twin_victims(struct twin *twin, sim_job job, uint32_t type, const twin_request request,
+                              unsigned short_cells);
+
+/* Whether the job could be placed if the victims were gone. */
+bool twin_has_room(const struct twin *twin, sim_job job, uint32_t type, const struct twin_list *victims);
+
+/* ---- plan.c ---- */
+
+enum twin_mode { TWIN_NONE, TWIN_FIT, TWIN_PREEMPT };
+
+struct twin_plan {
+    sim_job job;
+    enum twin_mode mode;
+    uint32_t type, level, cursor;
+    twin_request request;
+    struct twin_list victims;
+    bool awaiting, handled;
+};
+
+/* `only` is a type or SIM_NONE. */
+struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint32_t only);
+
+/* ---- cycle.c ---- */
+
+void twin_wake(struct twin *twin, uint32_t team); /* its tree; all trees with SIM_NONE */
+void twin_run_cycles(struct twin *twin);
+
+#endif

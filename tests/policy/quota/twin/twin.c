@@ -1,0 +1,190 @@
+#include "tests/policy/quota/twin/twin.h"
+
+#include "tests/policy/quota/twin/state.h"
+
+#include <math.h>
+#include <string.h>
+
+static double scheduler_setting(const struct sim *sim, const char *key)
+{
+    return sim_setting_number(sim, "scheduler", NULL, key);
+}
+
+static void *create(struct sim *sim)
+{
+    const struct roster *roster = inspect_roster(sim);
+    struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
+    if (roster->team_count + roster->cohort_count > TWIN_MEMBERS || sim_job_count(sim) > TWIN_JOBS ||
+        sim_type_count(sim) > TWIN_TYPES)
+        sim_fail(sim, "the scenario is too large for the twin");
+    if (sim_has_failed(sim))
+        return NULL;
+    twin->sim = sim;
+    twin->trace = inspect_trace(sim);
+    twin->team_count = roster->team_count;
+    twin->member_count = roster->team_count + roster->cohort_count;
+    twin->job_count = sim_job_count(sim);
+    twin->fair_share = scheduler_setting(sim, "fair_share") > 0;
+    twin->by_placement = scheduler_setting(sim, "admission") > 0;
+    twin->least_lost_work = scheduler_setting(sim, "victim_order") > 0;
+    twin->min_runtime = (sim_time)scheduler_setting(sim, "preemption_min_runtime");
+    twin->starvation_limit = (sim_time)scheduler_setting(sim, "starvation_limit");
+    twin->half_life = (sim_time)scheduler_setting(sim, "usage_half_life");
+    for (uint32_t type = 0; type < sim_type_count(sim); type++) {
+        const double weight =
+            sim_setting_number(sim, "instance", inspect_variant(sim)->types[type].name, "usage_weight");
+        twin->usage_weights[type] = isnan(weight) ? 1 : weight;
+    }
+    for (uint32_t team = 0; team < twin->team_count; team++)
+        twin->members[team].sticky = SIM_NONE;
+    for (sim_job job = 0; job < twin->job_count; job++) {
+        const struct sim_job_info info = sim_job_info(sim, job);
+        twin->jobs[job] = (struct twin_job){.team = info.team, .priority = info.priority, .evicted_for = SIM_NONE};
+        while (sim_job_info(sim, twin->jobs[job].class).request != info.request)
+            twin->jobs[job].class ++;
+    }
+    twin_load(twin, roster, (twin_request){0});
+    twin->cluster_changed = true;
+    return twin;
+}
+
+static void end_span(struct twin *twin)
+{
+    twin->looped = false;
+    for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
+        job->evictions = 0;
+        job->shielded = false;
+    }
+}
+
+/* With every node that the cluster can have. */
+static bool could_admit(const struct twin *twin, const struct roster *roster, sim_job job)
+{
+    const struct variant *variant = inspect_variant(twin->sim);
+    twin_request capacity = {0}, request;
+    for (const struct nodeset *set = variant->nodesets; set < variant->nodesets + variant->nodeset_count; set++)
+        for (const struct nodeset_type *listed = set->types; listed < set->types + set->type_count; listed++)
+            for (uint32_t kind = 0; kind < KINDS; kind++)
+                capacity[listed->type * KINDS + kind] +=
+                    (int64_t)variant->types[listed->type].size[kind] * (set->static_count + set->dynamic_count);
+    struct twin empty = *twin;
+    twin_load(&empty, roster, capacity);
+    const uint32_t team = twin->jobs[job].team;
+    const struct quota_holder *holder = &roster->teams[team].holder;
+    for (uint32_t i = 0; i < holder->quota_count; i++) {
+        bool within = twin_request_on(twin, job, holder->quotas[i].type, request);
+        for (int cell = 0; cell < CELLS; cell++)
+            within &= request[cell] <= twin_most(&empty, team, cell);
+        if (within)
+            return true;
+    }
+    return false;
+}
+
+static const char *reject(void *state, sim_job job)
+{
+    struct twin *twin = state;
+    const struct variant *variant = inspect_variant(twin->sim);
+    end_span(twin);
+    bool viable = could_admit(twin, inspect_roster(twin->sim), job);
+    for (const struct change *change = variant->changes; change < variant->changes + variant->change_count; change++)
+        viable |= change->at > sim_now(twin->sim) && could_admit(twin, &change->roster, job);
+    return viable ? NULL : "beyond its team's reach";
+}
+
+static void submit(void *state, sim_job index)
+{
+    struct twin *twin = state;
+    struct twin_job *job = &twin->jobs[index];
+    job->waits = twin->unsettled = true;
+    job->parked = twin->jobs[job->class].class_parked;
+}
+
+static void release(void *state, sim_job index)
+{
+    struct twin *twin = state;
+    struct twin_job *job = &twin->jobs[index];
+    twin_update_averages(twin, job->team);
+    twin_add(twin, job->team, job->held, -1);
+    job->holds = false;
+    job->evicted_for = SIM_NONE;
+    job->ripe_at = 0;
+    twin->members[job->team].changed_in = twin->cycle;
+    twin_wake(twin, twin->by_placement ? SIM_NONE : job->team);
+    if (sim_job_state(twin->sim, index) >= SIM_JOB_COMPLETED)
+        end_span(twin);
+}
+
+static void launch(void *state, sim_job job)
+{
+    struct twin *twin = state;
+    if (twin->min_runtime)
+        twin->jobs[job].ripe_at = sim_now(twin->sim) + twin->min_runtime;
+}
+
+static void change(void *state, uint32_t node)
+{
+    (void)node;
+    ((struct twin *)state)->cluster_changed = true;
+}
+
+static void follow_cluster(struct twin *twin)
+{
+    const struct roster *roster = inspect_roster(twin->sim);
+    bool changed = roster != twin->roster;
+    for (sim_job job = 0; changed && job < twin->job_count; job++)
+        twin->jobs[job].cursor = 0;
+    for (uint32_t team = 0; team < twin->team_count; team++)
+        if (roster->teams[team].strict_fifo)
+            twin->members[team].sticky = SIM_NONE;
+    twin_request capacity = {0}, pool;
+    for (uint32_t type = 0; type < sim_type_count(twin->sim); type++) {
+        changed |= twin->obtainable[type] != sim_type_obtainable(twin->sim, type);
+        twin->obtainable[type] = sim_type_obtainable(twin->sim, type);
+        for (uint32_t kind = 0; kind < KINDS; kind++)
+            capacity[type * KINDS + kind] = sim_type_ready(twin->sim, type).of[kind];
+    }
+    memcpy(pool, twin->pool, sizeof pool);
+    twin_load(twin, roster, capacity);
+    if (changed || twin->by_placement || memcmp(pool, twin->pool, sizeof pool) != 0)
+        twin_wake(twin, SIM_NONE);
+    twin->cluster_changed = false;
+}
+
+static void schedule(void *state)
+{
+    struct twin *twin = state;
+    const sim_time now = sim_now(twin->sim);
+    if (twin->cluster_changed)
+        follow_cluster(twin);
+    for (sim_job index = 0; index < twin->job_count; index++) {
+        struct twin_job *job = &twin->jobs[index];
+        const bool ripens = job->ripe_at && job->ripe_at <= now && sim_job_state(twin->sim, index) == SIM_JOB_RUNNING;
+        const bool starves = twin->starvation_limit && !job->starved &&
+                             twin->trace->jobs.items[index].submit + twin->starvation_limit <= now;
+        if (ripens || (starves && job->waits))
+            twin_wake(twin, job->team);
+        job->ripe_at = ripens ? 0 : job->ripe_at;
+        job->starved |= starves;
+    }
+    if (twin->unsettled)
+        twin_run_cycles(twin);
+    sim_time next = SIM_NEVER;
+    for (sim_job job = 0; job < twin->job_count; job++)
+        if (twin->jobs[job].ripe_at > now && sim_job_state(twin->sim, job) == SIM_JOB_RUNNING)
+            next = lesser(next, twin->jobs[job].ripe_at);
+    sim_wake_at(twin->sim, next);
+}
+
+const struct sim_policy quota_twin = {
+    .version = SIM_POLICY_VERSION,
+    .name = "twin",
+    .single_type = true,
+    .create = create,
+    .reject = reject,
+    .submit = submit,
+    .release = release,
+    .launch = launch,
+    .change = change,
+    .schedule = schedule,
+};

@@ -1,0 +1,244 @@
+/* The policy against its plain twin, on seeded random scenarios. */
+#include "base/random.h"
+#include "tests/policy/quota/twin/twin.h"
+#include "tests/support/simulate.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+TestSuite(quota_twin, .timeout = 900);
+
+enum feature {
+    FAIR_SHARE = 1,
+    NESTED = 2,
+    HYPERPOD = 4, /* teams keep the default rules, under which the most shortcuts apply */
+    CROWDED = 8,  /* more teams, with less each */
+    GRACE = 16,
+    BY_PLACEMENT = 32,
+    CHANGING = 64, /* nodes and quotas */
+    EXTRAS = 128,
+};
+
+struct draw {
+    gsl_rng *random;
+    unsigned features, teams, types;
+    bool by_ratio; /* CPUs and memory follow the GPUs everywhere */
+    struct text ini, csv;
+};
+
+static unsigned below(const struct draw *draw, unsigned bound)
+{
+    return (unsigned)gsl_rng_uniform_int(draw->random, bound);
+}
+
+static const char *one_of(const struct draw *draw, const char *a, const char *b, const char *c)
+{
+    const unsigned choice = below(draw, c ? 3 : 2);
+    return choice == 0 ? a : choice == 1 ? b : c;
+}
+
+static void draw_amounts(struct draw *draw, const char *key, unsigned type, unsigned most)
+{
+    const unsigned gpus = below(draw, most + 1);
+    text_printf(&draw->ini, "%s.y%u = %u gpus", key, type, gpus);
+    if (!draw->by_ratio && below(draw, 2))
+        text_printf(&draw->ini, ", %u cpus", 2 * gpus + below(draw, 12));
+    text_printf(&draw->ini, "\n");
+}
+
+static void draw_scheduler(struct draw *draw)
+{
+    struct text *ini = &draw->ini;
+    text_printf(ini, "fair_share = %s\n", draw->features & FAIR_SHARE ? "yes" : "no");
+    if (draw->features & GRACE)
+        text_printf(ini, "preemption_grace = %u\n", 1 + below(draw, 20));
+    if (draw->features & BY_PLACEMENT)
+        text_printf(ini, "admission = placement\n");
+    if (draw->features & CHANGING)
+        text_printf(ini, "idle_resource_sharing = %s\n", one_of(draw, "yes", "no", NULL));
+    if (draw->features & EXTRAS) {
+        text_printf(ini, "preemption_min_runtime = %s\n", one_of(draw, "0", "15", NULL));
+        text_printf(ini, "victim_order = %s\n", one_of(draw, "newest", "least_lost_work", NULL));
+        text_printf(ini, "usage_half_life = %s\n", one_of(draw, "0", "40", NULL));
+        text_printf(ini, "starvation_limit = %s\n", one_of(draw, "0", "30", NULL));
+    }
+}
+
+static void draw_machines(struct draw *draw)
+{
+    for (unsigned type = 0; type < draw->types; type++) {
+        text_printf(&draw->ini, "[instance y%u]\ngpus = 4\ncpus = 16\nmemory_gib = 32\nusage_weight = %u\n", type,
+                    1 + type);
+        const unsigned nodes = draw->features & (BY_PLACEMENT | CHANGING) ? 2 + below(draw, 4) : 12;
+        text_printf(&draw->ini, "[nodeset n%u]\ninstance_types = y%u\nstatic_node_count = %u\n", type, type, nodes);
+        if (draw->features & CHANGING)
+            text_printf(&draw->ini,
+                        "max_dynamic_node_count = %u\nboot_time = 7\nidle_timeout = 9\nmtbf = 900\n"
+                        "repair_time = 30\n",
+                        below(draw, 3));
+    }
+}
+
+static void draw_cohorts(struct draw *draw)
+{
+    for (unsigned cohort = 0; cohort < (draw->features & NESTED ? 4 : 1); cohort++) {
+        text_printf(&draw->ini, "[cohort c%u]\nfair_share_weight = %s\n", cohort, one_of(draw, "1", "2", "0.5"));
+        if (cohort)
+            text_printf(&draw->ini, "parent = c%u\n", below(draw, cohort));
+        for (unsigned type = 0; type < draw->types; type++) {
+            if (below(draw, 4) == 0)
+                draw_amounts(draw, "quota", type, 4);
+            if (cohort && below(draw, 4) == 0)
+                draw_amounts(draw, one_of(draw, "lending_limit", "absolute_borrow_limit", NULL), type, 4);
+        }
+    }
+}
+
+static void draw_rules(struct draw *draw)
+{
+    struct text *ini = &draw->ini;
+    text_printf(ini, "queueing = %s\n", one_of(draw, "best_effort_fifo", "best_effort_fifo", "strict_fifo"));
+    text_printf(ini, "preempt_team_tasks = %s\n",
+                one_of(draw, "never", "lower_priority", "lower_or_newer_equal_priority"));
+    text_printf(ini, "reclaim = %s\n", one_of(draw, "never", "lower_priority", "any"));
+    text_printf(ini, "borrow_within_cohort = %s\n", one_of(draw, "never", "lower_priority", NULL));
+    text_printf(ini, "when_can_borrow = %s\n", one_of(draw, "may_stop_search", "try_next_flavor", NULL));
+    text_printf(ini, "when_can_preempt = %s\n", one_of(draw, "may_stop_search", "try_next_flavor", NULL));
+}
+
+static void draw_team(struct draw *draw, unsigned team)
+{
+    struct text *ini = &draw->ini;
+    text_printf(ini, "[team t%u]\nborrow_limit = %s\n", team, one_of(draw, "50", "200", "unlimited"));
+    text_printf(ini, "fair_share_weight = %s\n", below(draw, 6) ? one_of(draw, "1", "2", "0.3") : "0");
+    if (below(draw, 12))
+        text_printf(ini, "cohort = c%u\n", draw->features & NESTED ? below(draw, 4) : 0);
+    else
+        text_printf(ini, "cohort = none\n");
+    if (below(draw, 8) == 0)
+        text_printf(ini, "strategy = %s\n", one_of(draw, "lend", "dont_lend", NULL));
+    for (unsigned i = 0, first = below(draw, draw->types); i < draw->types; i++) {
+        if (i && team && below(draw, 5) == 0)
+            continue;
+        draw_amounts(draw, "quota", (first + i) % draw->types, draw->features & CROWDED ? 3 : 9 - 2 * draw->types);
+        if (below(draw, 6) == 0)
+            draw_amounts(draw, "lending_limit", (first + i) % draw->types, 2);
+    }
+    if (!(draw->features & HYPERPOD) && below(draw, 4))
+        draw_rules(draw);
+}
+
+static void draw_events(struct draw *draw)
+{
+    for (unsigned event = 0; event < 2; event++) {
+        text_printf(&draw->ini, "[event e%u]\nat = %u\n", event, 40 * event + 1 + below(draw, 40));
+        text_printf(&draw->ini, "team.t%u.fair_share_weight = 5\n", below(draw, draw->teams));
+        text_printf(&draw->ini, "nodeset.n0.drained = %u\n", event ? 0 : below(draw, 3));
+        draw_amounts(draw, "team.t0.quota", below(draw, draw->types), 8);
+    }
+}
+
+static void draw_jobs(struct draw *draw)
+{
+    const unsigned count = draw->features & CROWDED ? 120 : 20 + below(draw, 30);
+    const unsigned gap = draw->features & CROWDED ? 2 : 2 + below(draw, 8), burst = 1 + below(draw, 4);
+    text_printf(&draw->csv, "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib,instance_types,checkpoint\n");
+    for (unsigned job = 0, now = 0; job < count; job++) {
+        now += below(draw, burst) ? 0 : below(draw, gap * burst);
+        const unsigned gpus = draw->by_ratio || below(draw, 8) ? 1 + below(draw, 2) : 0;
+        text_printf(&draw->csv, "%u,%u,", now, 10 * (1 + below(draw, 12)));
+        text_printf(&draw->csv, "t%u,", below(draw, draw->teams));
+        text_printf(&draw->csv, "%u,", below(draw, 3));
+        text_printf(&draw->csv, "%u,%u,", below(draw, 3) ? 1 : 2 + below(draw, 2), gpus);
+        text_printf(&draw->csv, "%u,%u,", draw->by_ratio ? 4 * gpus : 2 + 4 * below(draw, 2), 8 * gpus);
+        if (below(draw, 6) == 0)
+            text_printf(&draw->csv, "y%u", below(draw, draw->types));
+        text_printf(&draw->csv, ",%s\n", draw->features & EXTRAS ? "20" : "");
+    }
+}
+
+/* The scenario goes on from within its [scheduler] section. */
+static struct draw draw_scenario(unsigned features, unsigned seed)
+{
+    struct draw draw = {.features = features};
+    draw.random = random_open_small((struct random_source){seed, 1, "twin", "quota", features});
+    draw.teams = features & CROWDED ? 24 : 2 + below(&draw, 4);
+    draw.types = 1 + below(&draw, 3);
+    draw.by_ratio = below(&draw, 2);
+    draw_scheduler(&draw);
+    draw_machines(&draw);
+    draw_cohorts(&draw);
+    for (unsigned team = 0; team < draw.teams; team++)
+        draw_team(&draw, team);
+    if (features & CHANGING)
+        draw_events(&draw);
+    draw_jobs(&draw);
+    gsl_rng_free(draw.random);
+    return draw;
+}
+
+static struct simulated run_under(const char *policy, unsigned details, const struct draw *draw)
+{
+    struct text ini = {0};
+    text_printf(&ini, "[scheduler]\npolicy = %s\n%s", policy, text_string(&draw->ini));
+    struct simulated run = simulate_with(&quota_twin, details, text_string(&ini), text_string(&draw->csv));
+    text_free(&ini);
+    return run;
+}
+
+/* Each scenario has all of `always`, and its seed picks from `sometimes`. TWIN_ROUNDS multiplies their number. */
+static void expect_as_the_twin(unsigned always, unsigned sometimes, unsigned count)
+{
+    const char *rounds = getenv("TWIN_ROUNDS");
+    count *= rounds ? (unsigned)strtoul(rounds, NULL, 10) : 1;
+    uint64_t evictions = 0;
+    for (unsigned seed = 0; seed < count; seed++) {
+        struct draw draw = draw_scenario(always | (seed * 37 & sometimes), seed);
+        struct simulated fast = run_under("quota", DETAIL_ATTEMPTS | (seed % 3 ? 0 : DETAIL_CAUSES), &draw);
+        struct simulated plain = run_under("twin", DETAIL_ATTEMPTS, &draw);
+        if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops)
+            cr_assert_fail("seed %u:\n[scheduler]\n%s\n%s", seed, text_string(&draw.ini), text_string(&draw.csv));
+        for (size_t job = 0; job < fast.trace->jobs.count; job++)
+            evictions += fast.records->jobs[job].preemptions;
+        simulated_free(&fast);
+        simulated_free(&plain);
+        text_free(&draw.ini);
+        text_free(&draw.csv);
+    }
+    cr_expect_gt(evictions, count, "the scenarios must call for evictions");
+}
+
+Test(quota_twin, with_fair_share)
+{
+    expect_as_the_twin(FAIR_SHARE, NESTED | HYPERPOD, 1000);
+}
+
+Test(quota_twin, without_fair_share)
+{
+    expect_as_the_twin(0, NESTED | HYPERPOD, 1000);
+}
+
+Test(quota_twin, with_many_teams)
+{
+    expect_as_the_twin(CROWDED, FAIR_SHARE | NESTED | HYPERPOD, 16);
+}
+
+Test(quota_twin, with_grace_periods)
+{
+    expect_as_the_twin(GRACE, FAIR_SHARE | NESTED | HYPERPOD, 120);
+}
+
+Test(quota_twin, with_admission_by_placement)
+{
+    expect_as_the_twin(BY_PLACEMENT, FAIR_SHARE | NESTED | HYPERPOD | GRACE, 120);
+}
+
+Test(quota_twin, with_changing_nodes_and_quotas)
+{
+    expect_as_the_twin(CHANGING, FAIR_SHARE | NESTED | HYPERPOD | GRACE | BY_PLACEMENT, 120);
+}
+
+Test(quota_twin, with_the_options_that_kueue_lacks)
+{
+    expect_as_the_twin(EXTRAS, FAIR_SHARE | NESTED | HYPERPOD | GRACE | BY_PLACEMENT | CHANGING, 200);
+}
