@@ -133,6 +133,8 @@ static bool has_columns_of(struct header_line header, enum trace_format format)
 enum trace_format trace_recognize(struct slice beginning, const struct read_options *options)
 {
     const struct slice content = slice_trim(beginning);
+    if (has_text(content, "apiVersion\":") || has_text(content, "apiVersion: "))
+        return FORMAT_KUEUE;
     if (content.length && content.text[0] == '{')
         return has_text(content, "\"jobs\"") ? FORMAT_SACCT : FORMAT_AUTO;
     const bool named_by_key = options && options->header;

@@ -19,5 +19,6 @@ const struct format_column *format_columns(enum trace_format format);
 bool read_csv(struct reading *reading, enum trace_format format);
 bool read_swf(struct reading *reading);
 bool read_sacct(struct reading *reading);
+bool read_kueue(struct reading *reading);
 
 #endif

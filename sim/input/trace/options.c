@@ -9,7 +9,7 @@
 const struct sim_key trace_keys[] = {
     {"trace", "file", SIM_KEY_TEXT, .help = "The jobs: CSV, SWF or `sacct` output, plain or compressed."},
     {"trace", "format", SIM_KEY_CHOICE, .fallback = "auto",
-     .choices = "auto, csv, swf, sacct, philly, openb, eagle, alibaba",
+     .choices = "auto, csv, swf, sacct, philly, openb, eagle, kueue, alibaba",
      .help = "The file's layout; `auto` goes by its content. `alibaba` is another name for `openb`."},
     {"trace", "column.*", SIM_KEY_TEXT,
      .help = "The header of the column that holds this field, or `none` to leave the field out."},
@@ -36,7 +36,7 @@ const struct sim_key trace_keys[] = {
 
 const char *trace_format_name(enum trace_format format)
 {
-    static const char *const names[] = {"auto", "csv", "swf", "sacct", "philly", "openb", "eagle"};
+    static const char *const names[] = {"auto", "csv", "swf", "sacct", "philly", "openb", "eagle", "kueue"};
     return names[format];
 }
 
@@ -111,7 +111,7 @@ bool read_options_from(const struct section *section, struct read_options *out, 
 {
     const unsigned format = choice_of(section, "format");
     *out = (struct read_options){.file = filled_text(section, "file"),
-                                 .format = format > FORMAT_EAGLE ? FORMAT_OPENB : format,
+                                 .format = format > FORMAT_KUEUE ? FORMAT_OPENB : format,
                                  .encoding = filled_text(section, "encoding"),
                                  .header = filled_text(section, "header"),
                                  .timezone = filled_setting(section, "timezone"),

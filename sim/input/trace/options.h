@@ -6,7 +6,16 @@
 #include "model/settings.h"
 
 /* In the order of the `format` key's choices. */
-enum trace_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_SWF, FORMAT_SACCT, FORMAT_PHILLY, FORMAT_OPENB, FORMAT_EAGLE };
+enum trace_format {
+    FORMAT_AUTO,
+    FORMAT_CSV,
+    FORMAT_SWF,
+    FORMAT_SACCT,
+    FORMAT_PHILLY,
+    FORMAT_OPENB,
+    FORMAT_EAGLE,
+    FORMAT_KUEUE
+};
 
 /* The values of `date_order` and `decimal_mark`. */
 enum habit { HABIT_UNKNOWN, MONTH_FIRST, DAY_FIRST, DECIMAL_POINT = MONTH_FIRST, DECIMAL_COMMA = DAY_FIRST };

@@ -70,6 +70,7 @@ static bool read_jobs(struct reading *reading, enum trace_format *format)
         *format = strstr(reading->where.file, ".swf") ? FORMAT_SWF : FORMAT_CSV;
     return *format == FORMAT_SWF     ? read_swf(reading)
            : *format == FORMAT_SACCT ? read_sacct(reading)
+           : *format == FORMAT_KUEUE ? read_kueue(reading)
                                      : read_csv(reading, *format);
 }
 

@@ -1,0 +1,73 @@
+#include "input/import/import.h"
+#include "cli/commands.h"
+
+#include <string.h>
+
+static bool read_settings(const struct invocation *invocation, struct arena *arena, struct import_request *request,
+                          struct error *error)
+{
+    struct override *settings = arena_array(arena, invocation->options.count, sizeof *settings);
+    if (!settings)
+        return error_no_memory(error);
+    for (size_t i = 0; i < invocation->options.count; i++) {
+        const char *given = invocation->options.items[i].value, *equals = strchr(given, '=');
+        if (!equals || equals == given || !equals[1])
+            return error_input(error, "--set \"%s\" should be PATH=VALUE, as in --set trace.timezone=UTC", given);
+        const struct slice path = slice_trim((struct slice){given, (size_t)(equals - given)});
+        settings[i] = (struct override){.path = arena_text(arena, path.text, path.length),
+                                        .value = equals + 1 + strspn(equals + 1, " "),
+                                        .where = {.file = "--set"}};
+        if (!settings[i].path)
+            return error_no_memory(error);
+    }
+    request->settings = settings;
+    request->setting_count = invocation->options.count;
+    return true;
+}
+
+static int run_import(const struct invocation *invocation)
+{
+    struct import_request request = {.paths = (const char *const *)invocation->operands,
+                                     .path_count = (size_t)invocation->operand_count};
+    struct arena arena = {0};
+    struct imported imported = {0};
+    struct error error;
+    const bool done = read_settings(invocation, &arena, &request, &error) && import_files(&request, &imported, &error);
+    fputs(text_string(&imported.notes), stderr);
+    const int status = done ? print_text(&imported.scenario) : print_error(&error);
+    imported_free(&imported);
+    arena_free(&arena);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {.name = "set",
+     .value = "PATH=VALUE",
+     .help = "answer a question, or set any other key of the scenario; repeatable",
+     .repeatable = true},
+    {0},
+};
+
+const struct command import_command = {
+    .name = "import",
+    .operands = "FILE...",
+    .summary = "turn a real cluster's configuration, or a trace, into a scenario",
+    .help =
+        "Recognises each file by its content, joins them, and prints a scenario that runs. What is assumed or not\n"
+        "modelled is listed on standard error and in the scenario's first comment. A folder stands for its files.\n"
+        "\n"
+        "  HyperPod   describe-cluster, the scheduler config and compute quotas, as the AWS CLI prints or takes them\n"
+        "  Kueue      manifests or `kubectl get` output: queues, flavors, cohorts, classes, Nodes and Workloads\n"
+        "  Slurm      slurm.conf, gres.conf, `scontrol show`, `sacctmgr dump` and `show`, sshare, sinfo, `sprio -w`\n"
+        "  Others     a Cluster Director cluster, Deadline Cloud fleets and queues, a CSV list of nodes\n"
+        "  Traces     CSV, SWF, sacct output, Philly, Alibaba openb and NREL Eagle\n"
+        "\n"
+        "examples:\n"
+        "  simcluster import slurm.conf accounts.cfg qos.psv jobs.psv > site.ini\n"
+        "  simcluster import cluster.json policy.json quotas.json workloads.json > hyperpod.ini\n"
+        "  simcluster import cluster.json --set compute.reserved.instance_types=a4-highgpu-8g > gcp.ini\n",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .run = run_import,
+};

@@ -1,0 +1,293 @@
+/* Kueue's v1beta2 manifests: flavors, priority classes, cohorts, and a ClusterQueue and a LocalQueue for each team. */
+#include "export/targets.h"
+
+#include "base/units.h"
+#include "input/document/kubernetes.h"
+#include "input/import/marks.h"
+#include "model/amounts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_FLAVORS = 64 };
+
+static const struct name_rule OBJECT_NAME = {.inner = "-.", .longest = 63};
+
+struct manifests {
+    struct exporter *exporter;
+    json_t *objects;
+    struct sim_amounts *held; /* by type: what anyone has a quota of */
+};
+
+static void add_object(struct manifests *manifests, const char *kind, const char *name, const char *key, json_t *value)
+{
+    json_t *object = json_pack("{ss ss s{ss} so}", "apiVersion", "kueue.x-k8s.io/v1beta2", "kind", kind, "metadata",
+                               "name", name, key, value);
+    export_push(manifests->exporter, manifests->objects, object);
+}
+
+static const char *flavor_name(struct exporter *exporter, uint32_t type)
+{
+    return export_name(exporter, "flavor", exporter->variant->types[type].name, &OBJECT_NAME);
+}
+
+static const char *cohort_name(struct exporter *exporter, uint32_t cohort)
+{
+    return export_name(exporter, "cohort", exporter->variant->roster.cohorts[cohort].name, &OBJECT_NAME);
+}
+
+/* NULL for a resource that no job can get on that type. */
+static const char *resource_name(struct manifests *manifests, uint32_t type, uint32_t resource)
+{
+    const struct instance_type *model = &manifests->exporter->variant->types[type];
+    if (resource == SIM_CPU || resource == SIM_MEMORY)
+        return resource == SIM_CPU ? "cpu" : "memory";
+    if (!manifests->held[type].of[resource])
+        return NULL;
+    if (resource >= SIM_MIG)
+        return export_printf(manifests->exporter, MIG_RESOURCE_PREFIX "%s",
+                             model->mig_profiles[resource - SIM_MIG].name);
+    return strstr(model->gpu_model, "trainium") || strstr(model->gpu_model, "inferentia")
+               ? "aws.amazon.com/neurondevice"
+               : "nvidia.com/gpu";
+}
+
+static json_t *quantity(int64_t amount, uint32_t resource)
+{
+    if (resource == SIM_MEMORY && amount)
+        return amount % MIB_IN_GIB ? json_sprintf("%" PRId64 "Mi", amount)
+                                   : json_sprintf("%" PRId64 "Gi", amount / MIB_IN_GIB);
+    if (resource >= SIM_MIG)
+        return json_integer(amount);
+    return amount % SIM_WHOLE ? json_sprintf("%" PRId64 "m", amount) : json_integer(amount / SIM_WHOLE);
+}
+
+/* Every flavor lists every resource of its group. Kueue refuses a limit on a holder with no cohort above it, and a
+ * lending limit above the quota. */
+static json_t *flavor_resource(struct manifests *manifests, const struct quota *quota, const char *name, bool shares)
+{
+    struct exporter *exporter = manifests->exporter;
+    json_t *entry = json_pack("{ss si}", "name", name, "nominalQuota", 0);
+    for (uint32_t resource = 0; resource < SIM_RESOURCES; resource++) {
+        const char *own = resource_name(manifests, quota->type, resource);
+        if (!own || strcmp(own, name) != 0)
+            continue;
+        export_put(exporter, entry, "nominalQuota", quantity(quota->nominal.of[resource], resource));
+        if (shares && quota->borrow_limit.of[resource] < SIM_UNLIMITED)
+            export_put(exporter, entry, "borrowingLimit", quantity(quota->borrow_limit.of[resource], resource));
+        if (shares && quota->lending_limit.of[resource] < SIM_UNLIMITED)
+            export_put(exporter, entry, "lendingLimit", quantity(quota->lending_limit.of[resource], resource));
+    }
+    return entry;
+}
+
+static void put_resource_group(struct manifests *manifests, const struct quota_holder *holder, json_t *spec)
+{
+    static const uint32_t BASICS[] = {SIM_CPU, SIM_MEMORY, SIM_GPU};
+    struct exporter *exporter = manifests->exporter;
+    struct names covered = {0};
+    json_t *names = json_array(), *flavors = json_array();
+    for (uint32_t at = 0; at < SIM_RESOURCES; at++)
+        for (uint32_t i = 0; i < holder->quota_count; i++) {
+            const char *name =
+                resource_name(manifests, holder->quotas[i].type, at < COUNT_OF(BASICS) ? BASICS[at] : at);
+            exporter->failed |= name && names_intern(&covered, name, strlen(name)) == NO_NAME;
+        }
+    for (size_t i = 0; i < covered.texts.count; i++)
+        export_push(exporter, names, json_string(covered.texts.items[i]));
+    for (uint32_t i = 0; i < holder->quota_count; i++) {
+        json_t *resources = json_array();
+        for (size_t j = 0; j < covered.texts.count; j++)
+            export_push(
+                exporter, resources,
+                flavor_resource(manifests, &holder->quotas[i], covered.texts.items[j], holder->cohort != SIM_NONE));
+        export_push(
+            exporter, flavors,
+            json_pack("{ss so}", "name", flavor_name(exporter, holder->quotas[i].type), "resources", resources));
+    }
+    names_free(&covered);
+    export_put(exporter, spec, "resourceGroups", json_pack("[{so so}]", "coveredResources", names, "flavors", flavors));
+    if (holder->quota_count > MOST_FLAVORS)
+        export_note(exporter, OUT_OF_RANGE, holder->where, "%s lists %u types, and Kueue takes at most %d flavors",
+                    holder->name, holder->quota_count, MOST_FLAVORS);
+}
+
+/* `above` is the field that names the cohort above. */
+static json_t *holder_spec(struct manifests *manifests, const struct quota_holder *holder, const char *above)
+{
+    struct exporter *exporter = manifests->exporter;
+    json_t *spec = json_object();
+    if (holder->cohort != SIM_NONE)
+        export_put(exporter, spec, above, json_string(cohort_name(exporter, holder->cohort)));
+    if (holder->quota_count)
+        put_resource_group(manifests, holder, spec);
+    export_put(exporter, spec, "fairSharing", json_pack("{so}", "weight", json_sprintf("%.15g", holder->weight)));
+    return spec;
+}
+
+/* A team never lends more than its quota, so a higher limit says nothing. */
+static struct quota_holder with_lending_within_quota(struct exporter *exporter, struct quota_holder holder)
+{
+    struct quota *quotas = arena_copy(&exporter->out->arena, holder.quotas, holder.quota_count, sizeof *quotas);
+    exporter->failed |= !quotas;
+    for (uint32_t i = 0; quotas && i < holder.quota_count; i++)
+        for (int resource = 0; resource < SIM_RESOURCES; resource++)
+            if (quotas[i].lending_limit.of[resource] > quotas[i].nominal.of[resource])
+                quotas[i].lending_limit.of[resource] = SIM_UNLIMITED;
+    holder.quotas = quotas ? quotas : holder.quotas;
+    return holder;
+}
+
+static void add_team(struct manifests *manifests, const struct team *team)
+{
+    static const char *const RULES[] = {"Never", "LowerPriority", "LowerOrNewerEqualPriority", "Any"};
+    static const char *const SEARCH[] = {"MayStopSearch", "TryNextFlavor"};
+    struct exporter *exporter = manifests->exporter;
+    const struct quota_holder holder = with_lending_within_quota(exporter, team->holder);
+    const char *name = export_name(exporter, "team", holder.name, &OBJECT_NAME);
+    const bool refused = team->reclaim == PREEMPT_NEVER && team->borrow_within_cohort != PREEMPT_NEVER;
+    json_t *spec = holder_spec(manifests, &holder, "cohortName");
+    export_put(exporter, spec, "namespaceSelector", json_object());
+    export_put(exporter, spec, "queueingStrategy", json_string(team->strict_fifo ? "StrictFIFO" : "BestEffortFIFO"));
+    export_put(exporter, spec, "preemption",
+               json_pack("{ss ss s{ss}}", "withinClusterQueue", RULES[team->preempt_own], "reclaimWithinCohort",
+                         RULES[team->reclaim], "borrowWithinCohort", "policy",
+                         RULES[refused ? PREEMPT_NEVER : team->borrow_within_cohort]));
+    export_put(exporter, spec, "flavorFungibility",
+               json_pack("{ss ss}", "whenCanBorrow", SEARCH[team->borrow_tries_next_type], "whenCanPreempt",
+                         SEARCH[team->preempt_tries_next_type]));
+    add_object(manifests, "ClusterQueue", name, "spec", spec);
+    add_object(manifests, "LocalQueue", name, "spec", json_pack("{ss}", "clusterQueue", name));
+    const struct section *section = export_section(exporter, "team", holder.name);
+    export_take_all(
+        exporter, section,
+        "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, fair_share_weight, cohort, "
+        "queueing, preempt_team_tasks, reclaim, when_can_borrow, when_can_preempt");
+    if (!refused)
+        export_take(exporter, section, "borrow_within_cohort");
+}
+
+static void count_quotas(struct manifests *manifests, const struct quota_holder *holder)
+{
+    for (uint32_t i = 0; i < holder->quota_count; i++)
+        for (int resource = 0; resource < SIM_RESOURCES; resource++)
+            manifests->held[holder->quotas[i].type].of[resource] += holder->quotas[i].nominal.of[resource];
+}
+
+/* The root of the teams' tree. */
+static uint32_t pool_cohort(struct exporter *exporter)
+{
+    const struct roster *roster = &exporter->variant->roster;
+    uint32_t first = SIM_NONE;
+    for (uint32_t i = 0; i < roster->team_count; i++) {
+        uint32_t root = roster->teams[i].holder.cohort;
+        while (root != SIM_NONE && roster->cohorts[root].cohort != SIM_NONE)
+            root = roster->cohorts[root].cohort;
+        if (first != SIM_NONE && root != SIM_NONE && root != first) {
+            export_note(exporter, NOT_EXPRESSED, roster->teams[i].holder.where,
+                        "idle_resource_sharing across several trees of cohorts; only %s gets the idle capacity",
+                        roster->cohorts[first].name);
+            break;
+        }
+        first = root == SIM_NONE ? first : root;
+    }
+    return first;
+}
+
+/* What the static nodes hold beyond the quotas, as a queue that has no jobs and so lends it all. */
+static struct quota_holder idle_pool(struct manifests *manifests)
+{
+    struct exporter *exporter = manifests->exporter;
+    const struct variant *variant = exporter->variant;
+    struct quota *quotas = arena_array(&exporter->out->arena, variant->type_count, sizeof *quotas);
+    struct quota_holder pool = {
+        .name = IDLE_POOL_QUEUE, .cohort = pool_cohort(exporter), .weight = 1, .quotas = quotas};
+    exporter->failed |= !quotas;
+    for (uint32_t i = 0; quotas && i < variant->nodeset_count; i++) {
+        const struct nodeset *nodeset = &variant->nodesets[i];
+        const struct sim_amounts capacity = amounts_of_node(variant->types, &nodeset->types[0]);
+        for (int resource = 0; resource < SIM_RESOURCES; resource++)
+            quotas[nodeset->types[0].type].nominal.of[resource] += capacity.of[resource] * nodeset->static_count;
+    }
+    for (; quotas && pool.quota_count < variant->type_count; pool.quota_count++) {
+        struct quota *quota = &quotas[pool.quota_count];
+        quota->type = pool.quota_count;
+        for (int resource = 0; resource < SIM_RESOURCES; resource++) {
+            const int64_t spare = quota->nominal.of[resource] - manifests->held[quota->type].of[resource];
+            quota->nominal.of[resource] = spare > 0 ? spare : 0;
+            quota->lending_limit.of[resource] = SIM_UNLIMITED;
+        }
+    }
+
+    count_quotas(manifests, &pool);
+    export_note(exporter, TO_DO,
+                export_take(exporter, export_section(exporter, "scheduler", NULL), "idle_resource_sharing")->where,
+                "the ClusterQueue " IDLE_POOL_QUEUE
+                " lends what the static nodes hold beyond the quotas; update it when nodes or quotas change");
+    return pool;
+}
+
+static void add_holders(struct manifests *manifests)
+{
+    struct exporter *exporter = manifests->exporter;
+    const struct roster *roster = &exporter->variant->roster;
+    const bool has_pool = exporter->variant->idle_resource_sharing && roster->team_count;
+    for (uint32_t i = 0; i < roster->team_count; i++)
+        count_quotas(manifests, &roster->teams[i].holder);
+    for (uint32_t i = 0; i < roster->cohort_count; i++)
+        count_quotas(manifests, &roster->cohorts[i]);
+    const struct quota_holder pool = has_pool ? idle_pool(manifests) : (struct quota_holder){0};
+    for (uint32_t i = 0; i < roster->cohort_count; i++) {
+        const struct section *section = export_section(exporter, "cohort", roster->cohorts[i].name);
+        if (section)
+            add_object(manifests, "Cohort", cohort_name(exporter, i), "spec",
+                       holder_spec(manifests, &roster->cohorts[i], "parentName"));
+        export_take_all(exporter, section,
+                        "parent, fair_share_weight, quota.*, absolute_borrow_limit.*, lending_limit.*");
+    }
+    for (uint32_t i = 0; i < roster->team_count; i++)
+        add_team(manifests, &roster->teams[i]);
+    if (has_pool)
+        add_object(manifests, "ClusterQueue", pool.name, "spec", holder_spec(manifests, &pool, "cohortName"));
+}
+
+static void add_scheduler(struct manifests *manifests)
+{
+    struct exporter *exporter = manifests->exporter;
+    const struct variant *variant = exporter->variant;
+    const struct section *scheduler = export_section(exporter, "scheduler", NULL);
+    for (uint32_t i = 0; i < variant->priority_class_count; i++)
+        add_object(manifests, "WorkloadPriorityClass",
+                   export_name(exporter, "class", variant->priority_classes[i].name, &OBJECT_NAME), "value",
+                   json_integer(variant->priority_classes[i].weight));
+    export_take(exporter, scheduler, "priority_classes");
+    export_carry_setting(exporter, scheduler, "fair_share");
+    export_note(exporter, TO_DO, (struct where){0},
+                "in Kueue's own configuration, the ConfigMap kueue-manager-config, %s",
+                section_number(scheduler, "fair_share") > 0
+                    ? "set fairSharing.preemptionStrategies to [LessThanOrEqualToFinalShare, LessThanInitialShare]"
+                    : "leave fairSharing out");
+}
+
+void export_kueue(struct exporter *exporter)
+{
+    const struct variant *variant = exporter->variant;
+    struct manifests manifests = {exporter, json_array(),
+                                  arena_array(&exporter->out->arena, variant->type_count, sizeof *manifests.held)};
+    struct text file = {0};
+    exporter->failed |= !manifests.held;
+    export_expect_policy(exporter, "quota");
+    for (uint32_t type = 0; type < variant->type_count; type++)
+        add_object(&manifests, "ResourceFlavor", flavor_name(exporter, type), "spec",
+                   json_pack("{s{ss}}", "nodeLabels", INSTANCE_TYPE_LABEL, flavor_name(exporter, type)));
+    add_scheduler(&manifests);
+    if (manifests.held)
+        add_holders(&manifests);
+
+    export_account_for_rest(exporter);
+    yaml_write_documents(manifests.objects, &file);
+    json_decref(manifests.objects);
+    export_write_carried(exporter, &file);
+    text_append(&exporter->out->joined, text_string(&file), file.bytes.count);
+    export_file(exporter, "kueue.yaml", &file);
+}

@@ -1,0 +1,174 @@
+/* Settings in Slurm's spelling. Each is written from its parsed value or a checked list, never as the user typed it. */
+#include "export/slurm.h"
+
+#include "base/units.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#define MOST_32_BITS INT64_C(4294967293) /* the two above it mean "unset" and "unlimited" */
+enum { MOST_16_BITS = 65533, MINUTES_A_DAY = 1440, MOST_MINUTES = INT32_MAX / 60 };
+
+static void write_minutes(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    sim_time time = setting->number >= (double)SIM_NEVER ? SIM_NEVER
+                    : isnan(setting->number)             ? 0
+                                                         : (sim_time)setting->number;
+    if (isnan(setting->number))
+        slurm_time_parse(setting->text, &time);
+    if (time == SIM_NEVER) {
+        text_printf(out, "UNLIMITED");
+        return;
+    }
+    const int64_t minutes = export_whole(exporter, export_printf(exporter, "%s, in minutes,", setting->name),
+                                         setting->where, (double)time / SIM_MINUTE, time > 0, MOST_MINUTES);
+    if (minutes >= MINUTES_A_DAY)
+        text_printf(out, "%" PRId64 "-%02" PRId64 ":%02" PRId64 ":00", minutes / MINUTES_A_DAY,
+                    minutes % MINUTES_A_DAY / 60, minutes % 60);
+    else
+        text_printf(out, "%" PRId64, minutes);
+}
+
+static void write_shares(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    double shares = 0;
+    shares_parse(setting->text, &shares);
+    if (shares == SHARES_OF_PARENT)
+        text_printf(out, "parent");
+    else
+        text_printf(out, "%" PRId64,
+                    export_whole(exporter, setting->name, setting->where, shares, shares > 0, INT32_MAX - 1));
+}
+
+static void write_tres(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    struct tres tres;
+    const size_t before = out->bytes.count;
+    tres_parse(setting->text, &tres);
+    for (int kind = 0; kind < TRES_JOBS; kind++)
+        if (kind != SIM_MEMORY && tres.of[kind] != SIM_UNLIMITED)
+            tres.of[kind] =
+                SIM_WHOLE * export_whole(exporter, export_printf(exporter, "%s of %s", tres_name(kind), setting->name),
+                                         setting->where, tres_shown(kind, tres.of[kind]), 0, MOST_32_BITS);
+    tres_write(&tres, out);
+    if (out->bytes.count == before)
+        text_printf(out, "cpu=-1");
+}
+
+static void write_weights(const struct setting *setting, struct text *out)
+{
+    struct tres_weights weights;
+    tres_weights_parse(setting->text, &weights);
+    text_printf(out, "cpu=%.15g", weights.of[SIM_CPU]);
+    for (int kind = 0; kind <= TRES_NODE; kind++) {
+        const bool per_gib = kind == SIM_MEMORY && weights.of[kind] < 1;
+        if (kind != SIM_CPU && weights.of[kind] > 0)
+            text_printf(out, ",%s=%.15g%s", tres_name(kind), weights.of[kind] * (per_gib ? 1024 : 1),
+                        per_gib ? "G" : "");
+    }
+}
+
+static void write_options(const struct setting *setting, struct text *out)
+{
+    const bool capitals = strcmp(setting->name, "PriorityFlags") == 0;
+    struct slice rest = slice_of(setting->text), name, value;
+    for (size_t count = 0; option_next(&rest, &name, &value);) {
+        text_printf(out, "%s", count++ ? "," : "");
+        for (size_t i = 0; i < name.length; i++)
+            if (isalnum((unsigned char)name.text[i]) || strchr("_-", name.text[i]))
+                text_printf(out, "%c",
+                            name.text[i] == '-' ? '_'
+                            : capitals          ? toupper(name.text[i])
+                                                : tolower(name.text[i]));
+        text_printf(out, "%s", value.text ? "=" : "");
+        for (size_t i = 0; i < value.length; i++)
+            if (isalnum((unsigned char)value.text[i]) || strchr("_-./", value.text[i]))
+                text_append(out, value.text + i, 1);
+    }
+}
+
+/* A QOS is named in any case. */
+static void write_qos_names(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    uint32_t count;
+    const struct section *const *qoses = settings_of_kind(&exporter->variant->settings, "qos", &count);
+    struct slice rest = slice_of(setting->text), typed, value;
+    for (size_t written = 0; option_next(&rest, &typed, &value);) {
+        const char *name = export_printf(exporter, "%.*s", SLICE_ARGUMENTS(typed));
+        for (uint32_t i = 0; i < count; i++)
+            name = strcasecmp(qoses[i]->name, name) == 0 ? qoses[i]->name : name;
+        text_printf(out, "%s%s", written++ ? "," : "", export_name(exporter, "qos", name, SLURM_NAME));
+    }
+}
+
+static void write_value(struct exporter *exporter, enum form form, const struct setting *setting, struct text *out)
+{
+    switch (form) {
+    case FORM_COUNT:
+        text_printf(out, "%" PRId64,
+                    export_whole(exporter, setting->name, setting->where, setting->number, 0,
+                                 strstr(setting->name, "Rate") ? MOST_16_BITS : MOST_32_BITS));
+        break;
+    case FORM_SECONDS:
+        text_printf(out, "%" PRId64,
+                    export_whole(exporter, export_printf(exporter, "%s, in seconds,", setting->name), setting->where,
+                                 setting->number / SIM_SECOND, 0, MOST_16_BITS));
+        break;
+    case FORM_NUMBER:
+        text_printf(out, "%.15g", setting->number);
+        break;
+    case FORM_FLAG:
+        text_printf(out, "%s", setting->number > 0 ? "YES" : "NO");
+        break;
+    case FORM_MINUTES:
+        write_minutes(exporter, setting, out);
+        break;
+    case FORM_SHARES:
+        write_shares(exporter, setting, out);
+        break;
+    case FORM_TRES:
+        write_tres(exporter, setting, out);
+        break;
+    case FORM_WEIGHTS:
+        write_weights(setting, out);
+        break;
+    case FORM_OPTIONS:
+        write_options(setting, out);
+        break;
+    case FORM_QOS_NAMES:
+        write_qos_names(exporter, setting, out);
+        break;
+    case FORM_WORD:
+    case FORM_PREEMPT_MODE:
+        text_printf(out, "%s", setting->text);
+        break;
+    }
+}
+
+const char *slurm_assignment(struct exporter *exporter, const struct section *section, const struct spelling *spelling,
+                             const struct setting *setting)
+{
+    struct text assignment = {0};
+    export_take(exporter, section, setting->name);
+    text_printf(&assignment, "%.*s=", SLICE_ARGUMENTS(spelling_usual_name(spelling)));
+    write_value(exporter, spelling->form, setting, &assignment);
+    return export_keep(exporter, &assignment);
+}
+
+void slurm_write_assignments(struct exporter *exporter, const struct section *section, const char *user,
+                             struct text *out)
+{
+    for (const struct spelling *spelling = slurm_spellings; section && spelling->kind; spelling++) {
+        if (strcmp(spelling->kind, section->kind) != 0)
+            continue;
+        const struct setting *setting =
+            section_setting(section, user ? export_printf(exporter, "user.%s.%s", user, spelling->key) : spelling->key);
+        /* In a QOS, sacctmgr takes `off` for the cluster's mode; left alone, it is reported. */
+        const bool has_no_word = setting && strcmp(section->kind, "qos") == 0 && spelling->form == FORM_PREEMPT_MODE &&
+                                 strcmp(setting->text, "off") == 0;
+        if (setting && setting->written && !has_no_word)
+            text_printf(out, " %s", slurm_assignment(exporter, section, spelling, setting));
+    }
+}

@@ -1,0 +1,21 @@
+/* The writers of the targets, and of their parts. */
+#ifndef EXPORT_TARGETS_H
+#define EXPORT_TARGETS_H
+
+#include "export/exporter.h"
+
+void export_hyperpod(struct exporter *exporter);
+void export_kueue(struct exporter *exporter);
+void export_slurm(struct exporter *exporter);
+
+/* The input of create-cluster, and then, once all settings are accounted for, the carried lines as its tags. */
+json_t *hyperpod_cluster(struct exporter *exporter, const char *name);
+void hyperpod_add_tags(struct exporter *exporter, json_t *cluster);
+
+/* A tag that carries the line, or NULL if it cannot be one. */
+json_t *hyperpod_tag(struct exporter *exporter, struct carried_line line);
+
+/* Appends each item of the array as a YAML document. */
+void yaml_write_documents(json_t *documents, struct text *out);
+
+#endif

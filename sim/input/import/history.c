@@ -1,0 +1,173 @@
+#include "input/import/history.h"
+
+#include "base/units.h"
+#include "input/jobs.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+struct candidate {
+    const struct source *source;
+    struct trace *trace;
+    struct warnings warnings;
+};
+
+/* Through a scenario, so that the user's `--set trace.KEY` are checked and applied as they will be later. */
+static struct trace *read_trace(struct importer *importer, const char *path, struct warnings *warnings,
+                                struct error *error)
+{
+    static const char BARE[] = "[instance any]\ncpus = 1\n[nodeset any]\ninstance_types = any\nstatic_node_count = 1\n";
+    const struct import_request *request = importer->request;
+    struct override *keys = arena_array(&importer->arena, request->setting_count + 1, sizeof *keys);
+    struct stat status;
+    if (!keys) {
+        error_no_memory(error);
+        return NULL;
+    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_at(error, (struct where){path, 0}, "the scenario must name its trace, so save this to a file first");
+        return NULL;
+    }
+    struct scenario_source source = {.path = "import", .text = BARE, .overrides = keys};
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (strncasecmp(request->settings[i].path, "trace.", strlen("trace.")) == 0)
+            keys[source.override_count++] = request->settings[i];
+    keys[source.override_count++] = (struct override){.path = "trace.file", .value = path};
+    struct scenario *scenario = scenario_load(&source, error);
+    struct variant *variant = scenario ? scenario_resolve(scenario, 0, NULL, NULL, 0, NULL, error) : NULL;
+    struct trace *trace =
+        variant ? trace_read(settings_section(&variant->settings, "trace", NULL), NULL, false, warnings, error) : NULL;
+    variant_destroy(variant);
+    scenario_destroy(scenario);
+    return trace;
+}
+
+/* Exports of one history differ in their columns, which shows in how many jobs and kinds of job they tell apart. */
+static bool says_more(const struct trace *trace, const struct trace *other)
+{
+    return trace->jobs.count + trace->requests.texts.count > other->jobs.count + other->requests.texts.count;
+}
+
+static int64_t processors_in_header(const char *beginning)
+{
+    const char *key = beginning[0] == ';' ? strstr(beginning, "MaxProcs:") : NULL;
+    int64_t count = 0;
+    if (key) {
+        key += strlen("MaxProcs:");
+        integer_parse(slice_trim((struct slice){key, strcspn(key, "\r\n")}), &count);
+    }
+    return count > 0 ? count : 0;
+}
+
+static void adopt(struct importer *importer, struct candidate *best)
+{
+    const struct where where = {best->source->path, 0};
+    char *absolute = realpath(where.file, NULL);
+    outline_replace(&importer->outline, import_section(importer, "trace", "", where), "file", where,
+                    absolute ? absolute : where.file);
+    free(absolute);
+    importer->trace = best->trace;
+    importer->trace_processors = processors_in_header(best->source->text.text);
+    for (size_t i = 0; i < best->warnings.count; i++)
+        import_note(importer, NOTE_WARNING, (struct where){0}, "%s", best->warnings.lines[i]);
+}
+
+static void warn_of_others(struct importer *importer, const struct source *traces, size_t count,
+                           const struct source *best)
+{
+    struct text names = {0};
+    for (size_t i = 0; i < count; i++)
+        if (&traces[i] != best)
+            text_printf(&names, "%s%s", names.bytes.count ? ", " : "", basename(traces[i].path));
+    const char *others = import_keep(importer, &names);
+    if (others[0])
+        import_note(importer, NOTE_WARNING, (struct where){0},
+                    "a scenario has one trace, and %s says most; left out: %s", basename(best->path), others);
+}
+
+void history_choose(struct importer *importer, const struct source *traces, size_t count)
+{
+    struct candidate best = {0};
+    struct error first_failure = {0};
+    for (size_t i = 0; i < count && !import_failed(importer); i++) {
+        struct error error = {0};
+        struct candidate next = {.source = &traces[i]};
+        next.trace = read_trace(importer, traces[i].path, &next.warnings, &error);
+        if (!next.trace && (!traces[i].may_fail || error.kind != ERROR_INPUT))
+            *importer->error = error;
+        else if (!next.trace && first_failure.kind == ERROR_NONE && !traces[i].is_stray)
+            first_failure = error;
+        if (next.trace && (!best.trace || says_more(next.trace, best.trace))) {
+            const struct candidate beaten = best;
+            best = next;
+            next = beaten;
+        }
+        trace_destroy(next.trace);
+        warnings_free(&next.warnings);
+    }
+    if (best.trace) {
+        adopt(importer, &best);
+        warn_of_others(importer, traces, count, best.source);
+    } else if (!import_failed(importer)) {
+        *importer->error = first_failure;
+        for (size_t i = 0; i < count; i++)
+            import_note(importer, NOTE_WARNING, (struct where){0}, "%s is left out, as it is not recognised",
+                        basename(traces[i].path));
+    }
+    warnings_free(&best.warnings);
+}
+
+static bool has_class(const struct importer *importer, const char *name)
+{
+    struct slice classes = slice_of(text_string(&importer->priority_classes)), entry, known;
+    while (slice_next(&classes, ',', &entry))
+        if (slice_next(&entry, ':', &known) && slice_is_word(known, name))
+            return true;
+    return false;
+}
+
+static bool has_section(const struct importer *importer, const char *kind, const char *name)
+{
+    const struct outline_section *section;
+    for (size_t at = 0; (section = outline_next(&importer->outline, kind, &at));)
+        if (strcasecmp(section->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void declare_words(struct importer *importer, const struct request *request, struct where where)
+{
+    const char *class = trace_word(importer->trace, request->priority_class);
+    const char *qos = trace_word(importer->trace, request->qos);
+    if (class && !has_class(importer, class) && !import_answer(importer, "scheduler.priority_classes")) {
+        import_priority_class(importer, class, 0, where);
+        import_note(importer, NOTE_ASSUMED, where, "the priority class %s, which only the trace names, weighs 0",
+                    class);
+    }
+    if (qos && importer->has_slurm && !has_section(importer, "qos", qos)) {
+        import_section(importer, "qos", qos, where);
+        import_note(importer, NOTE_ASSUMED, where, UNDEFINED_QOS);
+    }
+}
+
+void history_reconcile(struct importer *importer)
+{
+    const struct trace *trace = importer->trace;
+    if (!trace)
+        return;
+    const struct where where = {import_printf(importer, "%s", trace->file), 0};
+    const struct outline_section *first = outline_next(&importer->outline, "partition", &(size_t){0});
+    const bool has_partitions = first && !first->is_optional;
+    for (uint32_t i = 0; i < trace->requests.texts.count; i++) {
+        const char *partition = trace_word(trace, trace_request(trace, i)->partition);
+        declare_words(importer, trace_request(trace, i), where);
+        if (partition && has_partitions && !strpbrk(partition, ",|") &&
+            !outline_find(&importer->outline, "partition", partition))
+            import_note(importer, NOTE_WARNING, where, "no file describes the trace's partition %s", partition);
+    }
+    for (size_t i = 0; importer->has_quotas && !importer->has_slurm && i < trace->teams.texts.count; i++)
+        if (!outline_find(&importer->outline, "team", trace->teams.texts.items[i]))
+            import_note(importer, NOTE_WARNING, where, "the trace's team %s has no quota, so its jobs are rejected",
+                        trace->teams.texts.items[i]);
+}

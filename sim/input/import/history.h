@@ -1,0 +1,13 @@
+/* The jobs of an import: choosing its trace, and making the scenario fit what the trace names. */
+#ifndef INPUT_IMPORT_HISTORY_H
+#define INPUT_IMPORT_HISTORY_H
+
+#include "input/import/sources.h"
+
+/* Of several traces, takes the one that says most. Sets importer->trace and the [trace] section. */
+void history_choose(struct importer *importer, const struct source *traces, size_t count);
+
+/* Declares the priority classes and QOSs that only the trace names, and warns of jobs that nothing provides for. */
+void history_reconcile(struct importer *importer);
+
+#endif

@@ -1,0 +1,210 @@
+/* Files of Key=Value: slurm.conf with what it includes, gres.conf, and the output of `scontrol show`. */
+#include "input/import/slurm/site.h"
+
+#include "model/limits.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The files being read, innermost first. */
+struct inclusion {
+    const char *real_path;
+    const struct inclusion *outer;
+    int depth;
+};
+
+static bool has_text(struct slice text, const char *wanted)
+{
+    return memmem(text.text, text.length, wanted, strlen(wanted));
+}
+
+bool is_slurm_conf(struct slice text)
+{
+    static const char KEYS[] =
+        "ClusterName, SlurmctldHost, ControlMachine, NodeName, PartitionName, NodeSet, SelectType, "
+        "SelectTypeParameters, GresTypes, AutoDetect, SuspendTime, DefMemPerCPU";
+    for (struct slice line, key, value; slice_next(&text, '\n', &line);) {
+        char name[32] = "";
+        const struct slice whole = line;
+        if (!assignment_next(&line, ' ', &key, &value) || whole.text[0] == '#')
+            continue;
+        if (!slice_is_word(key, "include") && !has_text(whole, "="))
+            return false;
+        if (key.length < sizeof name)
+            memcpy(name, key.text, key.length);
+        if (option_listed(KEYS, name) || spelling_named("slurm", name) || same_word(name, "include") ||
+            (same_word(name, "Name") && has_text(whole, "File=")))
+            return !has_text(key, "_") && !(same_word(name, "include") && value.length);
+    }
+    return false;
+}
+
+bool is_scontrol_config(struct slice text)
+{
+    return has_text(text, "Configuration data as of") && has_text(text, "\nAccountingStorage");
+}
+
+bool is_scontrol_listing(struct slice text)
+{
+    struct slice rest = text, key, value;
+    if (!assignment_next(&rest, ' ', &key, &value))
+        return false;
+    return (slice_equals(key, "NodeName") && has_text(text, " CPUTot=")) ||
+           (slice_equals(key, "PartitionName") && has_text(text, " TotalNodes="));
+}
+
+static void add_fields(struct site *site, struct slice line, struct where where)
+{
+    for (struct slice key, value; !import_failed(site->importer) && assignment_next(&line, ' ', &key, &value);)
+        site_field(site, key, value, where);
+}
+
+/* A line named DEFAULT holds for the later ones of its kind. */
+static void read_entry(struct site *site, enum record_kind kind, const struct value **defaults, struct slice name,
+                       struct slice line, struct where where)
+{
+    FOR_EACH_VALUE (field, *defaults)
+        site_field(site, slice_of(field->key), slice_of(field->text), field->where);
+    add_fields(site, line, where);
+    if (slice_is_word(name, "default"))
+        *defaults = site_end_record(site, where);
+    else
+        site_add_record(site, kind, where);
+}
+
+static bool describes_gres(struct slice line)
+{
+    for (struct slice key, value; assignment_next(&line, ' ', &key, &value);)
+        if (slice_is_word(key, "Name") || slice_is_word(key, "AutoDetect"))
+            return true;
+    return false;
+}
+
+static void read_lines(struct site *site, const struct source *file, const struct inclusion *outer, struct where from);
+
+/* A copy of a site's files has them side by side, whatever folder the line names. */
+static const char *included_path(struct site *site, const char *written, const char *including)
+{
+    struct importer *importer = site->importer;
+    const struct value *cluster = site_setting(site, "ClusterName");
+    const char *mark = strstr(written, "%c");
+    if (mark && cluster)
+        written = import_printf(importer, "%.*s%s%s", (int)(mark - written), written, cluster->text, mark + 2);
+    const int folder = (int)(basename(including) - including);
+    const char *path = written[0] == '/' ? written : import_printf(importer, "%.*s%s", folder, including, written);
+    return access(path, F_OK) == 0 ? path : import_printf(importer, "%.*s%s", folder, including, basename(written));
+}
+
+static void read_line(struct site *site, struct slice line, struct where where, const struct inclusion *inclusion)
+{
+    struct slice rest = line, key, value;
+    if (!assignment_next(&rest, ' ', &key, &value))
+        return;
+    if (slice_is_word(key, "include") && assignment_next(&rest, ' ', &key, &value)) {
+        struct source file = {
+            .path = included_path(site, import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(key)), where.file)};
+        read_lines(site, &file, inclusion, where);
+    } else if (!has_text(line, "=")) {
+        fail_at(site->importer->error, where, "\"%.*s\" is no line of slurm.conf; write Key=Value",
+                SLICE_ARGUMENTS(line));
+    } else if (describes_gres(line)) {
+        add_fields(site, line, where);
+        site_add_record(site, RECORD_GRES, where);
+    } else if (slice_is_word(key, "NodeName")) {
+        read_entry(site, RECORD_NODES, &site->node_defaults, value, line, where);
+    } else if (slice_is_word(key, "PartitionName")) {
+        read_entry(site, RECORD_PARTITION, &site->partition_defaults, value, line, where);
+    } else {
+        add_fields(site, line, where);
+        site_add_record(site, slice_is_word(key, "NodeSet") ? RECORD_NODE_SET : RECORD_SETTINGS, where);
+    }
+}
+
+static struct slice without_comment(struct slice line)
+{
+    for (size_t at = 0; at < line.length; at++)
+        if (line.text[at] == '#' && (!at || line.text[at - 1] != '\\'))
+            line.length = at;
+    return line;
+}
+
+/* False for a file that was read before, such as one that is both included and named. */
+static bool enter(struct site *site, const char *path, struct inclusion *inclusion, struct where from)
+{
+    struct importer *importer = site->importer;
+    char *real = realpath(path, NULL);
+    inclusion->real_path = import_printf(importer, "%s", real ? real : path);
+    free(real);
+    for (const struct inclusion *outer = inclusion->outer; outer; outer = outer->outer)
+        if (strcmp(outer->real_path, inclusion->real_path) == 0)
+            return fail_at(importer->error, from, "including %s again makes a cycle; remove this line", path);
+    if (inclusion->depth > MOST_INCLUDE_DEPTH)
+        return fail_at(importer->error, from, "includes nest more than %d deep, which is the limit",
+                       MOST_INCLUDE_DEPTH);
+    const size_t known = site->read_files.texts.count;
+    const uint32_t index = names_intern(&site->read_files, inclusion->real_path, strlen(inclusion->real_path));
+    return import_allocated(importer, index != NO_NAME) && index == known;
+}
+
+/* An included file has no text yet. */
+static void read_lines(struct site *site, const struct source *file, const struct inclusion *outer, struct where from)
+{
+    struct inclusion inclusion = {.outer = outer, .depth = outer ? outer->depth + 1 : 0};
+    if (!enter(site, file->path, &inclusion, from))
+        return;
+    struct slice text = outer ? source_included(site->importer, file->path, from) : file->text, line;
+    struct text joined = {0};
+    struct where where = {file->path, 0};
+    for (uint32_t number = 1; !import_failed(site->importer) && slice_next(&text, '\n', &line); number++) {
+        line = slice_trim(without_comment(line));
+        const bool continues = line.length && line.text[line.length - 1] == '\\';
+        where.line = joined.bytes.count ? where.line : number;
+        text_append(&joined, line.text, line.length - continues);
+        if (continues && text.length)
+            continue;
+        read_line(site, slice_of(text_string(&joined)), where, &inclusion);
+        import_allocated(site->importer, !joined.failed);
+        text_clear(&joined);
+    }
+    text_free(&joined);
+}
+
+void read_slurm_conf(struct site *site, const struct source *file)
+{
+    read_lines(site, file, NULL, (struct where){file->path, 0});
+}
+
+void read_scontrol_config(struct site *site, const struct source *file)
+{
+    struct slice text = file->text, line, key;
+    for (struct where where = {file->path, 1}; slice_next(&text, '\n', &line); where.line++)
+        if (has_text(line, "=") && slice_next(&line, '=', &key)) {
+            site_field(site, key, slice_trim(line), where);
+            site_add_record(site, RECORD_SETTINGS, where);
+        }
+}
+
+/* These hold free text up to the end of their line. */
+static bool is_remark(struct slice key)
+{
+    return slice_equals(key, "Reason") || slice_equals(key, "Comment") || slice_equals(key, "Extra");
+}
+
+void read_scontrol_listing(struct site *site, const struct source *file)
+{
+    struct slice text = file->text, line, key, value;
+    struct where start = {file->path, 1};
+    enum record_kind kind = RECORD_NODES;
+    for (struct where where = start; slice_next(&text, '\n', &line); where.line++)
+        for (bool first = true; assignment_next(&line, ' ', &key, &value) && !is_remark(key); first = false) {
+            if (first && (slice_equals(key, "NodeName") || slice_equals(key, "PartitionName"))) {
+                if (site->fields.count)
+                    site_add_record(site, kind, start);
+                kind = slice_equals(key, "NodeName") ? RECORD_NODES : RECORD_PARTITION;
+                start = where;
+            }
+            if (value.length)
+                site_field(site, key, value, where);
+        }
+    site_add_record(site, kind, start);
+}

@@ -1,0 +1,18 @@
+/* Slurm's lists of hosts: cpu-[0-3,7],rack[1-2]n[01-16]. */
+#ifndef INPUT_IMPORT_SLURM_HOSTS_H
+#define INPUT_IMPORT_SLURM_HOSTS_H
+
+#include "input/import/slurm/site.h"
+
+typedef void host_visitor(void *context, const char *host);
+
+/* Takes the next item off a list, at a comma outside brackets. */
+bool host_list_next(struct slice *list, struct slice *item);
+
+/* Counts nodes that a list stands for against the limit on all lists; false past it. */
+bool site_count_hosts(struct site *site, size_t count, struct where where);
+
+/* Calls `visit` with each name in turn, until the import fails. */
+void host_list_visit(struct site *site, struct slice list, struct where where, host_visitor *visit, void *context);
+
+#endif

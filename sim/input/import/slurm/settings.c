@@ -1,0 +1,162 @@
+/* Records into keys, and the keys of [slurm]. */
+#include "input/import/slurm/site.h"
+
+#include "base/units.h"
+#include "input/import/carried.h"
+
+#include <string.h>
+
+static const char *default_of(struct site *site, const struct spelling *spelling)
+{
+    struct importer *importer = site->importer;
+    const struct outline_section *slurm = import_section(importer, "slurm", "", (struct where){0});
+    if (strcmp(spelling->kind, "partition") == 0 && spelling->form == FORM_PREEMPT_MODE) {
+        const char *mode = outline_value(&importer->outline, slurm, "PreemptMode");
+        return mode ? mode : "off";
+    }
+    if (strcmp(spelling->key, "DefaultQOS") == 0)
+        return site->has_default_qos ? "" : "normal";
+    if (strcmp(spelling->key, "ResumeTimeout") == 0)
+        return "60";
+    return site_translate(site, spelling, &(struct value){.key = spelling->key, .text = spelling_default(spelling)});
+}
+
+/* QOSs that an export had to rename get their names back. */
+static const char *with_own_qos_names(struct site *site, const char *list, struct where where)
+{
+    struct text names = {0};
+    for (struct slice rest = slice_of(list), name; slice_next(&rest, ',', &name);)
+        text_printf(&names, "%s%s", names.bytes.count ? ", " : "",
+                    site_qos(site, import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(name)), where)->name);
+    return import_keep(site->importer, &names);
+}
+
+/* Lists may be in any order and spelling, so only single values are compared. */
+static void warn_if_other(struct site *site, const struct spelling *spelling, const struct outline_key *earlier,
+                          const struct value *field)
+{
+    const char *value = site_translate(site, spelling, field);
+    if (spelling->form != FORM_OPTIONS && spelling->form != FORM_WEIGHTS && spelling->form != FORM_QOS_NAMES &&
+        strcmp(earlier->value, value) != 0)
+        import_note(site->importer, NOTE_WARNING, field->where, "%s is %s in %s, but %s at %s:%u, which is used",
+                    field->key, field->text, basename(field->where.file), earlier->value[0] ? earlier->value : "unset",
+                    basename(earlier->where.file), earlier->where.line);
+}
+
+static void write_key(struct site *site, const struct spelling *spelling, const struct value *field,
+                      struct outline_section *section, const char *key)
+{
+    struct importer *importer = site->importer;
+    struct outline_section *seen = outline_section(&site->seen, section->kind, section->name, field->where);
+    const struct outline_key *earlier = outline_key(&site->seen, seen, key);
+    const bool is_cut = field->text[0] && field->text[strlen(field->text) - 1] == '+';
+    /* Within one file the later line counts, as it does for Slurm. */
+    if (earlier && (is_cut || earlier->where.file != field->where.file)) {
+        if (!is_cut)
+            warn_if_other(site, spelling, earlier, field);
+        return;
+    }
+    if (is_cut)
+        fail_at(importer->error, field->where, "%s is cut short at \"%s\"; list it again with -P", field->key,
+                field->text);
+    const char *value = site_translate(site, spelling, field);
+    outline_replace(&site->seen, seen, key, field->where, value);
+    if (!value[0] ||
+        (strcmp(value, default_of(site, spelling)) == 0 && !outline_key(&importer->outline, section, key))) {
+        outline_unset(&importer->outline, section, key);
+        return;
+    }
+    site->has_default_qos |= strcmp(spelling->key, "DefaultQOS") == 0;
+    outline_replace(&importer->outline, section, key, field->where,
+                    spelling->form == FORM_QOS_NAMES ? with_own_qos_names(site, value, field->where) : value);
+}
+
+/* The simulator has one grace period for all jobs. */
+static void read_grace(struct site *site, const struct value *field)
+{
+    struct importer *importer = site->importer;
+    int64_t grace = 0;
+    if (field && !duration_parse(slice_of(field->text), &grace))
+        fail_at(importer->error, field->where, "GraceTime is \"%s\", and should be seconds", field->text);
+    if (!grace || carried_value(importer, "scheduler", "", "preemption_grace"))
+        return;
+    struct outline_section *scheduler = import_section(importer, "scheduler", "", field->where);
+    outline_default(&importer->outline, scheduler, "preemption_grace", field->where, duration_format(grace).text);
+    import_note(importer, NOTE_ASSUMED, field->where, "the first GraceTime holds for every partition and QOS");
+}
+
+void site_write_keys(struct site *site, const struct value *record, struct outline_section *section, const char *prefix)
+{
+
+    FOR_EACH_VALUE (field, record) {
+        const struct spelling *spelling = spelling_named(section->kind, field->key);
+        if (spelling && !import_failed(site->importer))
+            write_key(site, spelling, field, section, import_printf(site->importer, "%s%s", prefix, spelling->key));
+    }
+    read_grace(site, record_field(record, "GraceTime"));
+    site_note_unmodelled(site, record, section->kind, section->name);
+}
+
+static void read_selection(struct site *site)
+{
+    const struct value *parameters = site_setting(site, "SelectTypeParameters");
+    for (struct slice rest = slice_of(parameters ? parameters->text : ""), word; slice_next(&rest, ',', &word);) {
+        const char *option = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
+        if (!option_listed("CR_Core_Memory, CR_CPU_Memory, CR_Core, CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK, NONE", option))
+            import_note(site->importer, NOTE_NOT_MODELLED, parameters->where, "%s in SelectTypeParameters", option);
+    }
+    if (parameters && !strcasestr(parameters->text, "memory"))
+        site_ignore_memory(site, parameters->where, "SelectTypeParameters does not count memory");
+}
+
+void site_ignore_memory(struct site *site, struct where where, const char *reason)
+{
+    struct importer *importer = site->importer;
+    if (!importer->trace)
+        return;
+    outline_default(&importer->outline, import_section(importer, "trace", "", where), "column.memory_gib", where,
+                    "none");
+    import_note(importer, NOTE_ASSUMED, where, "%s, so what jobs ask of it is left out", reason);
+}
+
+/* Where the file is silent, Slurm's default is not the scenario's. */
+static void complete(struct site *site, struct outline_section *slurm)
+{
+    struct importer *importer = site->importer;
+    const struct value *weight =
+        site_setting(site, "PriorityWeightAge, PriorityWeightAssoc, PriorityWeightFairshare, PriorityWeightJobSize, "
+                           "PriorityWeightPartition, PriorityWeightQOS, PriorityWeightTRES");
+    if (weight && !site_setting(site, "PriorityType")) {
+        outline_set(&importer->outline, slurm, "PriorityType", weight->where, "priority/multifactor");
+        import_note(importer, NOTE_ASSUMED, weight->where,
+                    "PriorityType is priority/multifactor, as newer versions have it by default");
+    } else if (weight) {
+        outline_default(&importer->outline, slurm, "PriorityType", weight->where, "priority/basic");
+    }
+    const struct value *cluster = site_setting(site, "SlurmctldHost, SlurmctldHost[0], ControlMachine");
+    if (cluster && !site_setting(site, "AccountingStorageEnforce") &&
+        site->records[RECORD_ASSOCIATION].count + site->records[RECORD_QOS].count) {
+        outline_set(&importer->outline, slurm, "AccountingStorageEnforce", cluster->where, "none");
+        import_note(importer, NOTE_WARNING, cluster->where,
+                    "AccountingStorageEnforce is not set, so no limit of an account or QOS applies");
+    }
+}
+
+void site_write_settings(struct site *site)
+{
+    struct importer *importer = site->importer;
+    const struct value *name = site_setting(site, "ClusterName");
+    if (name)
+        import_name_cluster(importer, name->text, name->where);
+    for (size_t i = 0; i < site->records[RECORD_SETTINGS].count; i++) {
+        const struct value *record = &site->records[RECORD_SETTINGS].items[i];
+        site_write_keys(site, record, import_section(importer, "slurm", "", record->where), "");
+    }
+    read_selection(site);
+    if (site->records[RECORD_SETTINGS].count)
+        complete(site, import_section(importer, "slurm", "", (struct where){0}));
+    else if (site->records[RECORD_PARTITION].count + site->records[RECORD_NODES].count +
+             site->records[RECORD_ASSOCIATION].count + site->records[RECORD_QOS].count)
+        import_note(importer, NOTE_ASSUMED, (struct where){0},
+                    "Slurm's default settings; slurm.conf or `scontrol show config` tells");
+}

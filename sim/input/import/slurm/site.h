@@ -1,0 +1,96 @@
+/* What the parts of the Slurm import share. Files of every layout first become records of keys and values; those
+ * then become settings, machines and accounts. */
+#ifndef INPUT_IMPORT_SLURM_SITE_H
+#define INPUT_IMPORT_SLURM_SITE_H
+
+#include "input/import/slurm/spelling.h"
+#include "input/import/sources.h"
+
+enum record_kind {
+    RECORD_SETTINGS,
+    RECORD_NODES,
+    RECORD_GRES,
+    RECORD_NODE_SET,
+    RECORD_PARTITION,
+    RECORD_ASSOCIATION, /* Account, and perhaps User, Parent and Cluster */
+    RECORD_QOS,
+    RECORD_KINDS
+};
+
+struct site {
+    struct importer *importer;
+    VECTOR(struct value) records[RECORD_KINDS]; /* maps, from the fuller kinds of file first */
+    VECTOR(struct value) fields;                /* of the record being read */
+    const struct value *node_defaults, *partition_defaults;
+    struct names read_files; /* real paths */
+    struct outline seen;     /* each key as the first file gave it, defaults too */
+    size_t hosts_listed;
+    bool has_default_qos; /* some association sets one that is not normal */
+};
+
+/* Adds a field to the record being read, in place of one with the same key. */
+void site_field(struct site *site, struct slice key, struct slice text, struct where where);
+
+/* Ends the record, and returns it as a map that lasts as long as the import; NULL after a failure. */
+const struct value *site_end_record(struct site *site, struct where where);
+void site_add_record(struct site *site, enum record_kind kind, struct where where);
+
+/* The field of the first of these names, with commas between, that the record sets; or NULL, or "". */
+const struct value *record_field(const struct value *record, const char *names);
+const char *record_text(const struct value *record, const char *names);
+
+/* The first field of those names in any record of settings; NULL if none sets it. */
+const struct value *site_setting(const struct site *site, const char *names);
+
+/* Whether the text is none of Slurm's ways to say that nothing is set. */
+bool is_set(const char *text);
+
+/* Takes the next `key=value` off a line, without its quotes. A word with no `=` has an empty value. */
+bool assignment_next(struct slice *line, char separator, struct slice *key, struct slice *value);
+
+/* The layouts. Each recogniser takes a file's beginning. */
+bool is_slurm_conf(struct slice text);
+bool is_scontrol_config(struct slice text);
+bool is_scontrol_listing(struct slice text);
+bool is_sacctmgr_dump(struct slice text);
+bool is_sacctmgr_script(struct slice text);
+void read_slurm_conf(struct site *site, const struct source *file);
+void read_scontrol_config(struct site *site, const struct source *file);
+void read_scontrol_listing(struct site *site, const struct source *file);
+void read_sacctmgr_dump(struct site *site, const struct source *file);
+void read_sacctmgr_script(struct site *site, const struct source *file);
+
+/* Tables, in the order in which they count. */
+enum listing {
+    LISTING_PARSABLE,
+    LISTING_FIXED,
+    LISTING_SHARES,
+    LISTING_SINFO,
+    LISTING_WEIGHTS,
+    LISTING_JOBS,
+    NO_LISTING
+};
+enum listing listing_of(struct slice text);
+void read_listing(struct site *site, const struct source *file);
+
+/* Writes the record's fields that the scenario has keys for, each with `prefix` in front, and notes those that affect
+ * scheduling and are not modelled. */
+void site_write_keys(struct site *site, const struct value *record, struct outline_section *section,
+                     const char *prefix);
+
+/* The value as the scenario writes it, the same for each of Slurm's spellings; "" if nothing is set. */
+const char *site_translate(struct site *site, const struct spelling *spelling, const struct value *field);
+
+void site_note_unmodelled(struct site *site, const struct value *record, const char *kind, const char *owner);
+
+/* The section of a QOS, added with a note if no record defines it. */
+struct outline_section *site_qos(struct site *site, const char *name, struct where where);
+
+/* Leaves the memory that jobs ask for out of the trace, with a note. */
+void site_ignore_memory(struct site *site, struct where where, const char *reason);
+
+void site_write_settings(struct site *site);
+void site_write_machines(struct site *site);
+void site_write_accounts(struct site *site);
+
+#endif

@@ -1,0 +1,148 @@
+/* Slurm's values as the scenario writes them. What the simulator lacks is taken out, with a note. */
+#include "input/import/slurm/site.h"
+
+#include "base/units.h"
+
+#include <string.h>
+
+static const char *refuse(struct site *site, const struct value *field, const char *right)
+{
+    fail_at(site->importer->error, field->where, "%s is \"%s\", and should be %s", field->key, field->text, right);
+    return "";
+}
+
+/* scontrol puts a unit after a number: 30 sec, 300 nodes/min. */
+static const char *first_word(struct site *site, const char *text)
+{
+    return import_printf(site->importer, "%.*s", (int)strcspn(text, " "), text);
+}
+
+static const char *lower_case(struct site *site, const char *text)
+{
+    struct text lower = {0};
+    for (const char *c = text; *c; c++)
+        text_printf(&lower, "%c", *c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+    return import_keep(site->importer, &lower);
+}
+
+static const char *translate_minutes(struct site *site, const struct spelling *spelling, const struct value *field)
+{
+    sim_time time = 0;
+    if (same_word(field->text, "none"))
+        return "";
+    if (!slurm_time_parse(first_word(site, field->text), &time))
+        return refuse(site, field, "minutes, or a time such as 12:00:00 or 2-0");
+    if (time == SIM_NEVER || (!time && strcmp(spelling->key, "max_time") == 0))
+        return strcmp(spelling->kind, "slurm") == 0 ? "unlimited" : "";
+    return import_printf(site->importer, "%s", duration_format(time).text);
+}
+
+static const char *translate_number(struct site *site, const struct value *field)
+{
+    double number = 0;
+    if (option_listed("unlimited, infinite, none", field->text))
+        return "";
+    if (!number_parse(slice_of(first_word(site, field->text)), &number))
+        return refuse(site, field, "a number");
+    return import_printf(site->importer, "%.15g", number);
+}
+
+static bool is_modelled_option(const char *key, const char *option)
+{
+    struct parameters parameters;
+    char why[1];
+    if (strcmp(key, "SchedulerParameters") == 0)
+        return parameters_parse(option, &parameters, why, sizeof why) && !parameters.not_modelled.length;
+    return strcmp(key, "PriorityFlags") != 0 ||
+           option_listed(
+               "MAX_TRES, NO_NORMAL_ALL, NO_NORMAL_ASSOC, NO_NORMAL_PART, NO_NORMAL_QOS, NO_NORMAL_TRES, FAIR_TREE",
+               option);
+}
+
+static bool is_modelled(const struct spelling *spelling, const char *item)
+{
+    struct tres tres;
+    struct tres_weights weights;
+    if (spelling->form == FORM_TRES)
+        return tres_parse(item, &tres);
+    if (spelling->form == FORM_WEIGHTS)
+        return tres_weights_parse(item, &weights);
+    return is_modelled_option(spelling->key, item);
+}
+
+static const char *modelled_items(struct site *site, const struct spelling *spelling, const struct value *field)
+{
+    struct text kept = {0};
+    for (struct slice rest = slice_of(field->text), written; slice_next(&rest, ',', &written);) {
+        const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(written));
+        if (!item[0] || (strcmp(spelling->key, "AuthInfo") == 0 && !option_listed(item, "cred_expire")))
+            continue;
+        if (is_modelled(spelling, item))
+            text_printf(&kept, "%s%s", kept.bytes.count ? "," : "", item);
+        else
+            import_note(site->importer, NOTE_NOT_MODELLED, field->where, "%s in %s", item, spelling->key);
+    }
+    return import_keep(site->importer, &kept);
+}
+
+static const char *translate_tres(struct site *site, const struct spelling *spelling, const struct value *field)
+{
+    struct tres tres;
+    struct text text = {0};
+    tres_parse(modelled_items(site, spelling, field), &tres);
+    tres_write(&tres, &text);
+    return import_keep(site->importer, &text);
+}
+
+static const char *translate_mode(struct site *site, const struct value *field)
+{
+    const char *mode = "";
+    for (struct slice rest = slice_of(lower_case(site, field->text)), word; slice_next(&rest, ',', &word);) {
+        const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
+        if (option_listed("off, requeue, cancel", item)) {
+            mode = item;
+        } else if (strcmp(item, "suspend") == 0) {
+            mode = "requeue";
+            import_note(site->importer, NOTE_NOT_MODELLED, field->where,
+                        "PreemptMode SUSPEND; a preempted job is requeued");
+        } else if (option_listed("gang, within, priority", item)) {
+            import_note(site->importer, NOTE_NOT_MODELLED, field->where, "PreemptMode %s", item);
+        } else if (strcmp(item, "cluster") != 0) {
+            return refuse(site, field, "OFF, REQUEUE, CANCEL or SUSPEND");
+        }
+    }
+    return mode;
+}
+
+const char *site_translate(struct site *site, const struct spelling *spelling, const struct value *field)
+{
+    double shares = 0;
+    if (!is_set(field->text) || strcmp(field->text, "-1") == 0)
+        return "";
+    switch (spelling->form) {
+    case FORM_FLAG:
+        return option_listed("yes, true, 1", field->text)   ? "yes"
+               : option_listed("no, false, 0", field->text) ? "no"
+                                                            : refuse(site, field, "YES or NO");
+    case FORM_MINUTES:
+        return translate_minutes(site, spelling, field);
+    case FORM_SHARES:
+        return shares_parse(field->text, &shares) && shares == SHARES_OF_PARENT ? "parent"
+                                                                                : translate_number(site, field);
+    case FORM_COUNT:
+    case FORM_NUMBER:
+    case FORM_SECONDS:
+        return translate_number(site, field);
+    case FORM_TRES:
+        return translate_tres(site, spelling, field);
+    case FORM_WEIGHTS:
+    case FORM_OPTIONS:
+        return modelled_items(site, spelling, field);
+    case FORM_PREEMPT_MODE:
+        return translate_mode(site, field);
+    case FORM_WORD:
+    case FORM_QOS_NAMES:
+        break;
+    }
+    return lower_case(site, field->text);
+}
