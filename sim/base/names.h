@@ -9,7 +9,8 @@
 
 struct names {
     VECTOR(const char *) texts; /* by index; NUL-terminated, aligned for any type, and stable until names_free */
-    struct name_entry *table;
+    struct name_slot *slots;
+    size_t slot_count; /* 0, or a power of two at least twice the names */
     struct arena arena;
 };
 

@@ -43,6 +43,21 @@ const struct site *provider_first_site(const struct cluster *cluster, const stru
     return NULL;
 }
 
+uint32_t provider_nodes(const struct cluster *cluster, const struct layout *layout, uint32_t nodeset)
+{
+    const struct rack *rack = &cluster->racks[nodeset];
+    const uint32_t compute = cluster->variant->nodesets[nodeset].compute;
+    const uint32_t most =
+        smaller(rack->off.count, compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]));
+    uint32_t nodes = 0;
+    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++) {
+        const struct site *site = layout->site_of[group];
+        if (site && !(site->second_choice && rack->fallback_barred))
+            nodes += smaller(provider_left(cluster, group), most - nodes);
+    }
+    return nodes;
+}
+
 /* What a site could have if no other took any, by the limit that it shares with each kind of neighbour. */
 struct bounds {
     uint32_t own, nodeset, type, compute;

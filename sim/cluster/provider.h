@@ -13,6 +13,9 @@ uint32_t provider_first_group(const struct cluster *cluster, uint32_t nodeset);
 /* The site that a node requested for the layout in that nodeset would be of, or NULL. */
 const struct site *provider_first_site(const struct cluster *cluster, const struct layout *layout, uint32_t nodeset);
 
+/* How many nodes could be requested for the layout in that nodeset now. */
+uint32_t provider_nodes(const struct cluster *cluster, const struct layout *layout, uint32_t nodeset);
+
 enum offer {
     OFFER_NOW,     /* dynamic nodes that could be requested */
     OFFER_MISSING, /* every node with no machine, as if the provider had no limit */

@@ -1,0 +1,344 @@
+#include "engine/attempts.h"
+
+#include "engine/admitted.h"
+#include "engine/causes.h"
+#include "engine/fleet/fleet.h"
+#include "engine/holdings.h"
+#include "engine/jobs.h"
+#include "engine/notices.h"
+#include "engine/requests.h"
+#include "engine/story.h"
+
+#include <math.h>
+
+/* A job whose nodes were lost this often in a row before it saved any work is given up. */
+enum { MOST_FRUITLESS_ATTEMPTS = 1000 };
+
+/* ---- Starting ---- */
+
+static struct attempt *create_attempt(struct sim *sim)
+{
+    struct attempt *attempt = sim_allocate(sim, 1, sizeof *attempt);
+    if (!attempt || !got_memory(sim, VECTOR_PUSH(sim->attempts, attempt)))
+        return NULL;
+    attempt->index = (uint32_t)sim->attempts.count - 1;
+    return attempt;
+}
+
+inline struct attempt *attempt_open(struct sim *sim, sim_job job, const struct layout *layout)
+{
+    struct attempt *attempt = sim->spare_attempts ? sim->spare_attempts : create_attempt(sim);
+    if (!attempt)
+        return NULL;
+    sim->spare_attempts = attempt->next_spare;
+    attempt->layout = layout;
+    attempt->job = job;
+    attempt->start = attempt->expected_end = attempt->due = SIM_NEVER;
+    attempt->evictor = attempt->record = SIM_NONE;
+    attempt->cancelled = attempt->claims = false;
+    attempt->absent_in = 0;
+    attempt->held.count = attempt->uses.count = attempt->spans.count = 0;
+    return attempt;
+}
+
+void attempt_discard(struct sim *sim, struct attempt *attempt)
+{
+    attempt->next_spare = sim->spare_attempts;
+    sim->spare_attempts = attempt;
+}
+
+static inline void set_start(const struct sim *sim, struct attempt *attempt, sim_time start)
+{
+    const sim_time limit = limit_of(sim, attempt->job);
+    attempt->start = start;
+    attempt->expected_end = start + (limit == SIM_NEVER ? attempt->duration : limit);
+}
+
+inline void attempt_take(struct sim *sim, struct attempt *attempt)
+{
+    const sim_job job = attempt->job;
+    place_take(&sim->placer, attempt->layout, &attempt->held);
+    holdings_measure(sim, attempt);
+    const sim_time work = sim->jobs[job].runtime - (sim->savings ? sim->savings[job].work : 0);
+    /* The margin keeps a quotient such as 700 / 0.7 from rounding up. */
+    const sim_time working = attempt->speed == 1 ? work : (sim_time)ceil((double)work / attempt->speed * (1 - 0x1p-50));
+    attempt->overhead = sim->fates[job].start < 0 ? 0 : sim->variant->restart_overhead;
+    attempt->duration = attempt->overhead + working;
+    set_start(sim, attempt, sim->tracks_nodes ? fleet_ready_time(sim, &attempt->held) : sim->now);
+}
+
+static inline struct ledger_attempt ledger_view(const struct sim *sim, const struct attempt *attempt)
+{
+    return (struct ledger_attempt){.team = need_of(sim, attempt->job)->team,
+                                   .uses = attempt->uses.items,
+                                   .use_count = (uint32_t)attempt->uses.count,
+                                   .start = attempt->start,
+                                   .evictor = SIM_NONE};
+}
+
+static inline void count_running(struct sim *sim, const struct attempt *attempt, int sign)
+{
+    sim->running += (uint32_t)sign;
+    for (size_t i = 0; i < attempt->uses.count; i++)
+        sim->gpus_used += sign * attempt->uses.items[i].amounts[SIM_GPU];
+}
+
+static inline void set_due(struct sim *sim, struct attempt *attempt, sim_time due, enum outcome outcome)
+{
+    attempt->due = due;
+    attempt->outcome = outcome;
+    set_timer(sim, due, TIMER_JOB_END, attempt->job);
+}
+
+static inline void launch(struct sim *sim, struct attempt *attempt)
+{
+    const sim_job job = attempt->job;
+    struct job_record *fate = &sim->fates[job];
+    const bool was_put_off = fate->state != SIM_JOB_WAITING;
+    job_end_wait(sim, job);
+    fate->state = SIM_JOB_RUNNING;
+    fate->start = fate->start < 0 ? sim->now : fate->start;
+    attempt->delayed = false;
+    const sim_time completion = sim->now + attempt->duration;
+    if (completion <= attempt->expected_end)
+        set_due(sim, attempt, completion, OUTCOME_COMPLETED);
+    else
+        set_due(sim, attempt, attempt->expected_end, OUTCOME_TIMEOUT);
+
+    count_running(sim, attempt, 1);
+    const struct ledger_attempt view = ledger_view(sim, attempt);
+    ledger_attempt_began(sim->ledger, &view);
+    if (sim->request->details & DETAIL_ATTEMPTS)
+        holdings_record(sim, attempt);
+    if (job == sim->watched)
+        story_launched(sim, attempt);
+    if (was_put_off)
+        notify(sim, NOTICE_LAUNCH, job);
+}
+
+inline void attempt_commit(struct sim *sim, struct attempt *attempt)
+{
+    sim->attempt_of[attempt->job] = attempt->index;
+    attempt->booting = sim->tracks_nodes ? fleet_occupy(sim, attempt) : 0;
+    if (!attempt->booting) {
+        launch(sim, attempt);
+        return;
+    }
+    sim->fates[attempt->job].state = SIM_JOB_STARTING;
+    if (sim->causes)
+        causes_regroup(sim, attempt->job);
+}
+
+static sim_time delayed(struct sim *sim, enum sim_moment moment, sim_job job)
+{
+    const sim_time at = sim->policy->delay ? sim->policy->delay(sim->policy_state, moment, job, sim->now) : sim->now;
+    return at < sim->now ? sim->now : at > SIM_NEVER ? SIM_NEVER : at;
+}
+
+void attempt_node_ready(struct sim *sim, struct attempt *attempt)
+{
+    if (--attempt->booting)
+        return;
+    attempt->due = delayed(sim, SIM_MOMENT_LAUNCH, attempt->job);
+    set_start(sim, attempt, attempt->due);
+    set_timer(sim, attempt->due, TIMER_LAUNCH, attempt->job);
+}
+
+/* ---- Stopping ---- */
+
+/* The running time, after the restart overhead, that checkpoints have saved. */
+static sim_time saved_time(const struct sim *sim, const struct attempt *attempt)
+{
+    const sim_time interval = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
+    const sim_time working = sim->now - attempt->start - attempt->overhead;
+    return interval && working > 0 ? working - working % interval : 0;
+}
+
+sim_time attempt_unsaved(const struct sim *sim, const struct attempt *attempt)
+{
+    if (attempt->start > sim->now)
+        return 0;
+    const sim_time saved = saved_time(sim, attempt);
+    return sim->now - attempt->start - (saved ? attempt->overhead + saved : 0);
+}
+
+static inline void stop_running(struct sim *sim, const struct attempt *attempt, enum outcome outcome, sim_time lost)
+{
+    const sim_job evictor = outcome == OUTCOME_PREEMPTED ? attempt->evictor : SIM_NONE;
+    struct ledger_attempt view = ledger_view(sim, attempt);
+    view.outcome = outcome;
+    view.lost = lost;
+    view.slowed = holdings_slowdown(sim, attempt, sim->now - attempt->start);
+    view.evictor = evictor == SIM_NONE ? SIM_NONE : need_of(sim, evictor)->team;
+    ledger_attempt_ended(sim->ledger, sim->now, &view);
+    count_running(sim, attempt, -1);
+    sim->last_end = sim->now;
+    if (attempt->record != SIM_NONE) {
+        struct attempt_record *record = &sim->records->attempts.items[attempt->record];
+        record->end = sim->now;
+        record->outcome = outcome;
+        record->preempted_by = evictor;
+    }
+}
+
+static inline void give_back(struct sim *sim, struct attempt *attempt)
+{
+    place_give_back(&sim->cluster, attempt->layout, &attempt->held);
+    sim->forecasting = false;
+    attempt->due = SIM_NEVER;
+    if (sim->tracks_nodes)
+        fleet_vacate(sim, attempt);
+}
+
+/* The policy hears of the release before any job that comes after this one is submitted. */
+static inline void conclude(struct sim *sim, const struct attempt *attempt, enum sim_job_state state, uint16_t reason)
+{
+    const sim_job job = attempt->job;
+    sim->fates[job].state = (uint8_t)state;
+    notify(sim, NOTICE_RELEASE, attempt->index);
+    job_conclude(sim, job, state, reason);
+}
+
+/* The job's wait has begun again, or never ended. */
+static void requeue(struct sim *sim, const struct attempt *attempt, const char *reason_to_give_up)
+{
+    const sim_job job = attempt->job;
+    if (attempt->cancelled || reason_to_give_up) {
+        job_end_wait(sim, job);
+        conclude(sim, attempt, SIM_JOB_UNFINISHED,
+                 reason_of(sim, reason_to_give_up ? reason_to_give_up : "cancelled by a preemption"));
+        return;
+    }
+    sim->fates[job].state = SIM_JOB_WAITING;
+    notify(sim, NOTICE_RELEASE, attempt->index);
+    job_enqueue(sim, job);
+}
+
+/* Ends a running attempt before its work is done, and keeps what was saved. Returns whether anything was. */
+static bool cut_short(struct sim *sim, struct attempt *attempt, enum outcome outcome)
+{
+    const sim_job job = attempt->job;
+    const sim_time saved = saved_time(sim, attempt), lost = attempt_unsaved(sim, attempt);
+    if (job == sim->watched)
+        story_stopped(sim, attempt, outcome, lost);
+    stop_running(sim, attempt, outcome, lost);
+    give_back(sim, attempt);
+    job_begin_wait(sim, job);
+    sim->fates[job].preemptions += outcome == OUTCOME_PREEMPTED;
+    if (!sim->savings && (saved || outcome != OUTCOME_PREEMPTED))
+        sim->savings = sim_allocate(sim, sim->job_count, sizeof *sim->savings);
+    if (saved && sim->savings) {
+        const sim_time work = sim->savings[job].work + llround((double)saved * attempt->speed);
+        sim->savings[job] = (struct savings){.work = work < sim->jobs[job].runtime ? work : sim->jobs[job].runtime};
+    }
+    return saved > 0;
+}
+
+/* A controller that kills late lets a job that needs only a little longer complete. */
+static bool put_off_kill(struct sim *sim, struct attempt *attempt)
+{
+    attempt->delayed = true;
+    const sim_time kill = delayed(sim, SIM_MOMENT_KILL, attempt->job), completion = attempt->start + attempt->duration;
+    if (kill == sim->now)
+        return false;
+    set_due(sim, attempt, completion <= kill ? completion : kill,
+            completion <= kill ? OUTCOME_COMPLETED : OUTCOME_TIMEOUT);
+    return true;
+}
+
+void attempt_on_timer(struct sim *sim, sim_job job)
+{
+    struct attempt *attempt = attempt_of(sim, job);
+    if (!attempt || attempt->due != sim->now)
+        return;
+    if (state_of(sim, job) == SIM_JOB_STARTING) {
+        launch(sim, attempt);
+    } else if (attempt->outcome == OUTCOME_PREEMPTED) {
+        cut_short(sim, attempt, OUTCOME_PREEMPTED);
+        requeue(sim, attempt, NULL);
+    } else if (attempt->outcome == OUTCOME_COMPLETED || attempt->delayed || !put_off_kill(sim, attempt)) {
+        stop_running(sim, attempt, attempt->outcome, 0);
+        give_back(sim, attempt);
+        sim->fates[job].end = sim->now;
+        conclude(sim, attempt, attempt->outcome == OUTCOME_COMPLETED ? SIM_JOB_COMPLETED : SIM_JOB_TIMEOUT, 0);
+    }
+}
+
+void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel)
+{
+    const sim_job job = attempt->job;
+    const enum sim_job_state state = state_of(sim, job);
+    const sim_time grace = sim->variant->preemption_grace;
+    attempt->evictor = by;
+    attempt->cancelled = cancel;
+    if (state == SIM_JOB_RUNNING && grace) {
+        sim->fates[job].state = SIM_JOB_STOPPING;
+        if (sim->now + grace < attempt->due)
+            set_due(sim, attempt, sim->now + grace, OUTCOME_PREEMPTED);
+        return;
+    }
+    if (state == SIM_JOB_RUNNING) {
+        cut_short(sim, attempt, OUTCOME_PREEMPTED);
+    } else {
+        if (job == sim->watched)
+            story_stopped(sim, attempt, OUTCOME_PREEMPTED, 0);
+        (state == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
+        sim->fates[job].preemptions++;
+    }
+    requeue(sim, attempt, NULL);
+}
+
+static bool outlasts_every_node(const struct sim *sim, const struct attempt *attempt)
+{
+    const struct layout *any = need_of(sim, attempt->job)->layout;
+    const sim_time checkpoint = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
+    const sim_time limit = limit_of(sim, attempt->job);
+    for (const struct site *site = any->sites; site < any->sites + any->site_count; site++) {
+        const sim_time life = sim->variant->nodesets[sim->cluster.groups[site->group].nodeset].max_duration;
+        const double working = (double)(attempt->duration - attempt->overhead) * attempt->speed / site->speed;
+        const sim_time left = life - sim->variant->restart_overhead;
+        if (life == SIM_NEVER || limit <= life || working <= (double)left || (checkpoint && checkpoint <= left))
+            return false;
+    }
+    return true;
+}
+
+void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end why)
+{
+    const sim_job job = attempt->job;
+    const enum outcome outcome = why == NODE_END_FAILED ? OUTCOME_FAILED : OUTCOME_INTERRUPTED;
+    const char *hopeless = NULL;
+    if (state_of(sim, job) == SIM_JOB_STARTING) {
+        if (job == sim->watched)
+            story_stopped(sim, attempt, outcome, 0);
+        give_back(sim, attempt);
+    } else if (!cut_short(sim, attempt, outcome) && sim->savings) {
+        if (why == NODE_END_EXPIRED && outlasts_every_node(sim, attempt))
+            hopeless = "needs longer between checkpoints than its nodes' max_duration";
+        else if (++sim->savings[job].fruitless_attempts >= MOST_FRUITLESS_ATTEMPTS)
+            hopeless = "lost its nodes again and again before it could save any work";
+    }
+    if (hopeless)
+        sim_warn(sim, "a job can never finish and ended as unfinished: it %s", hopeless);
+    requeue(sim, attempt, hopeless);
+}
+
+void attempts_close(struct sim *sim)
+{
+    for (size_t i = 1; i < sim->attempts.count; i++) {
+        const struct attempt *attempt = sim->attempts.items[i];
+        const enum sim_job_state state = state_of(sim, attempt->job);
+        if (sim->attempt_of[attempt->job] == i && (state == SIM_JOB_RUNNING || state == SIM_JOB_STOPPING))
+            stop_running(sim, attempt, OUTCOME_UNFINISHED, 0);
+    }
+}
+
+void attempts_free(struct sim *sim)
+{
+    for (size_t i = 1; i < sim->attempts.count; i++) {
+        VECTOR_FREE(sim->attempts.items[i]->held);
+        VECTOR_FREE(sim->attempts.items[i]->uses);
+        VECTOR_FREE(sim->attempts.items[i]->spans);
+    }
+    VECTOR_FREE(sim->attempts);
+}

@@ -1,0 +1,59 @@
+#include "engine/diagnosis.h"
+
+#include "cluster/fit.h"
+#include "cluster/provider.h"
+#include "engine/requests.h"
+
+/* From the furthest from starting to the nearest. */
+enum prospects { TOO_LITTLE_FREE, WRONG_PIECES, NODES_MISSING, NODES_ON_REQUEST, FITS };
+
+static enum prospects prospects_of(struct sim *sim, const struct layout *layout)
+{
+    struct cluster *cluster = &sim->cluster;
+    if (fit_now(cluster, layout, REACH_READY))
+        return FITS;
+    if (sim->tracks_nodes && fit_now(cluster, layout, REACH_NEW))
+        return fit_now(cluster, layout, REACH_BOOTING) ? NODES_MISSING : NODES_ON_REQUEST;
+    const uint64_t missing = sim->tracks_nodes ? provider_room(cluster, layout, OFFER_MISSING) : 0;
+    if (missing && fit_with(cluster, layout, REACH_BOOTING, missing))
+        return NODES_MISSING;
+    return fit_in_total(cluster, layout) ? WRONG_PIECES : TOO_LITTLE_FREE;
+}
+
+static enum sim_cause cause_of(enum prospects prospects)
+{
+    static const enum sim_cause causes[] = {[TOO_LITTLE_FREE] = SIM_WAIT_CAPACITY,
+                                            [WRONG_PIECES] = SIM_WAIT_FRAGMENTATION,
+                                            [NODES_MISSING] = SIM_WAIT_PROVISIONING,
+                                            [NODES_ON_REQUEST] = SIM_WAIT_ORDER,
+                                            [FITS] = SIM_WAIT_ORDER};
+    return causes[prospects];
+}
+
+static enum sim_cause cause_of_admitted(struct sim *sim, const struct attempt *attempt)
+{
+    const enum prospects prospects = attempt->claims ? NODES_MISSING : prospects_of(sim, attempt->layout);
+    return cause_of(prospects == NODES_ON_REQUEST ? NODES_MISSING : prospects);
+}
+
+struct diagnosis diagnose(struct sim *sim, sim_job job)
+{
+    if (state_of(sim, job) == SIM_JOB_STARTING)
+        return (struct diagnosis){SIM_WAIT_PROVISIONING, false};
+    if (state_of(sim, job) == SIM_JOB_ADMITTED)
+        return (struct diagnosis){cause_of_admitted(sim, attempt_of(sim, job)), false};
+    struct sim_hold hold = {.type = SIM_NONE};
+    if (sim->policy->diagnose)
+        sim->policy->diagnose(sim->policy_state, job, &hold);
+    if (hold.over_limit)
+        return (struct diagnosis){SIM_WAIT_QUOTA, true};
+    enum prospects best = TOO_LITTLE_FREE;
+    uint32_t cursor = 0;
+    for (const struct layout *layout; (layout = next_layout(sim, need_of(sim, job)->shape, hold.type, &cursor));) {
+        const enum prospects prospects = prospects_of(sim, layout);
+        best = prospects > best ? prospects : best;
+    }
+    if (hold.nothing_to_lend && best != NODES_MISSING)
+        return (struct diagnosis){SIM_WAIT_CAPACITY, best == FITS};
+    return (struct diagnosis){cause_of(best), false};
+}

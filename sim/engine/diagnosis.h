@@ -1,0 +1,15 @@
+/* Which cause holds one waiting job back now. */
+#ifndef ENGINE_DIAGNOSIS_H
+#define ENGINE_DIAGNOSIS_H
+
+#include "engine/state.h"
+
+struct diagnosis {
+    enum sim_cause cause;
+    bool for_quota; /* it would use idle GPUs if quotas let it */
+};
+
+/* The job is waiting, admitted or starting. */
+struct diagnosis diagnose(struct sim *sim, sim_job job);
+
+#endif

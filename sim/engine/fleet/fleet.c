@@ -1,0 +1,219 @@
+/* Setting the fleet up, passing its timers on, and closing its records. */
+#include "engine/fleet/slots.h"
+
+#include "cluster/provider.h"
+
+/* Static nodes are drained from the highest number down, and then dynamic ones. */
+static uint32_t drain_rank(const struct sim *sim, uint32_t node)
+{
+    const struct nodeset *nodeset = nodeset_at(sim, node);
+    const uint32_t number = number_of(sim, node), statics = nodeset->static_count;
+    return number < statics ? statics - 1 - number : statics + (statics + nodeset->dynamic_count - 1 - number);
+}
+
+static uint32_t least_drained(struct sim *sim, uint32_t set)
+{
+    const struct variant *variant = sim->variant;
+    uint32_t least = variant->nodesets[set].drained;
+    for (uint32_t i = 0; i < variant->change_count; i++) {
+        const uint32_t drained = variant->changes[i].drained[set];
+        sim->tracks_nodes |= drained != variant->nodesets[set].drained;
+        least = drained < least ? drained : least;
+    }
+    return least < sim->cluster.racks[set].node_count ? least : sim->cluster.racks[set].node_count;
+}
+
+static bool is_ever_limited(const struct supply *supply)
+{
+    for (uint32_t step = 0; step < supply->step_count; step++)
+        if (supply->steps[step].count != SIM_NONE)
+            return true;
+    return supply->mean_gap > 0;
+}
+
+static bool loses_nodes(const struct sim *sim, const struct nodeset *nodeset)
+{
+    return nodeset->mtbf != SIM_NEVER || nodeset->max_duration != SIM_NEVER ||
+           (nodeset->market == MARKET_SPOT && (nodeset->spot_lifetime != SIM_NEVER || sim->tracks_nodes));
+}
+
+/* Static nodes that are all there and never replaced keep their types. Otherwise any of them may come to be of a type
+ * unless an earlier one is always to be had. */
+static void set_most_machines(struct sim *sim, uint32_t set)
+{
+    const struct nodeset *nodeset = &sim->variant->nodesets[set];
+    struct rack *rack = &sim->cluster.racks[set];
+    const uint32_t drained = least_drained(sim, set);
+    const uint32_t statics = nodeset->static_count > drained ? nodeset->static_count - drained : 0;
+    rack->usable = rack->node_count - drained;
+    bool settled = !loses_nodes(sim, nodeset) && !nodeset->move_back;
+    for (uint32_t node = rack->first_node; node < rack->first_node + statics; node++)
+        settled &= sim->cluster.group_of[node] != SIM_NONE;
+    for (uint32_t node = rack->first_node; settled && node < rack->first_node + statics; node++)
+        sim->cluster.groups[sim->cluster.group_of[node]].most++;
+    bool reached = !settled;
+    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++) {
+        struct group *own = &sim->cluster.groups[group];
+        own->most += rack->usable - statics + (reached ? statics : 0);
+        reached &= is_ever_limited(&sim->variant->types[own->type].supply);
+    }
+}
+
+static void fill_nodeset(struct sim *sim, uint32_t set)
+{
+    const struct nodeset *nodeset = &sim->variant->nodesets[set];
+    struct rack *rack = &sim->cluster.racks[set];
+    struct yard *yard = &sim->fleet->yards[set];
+    *yard = (struct yard){.fallback_at = SIM_NEVER, .drained = nodeset->drained};
+    rack->fallback_barred = nodeset->fallback_wait > 0;
+    if (!got_memory(sim, bitset_create(&yard->wanted, rack->node_count, &sim->arena) &&
+                             bitset_create(&yard->overdue, rack->node_count, &sim->arena)))
+        return;
+    for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++) {
+        struct slot *slot = &sim->fleet->slots[node];
+        *slot = (struct slot){.ready_at = -1,
+                              .ends_at = SIM_NEVER,
+                              .idle_since = SIM_NEVER,
+                              .release_at = SIM_NEVER,
+                              .idle_timer = SIM_NEVER,
+                              .life = SIM_NONE,
+                              .drained = drain_rank(sim, node) < nodeset->drained};
+        const uint32_t group = is_dynamic(sim, node) ? SIM_NONE : provider_first_group(&sim->cluster, set);
+        if (group != SIM_NONE) {
+            cluster_attach(&sim->cluster, node, group);
+            slot_open_life(sim, node, 0);
+            slot->booted = true;
+        }
+        slot_refile(sim, node);
+    }
+    if (nodeset->standby_count || nodeset->fallback_wait || nodeset->move_back)
+        got_memory(sim, VECTOR_PUSH(sim->fleet->tended_sets, set));
+}
+
+void fleet_create(struct sim *sim)
+{
+    const struct variant *variant = sim->variant;
+    struct fleet *fleet = sim->fleet = sim_allocate(sim, 1, sizeof *fleet);
+    if (!fleet)
+        return;
+    fleet->slots = sim_allocate(sim, sim->cluster.node_count, sizeof *fleet->slots);
+    fleet->yards = sim_allocate(sim, variant->nodeset_count, sizeof *fleet->yards);
+    fleet->supplies = sim_allocate(sim, variant->type_count, sizeof *fleet->supplies);
+    fleet->pin_serial = 1;
+    if (has_failed(sim))
+        return;
+    supply_set_limits(sim);
+    for (uint32_t set = 0; set < variant->nodeset_count && !has_failed(sim); set++)
+        fill_nodeset(sim, set);
+    for (uint32_t set = 0; set < variant->nodeset_count && !has_failed(sim); set++) {
+        set_most_machines(sim, set);
+        sim->tracks_nodes |= loses_nodes(sim, &variant->nodesets[set]);
+    }
+    sim->tracks_nodes |= sim->cluster.elastic || fleet->tended_sets.count;
+}
+
+void fleet_free(struct sim *sim)
+{
+    struct fleet *fleet = sim->fleet;
+    if (!fleet)
+        return;
+    for (uint32_t node = 0; sim->tracks_nodes && fleet->slots && node < sim->cluster.node_count; node++) {
+        VECTOR_FREE(fleet->slots[node].jobs);
+        gsl_rng_free(fleet->slots[node].failures);
+        gsl_rng_free(fleet->slots[node].interruptions);
+    }
+    for (uint32_t type = 0; fleet->supplies && type < sim->variant->type_count; type++)
+        gsl_rng_free(fleet->supplies[type].shortages);
+    VECTOR_FREE(fleet->tended_sets);
+    VECTOR_FREE(fleet->overdue_sets);
+    VECTOR_FREE(fleet->scratch);
+}
+
+void fleet_begin(struct sim *sim)
+{
+    for (uint32_t group = 0; group < sim->cluster.group_count; group++)
+        if (sim->cluster.groups[group].machines)
+            slot_count_ready(sim, sim->cluster.groups[group].type, (int32_t)sim->cluster.groups[group].machines);
+    for (size_t i = 0; i < sim->records->lives.count; i++) {
+        struct node_life *life = &sim->records->lives.items[i];
+        life->ready = 0;
+        slot_end_at(sim, life->node, sim->variant->nodesets[life->nodeset].max_duration, NODE_END_EXPIRED);
+    }
+    if (!sim->tracks_nodes)
+        return;
+    supply_begin(sim);
+    faults_begin(sim);
+}
+
+void fleet_close(struct sim *sim)
+{
+    struct records *records = sim->records;
+    size_t kept = 0;
+    for (size_t i = 0; i < records->lives.count; i++) {
+        struct node_life life = records->lives.items[i];
+        life.ready = life.ready > records->end ? -1 : life.ready;
+        life.reason = life.ended > records->end ? NODE_END_RUN : life.reason;
+        life.ended = life.ended > records->end ? records->end : life.ended;
+        if (life.requested <= records->end)
+            records->lives.items[kept++] = life;
+    }
+    records->lives.count = kept;
+}
+
+sim_time fleet_last_planned_change(const struct sim *sim)
+{
+    const struct variant *variant = sim->variant;
+    sim_time last = variant->change_count ? variant->changes[variant->change_count - 1].at : 0;
+    for (uint32_t type = 0; type < variant->type_count; type++) {
+        const struct supply *supply = &variant->types[type].supply;
+        if (supply->step_count && supply->steps[supply->step_count - 1].from > last)
+            last = supply->steps[supply->step_count - 1].from;
+    }
+    return last;
+}
+
+void fleet_drain(struct sim *sim, const uint32_t drained[])
+{
+    for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
+        const struct rack *rack = &sim->cluster.racks[set];
+        if (sim->fleet->yards[set].drained == drained[set])
+            continue;
+        sim->fleet->yards[set].drained = drained[set];
+        for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++) {
+            struct slot *slot = &sim->fleet->slots[node];
+            if (slot->drained == (drain_rank(sim, node) < drained[set]))
+                continue;
+            slot->drained = !slot->drained;
+            slot_withhold(sim, node);
+        }
+    }
+}
+
+void fleet_on_timer(struct sim *sim, struct timer timer)
+{
+    const uint32_t subject = timer_subject(timer);
+    switch (timer_kind(timer)) {
+    case TIMER_SUPPLY_STEP:
+    case TIMER_SHORTAGE:
+        supply_on_timer(sim, timer);
+        break;
+    case TIMER_REPAIR:
+    case TIMER_FAILURE:
+    case TIMER_INTERRUPTION:
+        faults_on_timer(sim, timer);
+        break;
+    case TIMER_NODE_END:
+        if (sim->fleet->slots[subject].ends_at == sim->now)
+            slot_empty(sim, subject, sim->fleet->slots[subject].ends_by);
+        break;
+    case TIMER_NODE_READY:
+        if (sim->fleet->slots[subject].ready_at == sim->now && !sim->fleet->slots[subject].booted)
+            slot_become_ready(sim, subject);
+        break;
+    case TIMER_IDLE:
+        idle_on_timer(sim, subject);
+        break;
+    default: /* the end of a fallback_wait is seen after the instant's decisions */
+        break;
+    }
+}

@@ -1,0 +1,157 @@
+#include "engine/holdings.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static inline void add_use(struct sim *sim, struct attempt *attempt, const struct site *site, const int64_t amounts[])
+{
+    const struct group *group = &sim->cluster.groups[site->group];
+    const int32_t *size = sim->variant->types[group->type].allocatable;
+    const int measure = size[SIM_GPU] ? SIM_GPU : SIM_CPU;
+    const int32_t whole = attempt->layout->exclusive ? sim->variant->types[group->type].size[measure] : size[measure];
+    const struct ledger_use use = {.amounts = {amounts[SIM_GPU], amounts[SIM_CPU], amounts[SIM_MEMORY]},
+                                   .nodes = whole ? (double)amounts[measure] / whole : 0,
+                                   .price = group->price,
+                                   .nodeset = group->nodeset,
+                                   .type = group->type,
+                                   .fallback = group->fallback};
+    attempt->speed = !attempt->uses.count || site->speed < attempt->speed ? site->speed : attempt->speed;
+    got_memory(sim, VECTOR_PUSH(attempt->uses, use));
+}
+
+static void measure_site(struct sim *sim, struct attempt *attempt, const struct site *site)
+{
+    const struct layout *layout = attempt->layout;
+    const struct instance_type *type = &sim->variant->types[sim->cluster.groups[site->group].type];
+    struct sim_amounts sum = {{0}};
+    bool used = false;
+    for (const struct piece *piece = attempt->held.items; piece < attempt->held.items + attempt->held.count; piece++) {
+        if (piece->site != site)
+            continue;
+        used = true;
+        const int64_t tasks = (int64_t)piece->count * piece->tasks;
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            sum.of[r] +=
+                layout->exclusive ? (int64_t)piece->count * type->size[r] : tasks * layout->parts[piece->part].need[r];
+        if (site->mig_resource && !layout->exclusive)
+            sum.of[site->mig_resource] += tasks * layout->mig_count;
+    }
+    if (!used)
+        return;
+    sum.of[SIM_GPU] = gpu_equivalent(type, &sum);
+    add_use(sim, attempt, site, sum.of);
+}
+
+inline void holdings_measure(struct sim *sim, struct attempt *attempt)
+{
+    const struct layout *layout = attempt->layout;
+    attempt->uses.count = attempt->spans.count = 0;
+    if (layout->site_count == 1 && (!layout->exclusive || sim->cluster.anonymous)) {
+        add_use(sim, attempt, layout->sites, layout->counted);
+        return;
+    }
+    for (uint32_t i = 0; i < layout->site_count; i++)
+        measure_site(sim, attempt, &layout->sites[i]);
+}
+
+static int by_first_node(const void *left, const void *right)
+{
+    const struct sim_span *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+void holdings_list_spans(struct sim *sim, struct attempt *attempt)
+{
+    const size_t count = attempt->held.count;
+    if (attempt->spans.count || !count || !got_memory(sim, VECTOR_RESERVE(attempt->spans, count)))
+        return;
+    struct sim_span *spans = attempt->spans.items;
+    bool sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct piece *piece = &attempt->held.items[i];
+        spans[i] = (struct sim_span){piece->first, piece->count, piece->tasks};
+        sorted &= !i || spans[i - 1].first <= spans[i].first;
+    }
+    if (!sorted)
+        qsort(spans, count, sizeof *spans, by_first_node);
+    size_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (spans[i].first == spans[last].first)
+            spans[last].tasks += spans[i].tasks;
+        else
+            spans[++last] = spans[i];
+    }
+    attempt->spans.count = last + 1;
+}
+
+static uint32_t name_types(struct sim *sim, const struct attempt *attempt)
+{
+    const struct ledger_use *uses = attempt->uses.items;
+    struct text list = {0};
+    for (size_t i = 0; i < attempt->uses.count; i++) {
+        size_t first = 0;
+        while (uses[first].type != uses[i].type)
+            first++;
+        if (first == i)
+            text_printf(&list, "%s%s", i ? "|" : "", sim->variant->types[uses[i].type].name);
+    }
+    const uint32_t entry = names_intern(&sim->records->type_lists, text_string(&list), strlen(text_string(&list)));
+    got_memory(sim, !list.failed && entry != NO_NAME);
+    text_free(&list);
+    return entry;
+}
+
+static uint32_t type_list_of(struct sim *sim, const struct attempt *attempt)
+{
+    if (attempt->uses.count != 1)
+        return name_types(sim, attempt);
+    uint32_t *known = &sim->type_lists[attempt->uses.items[0].type];
+    if (!*known)
+        *known = name_types(sim, attempt) + 1;
+    return *known - 1;
+}
+
+void holdings_record(struct sim *sim, struct attempt *attempt)
+{
+    struct records *records = sim->records;
+    holdings_list_spans(sim, attempt);
+    if (!got_memory(sim, records->ranges.count + attempt->spans.count < UINT32_MAX &&
+                             VECTOR_RESERVE(records->ranges, records->ranges.count + attempt->spans.count)))
+        return;
+    const struct sim_node *nodes = sim->cluster.stock.nodes;
+    struct node_range *ranges = records->ranges.items + records->ranges.count;
+    uint32_t count = 0;
+    for (size_t i = 0; i < attempt->spans.count; i++) {
+        const struct sim_span span = attempt->spans.items[i];
+        if (count && ranges[count - 1].first + ranges[count - 1].count == span.first &&
+            nodes[span.first - 1].nodeset == nodes[span.first].nodeset)
+            ranges[count - 1].count += span.count;
+        else
+            ranges[count++] = (struct node_range){span.first, span.count};
+    }
+    const struct attempt_record record = {.start = sim->now,
+                                          .job = attempt->job,
+                                          .types = type_list_of(sim, attempt),
+                                          .first_range = (uint32_t)records->ranges.count,
+                                          .range_count = count};
+    records->ranges.count += count;
+    if (got_memory(sim, records->attempts.count < SIM_NONE && VECTOR_PUSH(records->attempts, record)))
+        attempt->record = (uint32_t)records->attempts.count - 1;
+}
+
+inline sim_time holdings_slowdown(const struct sim *sim, const struct attempt *attempt, sim_time elapsed)
+{
+    if (sim->cluster.group_count == sim->variant->nodeset_count)
+        return 0;
+    const struct layout *any = need_of(sim, attempt->job)->layout;
+    double preferred = INFINITY;
+    for (size_t i = 0; i < attempt->held.count; i++) {
+        const struct site *site = attempt->held.items[i].site;
+        const uint32_t nodeset = sim->cluster.groups[site->group].nodeset;
+        const struct site *first = any->site_of[sim->cluster.racks[nodeset].first_group];
+        preferred = fmin(preferred, (first ? first : site)->speed);
+    }
+    return llround((double)elapsed * (1 - attempt->speed / preferred));
+}

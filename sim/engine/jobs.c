@@ -1,0 +1,143 @@
+#include "engine/jobs.h"
+
+#include "cluster/provider.h"
+#include "engine/causes.h"
+#include "engine/dependencies.h"
+#include "engine/notices.h"
+#include "engine/requests.h"
+#include "engine/story.h"
+
+static const char *const BROKEN_DEPENDENCY = "a job that it comes after cannot complete";
+
+static bool can_still_be_supplied(struct sim *sim, uint32_t shape)
+{
+    uint32_t cursor = 0;
+    for (const struct layout *layout; (layout = next_layout(sim, shape, SIM_NONE, &cursor));)
+        if (provider_room(&sim->cluster, layout, OFFER_EVER) >= layout->tasks)
+            return true;
+    return false;
+}
+
+inline uint16_t job_refusal(struct sim *sim, sim_job job)
+{
+    const struct need *need = need_of(sim, job);
+    if (!need->layout)
+        return need->refusal;
+    if (need->max_time != SIM_NEVER && limit_of(sim, job) > need->max_time)
+        return reason_of(sim, "its time limit is above its partition's max_time");
+    if (sim->supply_varies && !can_still_be_supplied(sim, need->shape))
+        return reason_of(sim, "needs more nodes than can be had from its arrival on");
+    const char *reason = sim->policy->reject ? sim->policy->reject(sim->policy_state, job) : NULL;
+    return reason ? reason_of(sim, *reason ? reason : "refused by the policy") : 0;
+}
+
+inline void job_begin_wait(struct sim *sim, sim_job job)
+{
+    sim->fates[job].wait -= sim->now;
+    sim->waiting_in[need_of(sim, job)->partition]++;
+    ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, 1);
+}
+
+inline void job_end_wait(struct sim *sim, sim_job job)
+{
+    sim->fates[job].wait += sim->now;
+    sim->waiting_in[need_of(sim, job)->partition]--;
+    ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, -1);
+    if (sim->causes)
+        causes_leave(sim, job);
+}
+
+inline void job_enqueue(struct sim *sim, sim_job job)
+{
+    sim->fates[job].state = SIM_JOB_WAITING;
+    if (sim->causes)
+        causes_join(sim, job, 0);
+    notify(sim, NOTICE_SUBMIT, job);
+}
+
+void job_arrive(struct sim *sim, sim_job job)
+{
+    sim->fates[job] = (struct job_record){.start = -1, .end = -1, .state = SIM_JOB_BLOCKED};
+    if (job == sim->watched)
+        story_event(sim, "Submitted.");
+    const enum readiness readiness = sim->dependencies ? dependencies_of(sim->dependencies, job) : DEPENDENCIES_MET;
+    uint16_t refusal = job_refusal(sim, job);
+    if (!refusal && readiness == DEPENDENCIES_BROKEN)
+        refusal = reason_of(sim, BROKEN_DEPENDENCY);
+    if (refusal) {
+        job_conclude(sim, job, SIM_JOB_REJECTED, refusal);
+    } else if (readiness == DEPENDENCIES_MET) {
+        job_begin_wait(sim, job);
+        job_enqueue(sim, job);
+    }
+}
+
+static void charge_dependency_wait(struct sim *sim, sim_job job, sim_time until)
+{
+    const sim_time blocked = until - sim->jobs[job].submit;
+    sim->fates[job].wait += blocked;
+    if (sim->causes)
+        sim->records->waits[job][SIM_WAIT_DEPENDENCY] += blocked;
+    if (job == sim->watched)
+        story_blocked(sim, until);
+}
+
+static void set_last_state(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)
+{
+    sim->fates[job].state = (uint8_t)state;
+    sim->fates[job].reason = reason;
+    sim->ended++;
+    if (job == sim->watched)
+        story_concluded(sim);
+    if (sim->dependencies)
+        got_memory(sim, dependencies_settle(sim->dependencies, job, state == SIM_JOB_COMPLETED));
+}
+
+static void tell_dependents(struct sim *sim)
+{
+    for (sim_job job; (job = dependencies_next_decided(sim->dependencies)) != SIM_NONE;) {
+        if (state_of(sim, job) != SIM_JOB_BLOCKED)
+            continue;
+        if (dependencies_of(sim->dependencies, job) == DEPENDENCIES_BROKEN) {
+            set_last_state(sim, job, SIM_JOB_REJECTED, reason_of(sim, BROKEN_DEPENDENCY));
+            continue;
+        }
+        charge_dependency_wait(sim, job, sim->now);
+        job_begin_wait(sim, job);
+        job_enqueue(sim, job);
+    }
+}
+
+inline void job_conclude(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)
+{
+    set_last_state(sim, job, state, reason);
+    if (sim->dependencies)
+        tell_dependents(sim);
+}
+
+void jobs_close(struct sim *sim, bool cut_short)
+{
+    if (sim->ended == sim->job_count)
+        return;
+    const uint16_t reason = reason_of(sim, cut_short ? "cut off by until" : "could make no progress");
+    if (!cut_short)
+        sim_warn(sim, "%u %s no progress and ended as unfinished; `simcluster explain` tells why a job waited",
+                 sim->job_count - sim->ended, sim->job_count - sim->ended == 1 ? "job made" : "jobs made");
+    for (sim_job job = 0; job < sim->job_count; job++) {
+        const enum sim_job_state state = state_of(sim, job);
+        const sim_time submit = sim->jobs[job].submit;
+        const sim_time until = sim->records->end > submit ? sim->records->end : submit;
+        if (state >= SIM_JOB_COMPLETED)
+            continue;
+        if (state == SIM_JOB_FUTURE) {
+            sim->fates[job] = (struct job_record){.start = -1, .end = -1};
+        } else if (state == SIM_JOB_BLOCKED) {
+            charge_dependency_wait(sim, job, until);
+        } else if (state < SIM_JOB_RUNNING) {
+            sim->fates[job].wait += until;
+            if (sim->causes)
+                causes_abandon(sim, job, until);
+        }
+        set_last_state(sim, job, SIM_JOB_UNFINISHED, reason);
+    }
+}

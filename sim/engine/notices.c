@@ -1,0 +1,50 @@
+#include "engine/notices.h"
+
+static void deliver_release(struct sim *sim, struct attempt *attempt)
+{
+    if (sim->policy->release)
+        sim->policy->release(sim->policy_state, attempt->job);
+    if (sim->attempt_of[attempt->job] == attempt->index)
+        sim->attempt_of[attempt->job] = 0;
+    attempt->next_spare = sim->spare_attempts;
+    sim->spare_attempts = attempt;
+}
+
+static inline void deliver(struct sim *sim, enum notice_kind kind, uint32_t subject)
+{
+    const struct sim_policy *policy = sim->policy;
+    sim->stirred = true;
+    switch (kind) {
+    case NOTICE_SUBMIT:
+        if (state_of(sim, subject) == SIM_JOB_WAITING)
+            policy->submit(sim->policy_state, subject);
+        break;
+    case NOTICE_RELEASE:
+        deliver_release(sim, sim->attempts.items[subject]);
+        break;
+    case NOTICE_LAUNCH:
+        if (policy->launch && (state_of(sim, subject) == SIM_JOB_RUNNING || state_of(sim, subject) == SIM_JOB_STOPPING))
+            policy->launch(sim->policy_state, subject);
+        break;
+    case NOTICE_CHANGE:
+        if (policy->change)
+            policy->change(sim->policy_state, subject);
+        break;
+    }
+}
+
+inline void notify(struct sim *sim, enum notice_kind kind, uint32_t subject)
+{
+    if (sim->deferring)
+        got_memory(sim, VECTOR_PUSH(sim->notices, (struct notice){kind, subject}));
+    else if (!has_failed(sim))
+        deliver(sim, kind, subject);
+}
+
+void notices_deliver(struct sim *sim)
+{
+    sim->deferring = false;
+    for (size_t i = 0; i < sim->notices.count && !has_failed(sim); i++)
+        deliver(sim, sim->notices.items[i].kind, sim->notices.items[i].subject);
+    sim->notices.count = 0;
+}

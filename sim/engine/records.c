@@ -1,0 +1,17 @@
+#include "engine/records.h"
+
+void records_destroy(struct records *records)
+{
+    if (!records)
+        return;
+    names_free(&records->reasons);
+    names_free(&records->type_lists);
+    warnings_free(&records->warnings);
+    VECTOR_FREE(records->lives);
+    VECTOR_FREE(records->standings);
+    VECTOR_FREE(records->attempts);
+    VECTOR_FREE(records->ranges);
+    VECTOR_FREE(records->story);
+    arena_free(&records->arena);
+    free(records);
+}

@@ -1,0 +1,181 @@
+#include "engine/requests.h"
+
+#include "base/words.h"
+
+#include <string.h>
+
+static const char *const hurdle_reasons[] = {
+    [HURDLE_STORAGE] = "no nodeset mounts its storage",
+    [HURDLE_TYPE] = "no node is of an instance type that it accepts",
+    [HURDLE_MODEL] = "no node has a GPU model that it accepts",
+    [HURDLE_MIG] = "no node has its MIG profile",
+    [HURDLE_SIZE] = "larger than any node that it may use",
+    [HURDLE_COUNT] = "needs more nodes than the cluster can have",
+};
+
+uint16_t reason_of(struct sim *sim, const char *text)
+{
+    struct names *reasons = &sim->records->reasons;
+    if (reasons->texts.count >= UINT16_MAX && names_find(reasons, text, strlen(text)) == NO_NAME)
+        text = "(too many different reasons)";
+    const uint32_t reason = names_intern(reasons, text, strlen(text));
+    return got_memory(sim, reason != NO_NAME) ? (uint16_t)reason : 0;
+}
+
+const struct layout *next_layout(struct sim *sim, uint32_t shape, uint32_t type, uint32_t *cursor)
+{
+    if (type != SIM_NONE || !sim->policy->single_type)
+        return (*cursor)++ ? NULL : shapes_layout(&sim->shapes, shape, type);
+    while (*cursor < sim->variant->type_count) {
+        const struct layout *layout = shapes_layout(&sim->shapes, shape, (*cursor)++);
+        if (layout)
+            return layout;
+    }
+    return NULL;
+}
+
+static uint32_t partition_named(const struct variant *variant, const char *name)
+{
+    if (!name || !variant->partitions_declared)
+        return variant->default_partition;
+    /* Slurm lists every partition that a job would take. */
+    struct slice list = slice_of(name), item;
+    while (slice_next(&list, ',', &item))
+        for (uint32_t i = 0; i < variant->partition_count; i++)
+            if (slice_equals(item, variant->partitions[i].name))
+                return i;
+    return SIM_NONE;
+}
+
+static bool refuse_class(struct sim *sim, uint32_t request, const char *name)
+{
+    const struct job *job = sim->jobs;
+    while (job->request != request)
+        job++;
+    struct suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < sim->variant->priority_class_count; i++)
+        suggestion_offer(&suggestion, sim->variant->priority_classes[i].name);
+    const struct where where = {job->line ? sim->trace->file : NULL, job->line};
+    if (suggestion.nearest)
+        return error_at(sim->error, where, "unknown priority class '%s'; did you mean '%s'?", name, suggestion.nearest);
+    return error_at(sim->error, where,
+                    "unknown priority class '%s'; add it to priority_classes in [scheduler], or write a number", name);
+}
+
+static bool resolve_priority(struct sim *sim, uint32_t request, int32_t *priority)
+{
+    const struct request *asked = trace_request(sim->trace, request);
+    const char *name = trace_word(sim->trace, asked->priority_class);
+    const struct priority_class *classes = sim->variant->priority_classes, *found = NULL;
+    *priority = asked->priority;
+    if (!name)
+        return true;
+    for (uint32_t i = 0; i < sim->variant->priority_class_count; i++)
+        if (!strcmp(classes[i].name, name) || (!found && same_word(classes[i].name, name)))
+            found = &classes[i];
+    if (!found)
+        return refuse_class(sim, request, name);
+    *priority = found->weight;
+    return true;
+}
+
+/* By the trace's teams. */
+static const uint32_t *match_teams(struct sim *sim)
+{
+    const struct names *named = &sim->trace->teams;
+    uint32_t *teams = sim_allocate(sim, named->texts.count, sizeof *teams);
+    for (uint32_t team = 0; teams && team < sim->roster->team_count; team++) {
+        const char *name = sim->roster->teams[team].holder.name;
+        const uint32_t in_trace = names_find(named, name, strlen(name));
+        if (in_trace != NO_NAME)
+            teams[in_trace] = team;
+    }
+    return teams;
+}
+
+static void add_up_cluster(const struct cluster *cluster, double totals[])
+{
+    for (uint32_t set = 0; set < cluster->variant->nodeset_count; set++) {
+        const struct rack *rack = &cluster->racks[set];
+        const struct instance_type *type = &cluster->variant->types[cluster->groups[rack->first_group].type];
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            totals[r] += (double)rack->node_count * type->size[r];
+    }
+}
+
+static void measure(struct sim *sim, const double totals[], struct need *need, struct request_record *record)
+{
+    record->nodes = need->layout->nodes;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
+        record->demand[r] = need->layout->counted[r];
+        const double share = totals[r] > 0 ? (double)record->demand[r] / totals[r] : 0;
+        need->size = share > need->size ? share : need->size;
+    }
+    uint32_t cursor = 0;
+    for (const struct layout *layout; (layout = next_layout(sim, need->shape, SIM_NONE, &cursor));) {
+        for (uint32_t i = 0; i < layout->site_count; i++) {
+            const uint32_t type = sim->cluster.groups[layout->sites[i].group].type;
+            record->refused_types &= type < 64 ? ~(UINT64_C(1) << type) : UINT64_MAX;
+        }
+    }
+}
+
+/* Returns why the request can never run, or NULL. */
+static const char *find_layout(struct sim *sim, const struct request *asked, struct need *need)
+{
+    const uint32_t partition = partition_named(sim->variant, trace_word(sim->trace, asked->partition));
+    need->partition = partition == SIM_NONE ? sim->variant->default_partition : partition;
+    need->max_time = sim->variant->partitions[need->partition].max_time;
+    need->shape = shapes_intern(&sim->shapes, asked, need->partition);
+    if (need->shape == SIM_NONE)
+        return "";
+    if (partition == SIM_NONE) {
+        const char *reason =
+            arena_printf(&sim->arena, "there is no partition '%s'", trace_word(sim->trace, asked->partition));
+        return got_memory(sim, reason) ? reason : "";
+    }
+    const struct shape *shape = &sim->shapes.all.items[need->shape];
+    uint32_t cursor = 0;
+    if (!shape->any)
+        return hurdle_reasons[shape->hurdle];
+    if (!next_layout(sim, need->shape, SIM_NONE, &cursor))
+        return "needs more nodes than any one instance type can have";
+    need->layout = shape->any;
+    return NULL;
+}
+
+bool requests_resolve(struct sim *sim)
+{
+    const size_t count = sim->trace->requests.texts.count;
+    const uint32_t *teams = match_teams(sim);
+    sim->needs = sim_allocate(sim, count, sizeof *sim->needs);
+    sim->records->requests = arena_array(&sim->records->arena, count, sizeof *sim->records->requests);
+    if (!got_memory(sim, teams && sim->needs && sim->records->requests))
+        return false;
+    double totals[SIM_BASIC_RESOURCES] = {0};
+    add_up_cluster(&sim->cluster, totals);
+
+    for (uint32_t request = 0; request < count && !has_failed(sim); request++) {
+        const struct request *asked = trace_request(sim->trace, request);
+        struct need *need = &sim->needs[request];
+        struct request_record *record = &sim->records->requests[request];
+        need->team = teams[asked->team];
+        if (!resolve_priority(sim, request, &need->priority))
+            return false;
+        const char *refusal = find_layout(sim, asked, need);
+        *record = (struct request_record){need->team, need->partition, need->priority, .refused_types = UINT64_MAX};
+        if (!refusal) {
+            measure(sim, totals, need, record);
+            continue;
+        }
+        need->refusal = reason_of(sim, refusal);
+        record->nodes = asked->flags & REQUEST_DISTINCT_NODES ? asked->count : 1;
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            record->demand[r] = request_total(asked, (enum sim_resource)r);
+    }
+    if (has_failed(sim))
+        return false;
+    for (sim_job job = 0; sim->variant->placement == PLACEMENT_LEAST_FRAGMENTATION && job < sim->job_count; job++)
+        sim->shapes.all.items[need_of(sim, job)->shape].job_count++;
+    return true;
+}

@@ -1,0 +1,144 @@
+/* Setting a run up and taking it down. */
+#include "engine/run.h"
+
+#include "engine/admitted.h"
+#include "engine/attempts.h"
+#include "engine/causes.h"
+#include "engine/clock.h"
+#include "engine/dependencies.h"
+#include "engine/fleet/fleet.h"
+#include "engine/jobs.h"
+#include "engine/requests.h"
+
+static bool open_records(struct sim *sim)
+{
+    struct records *records = sim->records = calloc(1, sizeof *records);
+    if (!records)
+        return false;
+    uint32_t *first_node = arena_array(&records->arena, sim->variant->nodeset_count, sizeof *first_node);
+    for (uint32_t set = 0; first_node && set < sim->variant->nodeset_count; set++)
+        first_node[set] = sim->cluster.racks[set].first_node;
+    records->first_node = first_node;
+    records->end = SIM_NEVER;
+    sim->fates = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);
+    return first_node && records->jobs && names_intern(&records->reasons, "", 0) == 0;
+}
+
+static void choose_shortcuts(struct sim *sim, unsigned details)
+{
+    struct cluster *cluster = &sim->cluster;
+    if (!sim->tracks_nodes)
+        shapes_count_places(&sim->shapes);
+    cluster->counts_only = cluster->places && sim->policy->counts_places;
+    cluster->anonymous = cluster->counts_only && !(details & (DETAIL_ATTEMPTS | DETAIL_CAUSES));
+}
+
+static bool set_up(struct sim *sim, const struct run_request *request, struct error *error)
+{
+    const struct variant *variant = request->variant;
+    *error = (struct error){0};
+    *sim = (struct sim){.wake = SIM_NEVER,
+                        .variant = variant,
+                        .trace = request->trace,
+                        .request = request,
+                        .policy = variant->policy,
+                        .roster = &variant->roster,
+                        .error = error,
+                        .jobs = request->trace->jobs.items,
+                        .job_count = (uint32_t)request->trace->jobs.count,
+                        .watched = request->watched ? *request->watched : SIM_NONE,
+                        .shapes_to_extend = &sim->shapes,
+                        .forecast.cluster = &sim->cluster};
+    if (!got_memory(sim,
+                    cluster_create(&sim->cluster, variant) && open_records(sim) && VECTOR_PUSH(sim->attempts, NULL)))
+        return false;
+    sim->attempt_of = sim_allocate(sim, sim->job_count, sizeof *sim->attempt_of);
+    sim->waiting_in = sim_allocate(sim, variant->partition_count, sizeof *sim->waiting_in);
+    sim->type_lists = sim_allocate(sim, variant->type_count, sizeof *sim->type_lists);
+    fleet_create(sim);
+    if (!has_failed(sim))
+        shapes_create(&sim->shapes, &sim->cluster, sim->trace);
+    if (has_failed(sim) || !requests_resolve(sim))
+        return false;
+    const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
+    placer_create(&sim->placer, &sim->cluster, &sim->shapes);
+    choose_shortcuts(sim, details);
+    sim->dependencies = sim->trace->dependencies.count ? dependencies_create(sim->trace) : NULL;
+    if (details & DETAIL_CAUSES)
+        causes_create(sim);
+    sim->ledger = ledger_create(request, sim->records);
+    if (!got_memory(sim, sim->ledger && (sim->dependencies || !sim->trace->dependencies.count)) || has_failed(sim))
+        return false;
+    fleet_begin(sim);
+    sim->policy_state = has_failed(sim) ? NULL : sim->policy->create(sim);
+    if (!sim->policy_state)
+        sim_fail(sim, "create() returned no state");
+    return !has_failed(sim);
+}
+
+static void close_records(struct sim *sim, bool cut_short)
+{
+    if (cut_short) {
+        sim->now = sim->last_end = sim->variant->until;
+        if (sim->causes)
+            causes_review(sim);
+    }
+    if (sim->policy->finish)
+        sim->policy->finish(sim->policy_state);
+    attempts_close(sim);
+    sim->records->end = sim->last_end;
+    jobs_close(sim, cut_short);
+    fleet_close(sim);
+    got_memory(sim, ledger_close(sim->ledger));
+}
+
+static struct records *take_down(struct sim *sim)
+{
+    const bool failed = has_failed(sim);
+    if (failed && sim->error->kind == ERROR_NONE)
+        error_no_memory(sim->error);
+    if (sim->policy_state && sim->policy->destroy)
+        sim->policy->destroy(sim->policy_state);
+    ledger_destroy(sim->ledger);
+    dependencies_destroy(sim->dependencies);
+    causes_free(sim);
+    admitted_free(sim);
+    attempts_free(sim);
+    fleet_free(sim);
+    forecast_free(&sim->forecast);
+    placer_free(&sim->placer);
+    shapes_free(&sim->shapes);
+    cluster_free(&sim->cluster);
+    VECTOR_FREE(sim->timers);
+    VECTOR_FREE(sim->notices);
+    arena_free(&sim->arena);
+    if (!failed)
+        return sim->records;
+    records_destroy(sim->records);
+    return NULL;
+}
+
+struct records *run_simulate(const struct run_request *request, struct error *error)
+{
+    struct sim sim;
+    if (set_up(&sim, request, error)) {
+        const bool cut_short = clock_run(&sim);
+        if (!has_failed(&sim))
+            close_records(&sim, cut_short);
+    }
+    return take_down(&sim);
+}
+
+struct records *run_screen(const struct run_request *request, struct error *error)
+{
+    struct sim sim;
+    if (set_up(&sim, request, error)) {
+        for (sim_job job = 0; job < sim.job_count && !has_failed(&sim); job++) {
+            const uint16_t reason = job_refusal(&sim, job);
+            sim.fates[job] = (struct job_record){
+                .start = -1, .end = -1, .reason = reason, .state = reason ? SIM_JOB_REJECTED : SIM_JOB_UNFINISHED};
+        }
+        sim.records->end = 0;
+    }
+    return take_down(&sim);
+}

@@ -1,0 +1,148 @@
+/* The state of a run, which the engine's parts share. */
+#ifndef ENGINE_STATE_H
+#define ENGINE_STATE_H
+
+#include "cluster/forecast.h"
+#include "engine/ledger/ledger.h"
+#include "engine/timers.h"
+
+/* What a request of the trace means in this run. */
+struct need {
+    const struct layout *layout; /* on any type; NULL if it can never run */
+    sim_time max_time;           /* of its partition */
+    double size;
+    uint32_t team, partition, shape;
+    int32_t priority;
+    uint16_t refusal; /* with no layout, why */
+};
+
+/* A job's hold on the cluster, from its admission or start until the policy has heard of its release. */
+struct attempt {
+    const struct layout *layout;
+    sim_job job;
+    uint32_t index; /* in sim.attempts */
+    sim_time start, expected_end;
+    sim_time due;         /* when its timer fires */
+    sim_time overhead;    /* spent before its work goes on */
+    sim_time duration;    /* until it would complete */
+    double speed;         /* of its slowest node */
+    enum outcome outcome; /* what happens when it is due */
+    bool delayed;         /* the policy has had its say on `due` */
+    bool cancelled;
+    sim_job evictor;
+    uint32_t booting;   /* nodes that it waits for */
+    uint32_t record;    /* in records.attempts */
+    uint64_t absent_in; /* the forecast in which it is off the paper */
+
+    uint32_t admission; /* its entry among the admitted jobs */
+    bool claims;        /* it is admitted, and `held` is room set aside for it on booting nodes */
+
+    piece_list held;
+    VECTOR(struct ledger_use) uses;
+    VECTOR(struct sim_span) spans; /* made on demand */
+    struct attempt *next_spare;
+};
+
+/* What a job keeps from attempts that were cut short. */
+struct savings {
+    sim_time work; /* in milliseconds of its runtime */
+    uint32_t fruitless_attempts;
+};
+
+enum notice_kind { NOTICE_SUBMIT, NOTICE_RELEASE, NOTICE_LAUNCH, NOTICE_CHANGE };
+
+struct notice {
+    enum notice_kind kind;
+    uint32_t subject; /* a job, an attempt's index for a release, or a node */
+};
+
+struct sim {
+    sim_time now, wake;
+    const struct variant *variant;
+    const struct trace *trace;
+    const struct run_request *request;
+    const struct sim_policy *policy;
+    void *policy_state;
+    const struct roster *roster;
+    struct records *records;
+    struct ledger *ledger;
+    struct error *error; /* its kind is ERROR_NONE until the run fails */
+
+    const struct job *jobs;
+    struct job_record *fates; /* the records' jobs; `wait` lacks the present time while a job waits */
+    struct need *needs;       /* by request */
+    uint32_t job_count, arrived, ended;
+    uint32_t running;
+    uint32_t *waiting_in;    /* by partition */
+    uint32_t *attempt_of;    /* by job; 0 for none */
+    struct savings *savings; /* by job; NULL until an attempt is cut short */
+    VECTOR(struct attempt *) attempts;
+    struct attempt *spare_attempts;
+    uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */
+    int64_t gpus_ready, gpus_used;
+    sim_time last_end;
+    sim_job watched;
+
+    timer_heap timers;
+    VECTOR(struct notice) notices;
+    bool deferring;    /* notices are queued, because a hook is running or nodes are half changed */
+    bool deciding;     /* inside schedule() */
+    bool stirred;      /* the policy has heard of something since it last decided */
+    bool forecasting;  /* `forecast` is true to the cluster */
+    bool tracks_nodes; /* nodes come and go, so the fleet must know each one's jobs */
+    bool supply_varies;
+
+    struct cluster cluster;
+    struct shapes shapes;
+    struct shapes *shapes_to_extend; /* the same: even a reader of the run may have a layout made */
+    struct placer placer;
+    struct forecast forecast;
+    struct fleet *fleet;
+    struct admitted *admitted;         /* NULL until a job is admitted */
+    struct dependencies *dependencies; /* NULL if there are none */
+    struct causes *causes;             /* NULL unless asked for */
+
+    struct short_text job_name;
+    struct arena arena;
+};
+
+static inline bool has_failed(const struct sim *sim)
+{
+    return sim->error->kind != ERROR_NONE || sim->cluster.out_of_memory;
+}
+
+static inline const struct need *need_of(const struct sim *sim, sim_job job)
+{
+    return &sim->needs[sim->jobs[job].request];
+}
+
+static inline enum sim_job_state state_of(const struct sim *sim, sim_job job)
+{
+    return (enum sim_job_state)sim->fates[job].state;
+}
+
+static inline struct attempt *attempt_of(const struct sim *sim, sim_job job)
+{
+    return sim->attempts.items[sim->attempt_of[job]];
+}
+
+static inline sim_time limit_of(const struct sim *sim, sim_job job)
+{
+    const sim_time own = sim->jobs[job].time_limit;
+    return own != SIM_NEVER ? own : need_of(sim, job)->max_time;
+}
+
+/* Fails the run if an allocation did not succeed. */
+static inline bool got_memory(struct sim *sim, bool succeeded)
+{
+    if (!succeeded)
+        sim->cluster.out_of_memory = true;
+    return succeeded;
+}
+
+static inline void set_timer(struct sim *sim, sim_time at, enum timer_kind kind, uint32_t subject)
+{
+    got_memory(sim, timers_add(&sim->timers, at, kind, subject));
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "engine/story_facts.h"
+
+#include "cluster/fit.h"
+#include "cluster/provider.h"
+
+enum { MOST_HOLDERS_NAMED = 4 };
+
+static const char *const units[SIM_BASIC_RESOURCES] = {"GPUs", "CPUs", "GiB"};
+
+static struct short_text amount_text(int resource, int64_t amount)
+{
+    return thousandths_format(resource == SIM_MEMORY ? amount / 1024 * SIM_WHOLE : amount);
+}
+
+static int64_t free_for(const struct sim *sim, const struct layout *layout, int resource)
+{
+    int64_t sum = 0;
+    for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++) {
+        const struct group *group = &sim->cluster.groups[site->group];
+        struct sim_amounts free;
+        for (int r = 0; r < SIM_RESOURCES; r++)
+            free.of[r] = group->shelves[SIM_NODE_READY].free[r];
+        sum += resource == SIM_GPU ? gpu_equivalent(&sim->variant->types[group->type], &free) : free.of[resource];
+    }
+    return sum;
+}
+
+/* The first resource that is short, else the first that the job asks for. */
+static int telling_resource(const struct sim *sim, const struct layout *layout)
+{
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        if (free_for(sim, layout, r) < layout->counted[r])
+            return r;
+    return layout->counted[SIM_GPU] ? SIM_GPU : layout->counted[SIM_CPU] ? SIM_CPU : SIM_MEMORY;
+}
+
+static void add_up_holdings(const struct sim *sim, const struct layout *layout, int resource, int64_t by_team[])
+{
+    for (size_t i = 1; i < sim->attempts.count; i++) {
+        const struct attempt *attempt = sim->attempts.items[i];
+        if (sim->attempt_of[attempt->job] != i)
+            continue;
+        for (const struct ledger_use *use = attempt->uses.items; use < attempt->uses.items + attempt->uses.count; use++)
+            for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++)
+                if (sim->cluster.groups[site->group].nodeset == use->nodeset &&
+                    sim->cluster.groups[site->group].type == use->type)
+                    by_team[need_of(sim, attempt->job)->team] += use->amounts[resource];
+    }
+}
+
+static void tell_holders(struct sim *sim, const struct layout *layout, int resource, struct text *text)
+{
+    int64_t *by_team = calloc(sim->roster->team_count, sizeof *by_team);
+    if (!by_team) {
+        text->failed = true;
+        return;
+    }
+    add_up_holdings(sim, layout, resource, by_team);
+    int named = 0;
+    for (; named <= MOST_HOLDERS_NAMED; named++) {
+        uint32_t most = 0;
+        for (uint32_t team = 1; team < sim->roster->team_count; team++)
+            most = by_team[team] > by_team[most] ? team : most;
+        if (!by_team[most])
+            break;
+        if (named == MOST_HOLDERS_NAMED)
+            text_printf(text, ", and others");
+        else
+            text_printf(text, "%s %s %s", named ? "," : " Held there by", sim_team_name(sim, most),
+                        amount_text(resource, by_team[most]).text);
+        by_team[most] = 0;
+    }
+    text_printf(text, "%s", named ? "." : "");
+    free(by_team);
+}
+
+static void tell_supply(struct sim *sim, const struct layout *layout, struct text *text)
+{
+    uint32_t booting = 0, missing = 0;
+    for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++) {
+        const struct group *group = &sim->cluster.groups[site->group];
+        booting += group->shelves[SIM_NODE_BOOTING].node_count;
+        missing += site->second_choice ? 0 : sim->cluster.racks[group->nodeset].missing;
+    }
+    text_printf(text, "Of the nodes that it may use, %u %s booting and %u %s no machine.", booting,
+                booting == 1 ? "is" : "are", missing, missing == 1 ? "has" : "have");
+    for (const struct site *site = layout->sites; missing && site < layout->sites + layout->site_count; site++) {
+        const struct group *group = &sim->cluster.groups[site->group];
+        if (!provider_left(&sim->cluster, site->group))
+            text_printf(text, " Nodeset %s can get no more of %s.", sim->variant->nodesets[group->nodeset].name,
+                        sim->variant->types[group->type].name);
+    }
+}
+
+void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
+{
+    const sim_job job = sim->watched;
+    const struct attempt *attempt = attempt_of(sim, job);
+    const struct layout *layout = attempt ? attempt->layout : need_of(sim, job)->layout;
+    if (attempt && state_of(sim, job) == SIM_JOB_STARTING) {
+        text_printf(text, "It holds its nodes, %u of which %s booting.", attempt->booting,
+                    attempt->booting == 1 ? "is" : "are");
+        return;
+    }
+    if (cause == SIM_WAIT_PROVISIONING) {
+        tell_supply(sim, layout, text);
+        return;
+    }
+    const int resource = telling_resource(sim, layout);
+    text_printf(text, "It needs %s %s; free where it may run: %s",
+                amount_text(resource, layout->counted[resource]).text, units[resource],
+                amount_text(resource, free_for(sim, layout, resource)).text);
+    if (cause == SIM_WAIT_FRAGMENTATION)
+        text_printf(text, ", with room for %llu of its %u %s",
+                    (unsigned long long)fit_room(&sim->cluster, layout, 0, REACH_READY, layout->tasks), layout->tasks,
+                    layout->tasks == 1 ? "task" : "tasks");
+    text_printf(text, ".");
+    if (cause != SIM_WAIT_ORDER)
+        tell_holders(sim, layout, resource, text);
+}
