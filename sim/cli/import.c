@@ -52,20 +52,20 @@ const struct command import_command = {
     .name = "import",
     .operands = "FILE...",
     .summary = "turn a real cluster's configuration, or a trace, into a scenario",
-    .help =
-        "Recognises each file by its content, joins them, and prints a scenario that runs. What is assumed or not\n"
-        "modelled is listed on standard error and in the scenario's first comment. A folder stands for its files.\n"
-        "\n"
-        "  HyperPod   describe-cluster, the scheduler config and compute quotas, as the AWS CLI prints or takes them\n"
-        "  Kueue      manifests or `kubectl get` output: queues, flavors, cohorts, classes, Nodes and Workloads\n"
-        "  Slurm      slurm.conf, gres.conf, `scontrol show`, `sacctmgr dump` and `show`, sshare, sinfo, `sprio -w`\n"
-        "  Others     a Cluster Director cluster, Deadline Cloud fleets and queues, a CSV list of nodes\n"
-        "  Traces     CSV, SWF, sacct output, Philly, Alibaba openb and NREL Eagle\n"
-        "\n"
-        "examples:\n"
-        "  simcluster import slurm.conf accounts.cfg qos.psv jobs.psv > site.ini\n"
-        "  simcluster import cluster.json policy.json quotas.json workloads.json > hyperpod.ini\n"
-        "  simcluster import cluster.json --set compute.reserved.instance_types=a4-highgpu-8g > gcp.ini\n",
+    .help = "Recognises each file by its content, joins them, and prints a scenario that runs. What is\n"
+            "assumed or not modelled is listed on standard error and in the scenario's first comment. A\n"
+            "folder stands for its files.\n"
+            "\n"
+            "  HyperPod   the cluster, scheduler config and compute quotas, as `aws` prints or takes them\n"
+            "  Kueue      manifests or `kubectl get` output, with Nodes and Workloads\n"
+            "  Slurm      slurm.conf, gres.conf, `scontrol show`, `sacctmgr dump` and `show`, sshare, sinfo\n"
+            "  Others     a Cluster Director cluster, Deadline Cloud fleets, a CSV list of nodes\n"
+            "  Traces     CSV, SWF, sacct output, Philly, Alibaba openb and NREL Eagle\n"
+            "\n"
+            "examples:\n"
+            "  simcluster import slurm.conf accounts.cfg qos.psv jobs.psv > site.ini\n"
+            "  simcluster import cluster.json policy.json quotas.json workloads.json > hyperpod.ini\n"
+            "  simcluster import gcp.json --set compute.reserved.instance_types=a4-highgpu-8g > gcp.ini\n",
     .options = options,
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
