@@ -62,7 +62,7 @@ static uint32_t plan_heads(struct quota_run *run, uint32_t count)
     uint32_t hopeful = 0;
     run->victims.count = 0;
     for (struct head *head = run->heads; head < run->heads + count; head++) {
-        plan_make(run, head, true);
+        quota_plan_make(run, head, true);
         if (head->mode != PLAN_FIT && head->team->awaited.count)
             plan_to_await(run, head);
         hopeful += !plan_fails(head);
@@ -89,7 +89,7 @@ static uint32_t drop_bystanders(struct quota_run *run, uint32_t count, uint32_t 
             continue;
         }
         if (head->mode == PLAN_HOPELESS)
-            plan_make(run, head, false);
+            quota_plan_make(run, head, false);
         if (&run->heads[kept++] != head)
             run->heads[kept - 1] = *head;
     }

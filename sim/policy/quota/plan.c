@@ -182,7 +182,7 @@ static bool can_evict_anywhere(struct quota_run *run, const struct head *head)
     return false;
 }
 
-void plan_make(struct quota_run *run, struct head *head, bool may_give_up)
+void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up)
 {
     head->cursor = head->victim_count = 0;
     const bool tries_all = plan_tries_all_before_evicting(head->team);

@@ -6,7 +6,7 @@
 
 /* Fills in the head's mode, flavor, level, cursor and victims. With `may_give_up`, a head that is sure to fail and to
  * try no other flavor may get PLAN_HOPELESS. */
-void plan_make(struct quota_run *run, struct head *head, bool may_give_up);
+void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up);
 
 /* The same from the first flavor, with only the planned one allowed. */
 void plan_again(struct quota_run *run, struct head *head);

@@ -27,7 +27,7 @@ void controller_free(struct controller *controller)
     power_free(&controller->power);
     outlook_free(&controller->outlook);
     nodes_free(&controller->nodes);
-    queue_free(&controller->queue);
+    slurm_queue_free(&controller->queue);
     jobs_free(&controller->jobs);
     limits_free(&controller->limits);
     account_tree_free(&controller->accounts);
@@ -47,7 +47,7 @@ void controller_advance(struct controller *controller)
 
 static void enqueue(struct controller *controller, struct slurm_job *job)
 {
-    job->queued = queue_add(&controller->queue, job);
+    job->queued = slurm_queue_add(&controller->queue, job);
     if (!job->queued)
         run_out_of_memory(controller->sim);
 }

@@ -1,6 +1,6 @@
 #include "policy/slurm/plan.h"
 
-void plan_free(struct plan *plan)
+void slurm_plan_free(struct plan *plan)
 {
     VECTOR_FREE(plan->steps);
     VECTOR_FREE(plan->pool);

@@ -18,7 +18,7 @@ struct plan {
     VECTOR(node_word) pool;
 };
 
-void plan_free(struct plan *plan);
+void slurm_plan_free(struct plan *plan);
 
 /* Empties it. Earlier times than `now` count as now. */
 bool plan_begin(struct plan *plan, sim_time now);

@@ -21,7 +21,7 @@ bool planner_init(struct planner *planner, struct controller *controller)
 
 void planner_free(struct planner *planner)
 {
-    plan_free(&planner->plan);
+    slurm_plan_free(&planner->plan);
 }
 
 bool planner_begin(struct planner *planner)

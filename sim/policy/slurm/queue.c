@@ -10,7 +10,7 @@ bool queue_init(struct queue *queue, const struct jobs *jobs)
     return queue->lanes;
 }
 
-void queue_free(struct queue *queue)
+void slurm_queue_free(struct queue *queue)
 {
     for (uint32_t i = 0; i < queue->lane_count; i++)
         VECTOR_FREE(queue->lanes[i].jobs);
@@ -39,7 +39,7 @@ static size_t lane_length(const struct lane *lane)
     return lane->jobs.count - lane->head;
 }
 
-bool queue_add(struct queue *queue, const struct slurm_job *job)
+bool slurm_queue_add(struct queue *queue, const struct slurm_job *job)
 {
     struct lane *lane = lane_of(queue, job);
     const size_t length = lane_length(lane);

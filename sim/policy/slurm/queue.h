@@ -27,8 +27,8 @@ typedef size_t *queue_cursor;
 
 /* Those that return bool or a pointer give false or NULL when out of memory. */
 bool queue_init(struct queue *queue, const struct jobs *jobs);
-void queue_free(struct queue *queue);
-bool queue_add(struct queue *queue, const struct slurm_job *job);
+void slurm_queue_free(struct queue *queue);
+bool slurm_queue_add(struct queue *queue, const struct slurm_job *job);
 
 /* Gives every job its priority as of the tree's latest tick, unless that has been done. */
 void queue_reprioritize(struct queue *queue, struct fair_tree *tree);
