@@ -79,7 +79,8 @@ void controller_submit(struct controller *controller, sim_job id)
         job->eligible = controller->now;
         job->priority = controller->config.multifactor ? priority_of(&controller->tree, job) : 0;
         enqueue(controller, job);
-        clock_note_submission(&controller->clock, controller->now);
+        /* A job that is running already must not hold the first submissions back by batch_sched_delay. */
+        (job->inherited ? clock_note_end : clock_note_submission)(&controller->clock, controller->now);
     }
     if (tag_of(job) != 0)
         sim_tag(controller->sim, id, tag_of(job));
@@ -142,10 +143,11 @@ bool controller_has_room(struct controller *controller, const struct view *view,
 static bool add_to_spans(struct slurm_job *job, uint32_t node, uint32_t tasks)
 {
     struct sim_span *last = job->spans.count ? &job->spans.items[job->spans.count - 1] : NULL;
-    if (!last || last->first + last->count != node || last->tasks != tasks)
-        return VECTOR_PUSH(job->spans, (struct sim_span){node, 1, tasks});
-    last->count++;
-    return true;
+    if (last && last->first + last->count == node && last->tasks == tasks) {
+        last->count++;
+        return true;
+    }
+    return VECTOR_PUSH(job->spans, (struct sim_span){node, 1, tasks});
 }
 
 static bool start_on_chosen(struct controller *controller, struct slurm_job *job)

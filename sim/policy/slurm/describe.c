@@ -107,10 +107,6 @@ static void describe_queued(struct backfill *backfill, const struct slurm_job *j
 void describe_wait(struct backfill *backfill, const struct slurm_job *job, struct text *out)
 {
     struct controller *controller = backfill->controller;
-    if (job->placed) {
-        text_printf(out, "It holds its nodes, and launches at the first 30 s check after the last is up.");
-        return;
-    }
     if (!job->queued) {
         text_printf(out, "After a requeue it is not eligible for %s.",
                     duration_describe(controller->config.requeue_delay).text);

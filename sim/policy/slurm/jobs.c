@@ -150,6 +150,7 @@ bool jobs_read(struct jobs *jobs, sim_job id, struct slurm_job *out)
     if (!profile->known)
         read_profile(jobs, &info, id, profile);
     const uint32_t association = jobs->accounts->of_job[id];
+    const bool limited = info.limit != SIM_NEVER, inherited = id < inspect_trace(jobs->sim)->running_at_start;
     *out = (struct slurm_job){
         .id = id,
         .tasks = profile->tasks,
@@ -157,10 +158,10 @@ bool jobs_read(struct jobs *jobs, sim_job id, struct slurm_job *out)
         .qos = profile->qos != SIM_NONE ? profile->qos : jobs->accounts->all.items[association].default_qos,
         .association = association,
         .profile = profile,
-        .span = info.limit != SIM_NEVER ? round_up(info.limit, SIM_MINUTE) : round_up(info.estimate, SIM_SECOND),
+        .span = round_up(info.estimate, limited && !inherited ? SIM_MINUTE : SIM_SECOND),
         .submit = info.submit,
-        .limited = info.limit != SIM_NEVER,
-        .inherited = id < inspect_trace(jobs->sim)->running_at_start,
+        .limited = limited,
+        .inherited = inherited,
     };
     const uint32_t preemptor = jobs->preemptor_of[rank_of(jobs->config, out)];
     if (profile->task_class == SIM_NONE || jobs->classes.items[profile->task_class].preemptor != preemptor)

@@ -69,7 +69,9 @@ bool power_note_idle(struct power *power, uint32_t node, sim_time due)
 static struct minute_count count_at(struct minute_count count, sim_time now)
 {
     const sim_time minute = now - now % SIM_MINUTE;
-    return count.minute < minute ? (struct minute_count){.minute = minute} : count;
+    if (count.minute < minute)
+        count = (struct minute_count){.minute = minute};
+    return count;
 }
 
 sim_time power_plan_resume(const struct power *power, const node_word *chosen, sim_time now,
@@ -109,33 +111,54 @@ static bool finish_powering_down(struct power *power, sim_time now)
     return any;
 }
 
-static bool power_down_idle(struct power *power, sim_time now)
+/* The place of the node's type in its nodeset's list; 0 if it has no machine. */
+static uint32_t fallback_rank(const struct nodes *nodes, uint32_t node)
+{
+    const struct nodeset *nodeset = &nodes->variant->nodesets[nodes->all[node].nodeset];
+    uint32_t rank = nodeset->type_count - 1;
+    while (rank > 0 && nodeset->types[rank].type != nodes->all[node].type)
+        rank--;
+    return rank;
+}
+
+static bool within_suspend_rate(const struct power *power)
+{
+    return power->config->suspend_rate == 0 || power->suspended.nodes < power->config->suspend_rate;
+}
+
+static void power_down(struct power *power, uint32_t node, sim_time now)
 {
     struct nodes *nodes = power->nodes;
+    set_put(power->overdue, node, false);
+    if (!sim_power_down(nodes->sim, node))
+        return;
+    if (!list(power, &power->powering_down, node, now + power->config->suspend_timeout))
+        run_out_of_memory(nodes->sim);
+    set_add(nodes->powering_down, node);
+    nodes_update(nodes, node);
+    power->suspended.nodes++;
+}
+
+/* Nodes of the least preferred type go first, which matters where some are kept as standbys or by SuspendRate. */
+static bool power_down_idle(struct power *power, sim_time now)
+{
+    const struct nodes *nodes = power->nodes;
     for (struct ordered_key first; (first = first_of(power, power->idle)).major < now; power->any_overdue = true) {
         unlist(power, first.id);
         set_add(power->overdue, first.id);
     }
-    if (!power->any_overdue)
-        return false;
-    bool any = false;
     power->suspended = count_at(power->suspended, now);
-    FOR_EACH_NODE(node, power->overdue, nodes->count)
-    {
-        if (power->config->suspend_rate > 0 && power->suspended.nodes == power->config->suspend_rate)
-            return any;
-        set_put(power->overdue, node, false);
-        if (!sim_power_down(nodes->sim, node))
-            continue;
-        if (!list(power, &power->powering_down, node, now + power->config->suspend_timeout))
-            run_out_of_memory(nodes->sim);
-        set_add(nodes->powering_down, node);
-        nodes_update(nodes, node);
-        power->suspended.nodes++;
-        any = true;
+    const uint32_t before = power->suspended.nodes;
+    while (power->any_overdue && within_suspend_rate(power)) {
+        uint32_t last = 0;
+        FOR_EACH_NODE(node, power->overdue, nodes->count)
+        last = fallback_rank(nodes, node) > last ? fallback_rank(nodes, node) : last;
+        FOR_EACH_NODE(node, power->overdue, nodes->count)
+        if (fallback_rank(nodes, node) == last && within_suspend_rate(power))
+            power_down(power, node, now);
+        power->any_overdue = !set_is_empty(power->overdue, nodes->words);
     }
-    power->any_overdue = false;
-    return any;
+    return power->suspended.nodes > before;
 }
 
 bool power_scan(struct power *power, sim_time now)
