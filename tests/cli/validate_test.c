@@ -1,0 +1,62 @@
+#include "tests/docs/session.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+TestSuite(validate, .init = session_begin, .fini = session_end, .timeout = 120);
+
+static void write_site(void)
+{
+    session_write("site.ini", "[trace]\nfile = jobs.csv\n[instance cpu]\ncpus = 1\nmemory_gib = 1\n"
+                              "[nodeset n]\ninstance_types = cpu\nstatic_node_count = 1\n");
+}
+
+/* Every hour, teams a and b each submit a job of 1000 s to the one node. The simulation has b wait for a. */
+static void write_history(int wait_of_a, int wait_of_b)
+{
+    struct text csv = {0};
+    text_printf(&csv, "team,submit,runtime,recorded_start\n");
+    for (int submit = 0; submit < 40 * 3600; submit += 3600)
+        text_printf(&csv, "a,%d,1000,%d\nb,%d,1000,%d\n", submit, submit + wait_of_a, submit, submit + wait_of_b);
+    session_write("jobs.csv", text_string(&csv));
+    text_free(&csv);
+    write_site();
+}
+
+static void expect_verdicts(const char *expected)
+{
+    cr_expect_eq(session_run("simcluster validate site.ini | grep -E '^  (How|Which|One)' | cut -c33-39 | xargs"), 0);
+    cr_expect_str_eq(session_output(), expected);
+}
+
+Test(validate, trusts_a_model_that_gives_the_record)
+{
+    write_history(0, 1000);
+    expect_verdicts("yes yes yes\n");
+}
+
+Test(validate, tells_the_right_level_from_the_right_order)
+{
+    write_history(1000, 0);
+    expect_verdicts("yes no no\n");
+    write_history(500, 9000);
+    expect_verdicts("no yes no\n");
+}
+
+Test(validate, writes_each_groups_figures)
+{
+    write_history(0, 3000);
+    cr_expect_eq(session_run("simcluster validate site.ini --csv"), 0);
+    cr_expect(session_printed("...\nall,all jobs,80,1500,1500,3000,3000,500,500,1000,1000,0.5,0.5\n"
+                              "team,a,40,0,0,0,0,0,0,0,0,0,1\n"
+                              "team,b,40,3000,3000,3000,3000,1000,1000,1000,1000,1,0\n...\n"),
+              "%s", session_output());
+}
+
+Test(validate, refuses_a_trace_that_records_no_waits)
+{
+    write_site();
+    session_write("jobs.csv", "submit,runtime\n0,10\n");
+    cr_expect_eq(session_run("simcluster validate site.ini"), 2);
+    cr_expect(strstr(session_output(), "jobs.csv: the trace records no waits"), "%s", session_output());
+}
