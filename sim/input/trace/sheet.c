@@ -225,6 +225,9 @@ struct header_line sheet_find_header(struct slice beginning, bool (*is_known)(st
                 most_cells = cells;
             }
         }
+        /* Looking further could only find a row whose free text has more names. */
+        if (best.known >= 3 && 2 * best.known > most_cells && best.separator != ' ' && *best.text.text != '#')
+            break;
     }
     return best;
 }

@@ -46,8 +46,8 @@ struct header_line {
     int known; /* how many of its cells `is_known` accepted */
 };
 
-/* The line that names the columns, below any title or comments: the first with the most cells that `is_known` accepts,
- * or else the first with the most cells. */
+/* The line that names the columns, below any title or comments: the first that is mostly cells that `is_known` accepts,
+ * or else has the most such cells, or else the most cells. */
 struct header_line sheet_find_header(struct slice beginning, bool (*is_known)(struct slice name, const void *context),
                                      const void *context);
 

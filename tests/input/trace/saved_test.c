@@ -41,6 +41,12 @@ Test(trace_saved, each_way_gives_the_clean_jobs)
                 "id,submit,runtime,team\n1,0,1,café\n");
 }
 
+Test(trace_saved, names_of_columns_in_a_cell_do_not_make_its_row_the_header)
+{
+    expect_jobs("", "submit,runtime,team,note\n0,1,a,x|id|submit|runtime|user|team\n",
+                "id,submit,runtime,team\n1,0,1,a\n");
+}
+
 Test(trace_saved, a_team_may_be_called_anything)
 {
     expect_jobs("", "submit,runtime,team,user\n0,1,NaN,nan\n", "id,submit,runtime,user,team\n1,0,1,nan,NaN\n");
