@@ -48,6 +48,7 @@ double sim_setting_number(const struct sim *sim, const char *section, const char
 struct sim_hold {
     bool over_limit;      /* a quota or another limit would be passed, or the job is not eligible yet */
     bool nothing_to_lend; /* it is within its limits, but too little quota is free or on loan */
+    bool nodes_missing;   /* it would fit on nodes that are off, but these cannot be requested yet */
     uint32_t type;        /* the one instance type that it waits for, or SIM_NONE (as passed in) */
 };
 

@@ -53,6 +53,8 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
         const enum prospects prospects = prospects_of(sim, layout);
         best = prospects > best ? prospects : best;
     }
+    if (hold.nodes_missing && best == NODES_ON_REQUEST)
+        best = NODES_MISSING;
     if (hold.nothing_to_lend && best != NODES_MISSING)
         return (struct diagnosis){SIM_WAIT_CAPACITY, best == FITS};
     return (struct diagnosis){cause_of(best), false};

@@ -26,7 +26,10 @@ def starts_by_job(path: Path) -> dict[str, list[float]]:
 def compare(program: str, case: Path) -> tuple[int, list[str]]:
     """The number of starts, and the misses. A start that only one side has is a miss."""
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run([program, case / "scenario.ini", "-o", scratch, "--reports", "runs", "--quiet"], check=True)
+        done = subprocess.run([program, case / "scenario.ini", "-o", scratch, "--reports", "runs", "--quiet"],
+                              capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{case.name}: {done.stderr}")
         simulated = starts_by_job(Path(scratch) / "runs.csv")
     recorded = starts_by_job(case / "expected.runs.csv")
     pairs = [(job, real, ours) for job in recorded | simulated for real, ours in zip_longest(recorded[job], simulated[job])]

@@ -38,7 +38,7 @@ void idle_on_timer(struct sim *sim, uint32_t node)
         return;
     slot->idle_timer = SIM_NEVER;
     if (slot->release_at <= sim->now && sim->policy->delay && !slot->release_delayed) {
-        slot->release_delayed = true;
+        slot->release_delayed = sim->stirred = true; /* the policy may want to be woken for it */
         slot->release_at = sim->policy->delay(sim->policy_state, SIM_MOMENT_RELEASE, node, sim->now);
     }
     if (slot->release_at > sim->now) {

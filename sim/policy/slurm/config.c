@@ -323,10 +323,11 @@ bool slurm_config_read(struct slurm_config *config, struct sim *sim)
 {
     const struct variant *variant = inspect_variant(sim);
     const struct section *slurm = settings_section(&variant->settings, "slurm", NULL);
+    if (!read_passes(config, sim, slurm))
+        return false;
     read_priority(config, sim, slurm);
     read_preemption(config, variant, slurm);
-    if (!read_passes(config, sim, slurm) || !read_power(config, sim, slurm) || !read_partitions(config, sim, slurm) ||
-        !read_qoses(config, sim, slurm))
+    if (!read_power(config, sim, slurm) || !read_partitions(config, sim, slurm) || !read_qoses(config, sim, slurm))
         return false;
     warn_if_nobody_is_preempted(config, sim, slurm);
     return true;

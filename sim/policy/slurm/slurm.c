@@ -184,18 +184,21 @@ static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subjec
 
 static void slurm_diagnose(void *state, sim_job id, struct sim_hold *hold)
 {
-    const struct controller *controller = &((struct slurm *)state)->controller;
+    struct controller *controller = &((struct slurm *)state)->controller;
     const struct slurm_job *job = jobs_find(&controller->jobs, id);
-    hold->over_limit = job && !job->placed && (!job->queued || controller_limit(controller, job));
+    hold->over_limit = !job->queued || controller_limit(controller, job);
+    if (hold->over_limit || controller->power.powering_down == ORDERED_EMPTY)
+        return;
+    const struct view *view = outlook_view(&controller->outlook, job);
+    hold->nodes_missing =
+        view && !outlook_fits(&controller->outlook, view, job, view->possible, GONE_NONE, controller->usable);
 }
 
 static void slurm_describe(void *state, sim_job id, char *text, size_t size)
 {
     struct slurm *slurm = state;
-    const struct slurm_job *job = jobs_find(&slurm->controller.jobs, id);
     struct text sentences = {0};
-    if (job)
-        describe_wait(&slurm->backfill, job, &sentences);
+    describe_wait(&slurm->backfill, jobs_find(&slurm->controller.jobs, id), &sentences);
     if (sentences.failed)
         run_out_of_memory(slurm->controller.sim);
     snprintf(text, size, "%s", text_string(&sentences));
