@@ -28,7 +28,7 @@ def wait_by_cause(folder: Path) -> pd.DataFrame:
 
 def loans(folder: Path) -> pd.DataFrame:
     rows = read(folder, "borrowing").query("replication == 1")
-    return rows.pivot_table("gpu_hours", index=["variant", "lender"], columns="borrower", aggfunc="sum", fill_value=0)
+    return rows.groupby(["variant", "lender", "borrower"])["gpu_hours"].sum().unstack(fill_value=0)
 
 
 def queue_by_day(folder: Path) -> pd.DataFrame:

@@ -112,7 +112,7 @@ void add_variant_findings(struct brief *brief)
 
 void add_cause_findings(struct brief *brief)
 {
-    bool begun = false;
+    int previous = SIM_CAUSES;
     for (uint32_t i = 0; i < brief->featured_count; i++) {
         const struct picture *picture = variant_picture(brief->comparison, brief->featured[i]);
         if (!picture || !(picture->all.jobs.wait_total > 0))
@@ -121,14 +121,17 @@ void add_cause_findings(struct brief *brief)
         int chief = 0;
         for (int cause = 1; cause < SIM_CAUSES; cause++)
             chief = causes[cause] > causes[chief] ? cause : chief;
-        text_printf(&brief->draft, "%s%s", begun ? ", " : "The main cause of waiting is ", CAUSE_NAMES[chief]);
+        const bool begun = previous != SIM_CAUSES;
+        if (chief != previous)
+            text_printf(&brief->draft, "%s%s", begun ? "; " : "The main cause of waiting is ", CAUSE_NAMES[chief]);
         if (brief->featured_count > 1)
-            text_printf(&brief->draft, " in %s", variant_label(brief->comparison, brief->featured[i]).text);
+            text_printf(&brief->draft, "%s %s", chief == previous ? "," : " in",
+                        variant_label(brief->comparison, brief->featured[i]).text);
         text_printf(&brief->draft, " (%.0f%%%s)", 100 * causes[chief] / picture->all.jobs.wait_total,
                     begun ? "" : " of all wait");
-        begun = true;
+        previous = chief;
     }
-    if (begun) {
+    if (previous != SIM_CAUSES) {
         text_printf(&brief->draft, ".");
         brief_end_finding(brief, false);
     }

@@ -39,10 +39,12 @@ static struct cell measure_cell(struct brief *brief, uint32_t variant, uint32_t 
     const bool unknown_cost = MEASURES[measure].unit == UNIT_MONEY;
     struct cell cell = text_cell(brief, mean.count || unknown_cost ? measure_describe(measure, mean.mean).text : "-");
     const struct label change = change_phrase(comparison, variant, team, measure);
-    if (*change.text) {
+    /* From a baseline of 0, the change would only repeat the value. */
+    const bool from_zero = comparison_mean(comparison, brief->featured[0], team, measure).mean == 0;
+    if (*change.text && !from_zero) {
         cell.change = brief_keep(brief, change.text);
         cell.tone = tone_of(comparison_difference(comparison, variant, team, measure), measure);
-    } else if (variant == brief->featured[0] && mean.high > mean.low) {
+    } else if ((from_zero || variant == brief->featured[0]) && mean.high > mean.low) {
         text_printf(&brief->draft, "±%s", measure_describe(measure, mean.high - mean.mean).text);
         cell.change = brief_keep_draft(brief);
     }

@@ -107,9 +107,9 @@ static void put_page(struct page *page)
     put_findings(page);
     draw_variants(page);
     draw_sweep(page);
-    put_tables(page);
     if (page->pictured_count)
         put_pictures(page);
+    put_tables(page);
     PUT(page, "</body></html>\n");
 }
 

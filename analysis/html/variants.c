@@ -63,7 +63,7 @@ void draw_variants(struct page *page)
     begin_section(page, "variants", "Variants side by side",
                   page->brief->has_intervals
                       ? "Means over the replications, with 95% intervals. Variants whose intervals overlap can still "
-                        "differ clearly, since each replication gives them the same jobs: see the figures below."
+                        "differ clearly, since each replication gives them the same jobs: see the figures at the end."
                       : NULL);
     uint32_t drawn = 0;
     for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < 2 * PANELS_IN_A_ROW; i++) {

@@ -105,7 +105,7 @@ Test(comparison, says_when_replications_cannot_tell)
 
 Test(comparison, answers_whether_anyone_is_worse_off_for_sharing)
 {
-    const char *jobs = "submit,runtime,gpus,team\n0,2h,8,a\n0,1h,4,a\n30m,1h,8,b\n";
+    const char *jobs = "submit,runtime,gpus,team,priority\n0,2h,8,a,1\n0,1h,4,a,0\n30m,1h,8,b,0\n";
     struct compared compared;
     begin(&compared, 3, 1);
     add_run(&compared, 0, TEAMS("strategy = dont_lend\n"), jobs);
