@@ -6,6 +6,7 @@
 #include "model/limits.h"
 
 #include <string.h>
+#include <unistd.h>
 
 void require(bool claim, const char *what)
 {
@@ -27,11 +28,39 @@ char *confined_text(const uint8_t *data, size_t size)
         abort();
     for (size_t at = 0; at < size; at++) {
         const bool after_word = at && (is_digit(text[at - 1]) || (text[at - 1] >= 'a' && text[at - 1] <= 'z'));
-        text[at] = (char)((data[at] == '/' && !after_word) || (data[at] == '.' && at + 1 < size && data[at + 1] == '/')
-                              ? '_'
-                              : data[at]);
+        const int next = at + 1 < size ? data[at + 1] : 0;
+        const bool may_leave =
+            (data[at] == '/' && !after_word) || (data[at] == '.' && next == '/') || (data[at] == '%' && next == 'c');
+        text[at] = (char)(may_leave ? '_' : data[at]);
     }
     return text;
+}
+
+struct scratch scratch_open(void)
+{
+    struct scratch scratch = {0};
+    char *pattern = arena_string(&scratch.arena, P_tmpdir "/simcluster-fuzz-XXXXXX");
+    scratch.folder = pattern ? mkdtemp(pattern) : NULL;
+    require(scratch.folder, "a scratch folder is made");
+    return scratch;
+}
+
+const char *scratch_write(struct scratch *scratch, const char *name, struct slice content)
+{
+    const char *path = arena_printf(&scratch->arena, "%s/%s", scratch->folder, name);
+    FILE *file = path && VECTOR_PUSH(scratch->paths, path) ? fopen(path, "wbe") : NULL;
+    require(file && fwrite(content.text, 1, content.length, file) == content.length && fclose(file) == 0,
+            "a scratch file is written");
+    return path;
+}
+
+void scratch_close(struct scratch *scratch)
+{
+    for (size_t i = 0; i < scratch->paths.count; i++)
+        unlink(scratch->paths.items[i]);
+    rmdir(scratch->folder);
+    VECTOR_FREE(scratch->paths);
+    arena_free(&scratch->arena);
 }
 
 static void check_jobs(const struct trace *trace)

@@ -27,6 +27,7 @@ class Case:
     cause: str
     files: dict[str, str | bytes | int]  # a number is the size of a file that is all one hole
     command: str = "s.ini --quiet"
+    place: str = r"\S+(\.ini|\.csv|\.conf|nput)(:\d+)?: "
 
 
 def scenario(row: str, cause: str, text: str, command: str = "s.ini --quiet") -> Case:
@@ -62,7 +63,7 @@ def simulation_cases() -> Iterator[Case]:
         yield trace("One job", "past the limit", f"submit,runtime,{column}\n0,1,{most + 1}\n")
     yield trace("Simulated time", "1,000 years", "submit,runtime\n0,1001y\n")
     yield trace("Simulated time", "1,000 years", "submit,runtime\n0001-01-01,1\n2025-01-01,1\n")
-    yield trace("Simulated time", "1,000 years", "submit,runtime\n" + "0,600y\n" * 2)
+    yield Case("Simulated time", "1,000 simulated years", {"t.csv": "submit,runtime\n" + "0,600y\n" * 2}, place="")
     yield scenario("Simulated time", "365000d", "boot_time = 1001y\n")
     yield scenario("Runs", "limit is 1000000", "[sweep]\nnodeset.n.weight = 1..1001\nscenario.seed = 1..1000\n")
     yield scenario("Runs", "limit of 1000000", "[sweep]\nscenario.seed = 1..1000000000\n")
@@ -80,7 +81,7 @@ def file_cases() -> Iterator[Case]:
     blank_lines = gzip.compress(b"\n" * 16 * MIB) * 1024
     yield trace("Expansion", "500 times", gzip.compress(JOBS.encode()) + blank_lines)
     yield Case("Expansion", "500 times", {"s.ini": blank_lines})
-    yield Case("Expansion", "500 times", {"input": blank_lines}, "import input")
+    yield Case("Expansion", "500 times", {"input": gzip.compress(b"apiVersion: v1\nkind: List") + blank_lines}, "import input")
     yield trace("Line of a trace", "limit of 1 MiB", JOBS + "1" * (MIB + 1))
     yield trace("Line of a trace", "quote opens here", JOBS + '0,"1\n' + "0,1\n" * MIB)
     yield trace("Cells of a row", "limit of 16384", JOBS + "0,1" + "," * 16383)
@@ -135,7 +136,7 @@ def fault_in(case: Case, simcluster: str) -> str | None:
                     file.write(content.encode() if isinstance(content, str) else content)
         result = subprocess.run([simcluster, *case.command.split()], cwd=folder, capture_output=True, text=True,
                                 errors="replace", preexec_fn=cap, check=False)
-    placed = re.search(rf"^\S+(\.ini|\.csv|\.conf|nput)(:\d+)?: .*{re.escape(case.cause)}", result.stderr, re.MULTILINE)
+    placed = re.search(rf"^{case.place}.*{re.escape(case.cause)}", result.stderr, re.MULTILINE)
     if result.returncode == 2 and placed:
         return None
     return f"{case.row}: expected a refusal with {case.cause!r}, got status {result.returncode}: {result.stderr[-300:]}"
