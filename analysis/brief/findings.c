@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* A smaller part of a cost, or range of a sweep, gets no sentence. */
+#define WORTH_SAYING 0.02
+
 static struct measure_text overall_text(const struct brief *brief, uint32_t variant, enum measure measure)
 {
     return measure_describe(measure, overall_mean(brief->comparison, variant, measure));
@@ -49,7 +52,7 @@ static void describe_wait_change(struct brief *brief, uint32_t variant)
 
 static void describe_cost_change(struct brief *brief, uint32_t variant)
 {
-    const double worth_saying = 0.01 * overall_mean(brief->comparison, brief->featured[0], MEASURE_COST);
+    const double worth_saying = WORTH_SAYING * overall_mean(brief->comparison, brief->featured[0], MEASURE_COST);
     const struct estimate change = comparison_difference(brief->comparison, variant, SIM_NONE, MEASURE_COST);
     if (fabs(change.mean) > worth_saying && verdict_of(change) != VERDICT_NOISE)
         text_printf(&brief->draft, ", and costs %s (%s)", change.mean < 0 ? "less" : "more",
@@ -71,21 +74,33 @@ static void describe_variant(struct brief *brief, uint32_t variant)
     brief_end_finding(brief, false);
 }
 
+/* The other points that are as low, or whose interval against the baseline overlaps that of the best. */
+static uint32_t count_rivals(const struct comparison *comparison, uint32_t best, enum measure measure)
+{
+    const struct comparison_plan *plan = comparison_plan(comparison);
+    const struct estimate own = comparison_difference(comparison, best, SIM_NONE, measure);
+    uint32_t rivals = 0;
+    for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
+        const struct estimate other = comparison_difference(comparison, variant, SIM_NONE, measure);
+        rivals += variant != best && plan->variants[variant].point && (other.mean == own.mean || other.low <= own.high);
+    }
+    return rivals;
+}
+
 static void describe_best_point(struct brief *brief, enum measure measure)
 {
     const struct comparison_plan *plan = comparison_plan(brief->comparison);
-    uint32_t best = SIM_NONE, ties = 0;
+    uint32_t best = SIM_NONE;
     double lowest = INFINITY, highest = -INFINITY;
     for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
         const double value = overall_mean(brief->comparison, variant, measure);
         if (!plan->variants[variant].point)
             continue;
-        ties = value < lowest ? 0 : ties + (value == lowest);
         best = value < lowest ? variant : best;
         lowest = fmin(lowest, value);
         highest = fmax(highest, value);
     }
-    if (best == SIM_NONE || lowest == highest)
+    if (best == SIM_NONE || highest <= lowest * (1 + WORTH_SAYING))
         return;
     text_printf(&brief->draft, "Over the sweep, the %s runs from %s to %s. It is lowest", MEASURES[measure].label,
                 measure_describe(measure, lowest).text, measure_describe(measure, highest).text);
@@ -94,8 +109,11 @@ static void describe_best_point(struct brief *brief, enum measure measure)
     for (uint32_t axis = 0; axis < plan->axis_count; axis++)
         text_printf(&brief->draft, " %s %s = %s", axis ? "and" : "with", label_of(plan->axes[axis], LONGEST_LABEL).text,
                     label_of(plan->variants[best].point[axis], LONGEST_LABEL).text);
-    if (ties)
-        text_printf(&brief->draft, ", and as low at %u other point%s", ties, plural(ties));
+    const uint32_t rivals = count_rivals(brief->comparison, best, measure);
+    if (rivals)
+        text_printf(&brief->draft, "%s %u other point%s",
+                    brief->has_intervals ? "; its interval overlaps that of" : ", and as low at", rivals,
+                    plural(rivals));
     text_printf(&brief->draft, ".");
     brief_end_finding(brief, false);
 }

@@ -32,12 +32,19 @@ static struct cell text_cell(struct brief *brief, const char *text)
     return (struct cell){.text = brief_keep(brief, text)};
 }
 
+static struct cell value_cell(struct brief *brief, uint32_t variant, uint32_t team, enum measure measure)
+{
+    const struct estimate mean = comparison_mean(brief->comparison, variant, team, measure);
+    const bool unknown_cost = MEASURES[measure].unit == UNIT_MONEY;
+    return text_cell(brief, mean.count || unknown_cost ? measure_describe(measure, mean.mean).text : "-");
+}
+
+/* With its change from the baseline, or else its own interval. */
 static struct cell measure_cell(struct brief *brief, uint32_t variant, uint32_t team, enum measure measure)
 {
     const struct comparison *comparison = brief->comparison;
     const struct estimate mean = comparison_mean(comparison, variant, team, measure);
-    const bool unknown_cost = MEASURES[measure].unit == UNIT_MONEY;
-    struct cell cell = text_cell(brief, mean.count || unknown_cost ? measure_describe(measure, mean.mean).text : "-");
+    struct cell cell = value_cell(brief, variant, team, measure);
     const struct label change = change_phrase(comparison, variant, team, measure);
     /* From a baseline of 0, the change would only repeat the value. */
     const bool from_zero = comparison_mean(comparison, brief->featured[0], team, measure).mean == 0;
@@ -45,10 +52,18 @@ static struct cell measure_cell(struct brief *brief, uint32_t variant, uint32_t 
         cell.change = brief_keep(brief, change.text);
         cell.tone = tone_of(comparison_difference(comparison, variant, team, measure), measure);
     } else if ((from_zero || variant == brief->featured[0]) && mean.high > mean.low) {
-        text_printf(&brief->draft, "±%s", measure_describe(measure, mean.high - mean.mean).text);
+        text_printf(&brief->draft, "±%s", signed_amount(MEASURES[measure].unit, mean.high - mean.mean).text + 1);
         cell.change = brief_keep_draft(brief);
     }
     return cell;
+}
+
+/* With a column for each measure, there is room for the changes of two. */
+static struct cell narrow_cell(struct brief *brief, uint32_t variant, uint32_t team, enum measure measure)
+{
+    if (measure == MEASURE_WAIT_MEAN || measure == MEASURE_COST)
+        return measure_cell(brief, variant, team, measure);
+    return value_cell(brief, variant, team, measure_in(measure, brief->resource));
 }
 
 /* Whether some featured variant has more of it than 0. */
@@ -166,7 +181,7 @@ static void add_team_measures(struct brief *brief, const uint32_t *teams, uint32
         struct cell *row = add_row(table);
         row[0] = text_cell(brief, team_label(brief->comparison, teams[i]).text);
         for (uint32_t c = 0; c < columns; c++)
-            row[1 + c] = measure_cell(brief, brief->featured[0], teams[i], measure_in(COLUMNS[c], brief->resource));
+            row[1 + c] = narrow_cell(brief, brief->featured[0], teams[i], COLUMNS[c]);
     }
 }
 
@@ -214,7 +229,7 @@ static void add_points(struct brief *brief, const uint32_t *points, uint32_t cou
         for (uint32_t axis = 0; axis < plan->axis_count; axis++)
             row[families + axis] = text_cell(brief, label_of(point->point[axis], LONGEST_LABEL).text);
         for (uint32_t c = 0; c < columns; c++)
-            row[labels + c] = measure_cell(brief, points[i], SIM_NONE, measure_in(COLUMNS[c], brief->resource));
+            row[labels + c] = narrow_cell(brief, points[i], SIM_NONE, COLUMNS[c]);
     }
 }
 

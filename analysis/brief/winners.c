@@ -80,7 +80,7 @@ uint32_t describe_winners(struct brief *brief, uint32_t variant, uint32_t refere
         text_printf(draft, loss.count ? "no team%s waits less" : "no team's wait%s changes", unclear ? " clearly" : "");
     }
     if (unclear && (gain.count || loss.count))
-        text_printf(draft, "; %u %s within noise", unclear, unclear == 1 ? "is" : "are");
+        text_printf(draft, "; for %u other%s the change is within noise", unclear, plural(unclear));
     return loss.count;
 }
 

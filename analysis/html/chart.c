@@ -46,7 +46,7 @@ static struct scale scale_between(const char *what, enum measure_unit unit, doub
 
 struct scale scale_of_amounts(const char *what, enum measure_unit unit, double most)
 {
-    struct scale scale = scale_between(what, unit, 0, most, 5);
+    struct scale scale = scale_between(what, unit, 0, unit == UNIT_SHARE ? fmin(most, 1) : most, 5);
     scale.high = scale.step * ceil(scale.high / scale.step - 1e-6);
     return scale;
 }

@@ -71,19 +71,31 @@ static void place_columns(const struct grid *grid, const struct thinned *columns
         places[i] = i;
 }
 
+static struct label column_label(const struct grid *grid, uint32_t column)
+{
+    return label_of(grid->columns.texts.items[column], LONGEST_VALUE);
+}
+
+/* How far a centred label reaches to each side. */
+static double reach_of(struct label label)
+{
+    return (margin_for(text_width(label.text)) - margin_for(0)) / 2 + 2;
+}
+
 static void draw_columns(struct chart *chart, const struct grid *grid, const struct thinned *columns,
                          const double *places)
 {
-    const double first = places[0], last = places[columns->count - 1], spare = (last - first) / 12;
+    const double first = places[0], last = places[columns->count - 1];
+    const double edge = fmax(12, reach_of(column_label(grid, columns->places[columns->count - 1])) - 12);
+    const double spare = (last - first) * edge / (chart->right - chart->left - 2 * edge);
     double taken = 0;
     chart->x = (struct scale){.low = first - spare, .high = last + spare};
     for (uint32_t i = 0; i < columns->count; i++) {
-        const struct label label = label_of(grid->columns.texts.items[columns->places[i]], LONGEST_VALUE);
-        const double x = chart_x(chart, places[i]),
-                     reach = (margin_for(text_width(label.text)) - margin_for(0)) / 2 + 2;
-        if (x - reach >= taken) {
+        const struct label label = column_label(grid, columns->places[i]);
+        const double x = chart_x(chart, places[i]);
+        if (x - reach_of(label) >= taken) {
             chart_x_tick(chart, x, label.text);
-            taken = x + reach;
+            taken = x + reach_of(label);
         }
     }
     chart_x_title(chart, axis_label(comparison_plan(chart->page->comparison), grid->across).text);
@@ -145,7 +157,7 @@ static void put_heat_map(struct page *page, const struct grid *grid, uint32_t sh
     put_text(page, axis_label(plan, grid->across).text);
     PUT(page, " →</th>");
     for (uint32_t c = 0; c < columns.count; c++)
-        put_element(page, "th", label_of(grid->columns.texts.items[columns.places[c]], LONGEST_VALUE).text);
+        put_element(page, "th", column_label(grid, columns.places[c]).text);
     for (uint32_t r = 0; r < rows.count; r++) {
         PUT(page, "</tr>\n<tr>");
         put_element(page, "th", label_of(grid->rows.texts.items[rows.places[r]], LONGEST_LABEL).text);
