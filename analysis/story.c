@@ -4,19 +4,19 @@
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
-enum { MOST_STRETCHES_SHOWN = 12, TIME_WIDTH = 13, LINE_WIDTH = 110 };
+enum { MOST_STRETCHES_SHOWN = 8, FIRST_LINES_SHOWN = 24, LAST_LINES_SHOWN = 8, TIME_WIDTH = 13, LINE_WIDTH = 100 };
 
 static const struct {
-    const char *name, *meaning;
+    const char *name, *phrase, *meaning;
 } causes[SIM_CAUSES] = {
-    [SIM_WAIT_DEPENDENCY] = {"dependency", "for the jobs that it comes after"},
-    [SIM_WAIT_QUOTA] = {"quota", "because its quota or another limit would be passed"},
-    [SIM_WAIT_PROVISIONING] = {"provisioning", "for nodes that are booting or cannot be had"},
-    [SIM_WAIT_CAPACITY] = {"capacity", "because too little is free"},
-    [SIM_WAIT_FRAGMENTATION] = {"fragmentation", "because enough is free, but not in the right pieces"},
-    [SIM_WAIT_ORDER] = {"order", "because the policy holds it back, though it would fit"},
+    [SIM_WAIT_DEPENDENCY] = {"dependency", "for other jobs", "jobs that it comes after had not completed"},
+    [SIM_WAIT_QUOTA] = {"quota", "at a limit", "its team's quota or another limit would have been passed"},
+    [SIM_WAIT_PROVISIONING] = {"provisioning", "for nodes", "nodes were booting or could not be had"},
+    [SIM_WAIT_CAPACITY] = {"capacity", "for capacity", "too little was free or on loan"},
+    [SIM_WAIT_FRAGMENTATION] = {"fragmentation", "for room in one piece", "enough was free, but in the wrong pieces"},
+    [SIM_WAIT_ORDER] = {"order", "for its turn", "it would have fitted, and the policy held it back"},
 };
 
 struct teller {
@@ -29,17 +29,24 @@ struct teller {
 
 /* ---- The job ---- */
 
-static void tell_amounts(const struct teller *teller, const struct request_record *request)
+static void tell_amounts(const struct teller *teller, const struct request *asked, const struct request_record *request)
 {
     static const char *const units[SIM_BASIC_RESOURCES] = {"GPU", "CPU", "GiB"};
     const char *separator = "";
+    if (asked->mig_count) {
+        const unsigned long long partitions =
+            (unsigned long long)asked->mig_count * (asked->count ? asked->count : request->nodes);
+        text_printf(teller->out, "%llu MIG partition%s of %s", partitions, partitions == 1 ? "" : "s",
+                    trace_word(teller->trace, asked->mig_profile));
+        separator = ", ";
+    }
     for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++) {
         const int64_t amount = request->demand[resource];
-        if (!amount)
+        if (!amount || (resource == SIM_GPU && asked->mig_count))
             continue;
         const int64_t thousandths = resource == SIM_MEMORY ? llround((double)amount / 1.024) : amount;
         text_printf(teller->out, "%s%s %s%s", separator, thousandths_format(thousandths).text, units[resource],
-                    resource == SIM_MEMORY || amount == SIM_WHOLE ? "" : "s");
+                    resource == SIM_MEMORY || amount <= SIM_WHOLE ? "" : "s");
         separator = ", ";
     }
 }
@@ -62,7 +69,7 @@ static void tell_request(const struct teller *teller)
         text_printf(out, ", priority %d", request->priority);
     text_printf(out, " (variant %s, policy %s)\nIt needs ", teller->variant->name, teller->variant->policy->name);
     if (request->demand[SIM_GPU] || request->demand[SIM_CPU] || request->demand[SIM_MEMORY]) {
-        tell_amounts(teller, request);
+        tell_amounts(teller, asked, request);
         if (request->nodes > 1)
             text_printf(out, " on %s%u nodes", asked->flags & REQUEST_DISTINCT_NODES ? "" : "at least ",
                         request->nodes);
@@ -98,18 +105,6 @@ static void tell_line(const struct teller *teller, sim_time at, const char *sent
     text_printf(teller->out, "\n");
 }
 
-static void tell_entry(const struct teller *teller, const struct story_entry *entry)
-{
-    struct text line = {0};
-    if (entry->cause != SIM_CAUSES)
-        text_printf(&line, "Waits %s %s (%s). ", duration_describe(entry->to - entry->from).text,
-                    causes[entry->cause].meaning, causes[entry->cause].name);
-    text_printf(&line, "%s", entry->text ? entry->text : "");
-    tell_line(teller, entry->from, text_string(&line));
-    teller->out->failed |= line.failed;
-    text_free(&line);
-}
-
 /* Stretches of waiting that are shorter than this are summed up. */
 static sim_time shortest_shown(const struct records *records)
 {
@@ -124,34 +119,77 @@ static sim_time shortest_shown(const struct records *records)
     return longest[0] > 0 ? (sim_time)longest[1] : 0;
 }
 
-/* Tells of the short stretches from `first` on in one line, if there are several. Returns how many it took. */
-static size_t sum_up_short_stretches(const struct teller *teller, size_t first, sim_time shortest)
+/* Past the entries that share a line with `first`: what happens at one instant, or short stretches in a row. */
+static size_t end_of_line(const struct records *records, size_t first, sim_time shortest)
 {
-    const struct story_entry *entries = teller->records->story.items;
+    const struct story_entry *entries = records->story.items;
+    const bool events = entries[first].cause == SIM_CAUSES;
     size_t end = first;
-    sim_time total = 0;
-    for (; end < teller->records->story.count && entries[end].cause != SIM_CAUSES &&
-           entries[end].to - entries[end].from < shortest;
-         end++)
-        total += entries[end].to - entries[end].from;
-    if (end - first < 2)
-        return 0;
-    char line[128];
-    snprintf(line, sizeof line, "Waits %s in %zu short stretches; --all shows them.", duration_describe(total).text,
-             end - first);
-    tell_line(teller, entries[first].from, line);
-    return end - first;
+    while (end < records->story.count && (entries[end].cause == SIM_CAUSES) == events &&
+           (events ? entries[end].from == entries[first].from : entries[end].to - entries[end].from < shortest))
+        end++;
+    return end > first ? end : first + 1;
 }
 
-static void tell_events(const struct teller *teller, bool whole)
+/* `told` is the last stretch that was described in full, or NULL. */
+static void word_stretch(const struct story_entry *entry, const struct story_entry **told, struct text *line)
 {
-    const sim_time shortest = whole ? 0 : shortest_shown(teller->records);
-    for (size_t i = 0; i < teller->records->story.count;) {
-        const size_t summed = sum_up_short_stretches(teller, i, shortest);
-        if (!summed)
-            tell_entry(teller, &teller->records->story.items[i]);
-        i += summed ? summed : 1;
+    text_printf(line, "Waits %s %s", duration_describe(entry->to - entry->from).text, causes[entry->cause].phrase);
+    if (*told && (*told)->cause == entry->cause && strcmp((*told)->text, entry->text) == 0)
+        text_printf(line, ", as before.");
+    else
+        text_printf(line, ". %s", entry->text);
+    *told = entry;
+}
+
+static void word_line(const struct story_entry *entries, size_t count, const struct story_entry **told,
+                      struct text *line)
+{
+    if (entries->cause == SIM_CAUSES) {
+        for (size_t i = 0; i < count; i++)
+            text_printf(line, "%s%s", i ? " " : "", entries[i].text);
+    } else if (count == 1) {
+        word_stretch(entries, told, line);
+    } else {
+        text_printf(line, "Waits %s in %zu short stretches.",
+                    duration_describe(entries[count - 1].to - entries->from).text, count);
     }
+}
+
+static size_t count_lines(const struct records *records, sim_time shortest)
+{
+    size_t lines = 0;
+    for (size_t first = 0; first < records->story.count; first = end_of_line(records, first, shortest))
+        lines++;
+    return lines;
+}
+
+/* Returns whether anything was left out. */
+static bool tell_events(const struct teller *teller, bool whole)
+{
+    const struct records *records = teller->records;
+    const struct story_entry *entries = records->story.items, *told = NULL;
+    const sim_time shortest = whole ? 0 : shortest_shown(records);
+    const size_t lines = count_lines(records, shortest);
+    const bool cut = !whole && lines > FIRST_LINES_SHOWN + 2 * LAST_LINES_SHOWN;
+    bool summed = false;
+    struct text line = {0};
+    sim_time last_time = -1;
+    for (size_t first = 0, end = 0, number = 0; first < records->story.count; first = end, number++) {
+        end = end_of_line(records, first, shortest);
+        if (cut && number == FIRST_LINES_SHOWN)
+            tell_line(teller, -1, "...");
+        if (cut && number >= FIRST_LINES_SHOWN && number < lines - LAST_LINES_SHOWN)
+            continue;
+        summed |= entries[first].cause != SIM_CAUSES && end - first > 1;
+        text_clear(&line);
+        word_line(entries + first, end - first, &told, &line);
+        tell_line(teller, entries[first].from == last_time ? -1 : entries[first].from, text_string(&line));
+        last_time = entries[first].from;
+    }
+    teller->out->failed |= line.failed;
+    text_free(&line);
+    return cut || summed;
 }
 
 /* ---- The total ---- */
@@ -165,19 +203,26 @@ static void tell_total(const struct teller *teller)
         text_printf(teller->out, "\nIt did not wait.\n");
         return;
     }
-    text_printf(teller->out, "\nIt waited %s in all:\n", duration_describe(record->wait).text);
+    text_printf(teller->out, "\nIt waited %s in all", duration_describe(record->wait).text);
+    if (record->preemptions)
+        text_printf(teller->out, ", and was evicted %u time%s", record->preemptions,
+                    record->preemptions == 1 ? "" : "s");
+    text_printf(teller->out, ":\n");
     for (int cause = 0; cause < SIM_CAUSES; cause++) {
         const sim_time wait = teller->records->waits[teller->job][cause];
         if (wait)
-            text_printf(teller->out, "  %-14s %8s  %6s\n", causes[cause].name, duration_describe(wait).text,
-                        unit_describe(UNIT_SHARE, (double)wait / (double)record->wait).text);
+            text_printf(teller->out, "  %-14s %8s  %6s  %s\n", causes[cause].name, duration_describe(wait).text,
+                        unit_describe(UNIT_SHARE, (double)wait / (double)record->wait).text, causes[cause].meaning);
     }
+    text_printf(teller->out, "The figures of each stretch are those at its beginning.\n");
 }
 
 void story_tell(const struct run_request *run, const struct records *records, bool whole, struct text *out)
 {
     const struct teller teller = {run->variant, run->trace, records, *run->watched, out};
     tell_request(&teller);
-    tell_events(&teller, whole);
+    const bool shortened = tell_events(&teller, whole);
     tell_total(&teller);
+    if (shortened)
+        text_printf(out, "--all tells the whole story.\n");
 }

@@ -64,8 +64,8 @@ static void add_group(struct table *table, enum grouping grouping, const struct 
 static void describe_groups(const struct validation *validation, struct text *out)
 {
     struct table table = {.alignment = "lrrrrrrrr"};
-    table_cells(&table, " \t \trecorded\tsimulated\trecorded\tsimulated\trecorded\tsimulated\t ");
-    table_cells(&table, " \tjobs\tmean\tmean\tmedian\tmedian\tp95\tp95\tdistance");
+    table_cells(&table, "\t\trecorded\tsimulated\trecorded\tsimulated\trecorded\tsimulated\t");
+    table_cells(&table, "\tjobs\tmean\tmean\tmedian\tmedian\tp95\tp95\tdistance");
     size_t not_shown = 0;
     for (enum grouping grouping = GROUP_ALL; grouping < GROUP_PERIOD; grouping++) {
         const size_t count = validation->by[grouping].groups.count;

@@ -31,10 +31,15 @@ static void stop_gsl_from_aborting(void)
     gsl_set_error_handler_off();
 }
 
-static gsl_rng *open_generator(const gsl_rng_type *type, struct random_source source)
+void random_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, stop_gsl_from_aborting);
+}
+
+static gsl_rng *open_generator(const gsl_rng_type *type, struct random_source source)
+{
+    random_prepare();
     gsl_rng *generator = gsl_rng_alloc(type);
     if (generator)
         gsl_rng_set(generator, random_seed(source));

@@ -13,6 +13,9 @@ struct random_source {
     uint64_t index;      /* which of them: a node slot */
 };
 
+/* Has GSL return its errors and not abort. Opening a generator does so too. */
+void random_prepare(void);
+
 /* A well-mixed, non-zero 32-bit seed for gsl_rng_set. */
 uint32_t random_seed(struct random_source source);
 

@@ -1,6 +1,6 @@
 #include "analysis/story.h"
+#include "cli/chosen_run.h"
 #include "cli/commands.h"
-#include "study/subject.h"
 
 #include <string.h>
 
@@ -82,18 +82,8 @@ static int explain_subject(const struct invocation *invocation, const struct sub
 static int run_explain(const struct invocation *invocation)
 {
     struct error error;
-    struct warnings warnings = {0};
     struct subject subject;
-    const char *variant = NULL;
-    int64_t replication = 1;
-    const bool loaded = option_one_variant(invocation, &variant, &error) &&
-                        option_integer(invocation, "replication", 1, UINT32_MAX, &replication, &error) &&
-                        subject_load(&subject, &invocation->source,
-                                     (struct subject_request){.variant = variant, .replication = (uint32_t)replication},
-                                     &warnings, &error);
-    print_warnings(&warnings);
-    warnings_free(&warnings);
-    if (!loaded)
+    if (!load_chosen_run(invocation, &subject, &error))
         return print_error(&error);
     const int status = explain_subject(invocation, &subject);
     subject_free(&subject);
@@ -113,8 +103,8 @@ const struct command explain_command = {
             "  simcluster explain site.ini 48213 --variant shorter-half-life\n",
     .options =
         (const struct command_option[]){
-            {.name = "all", .help = "show every stretch of a long wait"},
-            {.name = "replication", .value = "N", .help = "which replication; default 1"},
+            {.name = "all", .help = "leave nothing out of a long story"},
+            REPLICATION_OPTION,
             {0},
         },
     .least_operands = 1,

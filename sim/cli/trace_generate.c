@@ -1,3 +1,4 @@
+#include "cli/chosen_run.h"
 #include "cli/commands.h"
 #include "cli/trace_output.h"
 #include "study/subject.h"
@@ -42,7 +43,7 @@ const struct command trace_generate_command = {
     .options =
         (const struct command_option[]){
             TRACE_OUTPUT_OPTIONS,
-            {.name = "replication", .value = "N", .help = "which replication; default 1"},
+            REPLICATION_OPTION,
             {0},
         },
     .least_operands = 1,

@@ -1,5 +1,6 @@
 #include "input/workload/distribution.h"
 
+#include "base/random.h"
 #include "base/units.h"
 #include "base/vector.h"
 #include "input/workload/call.h"
@@ -210,6 +211,7 @@ static bool parse_curve(const struct parser *parser, const struct curve *curve, 
     struct slice arguments[2];
     if (call_arguments(call, arguments, 2) != (curve->second == ABSENT ? 1U : 2U))
         return error_input(parser->error, "write it as %s", curve->usage);
+    random_prepare();
     out->at = curve_at;
     out->curve = curve->at;
     if (!parse_parameter(parser, curve, curve->first, arguments[0], &out->first) ||

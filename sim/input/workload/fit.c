@@ -36,7 +36,7 @@ struct fitter {
     /* Of the kind being fitted. */
     sim_job *jobs;
     size_t job_count;
-    double *first, *second;
+    double *first, *second, *third;
     size_t *word_counts;
 };
 
@@ -131,26 +131,30 @@ static void write_size_and_runtime(const struct fitter *fitter, const struct kin
     }
     fit_distribution("runtime", runtimes, DRAW_DURATION, fitter->out);
     fit_distribution(kind->size_key, sizes, DRAW_AMOUNT, fitter->out);
-    const double correlation = fit_correlation(sizes, runtimes, mean_product);
-    if (correlation != 0)
-        text_printf(fitter->out, "size_correlation = %g\n", correlation);
+    fit_correlation("size_correlation", sizes, runtimes, mean_product, fitter->out);
 }
 
 static void write_limits(const struct fitter *fitter)
 {
-    struct samples factors = {fitter->first, 0}, limits = {fitter->second, 0};
+    size_t count = 0;
+    double limit_sum = 0;
     for (size_t i = 0; i < fitter->job_count; i++) {
         const struct job *job = job_at(fitter, i);
         if (job->time_limit == SIM_NEVER || !job->time_limit || !job->runtime)
             continue;
-        factors.values[factors.count++] = (double)job->time_limit / (double)job->runtime;
-        limits.values[limits.count++] = (double)job->time_limit;
+        fitter->first[count] = (double)job->runtime;
+        fitter->second[count] = (double)job->time_limit / (double)job->runtime;
+        fitter->third[count++] = (double)job->time_limit;
+        limit_sum += (double)job->time_limit;
     }
-    if (2 * limits.count < fitter->job_count)
+    if (2 * count < fitter->job_count)
         return;
+    const struct samples runtimes = {fitter->first, count}, factors = {fitter->second, count};
     fit_distribution("overestimate", factors, DRAW_FACTOR, fitter->out);
-    if (factors.values[0] != factors.values[factors.count - 1])
-        fit_limit_steps(limits, fitter->out);
+    if (factors.values[0] == factors.values[count - 1])
+        return;
+    fit_correlation("limit_correlation", runtimes, factors, limit_sum / (double)count, fitter->out);
+    fit_limit_steps((struct samples){fitter->third, count}, fitter->out);
 }
 
 static double memory_of(const struct request *request)
@@ -311,12 +315,13 @@ bool workload_fit(const struct trace *trace, struct text *out, struct error *err
         .jobs = arena_array(&arena, jobs, sizeof *fitter.jobs),
         .first = arena_array(&arena, jobs, sizeof *fitter.first),
         .second = arena_array(&arena, jobs, sizeof *fitter.second),
+        .third = arena_array(&arena, jobs, sizeof *fitter.third),
         .word_counts = arena_array(&arena, trace->teams.texts.count + trace->words.texts.count, sizeof(size_t)),
     };
     fitter.span = trace->jobs.items[jobs - 1].submit - fitter.start;
     struct kind_total all = {0};
     const bool fitted = fitter.kind_of && fitter.totals && fitter.jobs && fitter.first && fitter.second &&
-                        fitter.word_counts && sort_into_kinds(&fitter, &all);
+                        fitter.third && fitter.word_counts && sort_into_kinds(&fitter, &all);
     if (fitted)
         write_kinds(&fitter, all);
     names_free(&fitter.kinds);

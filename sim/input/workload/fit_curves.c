@@ -137,14 +137,16 @@ void fit_distribution(const char *key, struct samples samples, enum draw_kind ki
 
 void fit_limit_steps(struct samples limits, struct text *out)
 {
-    enum { MOST_COMMON_STEPS = 50 };
+    enum { MOST_PARTS = 50 };
     gsl_sort(limits.values, 1, limits.count);
     text_printf(out, "limit_steps = ");
-    for (size_t first = 0, end; first < limits.count; first = end) {
+    for (size_t first = 0, covered = 0, end; first < limits.count; first = end) {
         end = run_end(limits, first);
-        if (end == limits.count || (end - first) * MOST_COMMON_STEPS >= limits.count)
-            text_printf(out, "%s%s", duration_format((sim_time)limits.values[first]).text,
-                        end == limits.count ? "\n" : ", ");
+        if (end < limits.count && (end - covered) * MOST_PARTS < limits.count)
+            continue;
+        text_printf(out, "%s%s", duration_format((sim_time)limits.values[first]).text,
+                    end == limits.count ? "\n" : ", ");
+        covered = end;
     }
 }
 
@@ -153,7 +155,7 @@ void fit_limit_steps(struct samples limits, struct text *out)
 enum { BINS = 200 };
 
 struct copula_grid {
-    double scores[BINS], sizes[BINS], runtimes[BINS];
+    double scores[BINS], a[BINS], b[BINS];
 };
 
 static double mean_of_bin(struct samples sorted, size_t bin)
@@ -165,28 +167,30 @@ static double mean_of_bin(struct samples sorted, size_t bin)
 static double mean_product_at(const struct copula_grid *grid, double correlation)
 {
     double sum = 0;
-    for (size_t size = 0; size < BINS; size++) {
-        double runtime = 0, weights = 0;
+    for (size_t row = 0; row < BINS; row++) {
+        double b = 0, weights = 0;
         for (size_t bin = 0; bin < BINS; bin++) {
-            const double score = grid->scores[bin], offset = score - correlation * grid->scores[size];
+            const double score = grid->scores[bin], offset = score - correlation * grid->scores[row];
             const double weight = exp((score * score - offset * offset / (1 - correlation * correlation)) / 2);
-            runtime += weight * grid->runtimes[bin];
+            b += weight * grid->b[bin];
             weights += weight;
         }
-        sum += grid->sizes[size] * runtime / weights;
+        sum += grid->a[row] * b / weights;
     }
     return sum / BINS;
 }
 
-double fit_correlation(struct samples sizes, struct samples runtimes, double mean_product)
+void fit_correlation(const char *key, struct samples a, struct samples b, double mean_product, struct text *out)
 {
-    if (sizes.values[0] == sizes.values[sizes.count - 1] || runtimes.values[0] == runtimes.values[runtimes.count - 1])
-        return 0;
+    gsl_sort(a.values, 1, a.count);
+    gsl_sort(b.values, 1, b.count);
+    if (a.values[0] == a.values[a.count - 1] || b.values[0] == b.values[b.count - 1])
+        return;
     struct copula_grid grid;
     for (size_t bin = 0; bin < BINS; bin++) {
         grid.scores[bin] = gsl_cdf_ugaussian_Pinv(((double)bin + 0.5) / BINS);
-        grid.sizes[bin] = mean_of_bin(sizes, bin);
-        grid.runtimes[bin] = mean_of_bin(runtimes, bin);
+        grid.a[bin] = mean_of_bin(a, bin);
+        grid.b[bin] = mean_of_bin(b, bin);
     }
     int low = -95, high = 95; /* hundredths */
     while (low < high) {
@@ -196,5 +200,6 @@ double fit_correlation(struct samples sizes, struct samples runtimes, double mea
         else
             high = middle;
     }
-    return low / 100.0;
+    if (low)
+        text_printf(out, "%s = %g\n", key, low / 100.0);
 }

@@ -17,10 +17,10 @@ void fit_arrivals(struct samples submits, sim_time start, sim_time span, struct 
 /* A value, a choice if the samples take few values, else their quantiles. Sorts them. */
 void fit_distribution(const char *key, struct samples samples, enum draw_kind kind, struct text *out);
 
-/* The commonest limits and the longest. Sorts the samples. */
+/* The commonest limits and the longest, with others between them where many jobs fall. Sorts the samples. */
 void fit_limit_steps(struct samples limits, struct text *out);
 
-/* The size_correlation at which size times runtime has the given mean. Both samples are sorted. */
-double fit_correlation(struct samples sizes, struct samples runtimes, double mean_product);
+/* The correlation at which `a` times `b` has the given mean, unless that is 0. Sorts the samples. */
+void fit_correlation(const char *key, struct samples a, struct samples b, double mean_product, struct text *out);
 
 #endif

@@ -98,29 +98,32 @@ static sim_time next_submit(struct generator *generator)
     return rounded(workload, (double)workload->start + after_start / workload->arrivals.rate_factor);
 }
 
-/* A Gaussian copula ties it to the size. */
-static sim_time next_runtime(const struct generator *generator, double size_share)
+/* A Gaussian copula ties the share to another. */
+static double next_tied_share(const struct generator *generator, size_t stream, double other, double correlation)
 {
-    const struct workload *workload = generator->workload;
-    const double correlation = workload->size_correlation, edge = 1e-12;
-    double share = next_share(generator, STREAM_RUNTIME);
-    if (correlation != 0) {
-        const double score = correlation * gsl_cdf_ugaussian_Pinv(size_share) +
-                             sqrt(1 - correlation * correlation) * gsl_cdf_ugaussian_Pinv(share);
-        share = fmin(fmax(gsl_cdf_ugaussian_P(score), edge), 1 - edge);
-    }
+    const double share = next_share(generator, stream), edge = 1e-12;
+    if (correlation == 0)
+        return share;
+    const double score = correlation * gsl_cdf_ugaussian_Pinv(other) +
+                         sqrt(1 - correlation * correlation) * gsl_cdf_ugaussian_Pinv(share);
+    return fmin(fmax(gsl_cdf_ugaussian_P(score), edge), 1 - edge);
+}
+
+static sim_time runtime_at(const struct workload *workload, double share)
+{
     const struct draw runtime = distribution_at(workload->runtime, share);
     return rounded(workload, runtime.text ? runtime.number : fmax(runtime.number, (double)workload->resolution));
 }
 
-static sim_time next_time_limit(const struct generator *generator, sim_time runtime)
+static sim_time next_time_limit(const struct generator *generator, sim_time runtime, double runtime_share)
 {
     const struct workload *workload = generator->workload;
+    const double share = next_tied_share(generator, STREAM_LIMIT, runtime_share, workload->limit_correlation);
     double limit = (double)runtime;
     if (workload->time_limit)
-        limit = next_draw(generator, workload->time_limit, STREAM_LIMIT).number;
+        limit = distribution_at(workload->time_limit, share).number;
     else if (workload->overestimate)
-        limit *= next_draw(generator, workload->overestimate, STREAM_LIMIT).number;
+        limit *= distribution_at(workload->overestimate, share).number;
     else if (!workload->limit_step_count)
         return SIM_NEVER;
     for (size_t i = 0; i < workload->limit_step_count; i++)
@@ -149,8 +152,11 @@ static bool add_job(struct generator *generator, uint32_t number, sim_time submi
                         section->name);
     struct draw draws[MOST_REQUEST_FIELDS];
     struct job job = {.submit = submit, .user = next_user(generator)};
-    job.runtime = next_runtime(generator, draw_fields(generator, draws));
-    job.time_limit = next_time_limit(generator, job.runtime);
+    const double size_share = draw_fields(generator, draws);
+    const double runtime_share =
+        next_tied_share(generator, STREAM_RUNTIME, size_share, generator->workload->size_correlation);
+    job.runtime = runtime_at(generator->workload, runtime_share);
+    job.time_limit = next_time_limit(generator, job.runtime, runtime_share);
     text_clear(&generator->id);
     text_printf(&generator->id, "%s-%u", section->name, number);
     job.id = trace_builder_id(generator->builder, slice_of(text_string(&generator->id)));

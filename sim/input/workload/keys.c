@@ -104,6 +104,8 @@ const struct sim_key workload_keys[] = {
     {"workload", "time_limit", SIM_KEY_TEXT, .check = check_durations, .help = "A limit that ignores the runtime."},
     {"workload", "overestimate", SIM_KEY_TEXT, .check = check_factors,
      .help = "The limit as a multiple of the runtime: `uniform(1.2, 5)`."},
+    {"workload", "limit_correlation", SIM_KEY_NUMBER, .fallback = "0", .low = -1, .high = 1,
+     .help = "Ties `overestimate` or `time_limit` to the runtime. Below 0, short jobs draw the large values."},
     {"workload", "limit_steps", SIM_KEY_TEXT, .check = check_limit_steps,
      .help = "Limits are rounded up to one of these, or down to the last: `15m, 1h, 4h, 1d`."},
     {"workload", "resolution", SIM_KEY_DURATION, .fallback = "1ms", .low = 1, .high = (double)MOST_TIME,

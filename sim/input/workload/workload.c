@@ -142,6 +142,14 @@ static bool read_fields(struct workload *workload, struct arena *arena, struct e
                     "size_correlation needs a size that varies, such as `gpus = choice(1: 80, 8: 20)`");
 }
 
+static bool check_limit_correlation(const struct workload *workload, struct error *error)
+{
+    const struct distribution *tied = workload->time_limit ? workload->time_limit : workload->overestimate;
+    return workload->limit_correlation == 0 || (tied && !distribution_is_constant(tied)) ||
+           error_at(error, section_setting(workload->section, "limit_correlation")->where,
+                    "limit_correlation needs a limit that varies, such as `overestimate = uniform(1, 5)`");
+}
+
 bool workload_read(const struct section *section, double load, struct arena *arena, struct workload *workload,
                    struct error *error)
 {
@@ -155,9 +163,11 @@ bool workload_read(const struct section *section, double load, struct arena *are
         .most_jobs = isnan(jobs) ? INFINITY : jobs,
         .sizes_together = section_number(section, "sizes") != 0,
         .size_correlation = section_number(section, "size_correlation"),
+        .limit_correlation = section_number(section, "limit_correlation"),
     };
     return check_combinations(section, error) && read_arrivals(workload, load, arena, error) &&
-           read_times(workload, arena, error) && read_fields(workload, arena, error) &&
+           read_times(workload, arena, error) && check_limit_correlation(workload, error) &&
+           read_fields(workload, arena, error) &&
            read_distribution(section, "user", DRAW_WORD, arena, &workload->user, error);
 }
 

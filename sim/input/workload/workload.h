@@ -30,7 +30,7 @@ struct workload {
     struct request_field fields[MOST_REQUEST_FIELDS]; /* sizes from the coarsest to the finest, in any file's order */
     size_t field_count;
     bool sizes_together;
-    double size_correlation;
+    double size_correlation, limit_correlation;
 };
 
 /* `load` multiplies the rate of arrivals. The workload borrows from the section and the arena. */

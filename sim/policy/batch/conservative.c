@@ -276,8 +276,9 @@ static void conservative_describe(void *context, sim_job job, char *text, size_t
     if (booking->start == SIM_NEVER)
         snprintf(text, size, "It has no reservation, because too few of the nodes that it needs can be had.");
     else
-        snprintf(text, size, "Its reservation is for %s: the first gap of %s that delays no other job.",
-                 duration_describe(booking->start).text, duration_describe(booking->end - booking->start).text);
+        snprintf(text, size, "Its reservation is %s away, in the first gap of %s that delays no other job.",
+                 duration_describe(booking->start - sim_now(state->sim)).text,
+                 duration_describe(booking->end - booking->start).text);
 }
 
 const struct sim_policy policy_conservative = {

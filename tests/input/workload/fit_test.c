@@ -43,6 +43,25 @@ Test(fit, a_fitted_model_gives_jobs_like_those_it_was_fitted_to)
     trace_destroy(real);
 }
 
+Test(fit, keeps_limits_where_short_jobs_overestimate_most)
+{
+    struct trace *real = derived("[workload w]\njobs = 20000\narrivals = poisson(15/h)\ngpus = 1\n"
+                                 "runtime = loguniform(5s, 4h)\ntime_limit = loguniform(4h, 2d)\n",
+                                 NULL, 1);
+    struct text model = {0};
+    struct error error;
+    cr_assert(workload_fit(real, &model, &error));
+    struct trace *drawn = derived(text_string(&model), NULL, 1);
+    double expected[FIGURES] = {0}, got[FIGURES] = {0};
+    measure(real, expected);
+    measure(drawn, got);
+    cr_expect_float_eq(got[LIMITS] / expected[LIMITS], 1, 0.15, "%s", text_string(&model));
+    cr_expect(strstr(text_string(&model), "limit_correlation = -0.9"), "%s", text_string(&model));
+    trace_destroy(drawn);
+    text_free(&model);
+    trace_destroy(real);
+}
+
 Test(fit, needs_enough_jobs_to_show_a_rate)
 {
     struct trace *trace = derived("[trace]\n", "submit,runtime\n0,1\n5,1\n", 1);
