@@ -170,20 +170,6 @@ static bool start_on_chosen(struct controller *controller, struct slurm_job *job
     return !sim_has_failed(controller->sim);
 }
 
-/* Nodesets may draw on one supply, so that nodes which could each be had cannot be had together. */
-static bool give_up_a_node(struct controller *controller)
-{
-    const struct nodes *nodes = &controller->nodes;
-    for (size_t word = nodes->words; word-- > 0;) {
-        const node_word off = controller->chooser.chosen[word] & nodes->off[word];
-        if (off) {
-            controller->usable[word] &= ~((node_word)1 << (WORD_NODES - 1 - __builtin_clzll(off)));
-            return true;
-        }
-    }
-    return false;
-}
-
 static sim_time expected_end(const struct controller *controller, const struct slurm_job *job)
 {
     return job->limited ? controller->now + job->span : sim_job_attempt(controller->sim, job->id).expected_end;
@@ -230,8 +216,11 @@ bool controller_start(struct controller *controller, const struct view *view, st
         choose_nodes(&controller->chooser, view, job, controller->usable, GONE_NONE);
         if (start_on_chosen(controller, job))
             break;
-        if (!give_up_a_node(controller) ||
-            !outlook_enough(&controller->outlook, view, job, controller->usable, GONE_NONE))
+        const uint32_t contested = nodes_last_contested(&controller->nodes, controller->chooser.chosen);
+        if (contested == SIM_NONE)
+            return false;
+        set_put(controller->usable, contested, false);
+        if (!outlook_enough(&controller->outlook, view, job, controller->usable, GONE_NONE))
             return false;
     }
     queue_take(&controller->queue, job, cursor);

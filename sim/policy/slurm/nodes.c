@@ -130,6 +130,38 @@ const int32_t *nodes_size(const struct nodes *nodes, uint32_t node)
     return nodes->variant->types[type].allocatable;
 }
 
+static bool share_a_supply(const struct nodeset *a, const struct nodeset *b)
+{
+    for (uint32_t i = 0; i < a->type_count; i++)
+        for (uint32_t j = 0; j < b->type_count; j++)
+            if (a->types[i].type == b->types[j].type)
+                return true;
+    return a->compute != SIM_NONE && a->compute == b->compute;
+}
+
+/* The nodeset's last node in the set that is off, or SIM_NONE. */
+static uint32_t last_off(const struct nodes *nodes, const node_word *set, uint32_t index)
+{
+    const struct nodeset *nodeset = &nodes->variant->nodesets[index];
+    const uint32_t first = nodes->first_of[index], end = first + nodeset->static_count + nodeset->dynamic_count;
+    uint32_t last = SIM_NONE;
+    for (uint32_t node = set_next(set, first, end, true); node < end; node = set_next(set, node + 1, end, true))
+        last = set_has(nodes->off, node) ? node : last;
+    return last;
+}
+
+uint32_t nodes_last_contested(const struct nodes *nodes, const node_word *set)
+{
+    const struct nodeset *nodesets = nodes->variant->nodesets;
+    for (uint32_t later = nodes->variant->nodeset_count - 1; later > 0; later--) {
+        const uint32_t node = last_off(nodes, set, later);
+        for (uint32_t earlier = 0; node != SIM_NONE && earlier < later; earlier++)
+            if (share_a_supply(&nodesets[earlier], &nodesets[later]) && last_off(nodes, set, earlier) != SIM_NONE)
+                return node;
+    }
+    return SIM_NONE;
+}
+
 static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint32_t preemptor, departure gone)
 {
     const struct slurm_job *job = &nodes->jobs->slots.items[tenant->slot];

@@ -67,6 +67,10 @@ void nodes_vacate(struct nodes *nodes, const struct slurm_job *job);
 /* What jobs can get of it; one that is off counts as its nodeset's first type. */
 const int32_t *nodes_size(const struct nodes *nodes, uint32_t node);
 
+/* Nodesets may draw on one supply, so that nodes which could each be woken cannot be woken together. This is the last
+ * such node of the set, or SIM_NONE. */
+uint32_t nodes_last_contested(const struct nodes *nodes, const node_word *set);
+
 /* The room for a job on an available node. */
 struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone);
 

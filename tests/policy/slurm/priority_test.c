@@ -5,6 +5,7 @@
 
 TestSuite(slurm_priority, .timeout = 120);
 
+#define WHOLE_NODES "[trace]\ndefault.nodes = 1\n"
 #define MULTIFACTOR "[slurm]\nSchedulerType = sched/builtin\nPriorityType = priority/multifactor\n"
 
 Test(slurm_priority, job_size_and_its_reverse)
@@ -23,18 +24,19 @@ Test(slurm_priority, age_counts_only_at_ticks)
     SLURM_NODES(1)                                                                                                     \
     MULTIFACTOR "PriorityWeightAge = 600\nPriorityMaxAge = 10\nPriorityWeightQOS = 100\n"                              \
                 "[qos high]\npriority = 7\n"
-    expect_starts(AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,299,\nold,1,10,\nnew,290,10,high\n",
+    expect_starts(WHOLE_NODES AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,299,\nold,1,10,\nnew,290,10,high\n",
                   "running@0 new@299 old@309");
-    expect_starts(AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,301,\nold,1,10,\nnew,290,10,high\n",
+    expect_starts(WHOLE_NODES AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,301,\nold,1,10,\nnew,290,10,high\n",
                   "running@0 old@301 new@311");
 }
 
 Test(slurm_priority, the_sum_is_truncated_once)
 {
     /* 10.5 + 10.5 is 21, which beats the 20 + 0 of `first`; truncating each term would tie them. */
-    expect_starts(SLURM_NODES(1) MULTIFACTOR "PriorityWeightQOS = 20\nPriorityWeightAssoc = 21\n"
-                                             "[qos top]\npriority = 40\n[qos half]\npriority = 21\n"
-                                             "[team a]\npriority = 0\n[team b]\npriority = 1\n[team c]\npriority = 2\n",
+    expect_starts(WHOLE_NODES SLURM_NODES(1) MULTIFACTOR
+                  "PriorityWeightQOS = 20\nPriorityWeightAssoc = 21\n"
+                  "[qos top]\npriority = 40\n[qos half]\npriority = 21\n"
+                  "[team a]\npriority = 0\n[team b]\npriority = 1\n[team c]\npriority = 2\n",
                   "id,submit,runtime,qos,team\nrunning,0,50,top,c\nfirst,1,10,top,a\nsecond,2,10,half,b\n",
                   "running@0 second@50 first@60");
 }
@@ -141,7 +143,7 @@ Test(slurm_priority, tied_accounts_do_not_pool_their_users)
 
 Test(slurm_priority, the_user_who_has_used_less_goes_first_after_a_tick)
 {
-    expect_starts(SLURM_NODES(1) MULTIFACTOR "PriorityWeightFairshare = 1000\n",
+    expect_starts(WHOLE_NODES SLURM_NODES(1) MULTIFACTOR "PriorityWeightFairshare = 1000\n",
                   "id,submit,runtime,user\na1,0,200,a\na2,1,200,a\na3,2,200,a\nb1,3,200,b\n",
                   "a1@0 a2@200 b1@400 a3@600");
 }
