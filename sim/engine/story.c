@@ -120,6 +120,8 @@ void story_stopped(struct sim *sim, const struct attempt *attempt, enum outcome 
     }
     if (state_of(sim, attempt->job) < SIM_JOB_RUNNING)
         text_printf(&text, " before it has begun to run.");
+    else if (sim->now == attempt->start)
+        text_printf(&text, " at once.");
     else
         text_printf(&text, " after %s; it loses %s of work.", duration_describe(sim->now - attempt->start).text,
                     duration_describe(lost).text);

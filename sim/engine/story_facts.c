@@ -5,7 +5,7 @@
 
 enum { MOST_HOLDERS_NAMED = 4 };
 
-static const char *const units[SIM_BASIC_RESOURCES] = {"GPUs", "CPUs", "GiB"};
+static const char *const units[SIM_BASIC_RESOURCES] = {"GPU", "CPU", "GiB"};
 
 static struct short_text amount_text(int resource, int64_t amount)
 {
@@ -107,13 +107,15 @@ void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
         return;
     }
     const int resource = telling_resource(sim, layout);
-    text_printf(text, "It needs %s %s; free where it may run: %s",
+    text_printf(text, "It needs %s %s%s; free where it may run: %s",
                 amount_text(resource, layout->counted[resource]).text, units[resource],
+                resource == SIM_MEMORY || layout->counted[resource] <= SIM_WHOLE ? "" : "s",
                 amount_text(resource, free_for(sim, layout, resource)).text);
-    if (cause == SIM_WAIT_FRAGMENTATION)
-        text_printf(text, ", with room for %llu of its %u %s",
-                    (unsigned long long)fit_room(&sim->cluster, layout, 0, REACH_READY, layout->tasks), layout->tasks,
-                    layout->tasks == 1 ? "task" : "tasks");
+    if (cause == SIM_WAIT_FRAGMENTATION && layout->tasks == 1)
+        text_printf(text, ", but no node has room for it");
+    else if (cause == SIM_WAIT_FRAGMENTATION)
+        text_printf(text, ", with room for %llu of its %u tasks",
+                    (unsigned long long)fit_room(&sim->cluster, layout, 0, REACH_READY, layout->tasks), layout->tasks);
     text_printf(text, ".");
     if (cause != SIM_WAIT_ORDER)
         tell_holders(sim, layout, resource, text);

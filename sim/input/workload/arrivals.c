@@ -155,6 +155,12 @@ void arrivals_begin(struct arrivals *arrivals, sim_time start)
     arrivals->steady_now = steady_time_of(arrivals, start);
 }
 
+double arrivals_expected(const struct arrivals *arrivals, sim_time end)
+{
+    return (steady_time_of(arrivals, end) - arrivals->steady_now) * arrivals->rate_factor *
+           arrivals->process.mean_burst / arrivals->process.mean_gap;
+}
+
 static double next_gap(const struct arrivals *arrivals, gsl_rng *random)
 {
     const struct arrival_process *process = &arrivals->process;

@@ -38,6 +38,9 @@ struct arrivals {
 
 void arrivals_begin(struct arrivals *arrivals, sim_time start);
 
+/* The mean number of jobs from now until `end`. */
+double arrivals_expected(const struct arrivals *arrivals, sim_time end);
+
 /* The time of the next job; never before the last. It may lie past MOST_TIME. */
 double arrivals_next(struct arrivals *arrivals, gsl_rng *random);
 

@@ -1,6 +1,7 @@
 #include "input/jobs.h"
 #include "input/workload/replay.h"
 #include "input/workload/workload.h"
+#include "model/limits.h"
 
 #include <string.h>
 
@@ -32,6 +33,27 @@ bool jobs_are_random(const struct variant *variant)
     return replay_resampling(trace_options_of(variant)) != RESAMPLE_NONE;
 }
 
+/* Refuses too many jobs before any is drawn. */
+static bool check_job_count(const struct variant *variant, size_t from_file, struct error *error)
+{
+    const double load = section_number(trace_options_of(variant), "load");
+    double expected = (double)from_file;
+    struct arena arena = {0};
+    bool within = true;
+    for (const struct section *section = NULL; within && (section = next_workload(variant, section));) {
+        struct workload workload;
+        within = workload_read(section, load, &arena, &workload, error);
+        expected += within ? workload_expected_jobs(&workload) : 0;
+        if (within && expected > MOST_JOBS)
+            within = error_at(error, section->where,
+                              "with workload %s there would be about %.2g jobs, and the limit is %d; lower the rate, "
+                              "the duration or `jobs`",
+                              section->name, expected, MOST_JOBS);
+    }
+    arena_free(&arena);
+    return within;
+}
+
 static bool add_workloads(const struct variant *variant, struct random_source random, struct trace_builder *builder,
                           struct error *error)
 {
@@ -57,7 +79,7 @@ struct trace *jobs_derive(const struct trace *read, const struct variant *varian
     if (!trace_builder_start(&builder, options, error))
         return NULL;
     if (replay_trace(read, trace_options_of(variant), random, &builder, error) &&
-        add_workloads(variant, random, &builder, error))
+        check_job_count(variant, builder.trace->jobs.count, error) && add_workloads(variant, random, &builder, error))
         return trace_builder_finish(&builder, error);
     trace_builder_abandon(&builder);
     return NULL;

@@ -62,7 +62,8 @@ static bool read_distribution(const struct section *section, const char *key, en
 static bool refuse_both(const struct section *section, const char *key, const char *other, struct error *error)
 {
     const struct setting *setting = section_setting(section, key);
-    return !setting || !setting->written || !section_setting(section, other) ||
+    const bool is_default = setting && setting->key->fallback && strcmp(setting->text, setting->key->fallback) == 0;
+    return !setting || is_default || !section_setting(section, other) ||
            error_at(error, setting->where, "workload %s has both `%s` and `%s`; keep one", section->name, key, other);
 }
 
@@ -104,12 +105,7 @@ static bool read_arrivals(struct workload *workload, double load, struct arena *
     if (!weekly_cycle_parse(slice_of(weekly->text), arrivals->weekly, error))
         return blame(weekly, error);
     arrivals_begin(arrivals, workload->start);
-    const double expected = fmin(workload->most_jobs, (double)(workload->end - workload->start) * load *
-                                                          arrivals->process.mean_burst / arrivals->process.mean_gap);
-    return expected <= MOST_JOBS || error_at(error, process->where,
-                                             "workload %s would have about %.2g jobs, and the limit is %d; lower the "
-                                             "rate or the duration",
-                                             section->name, expected, MOST_JOBS);
+    return true;
 }
 
 static bool read_times(struct workload *workload, struct arena *arena, struct error *error)
@@ -169,6 +165,14 @@ bool workload_read(const struct section *section, double load, struct arena *are
            read_times(workload, arena, error) && check_limit_correlation(workload, error) &&
            read_fields(workload, arena, error) &&
            read_distribution(section, "user", DRAW_WORD, arena, &workload->user, error);
+}
+
+double workload_expected_jobs(const struct workload *workload)
+{
+    const struct arrivals *arrivals = &workload->arrivals;
+    if (workload->submit || workload->end == SIM_NEVER)
+        return workload->most_jobs;
+    return fmin(workload->most_jobs, arrivals_expected(arrivals, workload->end));
 }
 
 static bool varies(const struct distribution *distribution)

@@ -37,6 +37,9 @@ struct workload {
 bool workload_read(const struct section *section, double load, struct arena *arena, struct workload *workload,
                    struct error *error);
 
+/* How many jobs it gives on average. */
+double workload_expected_jobs(const struct workload *workload);
+
 /* Whether two replications can differ; true too if the section is faulty. */
 bool workload_is_random(const struct section *section);
 

@@ -138,4 +138,21 @@ Test(generate, mistakes_name_their_line)
     expect_not_derived(STEADY "nodes = 1\ntasks = 2\n", NULL, "model.ini:7: workload a has both");
     expect_not_derived(STEADY "size_correlation = 0.5\n", NULL, "needs a size that varies");
     expect_not_derived("[workload a]\nruntime = 1\nduration = 52w\narrivals = poisson(1000/s)\n", NULL, "the limit is");
+    expect_not_derived("[workload a]\nruntime = 1\nduration = 52w\narrivals = poisson(2/s)\n"
+                       "[workload b]\nruntime = 1\njobs = 6e7\nsubmit = 0\n",
+                       NULL, "model.ini:5: with workload b");
+    expect_not_derived("[workload a]\nruntime = 1\nduration = 1d\narrivals = poisson(500/s)\n"
+                       "weekly = 1, 0, 0, 0, 0, 0, 0\n",
+                       NULL, "about 3e+08 jobs");
+    expect_not_derived(STEADY "limit_correlation = 0.5\n", NULL, "needs a limit that varies");
+    expect_not_derived("[workload a]\nruntime = 1\njobs = 1\nsubmit = 0\ndaily = 1, 2\n", NULL, "has both");
+}
+
+Test(generate, defaults_that_are_written_out_conflict_with_nothing)
+{
+    struct trace *trace = derived("[workload a]\nruntime = 1\njobs = 3\nsubmit = 0\ndaily = 1\n"
+                                  "weekly = 1, 1, 1, 1, 1, 1, 1\n",
+                                  NULL, 1);
+    cr_expect_eq(trace->jobs.count, 3);
+    trace_destroy(trace);
 }
