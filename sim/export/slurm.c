@@ -175,11 +175,22 @@ static void write_partition(struct exporter *exporter, uint32_t index, struct te
     text_printf(out, "\n");
 }
 
+/* The NodeName lines express these, and an import needs them to know the types. */
+static void carry_sizes(struct exporter *exporter)
+{
+    static const char *const KEYS[] = {"cpus",      "memory_gib",       "gpus",
+                                       "gpu_model", "allocatable_cpus", "allocatable_memory_gib"};
+    for (uint32_t type = 0; type < exporter->variant->type_count; type++)
+        for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+            export_carry_setting(exporter, export_section(exporter, "instance", exporter->variant->types[type].name),
+                                 KEYS[i]);
+}
+
 static void write_conf(struct exporter *exporter, bool has_accounts, struct text *out)
 {
     const struct variant *variant = exporter->variant;
     const struct section *scheduler = export_section(exporter, "scheduler", NULL);
-    text_printf(out, "# Put these lines into slurm.conf, in place of those with the same keys.\n");
+    text_printf(out, "# Merge these lines into slurm.conf. Nodes have the scenario's names.\n");
     write_settings(exporter, has_accounts, out);
     write_power_saving(exporter, out);
     text_printf(out, "\n");
@@ -190,6 +201,7 @@ static void write_conf(struct exporter *exporter, bool has_accounts, struct text
         write_partition(exporter, i, out);
     if (variant->preemption_grace % SIM_SECOND == 0)
         export_take(exporter, scheduler, "preemption_grace");
+    carry_sizes(exporter);
     export_account_for_rest(exporter);
     export_write_carried(exporter, out);
 }

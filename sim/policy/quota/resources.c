@@ -1,5 +1,7 @@
 #include "policy/quota/resources.h"
 
+#include "model/amounts.h"
+
 __extension__ typedef __int128 product;
 
 /* For a basic resource and an earlier one: the first amounts of both that were not 0, which all must match. */
@@ -43,23 +45,11 @@ static void note_roster(struct survey *survey, const struct roster *roster)
     }
 }
 
-static struct sim_amounts node_capacity(const struct variant *variant, const struct nodeset_type *listed)
-{
-    const struct instance_type *type = &variant->types[listed->type];
-    struct sim_amounts capacity = {{type->size[SIM_GPU], type->size[SIM_CPU], type->size[SIM_MEMORY]}};
-    for (int profile = 0; profile < SIM_MIG_PROFILES; profile++) {
-        capacity.of[SIM_MIG + profile] = (int64_t)listed->mig[profile] * (type->size[SIM_GPU] / SIM_WHOLE);
-        if (listed->mig[profile])
-            capacity.of[SIM_GPU] = 0;
-    }
-    return capacity;
-}
-
 static void note_nodes(struct survey *survey, const struct variant *variant)
 {
     for (uint32_t i = 0; i < variant->nodeset_count; i++) {
         for (uint32_t t = 0; t < variant->nodesets[i].type_count; t++) {
-            const struct sim_amounts capacity = node_capacity(variant, &variant->nodesets[i].types[t]);
+            const struct sim_amounts capacity = amounts_of_node(variant->types, &variant->nodesets[i].types[t]);
             note(survey, &capacity);
         }
     }
@@ -105,7 +95,7 @@ struct sim_amounts resources_at_most(const struct variant *variant, uint32_t typ
         for (uint32_t t = 0; t < set->type_count; t++) {
             if (set->types[t].type != type)
                 continue;
-            const struct sim_amounts each = node_capacity(variant, &set->types[t]);
+            const struct sim_amounts each = amounts_of_node(variant->types, &set->types[t]);
             for (int resource = 0; resource < SIM_RESOURCES; resource++)
                 most.of[resource] += each.of[resource] * (set->static_count + set->dynamic_count);
         }

@@ -53,19 +53,13 @@ bool is_scontrol_listing(struct slice text)
            (slice_equals(key, "PartitionName") && has_text(text, " TotalNodes="));
 }
 
-static void add_fields(struct site *site, struct slice line, struct where where)
-{
-    for (struct slice key, value; !import_failed(site->importer) && assignment_next(&line, ' ', &key, &value);)
-        site_field(site, key, value, where);
-}
-
 /* A line named DEFAULT holds for the later ones of its kind. */
 static void read_entry(struct site *site, enum record_kind kind, const struct value **defaults, struct slice name,
                        struct slice line, struct where where)
 {
     FOR_EACH_VALUE (field, *defaults)
         site_field(site, slice_of(field->key), slice_of(field->text), field->where);
-    add_fields(site, line, where);
+    site_fields(site, line, where);
     if (slice_is_word(name, "default"))
         *defaults = site_end_record(site, where);
     else
@@ -108,14 +102,14 @@ static void read_line(struct site *site, struct slice line, struct where where, 
         fail_at(site->importer->error, where, "\"%.*s\" is no line of slurm.conf; write Key=Value",
                 SLICE_ARGUMENTS(line));
     } else if (describes_gres(line)) {
-        add_fields(site, line, where);
+        site_fields(site, line, where);
         site_add_record(site, RECORD_GRES, where);
     } else if (slice_is_word(key, "NodeName")) {
         read_entry(site, RECORD_NODES, &site->node_defaults, value, line, where);
     } else if (slice_is_word(key, "PartitionName")) {
         read_entry(site, RECORD_PARTITION, &site->partition_defaults, value, line, where);
     } else {
-        add_fields(site, line, where);
+        site_fields(site, line, where);
         site_add_record(site, slice_is_word(key, "NodeSet") ? RECORD_NODE_SET : RECORD_SETTINGS, where);
     }
 }

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "model/limits.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -206,9 +207,48 @@ static void apply_gres(void *context, struct site_node *node)
         node->gres_model = line->model;
 }
 
+static int by_node_count(const void *left, const void *right)
+{
+    const struct value *a = left, *b = right;
+    const int order = strverscmp(record_text(a, "TotalNodes"), record_text(b, "TotalNodes"));
+    return order ? order : (a->where.line > b->where.line) - (a->where.line < b->where.line);
+}
+
+/* `scontrol show partition` alone has only totals. The smallest partition of a node says most about it. */
+static void derive_nodes(struct site *site)
+{
+    struct importer *importer = site->importer;
+    const size_t count = site->records[RECORD_PARTITION].count;
+    struct value *partitions =
+        arena_copy(&importer->arena, site->records[RECORD_PARTITION].items, count, sizeof *partitions);
+    if (!import_allocated(importer, partitions))
+        return;
+    qsort(partitions, count, sizeof *partitions, by_node_count);
+    for (const struct value *record = partitions; record < partitions + count; record++) {
+        const int64_t nodes = count_in(site, record, "TotalNodes", 0);
+        struct tres total = {0}, item;
+        for (struct slice rest = slice_of(record_text(record, "TRES")), text; slice_next(&rest, ',', &text);)
+            if (tres_parse(import_printf(importer, "%.*s", SLICE_ARGUMENTS(text)), &item))
+                for (int kind = 0; kind < SIM_BASIC_RESOURCES; kind++)
+                    total.of[kind] = item.of[kind] == SIM_UNLIMITED ? total.of[kind] : item.of[kind];
+        if (!nodes)
+            continue;
+        const char *line = import_printf(
+            importer, "IsListing=yes NodeName=%s CPUs=%" PRId64 " RealMemory=%" PRId64 " Gres=gpu:%" PRId64,
+            record_text(record, "Nodes"), count_in(site, record, "TotalCPUs", 0) / nodes, total.of[SIM_MEMORY] / nodes,
+            total.of[SIM_GPU] / SIM_WHOLE / nodes);
+        site_fields(site, slice_of(line), record->where);
+        site_add_record(site, RECORD_NODES, record->where);
+        import_note(importer, NOTE_ASSUMED, record->where,
+                    "a partition's nodes are equal parts of its totals; `scontrol show node` tells");
+    }
+}
+
 void site_nodes_read(struct site_nodes *nodes)
 {
     struct site *site = nodes->site;
+    if (!site->records[RECORD_NODES].count)
+        derive_nodes(site);
     for (size_t i = 0; i < site->records[RECORD_NODES].count && !import_failed(site->importer); i++) {
         const struct value *record = &site->records[RECORD_NODES].items[i];
         struct definition definition = {nodes, read_hardware(site, record)};

@@ -23,6 +23,12 @@ void site_field(struct site *site, struct slice key, struct slice text, struct w
         import_allocated(importer, VECTOR_PUSH(site->fields, field));
 }
 
+void site_fields(struct site *site, struct slice line, struct where where)
+{
+    for (struct slice key, value; !import_failed(site->importer) && assignment_next(&line, ' ', &key, &value);)
+        site_field(site, key, value, where);
+}
+
 const struct value *site_end_record(struct site *site, struct where where)
 {
     struct arena *arena = &site->importer->arena;

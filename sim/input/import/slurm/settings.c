@@ -43,6 +43,17 @@ static void warn_if_other(struct site *site, const struct spelling *spelling, co
                     basename(earlier->where.file), earlier->where.line);
 }
 
+static const char *translate_uncut_items(struct site *site, const struct spelling *spelling, const struct value *field)
+{
+    const char *comma = strrchr(field->text, ',');
+    struct value whole = *field;
+    whole.text = import_printf(site->importer, "%.*s", comma ? (int)(comma - field->text) : 0, field->text);
+    import_note(site->importer, NOTE_WARNING, field->where,
+                "%s is cut short at \"%s\", and what is cut is left out; list it again with -P", field->key,
+                field->text);
+    return site_translate(site, spelling, &whole);
+}
+
 static void write_key(struct site *site, const struct spelling *spelling, const struct value *field,
                       struct outline_section *section, const char *key)
 {
@@ -56,10 +67,7 @@ static void write_key(struct site *site, const struct spelling *spelling, const 
             warn_if_other(site, spelling, earlier, field);
         return;
     }
-    if (is_cut)
-        fail_at(importer->error, field->where, "%s is cut short at \"%s\"; list it again with -P", field->key,
-                field->text);
-    const char *value = site_translate(site, spelling, field);
+    const char *value = is_cut ? translate_uncut_items(site, spelling, field) : site_translate(site, spelling, field);
     outline_replace(&site->seen, seen, key, field->where, value);
     if (!value[0] ||
         (strcmp(value, default_of(site, spelling)) == 0 && !outline_key(&importer->outline, section, key))) {

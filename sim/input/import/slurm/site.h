@@ -31,6 +31,9 @@ struct site {
 /* Adds a field to the record being read, in place of one with the same key. */
 void site_field(struct site *site, struct slice key, struct slice text, struct where where);
 
+/* The same for each Key=Value of a line. */
+void site_fields(struct site *site, struct slice line, struct where where);
+
 /* Ends the record, and returns it as a map that lasts as long as the import; NULL after a failure. */
 const struct value *site_end_record(struct site *site, struct where where);
 void site_add_record(struct site *site, enum record_kind kind, struct where where);
