@@ -39,7 +39,8 @@ static bool write_both(const char *scenario, const char *jobs, struct error *err
         unlink(scenario);
         return false;
     }
-    printf("Wrote %s and %s. To run them:\n  simcluster %s\n", scenario, jobs, scenario);
+    printf("Wrote %s and %s. To run them%s:\n  simcluster scenario.ini\n", scenario, jobs,
+           strchr(scenario, '/') ? ", in that folder" : "");
     return true;
 }
 

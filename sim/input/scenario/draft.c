@@ -76,6 +76,9 @@ static char *beside(struct arena *arena, const char *file, struct slice path)
 
 const char *draft_locate(const struct draft *draft, struct slice path, struct where where)
 {
+    const char *home = getenv("HOME");
+    if (home && path.length > 1 && strncmp(path.text, "~/", 2) == 0)
+        return arena_printf(draft->arena, "%s%.*s", home, (int)path.length - 1, path.text + 1);
     char *located = beside(draft->arena, where.line ? where.file : draft->path, path);
     if (!located || access(located, F_OK) == 0)
         return located;

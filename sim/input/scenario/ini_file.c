@@ -14,6 +14,8 @@ struct parser {
     struct ini_file *file;
     struct error *error;
     size_t bytes;
+    size_t indent;      /* of the latest key */
+    struct text joined; /* its value, once a further line has added to it */
     bool failed;
 };
 
@@ -64,12 +66,64 @@ static char *read_value(struct arena *arena, const char *written)
     return trimmed_copy(arena, written, end);
 }
 
+/* NULL stands for a text that there was no memory for. */
+static bool check_text(struct parser *parser, const char *text)
+{
+    if (!text)
+        return error_no_memory(parser->error);
+    return is_utf8(slice_of(text)) ||
+           error_at(parser->error, stream_where(parser->stream), "the line is not UTF-8 text; save the file as UTF-8");
+}
+
 static bool add_line(struct parser *parser, bool is_header, const char *key, const char *value)
 {
     const struct ini_line line = {is_header, key, value, stream_where(parser->stream)};
-    if (key && value && !(is_utf8(slice_of(key)) && is_utf8(slice_of(value))))
-        return error_at(parser->error, line.where, "the line is not UTF-8 text; save the file as UTF-8");
-    return (key && value && VECTOR_PUSH(parser->file->lines, line)) || error_no_memory(parser->error);
+    return check_text(parser, key) && check_text(parser, value) &&
+           (VECTOR_PUSH(parser->file->lines, line) || error_no_memory(parser->error));
+}
+
+static struct ini_line *latest_line(const struct parser *parser)
+{
+    return parser->file->lines.count ? &parser->file->lines.items[parser->file->lines.count - 1] : NULL;
+}
+
+static bool wants_an_item(const char *list, size_t length)
+{
+    return !length || list[length - 1] == ',' || list[length - 1] == '|';
+}
+
+/* inih would take every indented line for a continuation, though people indent keys too. */
+static bool continues_list(const struct parser *parser, const char *line, size_t indent)
+{
+    const struct ini_line *key = latest_line(parser);
+    return key && !key->is_header && indent > parser->indent && *line != '[' && line[strcspn(line, "=;#")] != '=' &&
+           (parser->joined.bytes.count || wants_an_item(key->value, strlen(key->value)));
+}
+
+static bool continue_list(struct parser *parser, const char *line)
+{
+    struct text *list = &parser->joined;
+    const char *items = read_value(parser->arena, line);
+    if (!check_text(parser, items))
+        return false;
+    if (!list->bytes.count)
+        text_printf(list, "%s", latest_line(parser)->value);
+    if (list->bytes.count)
+        text_printf(list, "%s", wants_an_item(text_string(list), list->bytes.count) || *items == '|' ? " " : ", ");
+    text_printf(list, "%s", items);
+    return list->bytes.count <= MOST_SCENARIO_LINE_BYTES ||
+           error_at(parser->error, latest_line(parser)->where, "the value is longer than the limit of %d bytes",
+                    MOST_SCENARIO_LINE_BYTES);
+}
+
+static bool end_list(struct parser *parser)
+{
+    if (!parser->joined.bytes.count && !parser->joined.failed)
+        return true;
+    const char *list = parser->joined.failed ? NULL : arena_string(parser->arena, text_string(&parser->joined));
+    text_clear(&parser->joined);
+    latest_line(parser)->value = list;
+    return list || error_no_memory(parser->error);
 }
 
 /* Headers do not go through inih, which cuts long ones and drops those with no keys. */
@@ -124,14 +178,23 @@ static bool prepare_line(struct parser *parser, struct slice line, char *buffer)
                         MOST_SCENARIO_BYTES >> 20);
     copy_plainly(line, buffer);
     char *start = buffer + strspn(buffer, " \t");
-    if (*start == '[') {
-        const bool added = add_header(parser, start);
+    const size_t indent = (size_t)(start - buffer);
+    if (ends_here(start))
+        return true;
+    const bool continues = continues_list(parser, start, indent);
+    if (!continues && !end_list(parser))
+        return false;
+    if (continues || *start == '[') {
+        const bool taken = continues ? continue_list(parser, start) : add_header(parser, start);
         *buffer = '\0';
-        return added;
+        return taken;
     }
-    if (!ends_here(start) && (!strpbrk(start, "=:") || *start == '=' || *start == ':'))
-        return error_at(parser->error, where,
-                        "\"%.80s\" is neither a [section] nor key = value; a comment begins with ; or #", start);
+    if (!strpbrk(start, "=:") || *start == '=' || *start == ':')
+        return error_at(parser->error, where, "\"%.80s\" is neither a [section] nor key = value; %s", start,
+                        parser->file->lines.count ? "a comment begins with ; or #"
+                                                  : "a comment begins with ; or #, and `simcluster import` makes a "
+                                                    "scenario of a trace or a cluster's configuration");
+    parser->indent = indent;
     hide_colons_in_key(start);
     return true;
 }
@@ -187,7 +250,9 @@ bool ini_file_read(struct stream *stream, struct arena *arena, struct ini_file *
 {
     struct parser parser = {.stream = stream, .arena = arena, .file = out, .error = error};
     const int bad_line = parse(&parser);
-    if (parser.failed)
+    const bool taken = !parser.failed && end_list(&parser);
+    text_free(&parser.joined);
+    if (!taken)
         return false;
     return !bad_line || error_at(error, (struct where){stream_where(stream).file, (uint32_t)bad_line},
                                  "the line is neither a [section] nor key = value");

@@ -103,9 +103,10 @@ static bool resolve_storage(struct resolver *resolver, const struct setting *sto
         struct slice mount = item;
         slice_next(&mount, ':', &id);
         mount = slice_trim(mount);
-        if (!id.length || id.text[0] == '/' || (mount.length && mount.text[0] != '/'))
+        if (!id.length || id.text[0] == '/' || (mount.length && mount.text[0] != '/') ||
+            memchr(mount.text, ':', mount.length))
             return error_at(resolver->error, storage->where,
-                            "storage \"%.*s\" is not an ID and an absolute path, as in scratch: /scratch",
+                            "storage \"%.*s\" is not an ID and an absolute path, as in scratch: /scratch, home: /home",
                             SLICE_ARGUMENTS(item));
         for (uint32_t i = 0; i < out->storage_count; i++)
             if (slice_equals(id, ids[i]))
@@ -168,6 +169,24 @@ static bool resolve_nodeset(struct resolver *resolver, const struct section *sec
     return resolve_types(resolver, section, compute, out) && (!storage || resolve_storage(resolver, storage, out));
 }
 
+static bool warn_of_short_computes(struct resolver *resolver)
+{
+    const struct variant *variant = resolver->variant;
+    uint32_t *wanted = resolver_array(resolver, variant->compute_count, sizeof *wanted);
+    for (uint32_t i = 0; wanted && i < variant->nodeset_count; i++) {
+        const struct nodeset *nodeset = &variant->nodesets[i];
+        if (nodeset->compute == SIM_NONE || !nodeset->static_count)
+            continue;
+        const struct compute *compute = &variant->computes[nodeset->compute];
+        wanted[nodeset->compute] += nodeset->static_count;
+        if (wanted[nodeset->compute] > compute->capacity)
+            warn_at(resolver->warnings, nodeset->where,
+                    "nodeset %s cannot get all its static nodes, since compute %s has a capacity of %u", nodeset->name,
+                    compute->name, compute->capacity);
+    }
+    return wanted;
+}
+
 bool resolve_nodesets(struct resolver *resolver)
 {
     struct variant *variant = resolver->variant;
@@ -186,5 +205,5 @@ bool resolve_nodesets(struct resolver *resolver)
                             "with this nodeset the cluster has more than the limit of %d nodes", MOST_NODES);
     }
     variant->nodesets = nodesets;
-    return nodesets;
+    return nodesets && warn_of_short_computes(resolver);
 }

@@ -89,9 +89,11 @@ static bool resolve_priority_classes(struct resolver *resolver, const struct set
     for (struct slice list = slice_of(setting->text), item, name, number; list_next(&list, &item);) {
         int64_t weight;
         split_pair(item, &name, &number);
-        if (!name.length || !integer_parse(number, &weight) || weight < INT32_MIN || weight > INT32_MAX)
+        if (!name.length || memchr(name.text, ':', name.length) || !integer_parse(number, &weight) ||
+            weight < INT32_MIN || weight > INT32_MAX)
             return error_at(resolver->error, setting->where,
-                            "\"%.*s\" is not a priority class; write a name and a whole number, as in training: 70",
+                            "\"%.*s\" is not a priority class; write a name and a whole number, as in "
+                            "inference: 100, training: 70",
                             SLICE_ARGUMENTS(item));
         for (uint32_t i = 0; i < variant->priority_class_count; i++)
             if (slice_equals(name, classes[i].name))

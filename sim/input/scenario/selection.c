@@ -77,14 +77,18 @@ static bool read_filter(const struct section *section, bool listed, struct filte
     return true;
 }
 
-static bool matches_any(const char *patterns, const char *name)
+static bool matches(struct slice written, const char *name)
 {
     char pattern[MOST_NAME_BYTES + 1];
-    for (struct slice list = slice_of(patterns), item; list_next(&list, &item);) {
-        snprintf(pattern, sizeof pattern, "%.*s", SLICE_ARGUMENTS(item));
-        if (fnmatch(pattern, name, FNM_NOESCAPE) == 0)
+    snprintf(pattern, sizeof pattern, "%.*s", SLICE_ARGUMENTS(written));
+    return fnmatch(pattern, name, FNM_NOESCAPE) == 0;
+}
+
+static bool matches_any(const char *patterns, const char *name)
+{
+    for (struct slice list = slice_of(patterns), item; list_next(&list, &item);)
+        if (matches(item, name))
             return true;
-    }
     return false;
 }
 
@@ -177,6 +181,24 @@ static bool warn_of_unknown_models(struct resolver *resolver, const struct setti
     return true;
 }
 
+static bool warn_of_idle_patterns(struct resolver *resolver, const struct setting *patterns)
+{
+    if (!patterns || !resolver->warnings)
+        return true;
+    if (!resolver_know_all_types(resolver))
+        return false;
+    for (struct slice list = slice_of(patterns->text), item; list_next(&list, &item);) {
+        size_t i = 0;
+        while (i < resolver->known_types.count && !matches(item, resolver->known_types.items[i]->type.name))
+            i++;
+        if (i == resolver->known_types.count)
+            warn_at(resolver->warnings, patterns->where,
+                    "no instance type matches \"%.*s\"; a pattern covers the whole name, as g5.* does",
+                    SLICE_ARGUMENTS(item));
+    }
+    return true;
+}
+
 static const struct setting *first_filter(const struct section *section)
 {
     for (size_t i = 0; i < COUNT_OF(FILTER_KEYS); i++)
@@ -222,7 +244,9 @@ bool resolve_selection(struct resolver *resolver, const struct section *section,
     if (!listed && !first_filter(section))
         return refuse_empty(section, NULL, resolver->error);
     if (!read_filter(section, listed, &filter, resolver->error) ||
-        (filter.models && !warn_of_unknown_models(resolver, section_setting(section, "accelerators"))))
+        (filter.models && !warn_of_unknown_models(resolver, section_setting(section, "accelerators"))) ||
+        !warn_of_idle_patterns(resolver, section_setting(section, "allowed_instance_types")) ||
+        !warn_of_idle_patterns(resolver, section_setting(section, "excluded_instance_types")))
         return false;
     struct candidates candidates = {0};
     bool done = listed ? gather_listed(resolver, &filter, listed, &candidates)

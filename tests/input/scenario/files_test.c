@@ -125,3 +125,38 @@ Test(scenario_files, the_resolved_scenario_keeps_each_variants_default_policy)
     cr_expect_str_eq(load(text_string(&text))->policy->name, "quota");
     text_free(&text);
 }
+
+Test(scenario_files, a_list_goes_on_over_lines_that_are_indented_further)
+{
+    static const char *const FORMS[] = {
+        MACHINES "[scheduler]\npriority_classes = a: 3,\n    b: 2, ; x = y\n\n    ; note\n    c: 1\nplacement = spread",
+        MACHINES "[scheduler]\n  priority_classes =\n    a: 3\n    b: 2\n    c: 1\n  placement: spread",
+        MACHINES "[scheduler]\npriority_classes = a: 3, b: 2,\n\tc: 1\n\tplacement = spread\n",
+        "[scheduler]\nplacement = spread\npriority_classes = a: 3,\n b: 2, c: 1\n " MACHINES,
+        MACHINES "[scheduler]\nplacement = spread\npriority_classes = a: 3,\n b: 2, c: 1",
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        const struct variant *variant = load(FORMS[i]);
+        cr_expect_str_eq(value_of(variant, "scheduler", NULL, "priority_classes"), "a: 3, b: 2, c: 1", "form %zu", i);
+        cr_expect_str_eq(value_of(variant, "scheduler", NULL, "placement"), "spread", "form %zu", i);
+    }
+    size_t count;
+    load(MACHINES "[sweep]\nscenario.seed = 1 |\n  2\n  | 3\n");
+    cr_expect_str_eq(scenario_lines(last_scenario(), "sweep", &count)->value, "1 | 2 | 3");
+}
+
+Test(scenario_files, a_list_with_another_separator_is_not_read_as_one_item)
+{
+    expect_refusal(MACHINES "[scheduler]\npriority_classes = a: 3; b: 2\n", "s.ini:5:", "not a priority class");
+    expect_refusal(MACHINES "storage = a: /a b: /b\n", "s.ini:4:", "not an ID and an absolute path");
+    load(MACHINES "excluded_instance_types = g5.* g6.*\n");
+    cr_assert_eq(last_warnings()->count, 1);
+    cr_expect(strstr(last_warnings()->lines[0], "no instance type matches \"g5.* g6.*\""));
+}
+
+Test(scenario_files, a_path_may_begin_at_the_home_folder)
+{
+    setenv("HOME", "/home/someone", 1);
+    cr_expect_str_eq(value_of(load(MACHINES "[trace]\nfile = ~/jobs.csv\n"), "trace", NULL, "file"),
+                     "/home/someone/jobs.csv");
+}

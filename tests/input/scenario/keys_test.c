@@ -56,6 +56,7 @@ Test(scenario_keys, broken_syntax_is_refused)
     expect_refusal(MACHINES "[team a\n", "s.ini:4:", "not a header");
     expect_refusal(MACHINES "[team a] strategy = lend\n", "s.ini:4:", "not a header");
     expect_refusal(MACHINES "boot_time 5m\n", "s.ini:4:", "neither");
+    expect_refusal("id,submit,runtime\n", "s.ini:1:", "simcluster import");
     expect_refusal(MACHINES "[team]\n", "s.ini:4:", "needs a name");
     expect_refusal(MACHINES "[scheduler main]\n", "s.ini:4:", "takes no name");
     expect_refusal("", "s.ini:", "no machines");

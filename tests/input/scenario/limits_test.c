@@ -50,6 +50,16 @@ Test(scenario_limits, lengths)
     expect_too_long("", MOST_KEY_BYTES + 1, " = 1", "limit of 1000 bytes");
 }
 
+Test(scenario_limits, a_value_over_several_lines)
+{
+    struct text ini = {0};
+    text_printf(&ini, MACHINES "storage =\n");
+    for (int i = 0; i < MOST_SCENARIO_LINE_BYTES; i++)
+        text_printf(&ini, "  s%d\n", i);
+    expect_refusal(text_string(&ini), "s.ini:4:", "limit of 65535 bytes");
+    text_free(&ini);
+}
+
 Test(scenario_limits, the_longest_line_is_read_whole)
 {
     struct text ini = {0};

@@ -159,3 +159,11 @@ Test(scenario_machines, partitions_name_nodesets_and_have_one_default)
     expect_refusal(MACHINES "[partition p]\nnodesets = gpus\n", "s.ini:5:", "did you mean \"gpu\"");
     expect_refusal(MACHINES "[partition p]\ndefault = yes\n[partition q]\ndefault = yes\n", "s.ini:7:", "already");
 }
+
+Test(scenario_machines, static_nodes_beyond_a_shared_capacity_get_a_warning)
+{
+    load("[compute c]\ninstance_types = g5.xlarge\ncapacity = 3\n"
+         "[nodeset a]\ncompute_id = c\nstatic_node_count = 3\n[nodeset b]\ncompute_id = c\nstatic_node_count = 1\n");
+    cr_assert_eq(last_warnings()->count, 1);
+    cr_expect(strstr(last_warnings()->lines[0], "nodeset b cannot get all its static nodes"));
+}
