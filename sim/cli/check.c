@@ -3,6 +3,7 @@
 #include "cli/studies.h"
 #include "engine/run.h"
 #include "study/overview/overview.h"
+#include "study/tune/problem.h"
 
 struct findings {
     struct text details;
@@ -39,6 +40,14 @@ static void describe_briefly(struct table *table, const struct variant *variant,
     table_cell(table, "%zu", overview_rejected_count(trace, screened));
 }
 
+static bool check_tuning(struct study *study, const struct variant *variant, struct error *error)
+{
+    struct problem problem = {.scenario = study->scenario};
+    size_t lines;
+    scenario_lines(study->scenario, "tune", &lines);
+    return !lines || problem_read(&problem, study->request.source, variant, &study->arena, error);
+}
+
 static bool check_variant(struct study *study, uint32_t index, struct findings *findings, struct error *error)
 {
     struct run_jobs jobs = {0};
@@ -46,7 +55,7 @@ static bool check_variant(struct study *study, uint32_t index, struct findings *
     struct variant *variant = plan_resolve(&study->plan, index, NULL, error);
     if (variant && shelf_jobs(&study->shelf, variant, 1, &jobs, error))
         screened = run_screen(&(struct run_request){.variant = variant, .trace = jobs.trace, .replication = 1}, error);
-    const bool sound = screened;
+    const bool sound = screened && (index || check_tuning(study, variant, error));
     for (size_t i = 0; sound && i < screened->warnings.count; i++)
         warn_at(&study->warnings, (struct where){0}, "%s", screened->warnings.lines[i]);
     if (sound && (index == 0 || study->request.variants.count))
