@@ -45,7 +45,14 @@ static bool check_tuning(struct study *study, const struct variant *variant, str
     struct problem problem = {.scenario = study->scenario};
     size_t lines;
     scenario_lines(study->scenario, "tune", &lines);
-    return !lines || problem_read(&problem, study->request.source, variant, &study->arena, error);
+    if (!lines)
+        return true;
+    if (!problem_read(&problem, study->request.source, variant, &study->arena, error))
+        return false;
+    struct variant *first = problem_resolve(&problem, &(struct point){0}, error);
+    const bool resolved = first;
+    variant_destroy(first);
+    return resolved;
 }
 
 static bool check_variant(struct study *study, uint32_t index, struct findings *findings, struct error *error)
