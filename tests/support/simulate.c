@@ -5,8 +5,6 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-static const unsigned ALL_DETAILS = DETAIL_ATTEMPTS | DETAIL_CAUSES | DETAIL_TIMELINE | DETAIL_BORROWING;
-
 static bool load_jobs(struct simulated *run, const char *csv, struct error *error)
 {
     run->trace = trace_read(settings_section(&run->variant->settings, "trace", NULL), csv, false, NULL, error);

@@ -5,6 +5,8 @@
 #include "engine/run.h"
 #include "input/scenario/scenario.h"
 
+enum { ALL_DETAILS = DETAIL_ATTEMPTS | DETAIL_CAUSES | DETAIL_TIMELINE | DETAIL_BORROWING };
+
 struct simulated {
     struct scenario *scenario;
     struct variant *variant;
