@@ -3,7 +3,8 @@
 FUZZ ?= $(notdir $(wildcard tests/fuzz/inputs/*))
 FUZZ_SECONDS ?= 300
 FUZZED := $(BUILD)/fuzz
-FUZZ_FLAGS := -O1 -g -Wno-pass-failed -fsanitize=address,undefined -fno-sanitize-recover=all
+# Loops over an empty array add 0 to a null pointer, which GCC defines and Clang does only with the last flag.
+FUZZ_FLAGS := -O1 -g -Wno-pass-failed -fsanitize=address,undefined -fno-sanitize-recover=all -fno-delete-null-pointer-checks
 FUZZED_SOURCES := $(LIBRARY_SOURCES) tests/fuzz/support.c
 FUZZ_PROGRAMS := $(FUZZ:%=$(FUZZED)/%.fuzzer)
 
