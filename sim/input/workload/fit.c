@@ -11,10 +11,13 @@ enum { FEWEST_JOBS = 10, MOST_WORDS = 200 };
 
 /* A kind is fitted if it has this share of the jobs or of the work. */
 #define COMMON_SHARE 0.005
+/* With this share, one team's jobs are a kind of their own, so that teams keep their different peaks. */
+#define OWN_KIND_SHARE 0.03
 
 /* Interned by its bytes. A column that is the kind's size, or that it lacks, is 0. */
 struct kind {
     int64_t gpus, cpus, count;
+    const char *team; /* NULL for several */
     const char *size_key;
     const char *mig_profile;
     uint32_t mig_count;
@@ -72,23 +75,48 @@ static double work_of(const struct request *request, const struct job *job)
     return size_of(request) * (counts_parts ? (double)each / SIM_WHOLE : 1) * (double)job->runtime;
 }
 
-static bool sort_into_kinds(struct fitter *fitter, struct kind_total *all)
+static struct kind_total add_up_kinds(const struct fitter *fitter)
 {
     const struct trace *trace = fitter->trace;
-    for (uint32_t request = 0; request < trace->requests.texts.count; request++) {
-        const struct kind kind = kind_of_request(trace, trace_request(trace, request));
-        fitter->kind_of[request] = names_intern(&fitter->kinds, &kind, sizeof kind);
-        if (fitter->kind_of[request] == NO_NAME)
-            return false;
-    }
+    struct kind_total all = {0};
+    memset(fitter->totals, 0, fitter->kinds.texts.count * sizeof *fitter->totals);
     for (size_t i = trace->running_at_start; i < trace->jobs.count; i++) {
         const struct job *job = &trace->jobs.items[i];
         const double work = work_of(trace_request(trace, job->request), job);
         fitter->totals[fitter->kind_of[job->request]].jobs++;
         fitter->totals[fitter->kind_of[job->request]].work += work;
-        all->jobs++;
-        all->work += work;
+        all.jobs++;
+        all.work += work;
     }
+    return all;
+}
+
+static bool has_share(struct kind_total part, struct kind_total all, double share)
+{
+    return (double)part.jobs >= share * (double)all.jobs || part.work > share * all.work;
+}
+
+static bool assign_kind(struct fitter *fitter, uint32_t index, bool by_team)
+{
+    const struct request *request = trace_request(fitter->trace, index);
+    struct kind kind = kind_of_request(fitter->trace, request);
+    kind.team = by_team ? fitter->trace->teams.texts.items[request->team] : NULL;
+    fitter->kind_of[index] = names_intern(&fitter->kinds, &kind, sizeof kind);
+    return fitter->kind_of[index] != NO_NAME;
+}
+
+static bool sort_into_kinds(struct fitter *fitter, struct kind_total *all)
+{
+    const size_t requests = fitter->trace->requests.texts.count;
+    for (uint32_t request = 0; request < requests; request++)
+        if (!assign_kind(fitter, request, true))
+            return false;
+    *all = add_up_kinds(fitter);
+    for (uint32_t request = 0; request < requests; request++)
+        if (!has_share(fitter->totals[fitter->kind_of[request]], *all, OWN_KIND_SHARE) &&
+            !assign_kind(fitter, request, false))
+            return false;
+    add_up_kinds(fitter);
     return true;
 }
 
@@ -282,7 +310,7 @@ static void write_kinds(struct fitter *fitter, struct kind_total all)
                 all.jobs, duration_describe(fitter->span).text);
     for (uint32_t kind = 0; kind < fitter->kinds.texts.count; kind++) {
         const struct kind_total total = fitter->totals[kind];
-        if ((double)total.jobs < COMMON_SHARE * (double)all.jobs && total.work <= COMMON_SHARE * all.work) {
+        if (!has_share(total, all, COMMON_SHARE)) {
             rare.jobs += total.jobs;
             rare.work += total.work;
             continue;
@@ -310,7 +338,7 @@ bool workload_fit(const struct trace *trace, struct text *out, struct error *err
         .trace = trace,
         .out = out,
         .kind_of = arena_array(&arena, requests, sizeof *fitter.kind_of),
-        .totals = arena_array(&arena, requests, sizeof *fitter.totals),
+        .totals = arena_array(&arena, 2 * requests, sizeof *fitter.totals),
         .start = trace->jobs.items[trace->running_at_start].submit,
         .jobs = arena_array(&arena, jobs, sizeof *fitter.jobs),
         .first = arena_array(&arena, jobs, sizeof *fitter.first),
