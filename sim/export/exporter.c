@@ -103,9 +103,10 @@ const char *export_name(struct exporter *exporter, const char *kind, const char 
         return exporter->new_names.items[index];
     const char *chosen = nearest_allowed(exporter, name, rule, rule->longest);
     const char *stem = nearest_allowed(exporter, name, rule, rule->longest - ROOM_FOR_NUMBER);
-    if (!is_free(exporter, kind, name, chosen, rule))
-        for (size_t number = index + 1; !exporter->failed && !is_free(exporter, kind, name, chosen, rule); number++)
-            chosen = export_printf(exporter, "%s-%zu", stem, number);
+    /* Past 2 the numbers leap, so that many names with one stem need no long search. */
+    for (size_t number = 2; !exporter->failed && !is_free(exporter, kind, name, chosen, rule);
+         number = (number > index ? number : index) + 1)
+        chosen = export_printf(exporter, "%s-%zu", stem, number);
     key = export_printf(exporter, "%s %s", kind, chosen);
     exporter->failed |= index == NO_NAME || !VECTOR_PUSH(exporter->new_names, chosen) ||
                         names_intern(&exporter->used_names, key, strlen(key)) == NO_NAME;

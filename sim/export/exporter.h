@@ -63,6 +63,9 @@ const struct setting *export_take(struct exporter *exporter, const struct sectio
 /* The same for every setting of these rows of the key table: "quota.*, strategy". */
 void export_take_all(struct exporter *exporter, const struct section *section, const char *keys);
 
+/* Whether it is written, and not yet taken. */
+bool export_is_left(const struct exporter *exporter, const struct setting *setting);
+
 void export_carry(struct exporter *exporter, struct carried_line line);
 
 /* Takes and carries a setting, also one that has its default. */

@@ -45,7 +45,7 @@ void export_carry_setting(struct exporter *exporter, const struct section *secti
         export_carry(exporter, (struct carried_line){section->kind, section->name, setting->name, setting->text});
 }
 
-static bool is_left(const struct exporter *exporter, const struct setting *setting)
+bool export_is_left(const struct exporter *exporter, const struct setting *setting)
 {
     const uintptr_t address = (uintptr_t)setting;
     return setting->written && names_find(&exporter->taken, &address, sizeof address) == NO_NAME;
@@ -68,7 +68,7 @@ static void account_for(struct exporter *exporter, const struct section *section
     struct text keys = {0};
     for (uint32_t i = 0; i < section->setting_count; i++) {
         const struct setting *setting = &section->settings[i];
-        if (!is_left(exporter, setting))
+        if (!export_is_left(exporter, setting))
             continue;
         if (is_fact(section, setting)) {
             export_carry_setting(exporter, section, setting->name);

@@ -165,9 +165,9 @@ static void write_partition(struct exporter *exporter, uint32_t index, struct te
     }
     text_printf(out, "%s", listed ? "" : "\"\"");
     export_take(exporter, section, "nodesets");
+    export_take(exporter, section, "default");
+    text_printf(out, "%s", index == variant->default_partition ? " Default=YES" : "");
     slurm_write_assignments(exporter, section, NULL, out);
-    if (index == variant->default_partition && !(section_number(section, "default") > 0))
-        text_printf(out, " Default=YES");
     if (mode_is_replaced(export_section(exporter, "slurm", NULL)) && !is_written(section, "preempt_mode"))
         text_printf(out, " PreemptMode=off");
     if (variant->preemption_grace)

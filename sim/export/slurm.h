@@ -12,8 +12,8 @@
 const char *slurm_assignment(struct exporter *exporter, const struct section *section, const struct spelling *spelling,
                              const struct setting *setting);
 
-/* Appends an assignment, after a blank, for each written setting of the section that Slurm has. `user` picks the
- * settings of one user in a team, and NULL those of the section itself. */
+/* Appends an assignment, after a blank, for each setting of the section that is left and that Slurm has. `user` picks
+ * the settings of one user in a team, and NULL those of the section itself. */
 void slurm_write_assignments(struct exporter *exporter, const struct section *section, const char *user,
                              struct text *out);
 

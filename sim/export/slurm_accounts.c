@@ -25,12 +25,17 @@ static void add_qos(struct exporter *exporter, const struct section *qos, struct
         text_printf(out, SACCTMGR "add qos name=%s\n", name);
 }
 
+static bool preempts_by_qos(const struct exporter *exporter)
+{
+    return strcmp(section_text(export_section(exporter, "slurm", NULL), "PreemptType"), "preempt/qos") == 0;
+}
+
 static void change_qos(struct exporter *exporter, const struct section *qos, struct text *out)
 {
     struct text assignments = {0};
     const sim_time grace = exporter->variant->preemption_grace;
     slurm_write_assignments(exporter, qos, NULL, &assignments);
-    if (grace)
+    if (grace && preempts_by_qos(exporter))
         text_printf(&assignments, " GraceTime=%" PRId64, grace / SIM_SECOND);
     write_change(exporter,
                  export_printf(exporter, "qos where name=%s", export_name(exporter, "qos", qos->name, SLURM_NAME)),
@@ -103,4 +108,6 @@ void slurm_write_commands(struct exporter *exporter, struct text *out)
         for (uint32_t i = 0; i < settings->section_count; i++)
             if (strcmp(settings->sections[i].kind, STEPS[step].kind) == 0)
                 STEPS[step].write(exporter, &settings->sections[i], out);
+    if (!export_section(exporter, "qos", "normal"))
+        change_qos(exporter, &(struct section){.kind = "qos", .name = "normal"}, out);
 }

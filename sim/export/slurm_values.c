@@ -168,7 +168,7 @@ void slurm_write_assignments(struct exporter *exporter, const struct section *se
         /* In a QOS, sacctmgr takes `off` for the cluster's mode; left alone, it is reported. */
         const bool has_no_word = setting && strcmp(section->kind, "qos") == 0 && spelling->form == FORM_PREEMPT_MODE &&
                                  strcmp(setting->text, "off") == 0;
-        if (setting && setting->written && !has_no_word)
+        if (setting && export_is_left(exporter, setting) && !has_no_word)
             text_printf(out, " %s", slurm_assignment(exporter, section, spelling, setting));
     }
 }

@@ -1,27 +1,76 @@
-/* Every kind of file that `import` reads. A form feed separates up to MOST_FILES of them, named a, b and so on. */
+/* An import of up to four files, which the input holds between form feeds. What it gives must export to every target,
+ * and each export must import again. */
 #include "tests/fuzz/support.h"
 
+#include "export/export.h"
 #include "input/import/import.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_FILES = 4 };
 
+static bool import_slices(const struct slice *texts, size_t count, struct imported *out, struct error *error)
+{
+    char folder[] = "/tmp/simcluster-fuzz-XXXXXX", names[MOST_FILES][sizeof folder + 4];
+    const char *paths[MOST_FILES];
+    require(mkdtemp(folder), "a scratch folder is made");
+    for (size_t i = 0; i < count; i++) {
+        snprintf(names[i], sizeof names[i], "%s/f%c", folder, (char)('1' + i));
+        paths[i] = names[i];
+        FILE *file = fopen(paths[i], "w");
+        require(file && fwrite(texts[i].text, 1, texts[i].length, file) == texts[i].length && fclose(file) == 0,
+                "the input is saved");
+    }
+    const bool done = import_files(&(struct import_request){.paths = paths, .path_count = count}, out, error);
+    for (size_t i = 0; i < count; i++)
+        unlink(paths[i]);
+    rmdir(folder);
+    return done;
+}
+
+static void export_and_import(const char *target, const struct variant *variant)
+{
+    struct exported exported = {0};
+    struct imported again = {0};
+    struct error error;
+    require(export_variant(target, variant, &exported, &error), error.message);
+    const struct slice text = slice_of(text_string(&exported.joined));
+    if (!import_slices(&text, 1, &again, &error))
+        require(strstr(text_string(&exported.notes), "out of range") || strstr(text_string(&exported.notes), "no tag"),
+                error.message);
+    imported_free(&again);
+    exported_free(&exported);
+}
+
+static void export_everywhere(const char *ini)
+{
+    struct error error;
+    struct scenario *scenario = scenario_load(&(struct scenario_source){.path = "imported.ini", .text = ini}, &error);
+    struct variant *variant = scenario ? scenario_resolve(scenario, 0, NULL, NULL, 0, NULL, &error) : NULL;
+    require(variant, error.message);
+    export_and_import("hyperpod", variant);
+    export_and_import("kueue", variant);
+    export_and_import("slurm", variant);
+    variant_destroy(variant);
+    scenario_destroy(scenario);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *text = confined_text(data, size), *rest = text;
-    struct scratch scratch = scratch_open();
-    const char *paths[MOST_FILES];
-    struct import_request request = {.paths = paths};
-    for (; rest && request.path_count < MOST_FILES; request.path_count++)
-        paths[request.path_count] =
-            scratch_write(&scratch, (char[]){(char)('a' + request.path_count), '\0'}, slice_of(strsep(&rest, "\f")));
+    char *text = confined_text(data, size);
+    struct slice rest = slice_of(text), files[MOST_FILES];
     struct imported imported = {0};
-    struct error error = {0};
-    if (!import_files(&request, &imported, &error))
+    struct error error;
+    size_t count = 0;
+    while (count < MOST_FILES && slice_next(&rest, '\f', &files[count]))
+        count++;
+    if (import_slices(files, count, &imported, &error))
+        export_everywhere(text_string(&imported.scenario));
+    else
         require_clear(&error);
     imported_free(&imported);
-    scratch_close(&scratch);
     free(text);
     return 0;
 }

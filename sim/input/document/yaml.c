@@ -1,6 +1,7 @@
 /* Reads libyaml's events rather than its documents, so that the limits hold before anything large is built. An alias
  * shares what it names, and counts as all of it. */
 #include "base/names.h"
+#include "base/units.h"
 #include "input/document/parsers.h"
 
 #include <string.h>
@@ -84,9 +85,9 @@ static bool merge_map(struct tree *tree, struct names *keys, const struct value 
 {
     if (map->kind != VALUE_MAP)
         return error_at(tree->error, map->where, "<< takes a map, or a list of maps");
-    FOR_EACH_VALUE(member, map)
-    if (!add_member(tree, keys, *member, true))
-        return false;
+    FOR_EACH_VALUE (member, map)
+        if (!add_member(tree, keys, *member, true))
+            return false;
     return true;
 }
 
@@ -94,10 +95,17 @@ static bool merge(struct tree *tree, struct names *keys, const struct value *sou
 {
     if (source->kind != VALUE_LIST)
         return merge_map(tree, keys, source);
-    FOR_EACH_VALUE(map, source)
-    if (!merge_map(tree, keys, map))
-        return false;
+    FOR_EACH_VALUE (map, source)
+        if (!merge_map(tree, keys, map))
+            return false;
     return true;
+}
+
+/* Between braces, `{cpu: 1,5}` is valid: it sets cpu to 1, and has a key 5. */
+static bool is_split_number(const struct value *before, const struct value *key, const struct value *member)
+{
+    return member->kind == VALUE_NULL && is_digit(key->text[0]) && is_digit(before->text[0]) &&
+           before->where.line == key->where.line;
 }
 
 /* Turns the keys and values that alternate on the stack, from `first` on, into members. */
@@ -114,6 +122,11 @@ static bool pair_up(struct tree *tree, size_t first)
         member.key = key.text;
         if (key.kind == VALUE_LIST || key.kind == VALUE_MAP)
             ok = error_at(tree->error, key.where, "a key must be plain text; if this is a template, render it first");
+        else if (i > first && is_split_number(&tree->stack.items[i - 1], &key, &member))
+            ok = error_at(
+                tree->error, key.where,
+                "a comma before \"%s\" splits a number in two; write it with a decimal point and no separators",
+                key.text);
         else if (strcmp(key.text, "<<") == 0 && merged.kind == VALUE_LIST && !merged.count)
             merged = member;
         else if (strcmp(key.text, "<<") == 0)

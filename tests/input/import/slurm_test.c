@@ -117,7 +117,7 @@ Test(import_slurm, partitions_alone_give_sizes_by_their_totals)
                        "PartitionName=g Nodes=g1 TotalCPUs=16 TotalNodes=1 TRES=cpu=16,mem=32G,gres/gpu=4\n"));
     expect_key("instance", "c", "memory_gib", "8");
     expect_key("instance", "g", "gpus", "4");
-    expect_key("partition", "both", "nodesets", "c, g");
+    expect_key("partition", "both", "nodesets", "g, c");
 }
 
 Test(import_slurm, sinfo_gives_sizes_or_asks)

@@ -11,7 +11,7 @@
 
 bool kueue_recognises(const struct value *object)
 {
-    return value_member(object, "apiVersion") && value_member(object, "kind");
+    return value_member(object, "kind") && (value_member(object, "apiVersion") || value_member(object, "metadata"));
 }
 
 static const char *name_of(const struct kueue *kueue, const struct value *object)
