@@ -116,7 +116,7 @@ static int run(const struct invocation *invocation)
 const struct command check_command = {
     .name = "check",
     .operands = "SCENARIO.ini",
-    .summary = "show resolved quotas, capacity, offered load and the jobs that can never run",
+    .summary = "show quotas, capacity, offered load and the jobs that can never run",
     .help = "Reads the scenario with every variant, sweep point and trace, and simulates nothing. Offered\n"
             "load is the work that the jobs ask for, over what the nodes could do between the first submit\n"
             "and the last. Random workloads are shown as in the first replication.\n"

@@ -20,15 +20,8 @@ bool read_study_request(const struct invocation *invocation, struct arena *arena
 const char *result_folder(const struct invocation *invocation, const char *scenario_name, const char *suffix,
                           struct arena *arena)
 {
-    static const char parent[] = "results/";
-    if (option_value(invocation, "output"))
-        return option_value(invocation, "output");
-    char *path = arena_printf(arena, "%s%s%s", parent, scenario_name, suffix);
-    /* A scenario's name never leads out of results/. */
-    for (size_t i = 0; path && scenario_name[i]; i++)
-        if (scenario_name[i] == '/' || (scenario_name[i] == '.' && i == 0))
-            path[strlen(parent) + i] = '_';
-    return path;
+    const char *given = option_value(invocation, "output");
+    return given ? given : arena_printf(arena, "results/%s%s", scenario_name, suffix);
 }
 
 int print_findings(const struct study *study, const char *folder, bool quiet)

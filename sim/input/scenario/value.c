@@ -4,6 +4,7 @@
 #include "input/scenario/key_table.h"
 #include "model/limits.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -156,7 +157,11 @@ bool setting_take_value(struct setting *setting, const char *text, struct arena 
     if (!take_by_type(setting, arena, error))
         return false;
     char why[600] = "";
-    if (setting->key->check && !setting->key->check(setting->text, why, sizeof why))
-        return error_at(error, setting->where, "%s \"%.200s\": %.*s", setting->name, text, (int)sizeof why - 1, why);
-    return true;
+    errno = 0;
+    if (!setting->key->check || setting->key->check(setting->text, why, sizeof why))
+        return true;
+    /* A check that ran out of memory has found nothing wrong with the value. */
+    if (errno == ENOMEM)
+        return error_no_memory(error);
+    return error_at(error, setting->where, "%s \"%.200s\": %.*s", setting->name, text, (int)sizeof why - 1, why);
 }

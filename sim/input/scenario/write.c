@@ -170,8 +170,10 @@ static bool find_policy_use(const struct scenario *scenario, struct variant *bas
     use->by_variant = arena_array(&base->arena, scenario->variants.count, sizeof(const struct sim_policy *));
     for (size_t i = 0; use->by_variant && i < scenario->variants.count; i++) {
         /* A variant that is wrong is reported if it is run. */
-        struct error ignored;
-        struct variant *variant = i ? scenario_resolve(scenario, i, NULL, NULL, 0, NULL, &ignored) : NULL;
+        struct error cause = {0};
+        struct variant *variant = i ? scenario_resolve(scenario, i, NULL, NULL, 0, NULL, &cause) : NULL;
+        if (cause.kind == ERROR_SYSTEM)
+            return false;
         use->by_variant[i] = variant ? variant->policy : base->policy;
         variant_destroy(variant);
     }
