@@ -202,6 +202,11 @@ uint32_t comparison_team_count(const struct comparison *comparison)
     return (uint32_t)comparison->teams.texts.count;
 }
 
+uint32_t comparison_find_team(const struct comparison *comparison, const char *name)
+{
+    return names_find(&comparison->teams, name, strlen(name));
+}
+
 const char *comparison_team_name(const struct comparison *comparison, uint32_t team)
 {
     return comparison->teams.texts.items[team];

@@ -49,6 +49,7 @@ struct estimate {
 /* Teams are those of any run so far, in order of appearance. As `team`, SIM_NONE is the whole run. */
 uint32_t comparison_team_count(const struct comparison *comparison);
 const char *comparison_team_name(const struct comparison *comparison, uint32_t team);
+uint32_t comparison_find_team(const struct comparison *comparison, const char *name); /* NO_NAME if absent */
 struct estimate comparison_mean(const struct comparison *comparison, uint32_t variant, uint32_t team,
                                 enum measure measure);
 /* The variant minus the baseline, replication by replication. */

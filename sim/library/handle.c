@@ -153,7 +153,7 @@ static void call_on_run(void *context, const struct finished_run *run)
     pthread_mutex_unlock(&hooks->lock);
 }
 
-static bool run_study(struct study *study, struct study_request request, const struct simcluster_options *options,
+static bool run_study(struct simcluster_results *results, struct study_request request, const struct simcluster_options *options,
                       struct error *error)
 {
     struct hooks hooks = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -163,11 +163,11 @@ static bool run_study(struct study *study, struct study_request request, const s
                                       .observe = options->on_run ? call_on_run : NULL,
                                       .context = &hooks};
     request.outputs.every_run = options->every_run;
-    return outputs_parse(options->reports, &request.outputs, error) && study_prepare(study, request, error) &&
-           study_run(study, &how, error);
+    return outputs_parse(options->reports, &request.outputs, error) && study_prepare(&results->study, request, error) &&
+ results_index(results, error) && study_run(&results->study, &how, error);
 }
 
-static bool run_handle(const struct simcluster *scenario, const struct simcluster_options *options, struct study *study,
+static bool run_handle(const struct simcluster *scenario, const struct simcluster_options *options, struct simcluster_results *results,
                        struct error *error)
 {
     const size_t count = scenario->assignments.count;
@@ -186,8 +186,8 @@ static bool run_handle(const struct simcluster *scenario, const struct simcluste
     const struct study_request request = {.source = &source,
                                           .trace_text = scenario->trace,
                                           .variants = {scenario->variants.items, scenario->variants.count}};
-    const bool done = run_study(study, request, options, error);
-    study->request = (struct study_request){0};
+    const bool done = run_study(results, request, options, error);
+    results->study.request = (struct study_request){0};
     free(overrides);
     return done;
 }
@@ -200,8 +200,7 @@ struct simcluster_results *simcluster_run(const struct simcluster *scenario, con
     struct error cause;
     if (!results)
         error_no_memory(&cause);
-    else if (run_handle(scenario, options ? options : &defaults, &results->study, &cause) &&
-             results_index(results, &cause))
+    else if (run_handle(scenario, options ? options : &defaults, results, &cause))
         return results;
     simcluster_results_free(results);
     pass_on(&cause, error);

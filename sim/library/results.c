@@ -6,24 +6,16 @@
 
 typedef struct estimate estimator(const struct comparison *, uint32_t variant, uint32_t team, enum measure);
 
-static bool add_name(struct names *names, const char *name)
+static uint32_t find_variant(const struct simcluster_results *results, const char *name)
 {
-    return names_intern(names, name, strlen(name)) != NO_NAME;
-}
-
-static uint32_t find_name(const struct names *names, const char *name)
-{
-    return name ? names_find(names, name, strlen(name)) : NO_NAME;
+    return name ? names_find(&results->variants, name, strlen(name)) : NO_NAME;
 }
 
 bool results_index(struct simcluster_results *results, struct error *error)
 {
-    const struct study *study = &results->study;
-    for (uint32_t i = 0; i < study->plan.compared.variant_count; i++)
-        if (!add_name(&results->variants, study->plan.compared.variants[i].name))
-            return error_no_memory(error);
-    for (uint32_t i = 0; i < comparison_team_count(study->comparison); i++)
-        if (!add_name(&results->teams, comparison_team_name(study->comparison, i)))
+    const struct comparison_plan *plan = &results->study.plan.compared;
+    for (uint32_t i = 0; i < plan->variant_count; i++)
+        if (names_intern(&results->variants, plan->variants[i].name, strlen(plan->variants[i].name)) == NO_NAME)
             return error_no_memory(error);
     return true;
 }
@@ -33,7 +25,6 @@ void simcluster_results_free(struct simcluster_results *results)
     if (!results)
         return;
     names_free(&results->variants);
-    names_free(&results->teams);
     study_free(&results->study);
     free(results);
 }
@@ -45,7 +36,8 @@ const char *simcluster_variant(const struct simcluster_results *results, size_t 
 
 const char *simcluster_team(const struct simcluster_results *results, size_t index)
 {
-    return index < results->teams.texts.count ? results->teams.texts.items[index] : NULL;
+    const struct comparison *comparison = results->study.comparison;
+    return index < comparison_team_count(comparison) ? comparison_team_name(comparison, (uint32_t)index) : NULL;
 }
 
 const char *simcluster_warning(const struct simcluster_results *results, size_t index)
@@ -62,11 +54,12 @@ static struct simcluster_estimate estimate_by_name(const struct simcluster_resul
                                                    const char *variant_name, const char *team_name,
                                                    const char *measure_name)
 {
-    const uint32_t variant = find_name(&results->variants, variant_name), team = find_name(&results->teams, team_name);
+    const uint32_t variant = find_variant(results, variant_name);
+    const uint32_t team = team_name ? comparison_find_team(results->study.comparison, team_name) : SIM_NONE;
     const enum measure measure = measure_named(measure_name);
     if (variant == NO_NAME || (team_name && team == NO_NAME) || measure == MEASURE_COUNT)
         return (struct simcluster_estimate){.mean = NAN, .low = NAN, .high = NAN};
-    const struct estimate found = estimate(results->study.comparison, variant, team_name ? team : SIM_NONE, measure);
+    const struct estimate found = estimate(results->study.comparison, variant, team, measure);
     return (struct simcluster_estimate){
         .mean = found.mean, .low = found.low, .high = found.high, .replications = found.count};
 }
@@ -85,7 +78,7 @@ struct simcluster_estimate simcluster_difference(const struct simcluster_results
 
 bool simcluster_meets_goals(const struct simcluster_results *results, const char *variant)
 {
-    const uint32_t index = find_name(&results->variants, variant);
+    const uint32_t index = find_variant(results, variant);
     return index != NO_NAME && goals_are_met(results->study.goals, results->study.comparison, index);
 }
 

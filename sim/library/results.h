@@ -6,14 +6,14 @@
 
 struct simcluster_results {
     struct study study;
-    struct names variants, teams; /* indexed as in the comparison */
+    struct names variants; /* indexed as in the comparison */
 };
 
 struct simcluster_run {
     const struct finished_run *finished;
 };
 
-/* Fills in the names once the study has run. */
+/* Fills in the names of a prepared study: before it runs, since nothing may fail once its reports are published. */
 bool results_index(struct simcluster_results *results, struct error *error);
 
 #endif

@@ -27,7 +27,7 @@ static uint32_t write_results(const char *seed, struct simcluster_options option
 
 static void shrink_to_two_runs(void)
 {
-    cr_assert_eq(session_run("sed -i '/^replications/d; /^.sweep/,$d' study.ini"), 0);
+    cr_assert_eq(session_run("sed -i 's/^jobs = 30/jobs = 8/; /^replications/d; /^.sweep/,$d' study.ini"), 0);
 }
 
 static int wait_for(pid_t child)
@@ -73,8 +73,8 @@ static unsigned strike_every_call(enum sabotage kind, struct simcluster_options 
         if (!sabotage_end())
             return failures;
         const uint32_t found = folder_checksum("out");
-        cr_expect_eq(found, done ? after : before, "call %u: %s", spared, done ? "wrong results" : error.message);
-        cr_expect(done || (error.fault == SIMCLUSTER_FAILED && strstr(error.message, words)), "call %u: %s", spared,
+        cr_assert_eq(found, done ? after : before, "call %u: %s", spared, done ? "wrong results" : error.message);
+        cr_assert(done || (error.fault == SIMCLUSTER_FAILED && strstr(error.message, words)), "call %u: %s", spared,
                   error.message);
         failures += !done;
         /* Otherwise the next run would resume, and skip calls. */
@@ -98,7 +98,7 @@ Test(faults, a_lack_of_memory_at_any_allocation)
 Test(faults, a_lack_of_memory_at_any_allocation_of_the_other_policies)
 {
     shrink_to_two_runs();
-    cr_assert_eq(session_run("sed -i 's/= easy/= slurm/; s/^jobs = 30/jobs = 8/' study.ini && "
+    cr_assert_eq(session_run("sed -i 's/= easy/= slurm/' study.ini && "
                              "printf '[scheduler]\\npolicy = conservative\\n' >> study.ini"),
                  0);
     cr_expect_gt(strike_every_call(SABOTAGE_MEMORY, NEW, "memory"), 100);

@@ -54,7 +54,8 @@ static bool assign_view(struct outlook *outlook, uint32_t task_class)
         view->off_room = sim_allocate(nodes->sim, nodes->variant->nodeset_count, sizeof *view->off_room);
         view->milestones = sim_allocate(nodes->sim, milestone_words(outlook), sizeof *view->milestones);
     }
-    view->task_class = task_class;
+    /* A view that lacks some of its memory must not be found again. */
+    view->task_class = sim_has_failed(nodes->sim) ? SIM_NONE : task_class;
     view->changes = view->supply_changes = view->openings.changes = 0;
     view->most_tasks = 1;
     outlook->view_of.items[task_class] = index;
