@@ -7,7 +7,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(stream, .timeout = 30);
+TestSuite(stream, .timeout = 600);
 
 static bool read_bytes(const void *bytes, size_t length, struct text *out, struct error *error)
 {

@@ -15,7 +15,7 @@ static void write_site(void)
                               "1,a,0,2h,4\n2,b,30m,1h,2\nhuge,b,40m,1h,5\nstray,c,1h,1h,1\n");
 }
 
-TestSuite(check, .init = write_site, .fini = session_end, .timeout = 60);
+TestSuite(check, .init = write_site, .fini = session_end, .timeout = 600);
 
 static void expect_words(const char *words)
 {

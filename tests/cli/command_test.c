@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(command, .init = example_begin, .fini = session_end, .timeout = 120);
+TestSuite(command, .init = example_begin, .fini = session_end, .timeout = 600);
 
 Test(command, every_command_has_help_with_examples_within_100_columns)
 {

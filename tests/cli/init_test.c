@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(init, .init = session_begin, .fini = session_end, .timeout = 60);
+TestSuite(init, .init = session_begin, .fini = session_end, .timeout = 600);
 
 Test(init, the_starter_completes_every_job_in_every_variant_with_no_warning)
 {

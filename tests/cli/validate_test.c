@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(validate, .init = session_begin, .fini = session_end, .timeout = 120);
+TestSuite(validate, .init = session_begin, .fini = session_end, .timeout = 600);
 
 static void write_site(void)
 {

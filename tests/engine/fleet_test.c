@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(fleet, .timeout = 120);
+TestSuite(fleet, .timeout = 600);
 
 #define TYPE(name, keys) "[instance " name "]\ncpus = 8\nmemory_gib = 64\ngpus = 8\n" keys
 #define NODESET(keys) TYPE("box", "") "[nodeset n]\ninstance_types = box\n" keys

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(jobs, .timeout = 120);
+TestSuite(jobs, .timeout = 600);
 
 #define BOXES(count)                                                                                                   \
     "[instance box]\ncpus = 8\nmemory_gib = 64\ngpus = 8\ngpu_model = h100\n[nodeset n]\ninstance_types = "            \

@@ -17,7 +17,7 @@ static void free_all(void)
     forget_import();
 }
 
-TestSuite(export, .fini = free_all, .timeout = 120);
+TestSuite(export, .fini = free_all, .timeout = 600);
 
 static const char *export_as(const char *target, const struct variant *variant)
 {

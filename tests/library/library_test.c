@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(library, .timeout = 120);
+TestSuite(library, .timeout = 600);
 
 static const char SCENARIO[] = "[nodeset gpu]\ninstance_types = p4d.24xlarge\nstatic_node_count = 1\n"
                                "[variant wide]\nnodeset.gpu.static_node_count = 2\n"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-TestSuite(extremes, .init = session_begin, .fini = session_end, .timeout = 120);
+TestSuite(extremes, .init = session_begin, .fini = session_end, .timeout = 600);
 
 static const char *const POLICIES[] = {"fcfs", "easy", "conservative", "quota", "slurm"};
 

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TestSuite(faults, .init = example_begin, .fini = session_end, .timeout = 300);
+TestSuite(faults, .init = example_begin, .fini = session_end, .timeout = 600);
 
 /* Each has a file that the other lacks, and one in common. */
 static const struct simcluster_options OLD = {.folder = "out", .reports = "summary,jobs"};

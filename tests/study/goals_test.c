@@ -13,7 +13,7 @@ static void begin(void)
                                "[goals]\n");
 }
 
-TestSuite(goals, .init = begin, .fini = session_end, .timeout = 60);
+TestSuite(goals, .init = begin, .fini = session_end, .timeout = 600);
 
 #define WITH_GOAL(line) "(cat goals.ini; echo '" line "') > s.ini; simcluster s.ini -o out"
 

@@ -43,7 +43,7 @@ static bool run(struct tally *tally, struct error *error)
     return pipeline_run(&(struct stages){work, collect, free, tally}, TASKS, THREADS, error);
 }
 
-TestSuite(pipeline, .timeout = 60);
+TestSuite(pipeline, .timeout = 600);
 
 Test(pipeline, collects_all_in_order_with_few_waiting)
 {

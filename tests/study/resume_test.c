@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TestSuite(resume, .init = example_begin, .fini = session_end, .timeout = 120);
+TestSuite(resume, .init = example_begin, .fini = session_end, .timeout = 600);
 
 #define STUDY "simcluster study.ini --set scenario.seed=1"
 

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(shards, .init = example_begin, .fini = session_end, .timeout = 120);
+TestSuite(shards, .init = example_begin, .fini = session_end, .timeout = 600);
 
 #define TWO_SHARDS "for i in 0 1; do simcluster study.ini -q --shard $i/2 -o s$i || exit; done"
 

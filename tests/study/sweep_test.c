@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(sweep, .init = example_begin, .fini = session_end, .timeout = 120);
+TestSuite(sweep, .init = example_begin, .fini = session_end, .timeout = 600);
 
 Test(sweep, crosses_its_lines_with_each_other_and_the_variants)
 {

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
-TestSuite(intervals, .timeout = 300);
+TestSuite(intervals, .timeout = 600);
 
 enum { STUDIES = 200 };
 

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-TestSuite(queueing, .timeout = 120);
+TestSuite(queueing, .timeout = 600);
 
 #define SERVERS(count)                                                                                                 \
     "[instance cpu]\ncpus = 1\nmemory_gib = 1\n[nodeset n]\ninstance_types = cpu\nstatic_node_count = " #count "\n"

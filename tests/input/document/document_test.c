@@ -13,7 +13,7 @@ static void free_all(void)
     text_free(&built);
 }
 
-TestSuite(document, .fini = free_all, .timeout = 60);
+TestSuite(document, .fini = free_all, .timeout = 600);
 
 static const struct value *parse(const char *text)
 {

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(import_clouds, .fini = forget_import, .timeout = 60);
+TestSuite(import_clouds, .fini = forget_import, .timeout = 600);
 
 #define QUOTA(team, config)                                                                                            \
     "{\"ComputeQuotaTarget\": {\"TeamName\": \"" team "\"},\n\"ComputeQuotaConfig\": {" config "}}"

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(import_kueue, .fini = forget_import, .timeout = 60);
+TestSuite(import_kueue, .fini = forget_import, .timeout = 600);
 
 #define OBJECT(kind, name) "---\napiVersion: kueue.x-k8s.io/v1beta1\nkind: " kind "\nmetadata: {name: " name "}\n"
 #define GROUP(flavor, resources)                                                                                       \

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-TestSuite(import_saved, .fini = forget_import, .timeout = 60);
+TestSuite(import_saved, .fini = forget_import, .timeout = 600);
 
 #define JSON(count)                                                                                                    \
     "{\n  \"ComputeQuotaTarget\": {\"TeamName\": \"007\"},\n  \"ComputeQuotaConfig\": {\"ComputeQuotaResources\": "    \

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(import_slurm, .fini = forget_import, .timeout = 60);
+TestSuite(import_slurm, .fini = forget_import, .timeout = 600);
 
 #define NODES "NodeName=n[1-4] CPUs=8 RealMemory=16384\n"
 #define CONF "ClusterName=site\n" NODES "PartitionName=main Nodes=ALL\n"

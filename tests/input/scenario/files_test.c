@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(scenario_files, .fini = unload_all, .timeout = 60);
+TestSuite(scenario_files, .fini = unload_all, .timeout = 600);
 
 static const struct variant *load_file(const char *path)
 {

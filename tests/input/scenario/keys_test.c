@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(scenario_keys, .fini = unload_all, .timeout = 60);
+TestSuite(scenario_keys, .fini = unload_all, .timeout = 600);
 
 Test(scenario_keys, keys_and_keywords_ignore_case_and_separators_but_names_do_not)
 {

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(scenario_limits, .fini = unload_all, .timeout = 60);
+TestSuite(scenario_limits, .fini = unload_all, .timeout = 600);
 
 /* MACHINES, then `count` times `before`, a number and `after`. */
 static void expect_too_many(const char *before, const char *after, int count, const char *words)

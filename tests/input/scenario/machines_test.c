@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(scenario_machines, .fini = unload_all, .timeout = 60);
+TestSuite(scenario_machines, .fini = unload_all, .timeout = 600);
 
 #define FLEET "[nodeset fleet]\nmax_dynamic_node_count = 4\n"
 

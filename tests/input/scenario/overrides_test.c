@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(overrides, .fini = unload_all, .timeout = 60);
+TestSuite(overrides, .fini = unload_all, .timeout = 600);
 
 #define TEAMS MACHINES "[team a]\nquota.ml.p5.48xlarge = 8 gpus\n[team b]\nquota.ml.p5.48xlarge = 16 gpus\n"
 

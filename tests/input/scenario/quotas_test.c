@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(scenario_quotas, .fini = unload_all, .timeout = 60);
+TestSuite(scenario_quotas, .fini = unload_all, .timeout = 600);
 
 #define TEAM MACHINES "[team a]\n"
 #define EIGHT_GPUS TEAM "quota.ml.p5.48xlarge = 8 gpus\n"

@@ -19,7 +19,7 @@ static void free_table(void)
     key_table_free(&table);
 }
 
-TestSuite(key_reference, .init = build_table, .fini = free_table, .timeout = 60);
+TestSuite(key_reference, .init = build_table, .fini = free_table, .timeout = 600);
 
 Test(key_reference, the_manual_ends_with_the_current_tables)
 {

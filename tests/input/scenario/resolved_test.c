@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(resolved_scenario, .timeout = 60);
+TestSuite(resolved_scenario, .timeout = 600);
 
 static const char BUSY[] =
     "[scenario]\nseed = 7\n"

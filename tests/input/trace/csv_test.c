@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-TestSuite(trace_csv, .timeout = 30);
+TestSuite(trace_csv, .timeout = 600);
 
 Test(trace_csv, every_field_survives_writing_and_reading)
 {

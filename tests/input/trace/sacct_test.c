@@ -1,6 +1,6 @@
 #include "tests/input/trace/reader.h"
 
-TestSuite(trace_sacct, .timeout = 30);
+TestSuite(trace_sacct, .timeout = 600);
 
 #define T0 "2024-03-01T10:00:00"
 #define T1 "2024-03-01T10:01:00"

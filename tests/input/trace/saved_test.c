@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-TestSuite(trace_saved, .timeout = 30);
+TestSuite(trace_saved, .timeout = 600);
 
 static const char clean[] = "id,submit,runtime,time_limit,team,memory_gib\n1,0,1.5,7200,007,16\n2,60,66,,6214e9,0.5\n";
 

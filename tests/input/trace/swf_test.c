@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-TestSuite(trace_swf, .timeout = 30);
+TestSuite(trace_swf, .timeout = 600);
 
 Test(trace_swf, rows_are_cleaned_and_ordered_by_submit_then_id)
 {

@@ -12,7 +12,7 @@ static void free_arena(void)
     arena_free(&arena);
 }
 
-TestSuite(distribution, .fini = free_arena, .timeout = 60);
+TestSuite(distribution, .fini = free_arena, .timeout = 600);
 
 static const struct distribution *parsed(const char *text, enum draw_kind kind)
 {

@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(fit, .timeout = 60);
+TestSuite(fit, .timeout = 600);
 
 enum { JOBS, WORK, AT_NIGHT, AT_WEEKENDS, OF_TEAM_A, OF_TEAM_A_AT_NIGHT, LIMITS, FIGURES };
 

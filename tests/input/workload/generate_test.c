@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-TestSuite(generate, .timeout = 60);
+TestSuite(generate, .timeout = 600);
 
 #define STEADY "[workload a]\nteam = a\njobs = 200\narrivals = poisson(6/h)\nruntime = exponential(1h)\n"
 

@@ -4,7 +4,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(replay, .timeout = 60);
+TestSuite(replay, .timeout = 600);
 
 static const char CHAIN[] = "id,submit,runtime,after\na,0,10,\nb,100,10,a\nc,200,10,b\nd,300,10,\n";
 

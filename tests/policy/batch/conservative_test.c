@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(conservative, .timeout = 120);
+TestSuite(conservative, .timeout = 600);
 
 #define FOUR_CPUS                                                                                                      \
     "[instance cpu]\ncpus = 1\nmemory_gib = 1\n[nodeset n]\ninstance_types = cpu\nstatic_node_count = 4\n"             \

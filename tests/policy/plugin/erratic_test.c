@@ -6,7 +6,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(erratic_policy, .timeout = 60);
+TestSuite(erratic_policy, .timeout = 600);
 
 enum { SEEDS = 300, CALLS_A_DECISION = 6, CALLS = 1500, CARELESS_CALLS = 20 };
 

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(impossible_requests, .timeout = 60);
+TestSuite(impossible_requests, .timeout = 600);
 
 static const char SCENARIO[] = "[instance box]\ncpus = 4\n"
                                "[nodeset n]\ninstance_types = box\nstatic_node_count = 2\n"

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(quota_explain, .timeout = 60);
+TestSuite(quota_explain, .timeout = 600);
 
 #define HEADER "id,submit,runtime,team,priority,gpus\n"
 

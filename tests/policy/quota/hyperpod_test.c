@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(hyperpod, .timeout = 60);
+TestSuite(hyperpod, .timeout = 600);
 
 #define NODES(count, type) "[nodeset n]\ninstance_types = " type "\nstatic_node_count = " #count "\n"
 

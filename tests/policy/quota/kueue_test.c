@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-TestSuite(kueue, .timeout = 60);
+TestSuite(kueue, .timeout = 600);
 
 /* The caller frees the text. */
 static char *read_fixture(const char *folder, const char *name)

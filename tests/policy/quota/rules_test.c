@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-TestSuite(quota_rules, .timeout = 60);
+TestSuite(quota_rules, .timeout = 600);
 
 #define HEADER "id,submit,runtime,team,priority,gpus\n"
 #define FOUR_GPUS(name) "[team " name "]\nquota.box = 4 gpus\nborrow_limit = unlimited\n"

@@ -6,7 +6,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-TestSuite(quota_twin, .timeout = 900);
+TestSuite(quota_twin, .timeout = 600);
 
 enum feature {
     FAIR_SHARE = 1,

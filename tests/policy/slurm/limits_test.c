@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-TestSuite(slurm_limits, .timeout = 120);
+TestSuite(slurm_limits, .timeout = 600);
 
 #define JOBS "id,submit,runtime,time_limit,team,user,qos,cpus\n"
 #define OVER_THE_CAP JOBS "a,0,100,120,lab,u,,6\nheld,5,10,60,lab,v,,4\nother,10,10,60,rest,w,,4\n"

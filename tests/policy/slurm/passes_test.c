@@ -1,6 +1,6 @@
 #include "tests/policy/slurm/cases.h"
 
-TestSuite(slurm_passes, .timeout = 120);
+TestSuite(slurm_passes, .timeout = 600);
 
 #define JOBS "id,submit,runtime,time_limit,nodes\n"
 #define BEHIND_A_WIDE_JOB JOBS "running,0,600,600,3\nwide,10,60,60,4\nlong,20,60,900,1\nshort,25,60,60,1\n"

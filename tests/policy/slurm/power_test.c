@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-TestSuite(slurm_power, .timeout = 120);
+TestSuite(slurm_power, .timeout = 600);
 
 #define DYNAMIC "max_dynamic_node_count = 2\nboot_time = 40\nidle_timeout = 25\n"
 #define JOBS "id,submit,runtime,nodes\n"

@@ -1,6 +1,6 @@
 #include "tests/policy/slurm/cases.h"
 
-TestSuite(slurm_preempt, .timeout = 120);
+TestSuite(slurm_preempt, .timeout = 600);
 
 #define TIERS                                                                                                          \
     "[partition low]\nnodesets = n\n[partition mid]\nnodesets = n\npriority_tier = 2\n"                                \

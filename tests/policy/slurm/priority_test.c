@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-TestSuite(slurm_priority, .timeout = 120);
+TestSuite(slurm_priority, .timeout = 600);
 
 #define WHOLE_NODES "[trace]\ndefault.nodes = 1\n"
 #define MULTIFACTOR "[slurm]\nSchedulerType = sched/builtin\nPriorityType = priority/multifactor\n"

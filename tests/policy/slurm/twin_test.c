@@ -6,7 +6,7 @@
 #include <criterion/criterion.h>
 #include <gsl/gsl_rng.h>
 
-TestSuite(slurm_twin, .timeout = 900);
+TestSuite(slurm_twin, .timeout = 600);
 
 enum feature { PREEMPTION = 1, LIMITS = 2, CLOUD = 4, ODD_SHAPES = 8 };
 

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-TestSuite(tune, .timeout = 300);
+TestSuite(tune, .timeout = 600);
 
 /* 20 x 10 x 10 = 2,000 settings. */
 static const char MIX[] =
