@@ -36,10 +36,6 @@ static struct obstacle find_obstacle(const struct quota_run *run, const struct j
 
 void explain_hold(const struct quota_run *run, sim_job job, struct sim_hold *hold)
 {
-    if (run->holdings[job]) {
-        hold->type = run->books.flavor_types[run->holdings[job]->flavor];
-        return;
-    }
     const struct job_class *class = run->classes[run->jobs[job].request];
     const struct team_state *team = &run->teams[class->team];
     enum prospect best = PROSPECT_NONE;
@@ -193,18 +189,13 @@ void explain_in_words(struct quota_run *run, sim_job job, char *words, size_t si
     struct text text = {0};
     struct subject subject = {.run = run, .class = run->classes[run->jobs[job].request], .text = &text};
     const struct team_state *team = &run->teams[subject.class->team];
-    if (run->holdings[job]) {
-        subject.flavor = run->holdings[job]->flavor;
-        text_printf(&text, "It is admitted on %s and holds its quota, but has no nodes yet.", type_of(&subject)->name);
-    } else {
-        for (uint32_t i = 0; i < team->flavor_count; i++) {
-            subject.flavor = team->flavors[i];
-            write_flavor(&subject);
-        }
-        if (!text.bytes.count)
-            text_printf(&text, "Its team has no quota now on a type that it can run on.");
-        write_turn(run, team, job, &text);
+    for (uint32_t i = 0; i < team->flavor_count; i++) {
+        subject.flavor = team->flavors[i];
+        write_flavor(&subject);
     }
+    if (!text.bytes.count)
+        text_printf(&text, "Its team has no quota now on a type that it can run on.");
+    write_turn(run, team, job, &text);
     snprintf(words, size, "%s", text_string(&text));
     text_free(&text);
 }

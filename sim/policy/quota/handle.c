@@ -166,18 +166,28 @@ static bool waits_only_for_others(const struct books *books, const struct member
     return true;
 }
 
-/* The oldest starving head that fails for want of what others hold, and the first flavor where that is so. */
+/* The flavor of its plan; failing that, the first on which it waits only for others; else SIM_NONE. */
+static uint32_t flavor_to_guard(const struct quota_run *run, const struct head *head)
+{
+    if (!plan_fails(head))
+        return head->flavor;
+    for (uint32_t i = 0; i < head->team->flavor_count; i++) {
+        const uint32_t flavor = head->team->flavors[i];
+        const int64_t *amounts = usable_demand(run, head->class, flavor);
+        if (amounts && waits_only_for_others(&run->books, head->team->member, flavor, amounts))
+            return flavor;
+    }
+    return SIM_NONE;
+}
+
+/* The oldest starving head that it would help if later borrowers gave way. */
 static struct guard find_guard(const struct quota_run *run, const struct head *heads, uint32_t count)
 {
     struct guard guard = {SIM_NONE, SIM_NONE};
     for (const struct head *head = heads; head < heads + count; head++) {
-        for (uint32_t i = 0;
-             head->starving && plan_fails(head) && head->job < guard.job && i < head->team->flavor_count; i++) {
-            const uint32_t flavor = head->team->flavors[i];
-            const int64_t *amounts = usable_demand(run, head->class, flavor);
-            if (amounts && waits_only_for_others(&run->books, head->team->member, flavor, amounts))
-                guard = (struct guard){head->job, flavor};
-        }
+        const uint32_t flavor = head->starving && head->job < guard.job ? flavor_to_guard(run, head) : SIM_NONE;
+        if (flavor != SIM_NONE)
+            guard = (struct guard){head->job, flavor};
     }
     return guard;
 }

@@ -66,13 +66,6 @@ Test(quota_explain, tells_of_a_grace_period)
                 "It waits out the grace period of 1 job that it evicted.");
 }
 
-Test(quota_explain, tells_an_admitted_job_from_one_in_the_queue)
-{
-    expect_wait(BOXES(2) "placement = spread\n[team a]\nquota.box = 8 gpus\n",
-                HEADER "left,0,100,a,0,2\nright,0,100,a,0,2\nw,10,10,a,0,4\n", SIM_WAIT_FRAGMENTATION, 90,
-                "It is admitted on box and holds its quota, but has no nodes yet.");
-}
-
 Test(quota_explain, a_job_beyond_all_borrowing_is_rejected_with_the_most_there_is)
 {
     struct simulated run = simulate(BOXES(2) "[team a]\nquota.box = 2 gpus\n[team b]\nquota.box = 6 gpus\n",

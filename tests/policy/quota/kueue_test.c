@@ -60,6 +60,8 @@ Test(kueue, a_loop_is_broken_and_its_jobs_and_teams_are_named)
     struct simulated run = replay("loop");
     cr_expect_gt(run.records->eviction_loops, 0);
     cr_assert_gt(run.records->warnings.count, 0);
-    cr_expect(strstr(run.records->warnings.lines[0], "eviction loop at XXX"), "%s", run.records->warnings.lines[0]);
+    cr_expect(
+        strstr(run.records->warnings.lines[0], "eviction loop at 33m37s among jobs j16 (team t0), j15 (team t2):"),
+        "%s", run.records->warnings.lines[0]);
     simulated_free(&run);
 }

@@ -79,9 +79,10 @@ Test(quota_rules, admission_by_placement_evicts_only_where_that_makes_room)
     const char *jobs =
         HEADER "low1,0,100,a,1,2\nhigh,1,100,a,9,2\nlow2,2,100,a,2,2\nlow3,3,100,a,2,2\nbig,10,10,a,9,4\n";
     expect_runs(BOXES(2) "admission = placement\n" TEAM, jobs,
-                "low1 0-100, high 1-101, low2 2-10 by big, low3 3-10 by big, big 10-20, low2 20-120, low3 20-120");
+                "low1 0-10 by low2, high 1-101, low2 2-10 by big, low3 3-10 by big, low2 10-110, big 10-20, "
+                "low1 20-120, low3 20-120");
     expect_runs(BOXES(2) TEAM, jobs,
-                "low1 0-10 by big, high 1-101, low2 2-102, low3 3-10 by big, low3 101-201, big 102-112, low1 102-202");
+                "low1 0-10 by big, high 1-101, low2 2-102, low3 3-10 by big, low3 101-201, big 101-111, low1 102-202");
 #undef TEAM
 }
 

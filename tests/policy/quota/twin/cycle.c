@@ -209,9 +209,12 @@ static void handle(struct cycle *cycle, struct twin_plan *plan)
         (plan->mode == TWIN_FIT ? start : await)(cycle, plan);
 }
 
-/* The first type on which only other teams' use is in the job's way. */
-static uint32_t type_to_guard(const struct twin *twin, sim_job job)
+/* That of the plan, or else the first on which only other teams' use is in the job's way. */
+static uint32_t type_to_guard(const struct twin *twin, const struct twin_plan *plan)
 {
+    if (!fails(plan))
+        return plan->type;
+    const sim_job job = plan->job;
     const uint32_t team = twin->jobs[job].team;
     const struct quota_holder *holder = &twin->roster->teams[team].holder;
     for (const struct quota *quota = holder->quotas; quota < holder->quotas + holder->quota_count; quota++) {
@@ -232,9 +235,9 @@ static void handle_tree(struct cycle *cycle, uint32_t root)
     for (uint32_t team = 0; team < twin->team_count; team++) {
         const sim_job job = cycle->plans[team].job;
         if (job < cycle->guarded && twin_root(twin, team) == root && is_starving(twin, job) &&
-            fails(&cycle->plans[team]) && type_to_guard(twin, job) != SIM_NONE) {
+            type_to_guard(twin, &cycle->plans[team]) != SIM_NONE) {
             cycle->guarded = job;
-            cycle->guarded_type = type_to_guard(twin, job);
+            cycle->guarded_type = type_to_guard(twin, &cycle->plans[team]);
         }
     }
     for (struct twin_plan *plan; (plan = offer_of(cycle, root)); plan->handled = true) {
