@@ -83,9 +83,12 @@ CONF
     await scontrol show config
 }
 
-# The settings of an export, less what Slurm does not show or shows in an order of its own.
+# The settings of an export, less defaults, and what Slurm does not show or shows in an order of its own.
 settings_of() {
+    local inherited
+    inherited=$(sed -n 's/^PreemptMode=//p' "$1"/slurm.conf)
     cat "$1"/slurm.conf "$1"/sacctmgr.sh 2>/dev/null | grep -v '^#' | grep -Ev '^(SuspendExcNodes|ResumeTimeout)=' |
+        sed "/^PartitionName/s/ PreemptMode=${inherited:-off}//" |
         sed -E '/^PartitionName/s/ Nodes=[^ ]*//; s/=associations,/=/; s/ (Fairshare=1|Priority=0)( |$)/\2/g' | grep -Ev ' set$|^$' |
         tr '[:upper:]' '[:lower:]' | sort
 }

@@ -85,6 +85,8 @@ def round_trips(work: Path) -> Iterator[str]:
     """A case that the target cannot hold, as the export then says, is passed over."""
     for target, cases in (("kueue", "kueue"), ("hyperpod", "kueue"), ("slurm", "slurm"), ("kueue", "nodesets")):
         for scenario in sorted((SHARED / "conformance" / cases).glob("*/*.ini")):
+            if (scenario.parent / "expected.error").exists():
+                continue
             export = run("export", target, scenario)
             trace = re.search(r"^file *= *(\S+)", scenario.read_text(), re.MULTILINE)
             if not trace or re.search("out of range: (?!.* is not known)|not expressed: (?!facts)", export.stderr):
