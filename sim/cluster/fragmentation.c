@@ -33,27 +33,55 @@ bool common_tasks_find(struct common_tasks *tasks, const struct shapes *shapes)
     return true;
 }
 
-/* What is free on shared GPUs that have less than `need` left. */
-static int32_t slivers(const struct stock *stock, uint32_t node, int32_t need)
+/* One node's free capacity. */
+struct vacancy {
+    const struct sim_node *node;
+    const uint16_t *shared;
+    uint32_t shared_count;
+    int32_t whole_gpus;
+};
+
+static int32_t at_most_fitting(int32_t tasks, int32_t free, int32_t need)
 {
-    int32_t sum = 0;
-    for (uint32_t i = 0; i < stock->devices; i++) {
-        const int32_t used = stock_devices(stock, node)[i];
-        sum += used && SIM_WHOLE - used < need ? SIM_WHOLE - used : 0;
+    return (int64_t)tasks * need > free ? free / need : tasks;
+}
+
+static int64_t lost_to(const struct vacancy *vacancy, const struct layout *layout)
+{
+    const int32_t *free = vacancy->node->free, *need = layout->parts[0].need;
+    if (layout->exclusive)
+        return vacancy->node->jobs ? free[SIM_GPU] : 0;
+    if (!need[SIM_GPU] || need[SIM_GPU] > free[SIM_GPU] || need[SIM_CPU] > free[SIM_CPU] ||
+        need[SIM_MEMORY] > free[SIM_MEMORY])
+        return free[SIM_GPU];
+
+    int32_t slivers = free[SIM_GPU] - vacancy->whole_gpus * SIM_WHOLE;
+    int32_t places = layout->fractional ? vacancy->whole_gpus * (SIM_WHOLE / need[SIM_GPU])
+                                        : vacancy->whole_gpus * SIM_WHOLE / need[SIM_GPU];
+    for (uint32_t i = 0; layout->fractional && i < vacancy->shared_count; i++) {
+        const int32_t left = SIM_WHOLE - vacancy->shared[i];
+        if (left < SIM_WHOLE && left >= need[SIM_GPU]) {
+            slivers -= left;
+            places += left / need[SIM_GPU];
+        }
     }
-    return sum;
+    if (!places)
+        return free[SIM_GPU];
+    const int32_t served =
+        at_most_fitting(at_most_fitting(places, free[SIM_CPU], need[SIM_CPU]), free[SIM_MEMORY], need[SIM_MEMORY]);
+    /* Half, since a lighter task may yet use them. */
+    return slivers + (served < places ? (int64_t)(free[SIM_GPU] - slivers) * (places - served) / places / 2 : 0);
 }
 
 int64_t fragmentation_of(const struct common_tasks *tasks, const struct stock *stock, uint32_t node, uint32_t group)
 {
     const int32_t free = stock->nodes[node].free[SIM_GPU];
+    if (!free)
+        return 0;
+    const struct vacancy vacancy = {&stock->nodes[node], stock_devices(stock, node), stock->devices,
+                                    stock_whole_gpus(stock, node)};
     int64_t sum = 0;
-    for (uint32_t i = 0; free && i < tasks->count; i++) {
-        const struct layout *layout = tasks->all[i].layout;
-        const struct site *site = layout->site_of[group];
-        const int32_t need = layout->parts[0].need[SIM_GPU];
-        const bool usable = site && (need || layout->exclusive) && stock_room(stock, node, layout, site, 0);
-        sum += (int64_t)tasks->all[i].weight * (usable ? slivers(stock, node, need) : free);
-    }
+    for (const struct common_task *task = tasks->all; task < tasks->all + tasks->count; task++)
+        sum += task->weight * (task->layout->site_of[group] ? lost_to(&vacancy, task->layout) : free);
     return sum;
 }

@@ -1,4 +1,5 @@
-/* How much of a node's free GPU capacity the workload's common tasks could not use (Weng et al., USENIX ATC 2023). */
+/* How much of a node's free GPU capacity the workload's common tasks could not use (Weng et al., USENIX ATC 2023).
+ * Beyond their measure, GPUs that the node's CPUs or memory would run out before count too. */
 #ifndef CLUSTER_FRAGMENTATION_H
 #define CLUSTER_FRAGMENTATION_H
 
