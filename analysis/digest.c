@@ -235,6 +235,8 @@ struct digest *digest_create(const struct finished_run *run, bool pictured, stru
     struct bill bill;
     if (bill_draw_up(run, &bill) && digest && stats && fill(digest, run, stats, &bill)) {
         warn_of_unknown_prices(run->variant, &bill, warnings);
+        if (stats[digest->team_count].warmup > 0 && stats[digest->team_count].jobs == 0)
+            warn_at(warnings, (struct where){0}, "no job is measured, since all were submitted during the warmup");
     } else {
         free(digest);
         digest = NULL;

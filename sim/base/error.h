@@ -32,7 +32,7 @@ bool error_no_memory(struct error *error);
 struct warnings {
     char **lines;
     size_t count;
-    size_t left_out; /* beyond the hundred that are kept, or for lack of memory */
+    size_t left_out; /* beyond the hundred that are kept, too like another, or for lack of memory */
 };
 
 /* Does nothing when `warnings` is NULL. */

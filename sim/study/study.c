@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include "study/identity.h"
+#include "study/run_warnings.h"
 
 static bool load_and_plan(struct study *study, struct study_request request, struct plan_visitor visitor,
                           struct error *error)
@@ -80,12 +81,10 @@ bool study_take_run(void *context, const struct journal_entry *entry, struct err
     struct study *study = context;
     if (study->runs_done == study_run_count(study))
         return error_input(error, "%s holds more runs than the study has", JOURNAL_FILE);
-    struct slice lines = slice_of(text_string(&entry->warnings));
-    for (struct slice line; slice_next(&lines, '\n', &line);)
-        if (line.length)
-            warn_at(&study->warnings, (struct where){0}, "%.*s", SLICE_ARGUMENTS(line));
-    const uint32_t variant = study_run_at(study, study->runs_done++).variant;
-    return study->request.shard_count || comparison_add(study->comparison, variant, entry->digest) ||
+    const struct planned_run run = study_run_at(study, study->runs_done++);
+    return (run_warnings_add(&study->warnings, &study->warning_kinds, &study->plan, run,
+                             text_string(&entry->warnings)) &&
+            (study->request.shard_count || comparison_add(study->comparison, run.variant, entry->digest))) ||
            error_no_memory(error);
 }
 
@@ -104,6 +103,7 @@ void study_free(struct study *study)
     plan_free(&study->plan);
     scenario_destroy(study->scenario);
     warnings_free(&study->warnings);
+    names_free(&study->warning_kinds);
     arena_free(&study->arena);
     *study = (struct study){0};
 }

@@ -28,6 +28,7 @@ struct study {
     struct share share;
     struct comparison *comparison; /* stays empty in a shard */
     struct warnings warnings;
+    struct names warning_kinds;
     size_t runs_done, runs_resumed; /* of its share */
     bool can_resume;                /* it failed, and its folder keeps the runs that are done */
     struct arena arena;

@@ -41,6 +41,14 @@ Test(measures, count_only_from_the_warmup_to_until)
     analysed_free(&run);
 }
 
+Test(measures, a_warmup_that_takes_in_every_job_gets_a_warning)
+{
+    struct analysed run = analyse(NODES_OF_G(1) "[scenario]\nwarmup = 1d\n", "submit,runtime,gpus\n0,2h,8\n");
+    cr_assert_eq(run.warnings.count, 1);
+    EXPECT_HOLDS(run.warnings.lines[0], "during the warmup");
+    analysed_free(&run);
+}
+
 Test(measures, an_unknown_price_makes_the_cost_unknown_with_a_warning)
 {
     struct analysed run = analyse(NODES_OF_G(1) "[instance own]\ncpus = 1\nmemory_gib = 1\n"

@@ -57,6 +57,8 @@ Test(overrides, one_that_leads_nowhere_is_refused_even_in_a_variant_that_is_not_
     expect_refusal(TEAMS "[variant v]\npolicy = easy\n", "s.ini:9:", "not a path");
     expect_refusal(TEAMS "[variant v]\nteam.a.strategy = share\n[variant w]\n", "s.ini:9:", "not one of");
     expect_refusal(TEAMS "[sweep]\nteam.a.borow_limit = 1 | 2\n", "s.ini:9:", "borrow_limit");
+    expect_refusal(TEAMS "[variant v]\nscenario.baseline = v\n", "s.ini:9:", "set it in [scenario]");
+    expect_refusal(TEAMS "[sweep]\nscenario.name = a | b\n", "s.ini:9:", "set it in [scenario]");
     expect_refusal(TEAMS "[variant base]\nteam.a.strategy = lend\n", "s.ini:8:", "another name");
 }
 
