@@ -86,7 +86,7 @@ def file_cases() -> Iterator[Case]:
     yield trace("Line of a trace", "quote opens here", JOBS + '0,"1\n' + "0,1\n" * MIB)
     yield trace("Cells of a row", "limit of 16384", JOBS + "0,1" + "," * 16383)
     yield trace("Cells of a row", "256 columns", SACCT + numbered("|c{}", 253))
-    yield trace("Record of `sacct --json`", "limit of 16 MiB", '{"jobs": [{"name": "' + "x" * 33 * MIB + '"}]}')
+    yield trace("Record of `sacct --json`", "limit of 16 MiB", '{"jobs": [{"name": "' + "x" * 16 * MIB + '"}]}')
     yield scenario("Scenario", "limit of 64 MiB", (";" * 1023 + "\n") * 65536)
     yield scenario("Scenario", "limit of 200000 sections", numbered("[variant v{}]\n", 200_000))
     yield scenario("Line of a scenario", "limit of 65535 bytes", ";" * 65536)

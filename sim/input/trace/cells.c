@@ -51,6 +51,10 @@ bool cell_text(const struct reading *reading, enum field field, struct slice *ou
         out->length = 0;
     if (out->length > 1 && out->text[0] == '\'' && strchr("=+-@", out->text[1]))
         *out = (struct slice){out->text + 1, out->length - 1};
+    /* ="007" keeps a spreadsheet from making a number of it. */
+    else if (out->length > 2 && memcmp(out->text, "=\"", 2) == 0 &&
+             memchr(out->text + 2, '"', out->length - 2) == out->text + out->length - 1)
+        *out = (struct slice){out->text + 2, out->length - 3};
     return is_utf8(*out) || error_at(reading->error, reading->where,
                                      "%s is not UTF-8; save the file as UTF-8, or name its encoding under [trace], "
                                      "as in encoding = windows-1252",
@@ -127,6 +131,19 @@ static bool iso_duration_parse(struct slice cell, sim_time *out)
     return length && !is_digit(plain.text[length - 1]) && duration_parse((struct slice){plain.text, length}, out);
 }
 
+/* PowerShell's 1.02:03:04 is Slurm's 1-02:03:04. */
+static bool time_span_parse(struct slice cell, sim_time *out)
+{
+    struct short_text text;
+    const int length = snprintf(text.text, sizeof text.text, "%.*s", SLICE_ARGUMENTS(cell));
+    char *point = text.text + strspn(text.text, "0123456789");
+    if ((size_t)length >= sizeof text.text || strlen(point) < strlen(".02:03:04") || point[0] != '.' ||
+        point[3] != ':' || point[6] != ':')
+        return false;
+    *point = '-';
+    return duration_parse(slice_of(text.text), out);
+}
+
 static bool is_short_clock(struct slice cell)
 {
     const char *colon = memchr(cell.text, ':', cell.length);
@@ -142,7 +159,7 @@ static bool written_duration(struct reading *reading, enum field field, sim_time
     const struct slice cell = reading->cells[field];
     struct short_text scratch;
     if (!duration_parse(with_decimal_point(cell, &scratch), out))
-        return iso_duration_parse(cell, out);
+        return iso_duration_parse(cell, out) || time_span_parse(cell, out);
     if (reading->clocks_are_slurms || *out > MOST_TIME || !is_short_clock(cell) || cell_is_default(reading, field))
         return true;
     if (reading->units[field] >= 60 * SIM_SECOND)
@@ -248,6 +265,12 @@ static double in_milliseconds(double number, double unit)
     return milliseconds < 4e12 ? milliseconds : number * unit;
 }
 
+/* 202503151400 and 20250315140000 are past the limit as seconds, and are no Unix time of this century in any unit. */
+static bool is_date_in_digits(double number)
+{
+    return (number > 1970e8 && number < 2100e8) || (number > 1970e10 && number < 2100e10);
+}
+
 static bool is_rounded_by_spreadsheet(struct slice cell)
 {
     return cell.length > 4 && cell.length <= strlen("1.74205E+09") && cell.text[cell.length - 4] == 'E';
@@ -263,7 +286,7 @@ bool cell_moment(struct reading *reading, enum field field, sim_time *out)
     const enum outcome outcome = number_in(reading, field, &number);
     if (outcome == FAILED)
         return false;
-    if (outcome == IS_OTHER && date_parse(cell, &date))
+    if ((outcome == IS_OTHER || (is_date_in_digits(number) && !reading->has_unit[field])) && date_parse(cell, &date))
         return date_moment(reading, field, &date, out);
     if (outcome == IS_OTHER && !written_duration(reading, field, out))
         return cell_error(reading, field, "is not a time (try 90, 1h30m or 2025-03-04T10:00:00+01:00)");

@@ -1,6 +1,7 @@
 /* A table with a header: the project's own columns, a user's, or those of a public trace. */
 #include "input/trace/formats.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_given(const struct reading *reading, enum field field)
@@ -77,10 +78,31 @@ static bool check_width(const struct reading *reading, const struct header *head
                                                : "a cell that holds the separator must be in quotes");
 }
 
+static bool is_called_total(struct slice cell)
+{
+    const bool may_be = cell.length && cell.length <= strlen("grand total") && !is_digit(cell.text[cell.length - 1]) &&
+                        strchr("TtSsGg", cell.text[0]);
+    return may_be && rank_among("total total: totals totale sum sum: summe grand_total gesamt", cell) != NO_MATCH;
+}
+
+/* A job may be called anything, so only the sum shows that a row is none. Spreadsheets round what they show. */
+static bool check_totals(const struct reading *reading, size_t suspect)
+{
+    const struct job *jobs = reading->builder.trace->jobs.items;
+    double sum = 0;
+    for (size_t i = 0; i < suspect; i++)
+        sum += (double)jobs[i].runtime;
+    return suspect < 2 || fabs(sum - (double)jobs[suspect].runtime) > sum / 1e5 ||
+           error_at(reading->error, (struct where){reading->where.file, jobs[suspect].line},
+                    "this row holds the totals of those above; remove it, or rename it if it is a job");
+}
+
 static bool read_rows(struct reading *reading, struct sheet *sheet, const struct header *header,
                       const struct column_map *map)
 {
+    const struct trace *trace = reading->builder.trace;
     bool warned_of_hash = false;
+    size_t last_called_total = 0;
     while (sheet_next_row(sheet, reading->error)) {
         reading->where = sheet->where;
         if (sheet->cells.count != header->names.count) {
@@ -96,10 +118,13 @@ static bool read_rows(struct reading *reading, struct sheet *sheet, const struct
                     "a row that begins with # and has every cell is a job, not a comment");
         }
         columns_fill(reading, map, sheet->cells.items);
+        const size_t job = trace->jobs.count;
         if (!reading_add_row(reading))
             return false;
+        if (trace->jobs.count > job && is_called_total(sheet->cells.items[0]))
+            last_called_total = job;
     }
-    return reading->error->kind == ERROR_NONE;
+    return reading->error->kind == ERROR_NONE && check_totals(reading, last_called_total);
 }
 
 bool read_csv(struct reading *reading, enum trace_format format)

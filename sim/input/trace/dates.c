@@ -109,7 +109,7 @@ static bool take_after_year(struct cursor *cursor, struct date *date)
         return false;
     if (separated != take(cursor, "-/.") || !take_digits(cursor, 2, &date->day))
         return false;
-    return separated || (cursor->at < cursor->end && *cursor->at == 'T');
+    return separated || cursor->at < cursor->end;
 }
 
 static bool take_after_short_number(struct cursor *cursor, int first, struct date *date)
@@ -164,8 +164,10 @@ static bool take_clock(struct cursor *cursor, struct date *date)
     if (!take_digits(cursor, 2, &hour))
         return true;
     const bool separated = take(cursor, ":");
-    if (take_digits(cursor, 2, &minute) != 2 ||
-        ((!separated || take(cursor, ":")) && take_digits(cursor, 2, &second) != 2))
+    if (take_digits(cursor, 2, &minute) != 2)
+        return false;
+    const bool has_seconds = separated ? take(cursor, ":") : cursor->at < cursor->end && is_digit(*cursor->at);
+    if (has_seconds && take_digits(cursor, 2, &second) != 2)
         return false;
     const int64_t milliseconds = take_milliseconds(cursor);
     skip_gaps(cursor);
@@ -210,9 +212,10 @@ static bool take_zone(struct cursor *cursor, struct date *date)
         return false;
     date->offset = sign * (hours * SIM_HOUR + minutes * MINUTE);
     date->zoned = true;
-    /* Go writes the zone's name after its offset. */
+    /* Go writes the zone's name after its offset; Java and JavaScript do so in brackets. */
     skip_gaps(cursor);
-    cursor->at += word_at(cursor).length;
+    const bool bracketed = take(cursor, "([") && (cursor->end[-1] == ')' || cursor->end[-1] == ']');
+    cursor->at = bracketed ? cursor->end : cursor->at + word_at(cursor).length;
     return true;
 }
 

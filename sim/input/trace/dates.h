@@ -14,7 +14,7 @@ struct date {
     bool order_open; /* written like 03/04/2025: `month` holds the first number, and `day` the second */
 };
 
-/* 2025-03-04T10:00:00Z, 2025/03/04 10:00, 20250304T100000, 04.03.2025, 3/4/25 10:00 AM, 4-Mar-2025,
+/* 2025-03-04T10:00:00Z, 2025/03/04 10:00, 20250304T1000, 202503041000, 04.03.2025, 3/4/25 10:00 AM, 4-Mar-2025,
  * Tue Mar 4 10:00:00 UTC 2025 and the like. Checks the form, not whether the day exists. */
 bool date_parse(struct slice text, struct date *out);
 

@@ -49,7 +49,7 @@ static bool open_file(struct reading *reading, struct slice content)
     reading->stream = stream_open_memory(reading->where.file, content.text, content.length, reading->error);
     if (reading->stream) {
         stream_set_encoding(reading->stream, options->encoding);
-    } else if (options->file_where.file && reading->error->kind == ERROR_INPUT) {
+    } else if (options->file_where.line && reading->error->kind == ERROR_INPUT) {
         const struct error cause = *reading->error;
         error_at(reading->error, options->file_where, "%s", cause.message);
     }
@@ -111,12 +111,33 @@ static bool check_serial_dates(const struct reading *reading)
                     "unit.submit = 1s or 1d under [trace]");
 }
 
+static bool looks_like_a_day(sim_time submit)
+{
+    const int64_t digits = submit / SIM_SECOND, year = digits / 10000;
+    const struct date date = {.year = (int)year, .month = (int)(digits / 100 % 100), .day = (int)(digits % 100)};
+    int64_t wall_time;
+    return submit % SIM_SECOND == 0 && year >= 1990 && year < 2050 && date_wall_time(&date, &wall_time);
+}
+
+static bool check_days_in_digits(const struct reading *reading)
+{
+    const struct trace *trace = reading->builder.trace;
+    size_t days = 0;
+    while (days < trace->jobs.count && looks_like_a_day(trace->jobs.items[days].submit))
+        days++;
+    if (days < 2 || days < trace->jobs.count || reading->has_dated_submits || reading->has_unit[FIELD_SUBMIT])
+        return true;
+    return error_at(reading->error, (struct where){reading->where.file, trace->jobs.items[0].line},
+                    "submit is ambiguous: it holds either seconds or dates such as 20250315; set unit.submit = 1s "
+                    "under [trace], or write the dates as 2025-03-15");
+}
+
 static struct trace *read_once(struct reading *reading, struct slice content, enum trace_format *format)
 {
     set_units(reading);
     const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
                       read_jobs(reading, format) && conventions_are_certain(reading) && check_serial_dates(reading) &&
-                      count_from_time_zero(reading);
+                      check_days_in_digits(reading) && count_from_time_zero(reading);
     if (done && !reading->builder.trace->jobs.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");
     stream_close(reading->stream);

@@ -62,15 +62,6 @@ static const json_t *member(const json_t *object, const char *outer, const char 
     return json_object_get(outer ? json_object_get(object, outer) : object, inner);
 }
 
-/* -1 if there is none. From Slurm 23.02 on, a number may be {"set": true, "infinite": false, "number": 5}. */
-static double number_of(const json_t *value)
-{
-    if (json_is_object(value) && !json_is_false(member(value, NULL, "set")) &&
-        !json_is_true(member(value, NULL, "infinite")))
-        value = member(value, NULL, "number");
-    return json_is_number(value) ? json_number_value(value) : -1;
-}
-
 /* Newer versions give a state as a list, with its flags. */
 static const char *text_of(const json_t *value)
 {
@@ -78,10 +69,30 @@ static const char *text_of(const json_t *value)
     return text ? text : "";
 }
 
+/* -1 if there is none. From Slurm 23.02 on, a number may be {"set": true, "infinite": false, "number": 5}. */
+static double number_of(const json_t *value)
+{
+    if (json_is_object(value) && !json_is_false(member(value, NULL, "set")) &&
+        !json_is_true(member(value, NULL, "infinite")))
+        value = member(value, NULL, "number");
+    double number = json_number_value(value);
+    return json_is_number(value) || number_parse(slice_of(text_of(value)), &number) ? number : -1;
+}
+
+/* Text in a number's place, such as a date that a script put there, is read or refused as in a table. */
+static bool is_given(const json_t *value, double least)
+{
+    double number;
+    const char *text = text_of(value);
+    return number_of(value) >= least || (*text && !number_parse(slice_of(text), &number));
+}
+
 static void put_number(struct text *out, const json_t *value, double least)
 {
     if (number_of(value) >= least)
         text_printf(out, "%.0f", number_of(value));
+    else if (is_given(value, least))
+        text_printf(out, "%s", text_of(value));
 }
 
 static void put_tres(struct text *out, const json_t *list)
@@ -89,10 +100,12 @@ static void put_tres(struct text *out, const json_t *list)
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         const char *name = text_of(member(item, NULL, "name"));
-        const double count = number_of(member(item, NULL, "count"));
-        if (count >= 0)
-            text_printf(out, "%s%s%s%s=%.0f", out->bytes.count ? "," : "", text_of(member(item, NULL, "type")),
-                        *name ? "/" : "", name, count);
+        const json_t *count = member(item, NULL, "count");
+        if (!is_given(count, 0))
+            continue;
+        text_printf(out, "%s%s%s%s=", out->bytes.count ? "," : "", text_of(member(item, NULL, "type")),
+                    *name ? "/" : "", name);
+        put_number(out, count, 0);
     }
 }
 
@@ -180,30 +193,36 @@ static json_t *next_value(struct reading *reading)
 {
     /* A fault this near the window's end may only be a token that the window cut. */
     enum { LONGEST_TOKEN = 32 };
+    const size_t most_bytes = (size_t)MOST_RECORD_MIB << 20;
     char next;
     struct slice ahead;
     if (!look_ahead(reading, &next))
         return NULL;
     for (size_t window = FIRST_WINDOW_BYTES; stream_peek(reading->stream, window, &ahead, reading->error);) {
         json_error_t fault;
+        ahead.length = ahead.length < most_bytes ? ahead.length : most_bytes;
         json_t *value = json_loadb(ahead.text, ahead.length,
                                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault);
         if (value) {
             stream_skip(reading->stream, (size_t)fault.position);
             return value;
         }
+        if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory) {
+            error_no_memory(reading->error);
+            break;
+        }
         if (ahead.length < window || (size_t)fault.position + LONGEST_TOKEN < ahead.length) {
             reading->where.line += fault.line > 0 ? (uint32_t)fault.line - 1 : 0;
             error_at(reading->error, reading->where, "this is not valid JSON: %s", fault.text);
             break;
         }
-        if (ahead.length >= (size_t)MOST_RECORD_MIB << 20) {
+        if (ahead.length == most_bytes) {
             error_at(reading->error, reading->where,
                      "this record is larger than the limit of %d MiB; export with sacct -X, which leaves out steps",
                      MOST_RECORD_MIB);
             break;
         }
-        window = 2 * ahead.length;
+        window = 2 * ahead.length < most_bytes ? 2 * ahead.length : most_bytes;
     }
     return NULL;
 }

@@ -130,6 +130,19 @@ Test(trace_sacct, what_cannot_be_read_names_the_cause)
                          "GPUs of jobs may be missing");
 }
 
+Test(trace_sacct, json_numbers_that_a_script_made_text_are_read_or_refused)
+{
+#define JOB(start, cpus)                                                                                               \
+    "{\"jobs\": [{\"job_id\": \"7\", \"time\": {\"submission\": \"2025-03-15T14:00:00Z\", \"start\": \"" start         \
+    "\", \"end\": \"1742047209\", \"elapsed\": \"3\"}, \"tres\": {\"allocated\": [{\"type\": \"cpu\", \"count\": "     \
+    "\"" cpus "\"}]}}]}"
+    expect_jobs("", JOB("1742047206", "4"), "id,submit,runtime,team,total_cpus\n7,1742047200,3,default,4\n");
+    expect_trace_warning("", JOB("0", "4"), "has no jobs");
+    expect_trace_refusal("", JOB("soon", "4"), "\"soon\" is not a time");
+    expect_trace_refusal("", JOB("1742047206", "four"), "four");
+#undef JOB
+}
+
 Test(trace_sacct, a_json_record_may_outgrow_the_window_but_not_the_limit)
 {
     struct text json = {0};
@@ -139,7 +152,7 @@ Test(trace_sacct, a_json_record_may_outgrow_the_window_but_not_the_limit)
                 300000, 0);
     expect_jobs("", text_string(&json), "id,submit,runtime,team\n1,5,3,default\n");
     text_clear(&json);
-    text_printf(&json, "{\"jobs\": [{%*s}]}", 34 << 20, "");
+    text_printf(&json, "{\"jobs\": [{%*s}]}", 16 << 20, "");
     expect_trace_refusal("", text_string(&json), "limit of 16 MiB");
     text_free(&json);
 }

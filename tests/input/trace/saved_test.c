@@ -33,6 +33,8 @@ Test(trace_saved, each_way_gives_the_clean_jobs)
         "\ufeffid,submit,runtime,time_limit,team,memory_gib\n2,60,66,,6214e9,0.5\n\x1a",
         "id;submit;runtime;time_limit;team;memory_gib;user;priority;qos;exclusive\n"
         "1,00;0;1,5;7200;007;16;NULL;0,00;\\N;FALSCH\n2,00;60;66;NULL;6214e9;0,5;#N/A;NaN;NA;0,00\n",
+        "#TYPE Job\nid,submit,runtime,time_limit,team,memory_gib\n"
+        "1,0,00:00:01.5000000,0.02:00:00,=\"007\",16\n2,60,66,,\"=\"\"6214e9\"\"\",0.5\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         expect_jobs("", files[i], clean);
@@ -50,6 +52,16 @@ Test(trace_saved, names_of_columns_in_a_cell_do_not_make_its_row_the_header)
 Test(trace_saved, a_team_may_be_called_anything)
 {
     expect_jobs("", "submit,runtime,team,user\n0,1,NaN,nan\n", "id,submit,runtime,user,team\n1,0,1,nan,NaN\n");
+}
+
+Test(trace_saved, a_row_of_totals_is_no_job)
+{
+    expect_trace_refusal("", "id,submit,runtime\na,5,10\nb,6,20\nTotal,11,30\n", "trace:4: this row holds the totals");
+    expect_trace_refusal("", "team;submit;runtime\na;5;10\nb;6;20\nGrand Total;11;30\nMean;5,5;15\n", "trace:4: this");
+    static const char *const jobs[] = {"id,submit,runtime,team\na,5,10,x\nb,6,20,x\ntotal,11,31,x\n",
+                                       "id,submit,runtime,team\na,5,10,x\nb,6,20,x\nc,11,30,x\n"};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        expect_jobs("", jobs[i], jobs[i]);
 }
 
 Test(trace_saved, a_reading_that_may_surprise_is_announced)
@@ -82,6 +94,10 @@ Test(trace_saved, the_usual_spellings_of_a_date_are_one_moment)
         "2025-03-15T15:00+01:00",
         "2025/03/15 14:00",
         "20250315T140000Z",
+        "20250315140000",
+        "202503151400",
+        "2025-03-15T15:00+01:00[Europe/Berlin]",
+        "Sat Mar 15 2025 15:00:00 GMT+0100 (Central European Standard Time)",
         "15.03.2025 14:00",
         "3/15/25 2:00 PM",
         "15/03/2025 14:00:00",
@@ -120,6 +136,9 @@ Test(trace_saved, what_stays_ambiguous_names_the_key_that_settles_it)
     expect_jobs("decimal_mark = comma", "submit,runtime\n0,\"1,234\"\n", "id,submit,runtime,team\n1,0,1.234,default\n");
     expect_trace_refusal("", "submit,runtime\n13/02/2025,1\n02/13/2025,1\n", "the other way from line 2");
     expect_trace_refusal("", "submit,runtime\n2025-03-04T10:00Z,1\n2025-03-04T11:00,1\n", "set timezone");
+    expect_trace_refusal("", "submit,runtime\n20250315,1\n20250401,1\n", "dates such as 20250315");
+    expect_jobs("unit.submit = 1s", "submit,runtime\n20250315,1\n20250401,1\n",
+                "id,submit,runtime,team\n1,20250315,1,default\n2,20250401,1,default\n");
     expect_trace_refusal("", "submit,runtime\n45720.5,1\n45721.25,1\n", "unit.submit");
 }
 
