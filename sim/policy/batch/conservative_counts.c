@@ -9,11 +9,22 @@ struct level {
     int64_t free;
 };
 
+/* What a search found: no gap of this width and length ends by `before`. Jobs come in batches of one size, so the next
+ * search can usually begin there. */
+struct dead_end {
+    int64_t width;
+    sim_time length, before;
+};
+
+enum { DEAD_END_BITS = 5 };
+
 /* The first level is from now or before. The last is from SIM_NEVER, and only ends the one before it, at which all is
  * free. Neighbours differ. */
 struct count_plan {
     struct sim *sim;
     VECTOR(struct level) levels;
+    struct dead_end dead_ends[1 << DEAD_END_BITS];
+    sim_time farthest_dead_end; /* at least each one's `before` */
 };
 
 static void *counts_create(struct sim *sim)
@@ -80,6 +91,15 @@ static void join_if_level(struct count_plan *plan, size_t at)
         remove_levels(plan, at, 1);
 }
 
+static void reopen_dead_ends(struct count_plan *plan, sim_time freed)
+{
+    if (freed >= plan->farthest_dead_end)
+        return;
+    for (struct dead_end *known = plan->dead_ends; known < plan->dead_ends + COUNT_OF(plan->dead_ends); known++)
+        known->before = known->before < freed ? known->before : freed;
+    plan->farthest_dead_end = freed;
+}
+
 static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_t places)
 {
     if (from < plan->levels.items[0].from)
@@ -90,6 +110,8 @@ static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_
         run_out_of_memory(plan->sim);
         return;
     }
+    if (places > 0)
+        reopen_dead_ends(plan, from);
     const size_t first = split_at(plan, 0, from), end = split_at(plan, first, to);
     for (size_t at = first; at < end; at++)
         plan->levels.items[at].free += places;
@@ -98,11 +120,10 @@ static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_
 }
 
 /* The earliest start for the job. A gap that reaches its own reservation is long enough, so that need not be lifted. */
-static sim_time earliest_start(const struct count_plan *plan, const struct booking *booking)
+static sim_time earliest_start_from(const struct level *level, const struct booking *booking)
 {
     const int64_t width = booking->tasks.count;
     const sim_time booked = booking->start;
-    const struct level *level = plan->levels.items;
     for (;;) {
         while (level->from < booked && level->free < width)
             level++;
@@ -116,6 +137,22 @@ static sim_time earliest_start(const struct count_plan *plan, const struct booki
         if (level->from >= enough)
             return start;
     }
+}
+
+static sim_time earliest_start(struct count_plan *plan, const struct booking *booking)
+{
+    const int64_t width = booking->tasks.count;
+    const uint64_t hash = ((uint64_t)booking->estimate * 0x10001 + (uint64_t)width) * 0x9e3779b97f4a7c15U;
+    struct dead_end *known = &plan->dead_ends[hash >> (64 - DEAD_END_BITS)];
+    if (known->width != width || known->length != booking->estimate)
+        *known = (struct dead_end){width, booking->estimate, 0};
+    size_t at = level_at(plan, 0, known->before < booking->start ? known->before : booking->start);
+    while (at && plan->levels.items[at - 1].free >= width)
+        at--;
+    const sim_time start = earliest_start_from(plan->levels.items + at, booking);
+    known->before = start > known->before ? start : known->before;
+    plan->farthest_dead_end = start > plan->farthest_dead_end ? start : plan->farthest_dead_end;
+    return start;
 }
 
 static void counts_hold(void *context, struct booking *booking)
