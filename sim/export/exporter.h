@@ -71,6 +71,9 @@ void export_carry(struct exporter *exporter, struct carried_line line);
 /* Takes and carries a setting, also one that has its default. */
 void export_carry_setting(struct exporter *exporter, const struct section *section, const char *key);
 
+/* Carries the types that the nodeset came to have, however it chose them. */
+void export_carry_types(struct exporter *exporter, const struct nodeset *nodeset);
+
 /* Ends a writer's work: carries the facts about machines that were not taken, and reports all other settings left. */
 void export_account_for_rest(struct exporter *exporter);
 

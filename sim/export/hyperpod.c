@@ -176,6 +176,24 @@ static json_t *quota_config(struct exporter *exporter, const struct team *team, 
                      "PreemptTeamTasks", team->preempt_own == PREEMPT_NEVER ? "Never" : "LowerPriority");
 }
 
+/* HyperPod has one cohort, with no quota of its own; what it is called makes no difference. */
+static void take_only_cohort(struct exporter *exporter)
+{
+    const struct roster *roster = &exporter->variant->roster;
+    uint32_t only = SIM_NONE;
+    for (uint32_t i = 0; i < roster->team_count; i++) {
+        const uint32_t cohort = roster->teams[i].holder.cohort;
+        if (cohort != SIM_NONE && only != SIM_NONE && cohort != only)
+            return;
+        only = cohort == SIM_NONE ? only : cohort;
+    }
+    if (only == SIM_NONE)
+        return;
+    export_take(exporter, export_section(exporter, "cohort", roster->cohorts[only].name), "fair_share_weight");
+    for (uint32_t i = 0; i < roster->team_count; i++)
+        export_take(exporter, export_section(exporter, "team", roster->teams[i].holder.name), "cohort");
+}
+
 /* Only their ratios matter, so weights out of range are scaled. */
 static double weight_scale(struct exporter *exporter)
 {
@@ -267,6 +285,7 @@ void export_hyperpod(struct exporter *exporter)
         add_input(exporter, all, export_printf(exporter, "quota-%0*u-%s.json", digits, i + 1, team),
                   compute_quota(exporter, &roster->teams[i], team, scale));
     }
+    take_only_cohort(exporter);
     export_account_for_rest(exporter);
     hyperpod_add_tags(exporter, cluster);
     add_input(exporter, all, "cluster.json", cluster);

@@ -60,10 +60,13 @@ static json_t *instance_group(struct exporter *exporter, const struct nodeset *n
         json_pack("{ss sI ss s{ss ss}}", "InstanceGroupName", nodeset->name, "InstanceCount", count, "ExecutionRole",
                   NO_ROLE, "LifeCycleConfig", "SourceS3Uri", "s3://replace-this/", "OnCreate", "on_create.sh");
     put_types(exporter, nodeset, group);
-    export_take_all(exporter, section,
-                    "instance_types, static_node_count, max_dynamic_node_count, accelerators, accelerator_count, "
-                    "cpu_count, memory_gib, "
-                    "architecture, provider, allowed_instance_types, excluded_instance_types");
+    export_take_all(exporter, section, "static_node_count, max_dynamic_node_count");
+    if (nodeset->compute == SIM_NONE)
+        export_take_all(exporter, section,
+                        "instance_types, accelerators, accelerator_count, cpu_count, memory_gib, architecture, "
+                        "provider, allowed_instance_types, excluded_instance_types");
+    else
+        export_carry_types(exporter, nodeset);
     if (autoscales)
         export_put(exporter, group, "MinInstanceCount",
                    json_integer(nodeset->static_count < count ? nodeset->static_count : count));

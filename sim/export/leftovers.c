@@ -45,6 +45,15 @@ void export_carry_setting(struct exporter *exporter, const struct section *secti
         export_carry(exporter, (struct carried_line){section->kind, section->name, setting->name, setting->text});
 }
 
+void export_carry_types(struct exporter *exporter, const struct nodeset *nodeset)
+{
+    struct text names = {0};
+    for (uint32_t i = 0; i < nodeset->type_count; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", exporter->variant->types[nodeset->types[i].type].name);
+    export_carry(exporter,
+                 (struct carried_line){"nodeset", nodeset->name, "instance_types", export_keep(exporter, &names)});
+}
+
 bool export_is_left(const struct exporter *exporter, const struct setting *setting)
 {
     const uintptr_t address = (uintptr_t)setting;

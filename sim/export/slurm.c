@@ -125,9 +125,8 @@ static void write_power_saving(struct exporter *exporter, struct text *out)
 
 static void write_nodes(struct exporter *exporter, const struct nodeset *nodeset, struct text *out)
 {
-    const struct instance_type *types = exporter->variant->types, *type = &types[nodeset->types[0].type];
+    const struct instance_type *type = &exporter->variant->types[nodeset->types[0].type];
     const struct section *section = export_section(exporter, "nodeset", nodeset->name);
-    struct text names = {0};
     const int64_t cpus =
         export_whole(exporter, export_printf(exporter, "the CPU count of %s", type->name), nodeset->where,
                      (double)type->allocatable[SIM_CPU] / SIM_WHOLE, 1, UINT16_MAX - 2);
@@ -140,10 +139,7 @@ static void write_nodes(struct exporter *exporter, const struct nodeset *nodeset
         text_printf(out, " Gres=gpu%s%s:%" PRId64, type->gpu_model[0] ? ":" : "",
                     type->gpu_model[0] ? export_name(exporter, "model", type->gpu_model, &GPU_TYPE) : "", gpus);
     text_printf(out, " Weight=%u%s\n", nodeset->weight, nodeset->dynamic_count ? " State=CLOUD" : "");
-    for (uint32_t i = 0; i < nodeset->type_count; i++)
-        text_printf(&names, "%s%s", i ? ", " : "", types[nodeset->types[i].type].name);
-    export_carry(exporter,
-                 (struct carried_line){"nodeset", nodeset->name, "instance_types", export_keep(exporter, &names)});
+    export_carry_types(exporter, nodeset);
     export_take_all(exporter, section, "instance_types, static_node_count, max_dynamic_node_count, weight");
     if (nodeset->type_count > 1)
         export_note(exporter, NOT_EXPRESSED, nodeset->where, "the fallback types of %s; its nodes have the size of %s",

@@ -123,6 +123,33 @@ Test(export, hyperpod_reports_what_it_cannot_hold)
     expect_in(&exported.joined, TEXTS("\"BorrowLimit\": 10000", "\"FairShareWeight\": 25", "\"Weight\": 2"));
 }
 
+Test(export, hyperpod_holds_one_cohort_of_any_name)
+{
+    export_as("hyperpod",
+              load(MACHINES "[cohort x]\nfair_share_weight = 5\n[team a]\ncohort = x\n[team b]\ncohort = x\n"));
+    cr_expect_null(strstr(text_string(&exported.notes), "cohort"), "%s", text_string(&exported.notes));
+    export_as("hyperpod", load(MACHINES "[team a]\ncohort = x\n[team b]\n"));
+    expect_in(&exported.notes, TEXTS("not expressed: [team a] cohort = x"));
+}
+
+Test(export, an_edited_type_replaces_the_compute_resource)
+{
+    export_as("hyperpod", load("[compute c]\ninstance_types = ml.g5.xlarge\n"
+                               "[nodeset n]\ncompute_id = c\nstatic_node_count = 1\n"));
+    import_texts(TEXTS(text_string(&exported.joined)));
+    expect_key("nodeset", "n", "compute_id", "c");
+    strstr(exported.joined.bytes.items, "g5.xlarge")[1] = '6';
+    import_texts(TEXTS(text_string(&exported.joined)));
+    expect_key("nodeset", "n", "instance_types", "ml.g6.xlarge");
+}
+
+Test(export, machines_without_teams_come_back_from_kueue)
+{
+    import_texts(
+        TEXTS(export_as("kueue", load("[nodeset n]\ninstance_types = ml.g5.xlarge\nstatic_node_count = 3\n"))));
+    expect_key("nodeset", "n", "static_node_count", "3");
+}
+
 Test(export, kueue_gets_nothing_that_it_would_refuse)
 {
     const char *yaml = export_as("kueue", load(MACHINES "[team a]\nquota.ml.p5.48xlarge = 1 gpus\ncohort = none\n"
@@ -141,7 +168,7 @@ Test(export, slurm_reports_what_it_cannot_hold)
               load(MACHINES "[partition p]\nmax_time = 100s\n[team a]\nquota.ml.p5.48xlarge = 1 gpus\nshares = 2.5\n"));
     expect_in(&exported.notes, TEXTS("the policy quota", "s.ini:5: out of range: max_time",
                                      "s.ini:8: out of range: shares", "[team a] quota.ml.p5.48xlarge = 1 gpus"));
-    expect_in(&exported.joined, TEXTS("MaxTime=2 ", "Fairshare=3\n"));
+    expect_in(&exported.joined, TEXTS("MaxTime=2\n", "Fairshare=3\n"));
 }
 
 Test(export, names_stay_text)

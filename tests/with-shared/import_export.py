@@ -15,6 +15,8 @@ CLOUD, SITE = SHARED / "samples/cloud", SHARED / "samples/slurm/site"
 RESERVED = ["--set", "compute.a4-reserved.instance_types=a4-highgpu-8g"]
 SIZES = [f"--set=instance.{name}.{key}={value}" for name, size in (("cpu", (8, 32, 0)), ("gpu", (16, 64, 4)))
          for key, value in zip(("cpus", "memory_gib", "gpus"), size)]
+AS_ON_HYPERPOD = ["borrow_limit=200", "queueing=best_effort_fifo", "preempt_team_tasks=lower_priority", "reclaim=any",
+                  "borrow_within_cohort=lower_priority", "when_can_borrow=may_stop_search", "when_can_preempt=try_next_flavor"]
 
 # Rows of `simcluster check`, with single blanks.
 QUOTAS = [
@@ -76,29 +78,42 @@ def live_site_equals_its_files(work: Path) -> Iterator[str]:
     yield "" if exports[0] == exports[1] else "slurm.conf and scontrol give different settings\n"
 
 
-def schedule(work: Path, scenario: Path) -> str:
-    run(scenario, "--variant", "base", "--reports", "runs", "--quiet", "-o", work / "results")
+def schedule(work: Path, scenario: Path, *options: str) -> str:
+    run(scenario, *options, "--variant", "base", "--reports", "runs", "--quiet", "-o", work / "results")
     return (work / "results/runs.csv").read_text()
 
 
-def round_trips(work: Path) -> Iterator[str]:
-    """A case that the target cannot hold, as the export then says, is passed over."""
-    for target, cases in (("kueue", "kueue"), ("hyperpod", "kueue"), ("slurm", "slurm"), ("kueue", "nodesets")):
-        for scenario in sorted((SHARED / "conformance" / cases).glob("*/*.ini")):
-            if (scenario.parent / "expected.error").exists():
-                continue
-            export = run("export", target, scenario)
-            trace = re.search(r"^file *= *(\S+)", scenario.read_text(), re.MULTILINE)
-            if not trace or re.search("out of range: (?!.* is not known)|not expressed: (?!facts)", export.stderr):
-                continue
-            (work / "export").write_text(export.stdout)
-            again = imported(work, work / "export", scenario.parent / trace[1])
-            yield "" if schedule(work, again) == schedule(work, scenario) else f"{scenario}: differs after {target}\n"
+def round_trips(work: Path, target: str, cases: str, *settings: str) -> Iterator[str]:
+    """A case that the target cannot hold even with those settings, as the export then says, is passed over."""
+    options = [f"--set={setting}" for setting in settings]
+    for scenario in sorted((SHARED / "conformance" / cases).glob("*/*.ini")):
+        trace = re.search(r"^file *= *(\S+)", scenario.read_text(), re.MULTILINE)
+        if not trace or (scenario.parent / "expected.error").exists():
+            continue
+        export = run("export", target, scenario, *options)
+        if re.search("out of range: (?!.* is not known)|not expressed: (?!facts)", export.stderr):
+            continue
+        (work / "export").write_text(export.stdout)
+        again = imported(work, work / "export", scenario.parent / trace[1])
+        yield "" if schedule(work, again) == schedule(work, scenario, *options) else f"{scenario}: differs\n"
+
+
+def through_kueue(work: Path) -> Iterator[str]:
+    return round_trips(work, "kueue", "kueue")
+
+
+def through_hyperpod(work: Path) -> Iterator[str]:
+    return round_trips(work, "hyperpod", "kueue", *(f"team.*.{key}" for key in AS_ON_HYPERPOD))
+
+
+def through_slurm(work: Path) -> Iterator[str]:
+    yield from round_trips(work, "slurm", "slurm")
+    yield from round_trips(work, "slurm", "nodesets", "scheduler.policy=slurm")
 
 
 def main() -> int:
     failed = False
-    for check in (stated_values, live_site_equals_its_files, round_trips):
+    for check in (stated_values, live_site_equals_its_files, through_kueue, through_hyperpod, through_slurm):
         with tempfile.TemporaryDirectory() as work:
             problems = list(check(Path(work)))
         print(f"{''.join(problems)}{check.__name__}: {problems.count('')} of {len(problems)} pass")

@@ -23,9 +23,9 @@ static const struct value *find_member(const struct value *map, struct slice key
     if (!map || map->kind != VALUE_MAP)
         return NULL;
     const struct value *found = NULL;
-    FOR_EACH_VALUE(member, map)
-    if (slice_equals(key, member->key) || (!found && slice_is_word(key, member->key)))
-        found = member;
+    FOR_EACH_VALUE (member, map)
+        if (slice_equals(key, member->key) || (!found && slice_is_word(key, member->key)))
+            found = member;
     return found && found->kind != VALUE_NULL ? found : NULL;
 }
 

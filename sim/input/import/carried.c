@@ -81,6 +81,17 @@ const char *carried_name(const struct importer *importer, const char *kind, cons
     return own ? own : name;
 }
 
+/* A nodeset has types or a compute resource. It returns to the latter unless its types were edited since. */
+static void choose_source_of_types(struct importer *importer, const struct outline_section *from,
+                                   struct outline_section *nodeset)
+{
+    const char *exported = outline_value(&importer->carried, from, "instance_types");
+    const char *now = outline_value(&importer->outline, nodeset, "instance_types");
+    if (now && outline_value(&importer->carried, from, "compute_id"))
+        outline_unset(&importer->outline, nodeset,
+                      exported && strcmp(now, exported) == 0 ? "instance_types" : "compute_id");
+}
+
 void carried_apply(struct importer *importer)
 {
     const bool has_machines = outline_count(&importer->outline, "nodeset");
@@ -93,5 +104,6 @@ void carried_apply(struct importer *importer)
         struct outline_section *to = import_section(importer, from->kind, from->name, from->where);
         for (const struct outline_key *key = from->first; key; key = key->next)
             outline_default(&importer->outline, to, key->name, key->where, key->value);
+        choose_source_of_types(importer, from, to);
     }
 }

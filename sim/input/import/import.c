@@ -133,7 +133,7 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
     sources_read(importer, sources);
     history_choose(importer, sources->traces.items, sources->traces.count);
     read_systems(importer, sources);
-    if (!importer->outline.sections.count && !import_failed(importer))
+    if (!importer->outline.sections.count && !importer->carried.sections.count && !import_failed(importer))
         error_input(importer->error, "no file describes a cluster, its settings or its jobs; `simcluster import "
                                      "--help` lists what can be imported");
     if (importer->has_questions)

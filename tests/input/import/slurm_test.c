@@ -18,15 +18,15 @@ Test(import_slurm, nodes_are_grouped_by_stem_size_and_partitions)
                        "PartitionName=cpu Nodes=quick,later1 Default=YES\n"
                        "PartitionName=gpu Nodes=gpu[1,3-4] Priority=7\n"
                        "PartitionName=debug Nodes=gpu4,gpu4 MaxTime=30\n"));
-    expect_key("nodeset", "r1n", "static_node_count", "3");
-    expect_key("instance", "r2n", "cpus", "8");
-    expect_key("instance", "r2n", "memory_gib", "16");
+    expect_key("nodeset", "r", "static_node_count", "6");
+    expect_key("instance", "r", "cpus", "8");
+    expect_key("instance", "r", "memory_gib", "16");
     expect_key("nodeset", "gpu", "static_node_count", "2");
     expect_key("nodeset", "gpu-2", "weight", "5");
     expect_key("instance", "gpu", "cpus", "32");
     expect_key("instance", "gpu", "gpus", "4");
     expect_key("instance", "gpu", "gpu_model", "a100");
-    expect_key("partition", "cpu", "nodesets", "r1n, r2n");
+    expect_key("partition", "cpu", "nodesets", "r");
     expect_key("partition", "gpu", "nodesets", "gpu, gpu-2");
     expect_key("partition", "gpu", "max_time", "1d");
     expect_key("partition", "gpu", "priority_tier", "7");
@@ -34,6 +34,26 @@ Test(import_slurm, nodes_are_grouped_by_stem_size_and_partitions)
     expect_key("partition", "debug", "max_time", "30m");
     expect_note("the generic resource nvme");
     expect_note("FUTURE");
+}
+
+Test(import_slurm, racks_join_and_other_hardware_keeps_its_name)
+{
+    import_texts(TEXTS("NodeName=x[1000-1099]c[0-7]s[0-15]n[0-1] CPUs=8\nNodeName=row-[10-11]-[1-3] CPUs=8\n"
+                       "NodeName=a100-[1-2] CPUs=8 Gres=gpu:8\nNodeName=a40-[1-2] CPUs=8 Gres=gpu:4\n"));
+    cr_expect_eq(imported_variant()->nodeset_count, 4);
+    expect_key("nodeset", "x", "static_node_count", "25600");
+    expect_key("nodeset", "row", "static_node_count", "6");
+    expect_key("instance", "a100", "gpus", "8");
+    expect_key("instance", "a40", "gpus", "4");
+}
+
+Test(import_slurm, the_nodesets_of_an_export_stay_apart)
+{
+    import_texts(TEXTS("NodeName=c5-[0-1] CPUs=8\nNodeName=c6-[0-2] CPUs=8\n"
+                       "# simcluster: [nodeset c5]\n# simcluster: instance_types = c5.2xlarge\n"
+                       "# simcluster: [nodeset c6]\n# simcluster: instance_types = c6i.2xlarge\n"));
+    expect_key("nodeset", "c5", "static_node_count", "2");
+    expect_key("nodeset", "c6", "instance_types", "c6i.2xlarge");
 }
 
 Test(import_slurm, gres_conf_gives_the_model)

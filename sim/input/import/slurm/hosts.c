@@ -95,3 +95,19 @@ void host_list_visit(struct site *site, struct slice list, struct where where, h
             fail_at(site->importer->error, where, "\"%.*s\" is no list of nodes; write such as gpu-[0-3,7]",
                     SLICE_ARGUMENTS(item));
 }
+
+struct slice host_stem(struct slice name)
+{
+    while (name.length && is_digit(name.text[name.length - 1]))
+        name.length--;
+    name.length -= name.length && name.text[name.length - 1] == '-';
+    return name;
+}
+
+struct slice host_shared_stem(struct slice a, struct slice b)
+{
+    size_t shared = 0;
+    while (shared < a.length && shared < b.length && a.text[shared] == b.text[shared])
+        shared++;
+    return shared == a.length ? a : host_stem((struct slice){a.text, shared});
+}

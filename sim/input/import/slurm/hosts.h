@@ -15,4 +15,10 @@ bool site_count_hosts(struct site *site, size_t count, struct where where);
 /* Calls `visit` with each name in turn, until the import fails. */
 void host_list_visit(struct site *site, struct slice list, struct where where, host_visitor *visit, void *context);
 
+/* The name less its closing number: `r1n` of `r1n04`, `gpu` of `gpu-3`. */
+struct slice host_stem(struct slice name);
+
+/* The start of `a` that stands for both stems: `r` of `r10n` and `r11n`. */
+struct slice host_shared_stem(struct slice a, struct slice b);
+
 #endif

@@ -1,4 +1,4 @@
-/* Partitions, and nodesets: nodes that share their name's stem, hardware, weight and partitions. */
+/* Partitions, and nodesets: nodes that share their name's letters, hardware, weight and partitions. */
 #include "input/import/slurm/nodes.h"
 
 #include "base/units.h"
@@ -17,7 +17,7 @@ struct link {
 
 struct group {
     const struct site_node *first;
-    const char *stem;
+    struct slice stem;
     int64_t static_count, dynamic_count, idle_seconds;
 };
 
@@ -139,27 +139,33 @@ static const char *gpu_model_of(const struct site_node *node)
                                                                : node->gres_model;
 }
 
-static void add_to_group(struct layout *layout, const struct site_node *node, const char *name)
+/* Racks differ in the numbers within a stem, and make one nodeset; the nodesets of an export stay apart. */
+static uint32_t group_of(struct layout *layout, const struct site_node *node, const char *stem)
 {
     const struct hardware *hardware = node->hardware;
-    size_t stem = strlen(name);
-    while (stem && is_digit(name[stem - 1]))
-        stem--;
-    stem -= stem && name[stem - 1] == '-';
-    char key[1024];
-    snprintf(key, sizeof key, "%.*s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %u %s", (int)stem, name,
-             hardware->size[SIM_CPU], hardware->size[SIM_MEMORY], hardware->size[SIM_GPU], hardware->weight,
-             node->partitions, gpu_model_of(node));
-    const uint32_t index = names_intern(&layout->group_keys, key, strlen(key));
-    if (!import_allocated(
-            layout->importer,
-            index != NO_NAME &&
-                (index < layout->groups.count ||
-                 VECTOR_PUSH(
-                     layout->groups,
-                     (struct group){.first = node, .stem = import_printf(layout->importer, "%.*s", (int)stem, name)}))))
+    const bool is_exported = carried_value(layout->importer, "nodeset", stem, "instance_types");
+    struct text key = {0};
+    for (const char *c = stem; *c; c++)
+        text_append(&key, c, is_exported || !is_digit(*c));
+    text_printf(&key, " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %u %s", hardware->size[SIM_CPU],
+                hardware->size[SIM_MEMORY], hardware->size[SIM_GPU], hardware->weight, node->partitions,
+                gpu_model_of(node));
+    const uint32_t index = key.failed ? NO_NAME : names_intern(&layout->group_keys, text_string(&key), key.bytes.count);
+    text_free(&key);
+    return index;
+}
+
+static void add_to_group(struct layout *layout, const struct site_node *node, const char *name)
+{
+    const struct group fresh = {.first = node, .stem = host_stem(slice_of(name))};
+    char stem[256];
+    snprintf(stem, sizeof stem, "%.*s", SLICE_ARGUMENTS(fresh.stem));
+    const uint32_t index = group_of(layout, node, stem);
+    if (!import_allocated(layout->importer,
+                          index != NO_NAME && (index < layout->groups.count || VECTOR_PUSH(layout->groups, fresh))))
         return;
     struct group *group = &layout->groups.items[index];
+    group->stem = host_shared_stem(group->stem, fresh.stem);
     ++*(node->idle_seconds < 0 ? &group->static_count : &group->dynamic_count);
     group->idle_seconds = node->idle_seconds > group->idle_seconds ? node->idle_seconds : group->idle_seconds;
 }
@@ -208,8 +214,8 @@ static void write_group(struct layout *layout, const struct group *group)
 {
     struct importer *importer = layout->importer;
     const struct where where = group->first->hardware->record->where;
-    struct outline_section *nodeset =
-        import_section(importer, "nodeset", import_unused_nodeset_id(importer, group->stem), where);
+    const char *id = import_unused_nodeset_id(importer, import_printf(importer, "%.*s", SLICE_ARGUMENTS(group->stem)));
+    struct outline_section *nodeset = import_section(importer, "nodeset", id, where);
     write_type(layout, group, nodeset);
     if (group->static_count)
         outline_set(&importer->outline, nodeset, "static_node_count", where, "%" PRId64, group->static_count);
