@@ -40,9 +40,11 @@ static bool read_passes(struct slurm_config *config, struct sim *sim, const stru
     const struct setting *setting = section_setting(slurm, "SchedulerParameters");
     char why[1];
     parameters_parse(setting ? setting->text : NULL, &config->parameters, why, sizeof why);
-    if (setting && config->parameters.not_modelled.length)
-        warn_at(warnings_of(sim), setting->where, "SchedulerParameters: %.*s is not modelled, and has no effect",
-                SLICE_ARGUMENTS(config->parameters.not_modelled));
+    for (struct slice rest = config->parameters.not_modelled, name, value;
+         setting && option_next(&rest, &name, &value);)
+        if (parameter_is_not_modelled(name))
+            warn_at(warnings_of(sim), setting->where, "SchedulerParameters: %.*s is not modelled, and has no effect",
+                    SLICE_ARGUMENTS(name));
     config->backfill = section_number(slurm, "SchedulerType") == 0 && config->parameters.of[BF_INTERVAL] > 0;
     if (setting && !config->backfill && config->parameters.of[SCHED_INTERVAL] < 0) {
         struct error error;

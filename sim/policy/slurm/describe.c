@@ -78,10 +78,13 @@ static void describe_backfill(struct backfill *backfill, const struct slurm_job 
         text_printf(out, " Within its %s of %s, nodes that it needs are reserved for job %s.",
                     job->limited ? "limit" : "runtime", duration_describe(job->span).text,
                     sim_job_name(controller->sim, prospects.shut_by->id));
-    if (prospects.start == SIM_NEVER)
-        text_printf(out, " It gets no reservation, for bf_window or bf_job_part_count_reserve.");
+    if (prospects.start != SIM_NEVER)
+        text_printf(out, " Backfill plans to start it in %s.",
+                    duration_describe(prospects.start - controller->now).text);
+    else if (planner_is_full(&backfill->planner, job))
+        text_printf(out, " It gets no reservation: jobs ahead have used up bf_job_part_count_reserve.");
     else
-        text_printf(out, " Backfill plans its start for %s.", duration_format(prospects.start).text);
+        text_printf(out, " It gets no reservation: backfill sees no start within bf_window.");
 }
 
 static void describe_queued(struct backfill *backfill, const struct slurm_job *job, struct text *out)
@@ -97,7 +100,7 @@ static void describe_queued(struct backfill *backfill, const struct slurm_job *j
     if (blocker)
         text_printf(out, " The main pass stops at job %s.", sim_job_name(controller->sim, blocker->id));
     const uint32_t powering_down =
-        set_count_both(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words);
+        set_count_both(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words, nodes->count);
     if (powering_down > 0)
         text_printf(out, " SuspendTimeout keeps %u of its partition's nodes from being woken.", powering_down);
     if (controller->config.backfill)

@@ -8,6 +8,7 @@ struct batches {
     const node_word *allowed;
     size_t next; /* the first moment that is in no batch yet */
     sim_time base, window, growth;
+    size_t *guesses;
 };
 
 static size_t first_touching(const struct batches *batches, size_t from)
@@ -18,13 +19,15 @@ static size_t first_touching(const struct batches *batches, size_t from)
 }
 
 /* Some running job must touch the allowed nodes. */
-static struct batches batches_begin(const struct slurm_config *config, const struct timeline *ends,
+static struct batches batches_begin(struct controller *controller, const struct timeline *ends,
                                     const node_word *allowed)
 {
+    const struct slurm_config *config = &controller->config;
     struct batches batches = {.ends = ends,
                               .allowed = allowed,
                               .window = FIRST_WINDOW,
-                              .growth = parameter_seconds(config, BF_WINDOW_LINEAR)};
+                              .growth = parameter_seconds(config, BF_WINDOW_LINEAR),
+                              .guesses = controller->outlook.ends_by_window};
     batches.next = first_touching(&batches, 0);
     batches.base =
         wall_floor(config, departure_time(ends->moments.items[batches.next].when), FIRST_WINDOW) + FIRST_WINDOW;
@@ -51,7 +54,8 @@ static departure next_batch(struct batches *batches)
     const size_t count = batches->ends->moments.count, first = batches->next;
     if (first == count)
         return NO_DEPARTURE;
-    size_t last = timeline_count_by(batches->ends, departure_by(batches->base + batches->window)) - 1;
+    size_t *guess = &batches->guesses[__builtin_clzll((uint64_t)batches->window)];
+    size_t last = timeline_recount_by(batches->ends, departure_by(batches->base + batches->window), guess) - 1;
     while (last > first && ends[last - 1].when == ends[last].when)
         last--;
     size_t touching = first_touching(batches, last);
@@ -99,7 +103,7 @@ struct start_forecast forecast_start(struct controller *controller, struct view 
     const struct timeline *ends = departure_time(opening) <= deadline ? outlook_ends(outlook, preemptor) : NULL;
     if (!ends)
         return none;
-    struct batches batches = batches_begin(&controller->config, ends, allowed);
+    struct batches batches = batches_begin(controller, ends, allowed);
     for (departure last; (last = next_batch(&batches)) != NO_DEPARTURE && departure_time(last) <= deadline;) {
         if (last < opening)
             continue;

@@ -73,11 +73,15 @@ static inline bool sets_meet(const node_word *a, const node_word *b, size_t word
     return false;
 }
 
-static inline uint32_t set_count_both(const node_word *a, const node_word *b, size_t words)
+/* How many nodes are in both sets. It stops counting once there are `enough`. */
+static inline uint32_t set_count_both(const node_word *a, const node_word *b, size_t words, uint32_t enough)
 {
+    if (enough == 1)
+        return sets_meet(a, b, words);
     uint32_t count = 0;
-    for (size_t i = 0; i < words; i++)
-        count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
+    for (size_t i = 0; i < words && count < enough; i++)
+        if (a[i] & b[i])
+            count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
     return count;
 }
 

@@ -134,7 +134,7 @@ bool outlook_enough(const struct outlook *outlook, const struct view *view, cons
                     const node_word *usable, departure gone)
 {
     const struct nodes *nodes = outlook->nodes;
-    const uint32_t count = set_count_both(usable, usable, nodes->words);
+    const uint32_t count = set_count_both(usable, usable, nodes->words, job->tasks);
     if (count >= job->tasks || count < view_fewest_nodes(view, job))
         return count >= job->tasks;
     uint64_t room = 0;
@@ -206,7 +206,7 @@ departure outlook_opening(const struct outlook *outlook, struct view *view, cons
     uint32_t found = 0;
     while (low < high) {
         const size_t middle = (low + high + 1) / 2;
-        const uint32_t usable = set_count_both(milestone(outlook, view, middle), allowed, outlook->nodes->words);
+        const uint32_t usable = set_count_both(milestone(outlook, view, middle), allowed, outlook->nodes->words, count);
         if (usable < count) {
             low = middle;
             found = usable;

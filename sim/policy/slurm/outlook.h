@@ -29,6 +29,8 @@ struct outlook {
     uint32_t view_count, most_views, next_reused;
     VECTOR(uint32_t) view_of; /* by class; may be out of date */
     struct timeline *ends;    /* by preemptor: the expected ends of the jobs that it cannot preempt */
+    /* Forecasts in a row mostly cut the ends at the same places. These are the latest, by a window's leading zeros. */
+    size_t ends_by_window[64];
     struct revision revision;
     size_t stride;
 };

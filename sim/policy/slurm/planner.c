@@ -72,10 +72,15 @@ static struct reservation search(struct planner *planner, struct view *view, con
     return no_reservation;
 }
 
-struct reservation planner_reserve(struct planner *planner, const struct slurm_job *job)
+bool planner_is_full(const struct planner *planner, const struct slurm_job *job)
 {
     const int64_t most = planner->controller->config.parameters.of[BF_JOB_PART_COUNT_RESERVE];
-    if (most > 0 && planner->reservations[job->partition] >= most)
+    return most > 0 && planner->reservations[job->partition] >= most;
+}
+
+struct reservation planner_reserve(struct planner *planner, const struct slurm_job *job)
+{
+    if (planner_is_full(planner, job))
         return no_reservation;
     struct view *view = outlook_view(&planner->controller->outlook, job);
     const struct reservation reservation = view ? search(planner, view, job) : no_reservation;

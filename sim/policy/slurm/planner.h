@@ -28,6 +28,9 @@ void planner_free(struct planner *planner);
 void planner_allowed_now(struct planner *planner, const struct view *view, const struct slurm_job *job,
                          node_word *allowed);
 
+/* Whether the job's partition has had all the reservations that bf_job_part_count_reserve allows. */
+bool planner_is_full(const struct planner *planner, const struct slurm_job *job);
+
 struct reservation planner_reserve(struct planner *planner, const struct slurm_job *job);
 
 #endif

@@ -29,4 +29,15 @@ bool timeline_revise(struct timeline *timeline, struct revision *revision, size_
 /* How many moments are at or before `when`. */
 size_t timeline_count_by(const struct timeline *timeline, departure when);
 
+/* The same, and quick if `*guess` is the answer; it is afterwards. */
+static inline size_t timeline_recount_by(const struct timeline *timeline, departure when, size_t *guess)
+{
+    const struct moment *moments = timeline->moments.items;
+    const size_t count = timeline->moments.count;
+    if (*guess > count || (*guess > 0 && moments[*guess - 1].when > when) ||
+        (*guess < count && moments[*guess].when <= when))
+        *guess = timeline_count_by(timeline, when);
+    return *guess;
+}
+
 #endif

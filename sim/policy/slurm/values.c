@@ -194,6 +194,11 @@ static bool among(const char *list, struct slice word)
     return option_listed(list, text);
 }
 
+bool parameter_is_not_modelled(struct slice name)
+{
+    return among(not_modelled, name);
+}
+
 static bool parameter_set(const struct parameter_row *row, struct slice value, int64_t *out, char *why, size_t size)
 {
     if (row->is_switch) {
@@ -225,6 +230,7 @@ static bool parameter_unknown(struct slice name, char *why, size_t why_size)
 bool parameters_parse(const char *text, struct parameters *out, char *why, size_t why_size)
 {
     struct slice rest = unquoted(text ? text : ""), name, value;
+    const char *end = rest.text + rest.length;
     *out = (struct parameters){0};
     for (size_t i = 0; i < PARAMETERS; i++)
         out->of[i] = parameter_rows[i].fallback;
@@ -235,8 +241,9 @@ bool parameters_parse(const char *text, struct parameters *out, char *why, size_
         if (i < PARAMETERS) {
             if (!parameter_set(&parameter_rows[i], value, &out->of[i], why, why_size))
                 return false;
-        } else if (among(not_modelled, name)) {
-            out->not_modelled = out->not_modelled.length ? out->not_modelled : name;
+        } else if (parameter_is_not_modelled(name)) {
+            if (!out->not_modelled.length)
+                out->not_modelled = (struct slice){name.text, (size_t)(end - name.text)};
         } else if (!among(without_effect, name)) {
             return parameter_unknown(name, why, why_size);
         }

@@ -68,8 +68,11 @@ enum parameter {
 
 struct parameters {
     int64_t of[PARAMETERS];
-    struct slice not_modelled; /* the first that Slurm knows and that would change its decisions; may be empty */
+    struct slice not_modelled; /* the list from the first such parameter on; empty if it has none */
 };
+
+/* Whether Slurm knows the parameter and would decide differently with it, while this policy does not. */
+bool parameter_is_not_modelled(struct slice name);
 
 /* Accepts NULL, which gives the defaults. On failure, `why` says what would be right. */
 bool parameters_parse(const char *text, struct parameters *out, char *why, size_t why_size);
