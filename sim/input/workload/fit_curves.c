@@ -1,5 +1,7 @@
 #include "input/workload/fit_curves.h"
 
+#include "input/workload/workload.h"
+
 #include "base/units.h"
 #include "input/workload/arrivals.h"
 
@@ -135,19 +137,35 @@ void fit_distribution(const char *key, struct samples samples, enum draw_kind ki
     text_printf(out, "\n");
 }
 
-void fit_limit_steps(struct samples limits, struct text *out)
+/* Limits are rounded up to a step, and the longest are far apart. So a step covers about one of `parts` of the jobs or
+ * of the limits' sum, whichever comes first. Returns how many there are, or 0 if too many. */
+static size_t choose_steps(struct samples sorted, size_t parts, sim_time steps[MOST_LIMIT_STEPS])
 {
-    enum { MOST_PARTS = 50 };
-    gsl_sort(limits.values, 1, limits.count);
-    text_printf(out, "limit_steps = ");
-    for (size_t first = 0, covered = 0, end; first < limits.count; first = end) {
-        end = run_end(limits, first);
-        if (end < limits.count && (end - covered) * MOST_PARTS < limits.count)
+    const double sum = gsl_stats_mean(sorted.values, 1, sorted.count) * (double)sorted.count;
+    size_t count = 0;
+    for (size_t first = 0, covered = 0, end; first < sorted.count; first = end) {
+        end = run_end(sorted, first);
+        if (end < sorted.count && (end - covered) * parts < sorted.count &&
+            (double)((end + 1 - covered) * parts) * sorted.values[end] <= sum)
             continue;
-        text_printf(out, "%s%s", duration_format((sim_time)limits.values[first]).text,
-                    end == limits.count ? "\n" : ", ");
+        if (count == MOST_LIMIT_STEPS)
+            return 0;
+        steps[count++] = (sim_time)sorted.values[first];
         covered = end;
     }
+    return count;
+}
+
+void fit_limit_steps(struct samples limits, struct text *out)
+{
+    sim_time steps[MOST_LIMIT_STEPS];
+    size_t count = 0;
+    gsl_sort(limits.values, 1, limits.count);
+    for (size_t parts = MOST_LIMIT_STEPS; !count; parts--)
+        count = choose_steps(limits, parts, steps);
+    for (size_t i = 0; i < count; i++)
+        text_printf(out, "%s%s", i ? ", " : "limit_steps = ", duration_format(steps[i]).text);
+    text_printf(out, "\n");
 }
 
 /* ---- Correlation ---- */
