@@ -106,7 +106,7 @@ const struct sim_key scenario_keys[] = {
      .help = "The mean time between failures of one node."},
     {"nodeset", "repair_time", SIM_KEY_DURATION, .fallback = "1h", .help = "How long a failed node is out."},
     {"nodeset", "weight", SIM_KEY_INTEGER, .fallback = "1", .high = UINT32_MAX,
-     .help = "Nodesets of lower weight are filled first."},
+     .help = "Nodesets are filled by rising weight, and then by ID."},
     {"nodeset", "drained", SIM_KEY_INTEGER, .fallback = "0", .high = MOST_NODES,
      .help = "That many of its nodes take no new job; meant for an [event]."},
 
