@@ -26,10 +26,22 @@ static void apply_event(struct sim *sim, uint32_t index)
     notify(sim, NOTICE_CHANGE, SIM_NONE);
 }
 
+/* On a large cluster, a job's records have left the cache by the time it ends. */
+static void fetch_next_to_end(const struct sim *sim)
+{
+    if (!sim->timers.count || timer_kind(sim->timers.items[0]) != TIMER_JOB_END)
+        return;
+    const sim_job job = timer_subject(sim->timers.items[0]);
+    __builtin_prefetch(&sim->attempt_of[job]);
+    __builtin_prefetch(&sim->fates[job]);
+    __builtin_prefetch(&sim->jobs[job]);
+}
+
 static void fire_timers(struct sim *sim)
 {
     while (timers_next(&sim->timers) == sim->now && sim->ended < sim->job_count && !has_failed(sim)) {
         const struct timer timer = timers_take(&sim->timers);
+        fetch_next_to_end(sim);
         if (timer_kind(timer) == TIMER_JOB_END || timer_kind(timer) == TIMER_LAUNCH) {
             attempt_on_timer(sim, timer_subject(timer));
             continue;

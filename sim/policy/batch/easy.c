@@ -26,11 +26,15 @@ struct lane {
     enum lane_kind kind;
 };
 
+#define UNSORTED UINT32_MAX
+
 struct easy {
     struct sim *sim;
     enum queue_order order;
     struct ordered_pool pool;
-    uint32_t running; /* an ordered set, by expected end */
+    uint32_t running;           /* an ordered set, by expected end */
+    VECTOR(sim_job) unsorted;   /* started since the set was last needed, which on a roomy cluster is long ago */
+    uint32_t *running_entry_of; /* by job: ORDERED_EMPTY, UNSORTED or its entry in the set */
     struct lane *lanes;
     struct lane **in_use, **open; /* those with jobs; in a pass, those whose shape fits */
     uint32_t in_use_count, open_count;
@@ -46,6 +50,7 @@ static void *create(struct sim *sim)
         return NULL;
     *easy = (struct easy){.sim = sim,
                           .order = queue_order_of(sim),
+                          .running_entry_of = sim_allocate(sim, sim_job_count(sim), sizeof(uint32_t)),
                           .lanes = sim_allocate(sim, lanes, sizeof(struct lane)),
                           .in_use = sim_allocate(sim, lanes, sizeof(struct lane *)),
                           .open = sim_allocate(sim, lanes, sizeof(struct lane *)),
@@ -55,7 +60,9 @@ static void *create(struct sim *sim)
 
 static void destroy(void *state)
 {
-    ordered_pool_free(&((struct easy *)state)->pool);
+    struct easy *easy = state;
+    ordered_pool_free(&easy->pool);
+    VECTOR_FREE(easy->unsorted);
 }
 
 /* ---- The queue and the running jobs ---- */
@@ -87,17 +94,28 @@ static void submit(void *state, sim_job job)
         easy->head = lane;
 }
 
-static struct ordered_key running_key(const struct easy *easy, sim_job job)
+static void sort_running(struct easy *easy)
 {
-    return (struct ordered_key){.major = sim_job_attempt(easy->sim, job).expected_end, .id = job};
+    for (size_t i = 0; i < easy->unsorted.count; i++) {
+        const sim_job job = easy->unsorted.items[i];
+        if (easy->running_entry_of[job] != UNSORTED)
+            continue;
+        const struct ordered_key key = {.major = sim_job_attempt(easy->sim, job).expected_end, .id = job};
+        easy->running_entry_of[job] = ordered_insert(&easy->pool, &easy->running, key, 0);
+        if (!easy->running_entry_of[job])
+            run_out_of_memory(easy->sim);
+    }
+    easy->unsorted.count = 0;
 }
 
 static void release(void *state, sim_job job)
 {
     struct easy *easy = state;
     easy->last_released = job;
-    ordered_remove(&easy->pool, &easy->running,
-                   ordered_first_from(&easy->pool, easy->running, running_key(easy, job), INT64_MIN));
+    const uint32_t entry = easy->running_entry_of[job];
+    if (entry && entry != UNSORTED)
+        ordered_remove(&easy->pool, &easy->running, entry);
+    easy->running_entry_of[job] = ORDERED_EMPTY;
 }
 
 static void note_start(struct easy *easy, struct lane *lane, uint32_t entry)
@@ -112,7 +130,8 @@ static void note_start(struct easy *easy, struct lane *lane, uint32_t entry)
         easy->in_use[lane->position] = easy->in_use[--easy->in_use_count];
         easy->in_use[lane->position]->position = lane->position;
     }
-    if (!ordered_insert(&easy->pool, &easy->running, running_key(easy, job), 0))
+    easy->running_entry_of[job] = UNSORTED;
+    if (!VECTOR_PUSH(easy->unsorted, job))
         run_out_of_memory(easy->sim);
 }
 
@@ -127,8 +146,9 @@ static void find_head(struct easy *easy)
 /* ---- Backfilling ---- */
 
 /* Leaves the forecast without every job that is expected to end by then. SIM_NEVER if no end makes room. */
-static sim_time find_shadow(const struct easy *easy)
+static sim_time find_shadow(struct easy *easy)
 {
+    sort_running(easy);
     sim_time shadow = SIM_NEVER;
     sim_forecast_begin(easy->sim, easy->head->front.id, SIM_NONE);
     for (uint32_t entry = ordered_first(&easy->pool, easy->running, INT64_MIN); entry;
@@ -212,7 +232,7 @@ static void schedule(void *state)
 
 static void describe(void *state, sim_job job, char *text, size_t size)
 {
-    const struct easy *easy = state;
+    struct easy *easy = state;
     const sim_job head = easy->head->front.id;
     const sim_time shadow = find_shadow(easy);
     const struct short_text left = duration_describe(shadow - sim_now(easy->sim));
