@@ -2,6 +2,7 @@
 
 #include "analysis/bill.h"
 #include "analysis/heaviest.h"
+#include "analysis/priorities.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -151,6 +152,25 @@ static void draw_nodes(const struct finished_run *run, const uint32_t *places, s
     flatten(time, &cost, picture->cost_rate);
 }
 
+static bool draw_priorities(const struct finished_run *run, struct picture *picture)
+{
+    struct priority_groups groups;
+    if (!priority_groups_find(run, &groups))
+        return false;
+    const bool shown = groups.count > 1 && groups.count <= PICTURE_PRIORITIES;
+    struct job_stats *stats = shown ? job_stats_by_priority(run, &groups) : NULL;
+    for (uint32_t i = 0; stats && i < groups.count; i++) {
+        struct short_text room;
+        struct pictured_priority *priority = &picture->priorities[picture->priority_count++];
+        copy_name(priority->name, sizeof priority->name, priority_name(run, groups.priorities[i], &room));
+        priority->jobs = stats[i];
+    }
+    const bool drawn = stats || !shown;
+    free(stats);
+    priority_groups_free(&groups);
+    return drawn;
+}
+
 static struct time_axis picture_axis(const struct finished_run *run)
 {
     struct time_axis axis = timeline_axis(run);
@@ -181,15 +201,25 @@ bool picture_take(const struct finished_run *run, const struct job_stats *teams,
     free(weights);
     free(places);
     free(sizes);
-    return allocated;
+    return allocated && draw_priorities(run, picture);
+}
+
+const struct job_stats *picture_priority(const struct picture *picture, const char *name)
+{
+    for (uint32_t i = 0; picture && i < picture->priority_count; i++) {
+        const struct pictured_priority *priority = &picture->priorities[i];
+        if (!strcmp(priority->name, name) && priority->jobs.jobs > priority->jobs.rejected)
+            return &priority->jobs;
+    }
+    return NULL;
 }
 
 bool picture_is_sound(const struct picture *picture, uint32_t digest_team_count)
 {
     const struct time_axis *time = &picture->time;
     if (time->count > PICTURE_POINTS || picture->team_count > PICTURE_TEAMS || picture->type_count > PICTURE_TYPES ||
-        time->start < 0 || time->end < time->start || time->end > SIM_NEVER || time->step <= 0 ||
-        time->step > SIM_NEVER / PICTURE_POINTS ||
+        picture->priority_count > PICTURE_PRIORITIES || time->start < 0 || time->end < time->start ||
+        time->end > SIM_NEVER || time->step <= 0 || time->step > SIM_NEVER / PICTURE_POINTS ||
         (picture->all.reclaim.longest && picture->all.team >= digest_team_count))
         return false;
     for (uint32_t i = 0; i < picture->team_count; i++)
@@ -197,6 +227,9 @@ bool picture_is_sound(const struct picture *picture, uint32_t digest_team_count)
             return false;
     for (uint32_t i = 0; i < picture->type_count; i++)
         if (!memchr(picture->types[i].name, '\0', sizeof picture->types[i].name))
+            return false;
+    for (uint32_t i = 0; i < picture->priority_count; i++)
+        if (!memchr(picture->priorities[i].name, '\0', sizeof picture->priorities[i].name))
             return false;
     return true;
 }

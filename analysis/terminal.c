@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 100, GAP = 2, WIDEST_LABEL = 30, WIDEST_HEADING = 24, ROOM_FOR_LABELS = 60 };
+enum { WIDTH = 100, GAP = 2, WIDEST_LABEL = 30, WIDEST_HEADING = 24, ROOM_FOR_LABELS = 60, LONGEST_UNBROKEN = 24 };
 
 struct column {
     size_t width;   /* of all of it */
@@ -27,13 +27,21 @@ static void end_line(struct text *out)
     text_append(out, "\n", 1);
 }
 
+/* A word, or a short remark in brackets such as "(-1h 30m)". */
+static size_t unbroken_length(const char *text)
+{
+    const size_t bracketed = *text == '(' ? strcspn(text, ")") : 0;
+    const size_t kept = bracketed <= LONGEST_UNBROKEN ? bracketed : 0;
+    return kept + strcspn(text + kept, " ");
+}
+
 static void wrap(struct text *out, const char *lead, const char *text)
 {
     const size_t indent = strlen(lead);
     size_t column = indent;
     text_printf(out, "%s", lead);
     while (*text) {
-        const size_t length = strcspn(text, " ");
+        const size_t length = unbroken_length(text);
         const size_t width = text_width(text) - text_width(text + length);
         if (column > indent && column + width > WIDTH) {
             end_line(out);

@@ -20,6 +20,12 @@ void brief_end_finding(struct brief *brief, bool nested)
     brief->failed |= !VECTOR_PUSH(brief->findings, finding);
 }
 
+void brief_end_pictured_finding(struct brief *brief)
+{
+    text_printf(&brief->draft, "%s.", brief->has_intervals ? ", in the first replication" : "");
+    brief_end_finding(brief, false);
+}
+
 static void choose_featured(struct brief *brief)
 {
     const struct comparison_plan *plan = comparison_plan(brief->comparison);

@@ -49,6 +49,7 @@ void brief_free(struct brief *brief);
 const char *brief_keep(struct brief *brief, const char *text);
 const char *brief_keep_draft(struct brief *brief);
 void brief_end_finding(struct brief *brief, bool nested);
+void brief_end_pictured_finding(struct brief *brief); /* with a full stop, and which replication it tells of */
 
 void add_variant_findings(struct brief *brief);
 void add_sharing_findings(struct brief *brief);

@@ -149,10 +149,8 @@ void add_cause_findings(struct brief *brief)
                     begun ? "" : " of all wait");
         previous = chief;
     }
-    if (previous != SIM_CAUSES) {
-        text_printf(&brief->draft, ".");
-        brief_end_finding(brief, false);
-    }
+    if (previous != SIM_CAUSES)
+        brief_end_pictured_finding(brief);
 }
 
 /* Says how many jobs `what`, and in which variant most. */

@@ -68,7 +68,7 @@ static struct measure_text bare_amount(enum measure_unit unit, double size)
 {
     struct measure_text amount = unit_describe(unit, size);
     if (unit == UNIT_SHARE)
-        snprintf(amount.text, sizeof amount.text, "%.1f", fmin(size * 100, 1e9));
+        snprintf(amount.text, sizeof amount.text, "%.*f", size * 100 < 0.095 ? 2 : 1, fmin(size * 100, 1e9));
     return amount;
 }
 

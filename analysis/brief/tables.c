@@ -1,4 +1,4 @@
-/* The variants side by side: overall, by team, and over a sweep. */
+/* The variants side by side: overall, by team, by priority, and over a sweep. */
 #include "analysis/brief/brief.h"
 #include "analysis/heaviest.h"
 
@@ -207,6 +207,29 @@ static void add_team_table(struct brief *brief)
     }
 }
 
+/* A mean over all jobs hides what priorities are for. Only pictures have them, so there are no intervals. */
+static void add_priority_table(struct brief *brief)
+{
+    const struct picture *first = variant_picture(brief->comparison, brief->featured[0]);
+    if (!first || !first->priority_count)
+        return;
+    struct table *table = add_table_of_variants(brief, "Mean wait by priority", PICTURE_PRIORITIES);
+    if (!table)
+        return;
+    for (uint32_t place = 0; place < first->priority_count; place++) {
+        const char *name = first->priorities[place].name;
+        struct cell *row = add_row(table);
+        row[0] = text_cell(brief, label_of(name, LONGEST_LABEL).text);
+        for (uint32_t i = 0; i < brief->featured_count; i++) {
+            const struct job_stats *jobs =
+                picture_priority(variant_picture(brief->comparison, brief->featured[i]), name);
+            row[1 + i] = text_cell(brief, jobs ? unit_describe(UNIT_SECONDS, jobs->wait_mean).text : "-");
+        }
+    }
+    if (brief->has_intervals)
+        table->footnote = "Waits by priority are those of the first replication.";
+}
+
 static void add_points(struct brief *brief, const uint32_t *points, uint32_t count)
 {
     static const enum measure COLUMNS[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_GPU_UTILIZATION, MEASURE_COST};
@@ -259,5 +282,6 @@ void add_tables(struct brief *brief)
 {
     add_overall_table(brief);
     add_team_table(brief);
+    add_priority_table(brief);
     add_sweep_table(brief);
 }

@@ -70,7 +70,10 @@ uint32_t describe_winners(struct brief *brief, uint32_t variant, uint32_t refere
         text_printf(draft, " wait%s longer; ", loss.count == 1 ? "s" : "");
     }
     if (gain.count > 1) {
-        text_printf(draft, "%s%u teams wait less, most of all ", gain.count == teams ? "all " : "", gain.count);
+        if (teams == 2)
+            text_printf(draft, "both teams wait less, above all ");
+        else
+            text_printf(draft, "%s%u teams wait less, most of all ", gain.count == teams ? "all " : "", gain.count);
         gain.count = 1;
         name_side(brief, &gain);
     } else if (gain.count) {
@@ -124,10 +127,8 @@ static void describe_reclaims(struct brief *brief)
                     label_of(digest_team_name(digest, (uint32_t)picture->all.team), LONGEST_LABEL).text);
         begun = true;
     }
-    if (begun) {
-        text_printf(&brief->draft, ".");
-        brief_end_finding(brief, false);
-    }
+    if (begun)
+        brief_end_pictured_finding(brief);
 }
 
 void add_sharing_findings(struct brief *brief)

@@ -1,7 +1,7 @@
 /* waits.csv and idle.csv: why jobs waited, and why GPUs stood idle. */
 #include "analysis/csv/sheet.h"
+#include "analysis/priorities.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static void write_group(const struct finished_run *run, struct csv_writer *csv, const char *by, const char *group,
@@ -44,63 +44,19 @@ static bool write_sizes(const struct finished_run *run, struct csv_writer *csv)
     return true;
 }
 
-/* A priority as the trace gives it: a class, or a bare number. */
-struct priority {
-    int32_t value;
-    uint32_t name; /* in trace.words, or NO_NAME */
-};
-
-/* Highest first. */
-static int compare_priorities(const void *left, const void *right)
-{
-    const struct priority *a = left, *b = right;
-    if (a->value != b->value)
-        return a->value > b->value ? -1 : 1;
-    return (a->name > b->name) - (a->name < b->name);
-}
-
-static struct priority priority_of(const struct finished_run *run, uint32_t request)
-{
-    return (struct priority){run->records->requests[request].priority,
-                             trace_request(run->trace, request)->priority_class};
-}
-
-/* Both arrays have room for every request. Returns how many priorities there are. */
-static uint32_t group_by_priority(const struct finished_run *run, struct priority *priorities, uint32_t *groups)
-{
-    const uint32_t requests = (uint32_t)run->trace->requests.texts.count;
-    for (uint32_t i = 0; i < requests; i++)
-        priorities[i] = priority_of(run, i);
-    qsort(priorities, requests, sizeof *priorities, compare_priorities);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < requests; i++)
-        if (!count || compare_priorities(&priorities[count - 1], &priorities[i]))
-            priorities[count++] = priorities[i];
-    for (uint32_t i = 0; i < requests; i++) {
-        const struct priority key = priority_of(run, i);
-        const struct priority *found = bsearch(&key, priorities, count, sizeof key, compare_priorities);
-        groups[i] = (uint32_t)(found - priorities);
-    }
-    return count;
-}
-
 static bool write_priorities(const struct finished_run *run, struct csv_writer *csv)
 {
-    const size_t requests = run->trace->requests.texts.count;
-    struct priority *priorities = calloc(requests + 1, sizeof *priorities);
-    uint32_t *groups = calloc(requests + 1, sizeof *groups);
-    const uint32_t count = priorities && groups ? group_by_priority(run, priorities, groups) : 0;
-    struct job_stats *stats = count ? job_stats_by(run, (struct grouping){.of_request = groups, .count = count}) : NULL;
-    for (uint32_t i = 0; stats && i < count; i++) {
-        char number[32];
-        snprintf(number, sizeof number, "priority %" PRId32, priorities[i].value);
-        const char *name = trace_word(run->trace, priorities[i].name);
-        write_group(run, csv, "priority", name ? name : number, &stats[i]);
+    struct priority_groups groups;
+    if (!priority_groups_find(run, &groups))
+        return false;
+    struct job_stats *stats = job_stats_by_priority(run, &groups);
+    for (uint32_t i = 0; stats && i < groups.count; i++) {
+        struct short_text room;
+        write_group(run, csv, "priority", priority_name(run, groups.priorities[i], &room), &stats[i]);
     }
-    const bool written = stats || !requests;
+    const bool written = stats;
     free(stats);
-    free(groups);
-    free(priorities);
+    priority_groups_free(&groups);
     return written;
 }
 

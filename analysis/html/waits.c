@@ -1,11 +1,11 @@
-/* How long jobs waited, by team and by size; why they waited; and why GPUs stood idle. */
+/* How long jobs waited, by team, size and priority; why they waited; and why GPUs stood idle. */
 #include "analysis/html/chart.h"
 
 #include <math.h>
 
 enum { BOX_HEIGHT = 9, GROUP_GAP = 8, BAR_HEIGHT = 20 };
 
-/* Jobs of one team or size, in each pictured variant; NULL where it has none. */
+/* Jobs of one team, size or priority, in each pictured variant; NULL where it has none. */
 struct group {
     struct label name;
     const struct job_stats *stats[COLOURS];
@@ -52,6 +52,18 @@ static void group_by_size(const struct page *page, struct groups *groups)
         struct group group = {.name = label_of(size_class_name(size, page->brief->resource).text, LONGEST_LABEL)};
         for (uint32_t i = 0; i < page->pictured_count; i++)
             group.stats[i] = if_any(&page->pictured[i].picture->sizes[size]);
+        add_group(groups, &group);
+    }
+}
+
+static void group_by_priority(const struct page *page, struct groups *groups)
+{
+    const struct picture *first = page->pictured[0].picture;
+    groups->count = 0;
+    for (uint32_t place = 0; place < first->priority_count; place++) {
+        struct group group = {.name = label_of(first->priorities[place].name, LONGEST_LABEL)};
+        for (uint32_t i = 0; i < page->pictured_count; i++)
+            group.stats[i] = picture_priority(page->pictured[i].picture, first->priorities[place].name);
         add_group(groups, &group);
     }
 }
@@ -139,7 +151,11 @@ void draw_wait_spreads(struct page *page)
     PUT(page, "</p>");
     struct groups groups;
     group_by_team(page, &groups);
-    draw_boxes(page, "by team", &groups);
+    if (groups.count > 1)
+        draw_boxes(page, "by team", &groups);
+    group_by_priority(page, &groups);
+    if (groups.count > 1)
+        draw_boxes(page, "by priority", &groups);
     group_by_size(page, &groups);
     draw_boxes(page, "by job size", &groups);
     end_section(page);

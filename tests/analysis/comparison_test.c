@@ -134,6 +134,34 @@ Test(comparison, does_not_take_other_quotas_for_the_same_without_sharing)
     finish(&compared);
 }
 
+#define CLASSES(order) NODES_OF_G(1) "[scheduler]\npriority_classes = urgent: 9, bulk: 1\norder = " order "\n"
+
+Test(comparison, shows_waits_by_priority_with_the_highest_first)
+{
+    const char *jobs = "submit,runtime,gpus,priority\n0,1h,8,bulk\n0,1h,8,5\n0,10m,8,urgent\n";
+    struct compared compared;
+    begin(&compared, 2, 1);
+    add_run(&compared, 0, CLASSES("submit"), jobs);
+    add_run(&compared, 1, CLASSES("priority"), jobs);
+    const char *text = sentences(&compared);
+    EXPECT_HOLDS(text, "Mean wait by priority base second urgent 2h 0s priority 5 1h 10m bulk 0s 1h 10m ");
+    text = written(&compared, comparison_write_html);
+    EXPECT_HOLDS(text, ">by priority<");
+    finish(&compared);
+}
+
+Test(comparison, says_which_findings_rest_on_one_of_several_replications)
+{
+    struct compared compared;
+    begin(&compared, 1, 2);
+    add_run(&compared, 0, NODES_OF_G(1), "submit,runtime,gpus\n0,1h,8\n0,1h,8\n");
+    add_wait(&compared, 0, 2, 5);
+    const char *text = sentences(&compared);
+    EXPECT_HOLDS(text, "is capacity (100% of all wait), in the first replication.");
+    cr_expect_null(strstr(text, "by priority"));
+    finish(&compared);
+}
+
 Test(comparison, keeps_names_as_text_on_the_page_and_the_terminal)
 {
     struct compared compared;

@@ -6,6 +6,7 @@ usage: check.py SIMCLUSTER [--picture FILE.png]
 
 import html
 import json
+import os
 import re
 import subprocess
 import sys
@@ -16,12 +17,15 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 MOST_BYTES = 2_000_000
 ALWAYS = {"findings", "figures", "use", "fleet"}
+OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+           "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND")
 
 # A scenario, and the further sections that its report must have.
 CASES = {
     "scenarios/fairshare.ini": {"variants", "waits", "causes", "idle", "loans"},
     "scenarios/sweep.ini": {"sweep"},
     "scenarios/fallback.ini": {"variants", "causes"},
+    "scenarios/priority.ini": {"variants", "waits"},
     "scenarios/backfill.ini": {"variants", "waits"},
     "tests/browser/crowded.ini": {"variants", "sweep", "waits", "causes", "loans"},
 }
@@ -35,9 +39,8 @@ def output_of(*command: object) -> str:
 
 
 def chromium(page: Path, *options: str) -> str:
-    # The sandbox does not start as root or in most containers, and the page is our own.
-    return output_of("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--log-level=3", "--hide-scrollbars",
-                     "--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium's sandbox does not start for root.
+    return output_of("chromium", "--headless", "--disable-gpu", "--log-level=3", "--hide-scrollbars", *OFFLINE, *as_root,
                      f"--user-data-dir={page.parent / 'profile'}", *options, page.as_uri())
 
 
@@ -74,7 +77,7 @@ def check(simcluster: str, scratch: Path) -> int:
 
 def take_picture(simcluster: str, scratch: Path, picture: Path) -> int:
     output_of(simcluster, ROOT / "scenarios/fairshare.ini", "--quiet", "-o", scratch)
-    chromium(scratch / "report.html", "--window-size=1200,1300", f"--screenshot={picture.resolve()}")
+    chromium(scratch / "report.html", "--window-size=1200,1280", f"--screenshot={picture.resolve()}")
     return 0
 
 
