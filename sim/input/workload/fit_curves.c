@@ -1,9 +1,8 @@
 #include "input/workload/fit_curves.h"
 
-#include "input/workload/workload.h"
-
 #include "base/units.h"
 #include "input/workload/arrivals.h"
+#include "input/workload/workload.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
