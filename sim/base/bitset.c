@@ -16,7 +16,7 @@ static void flip(struct bitset *set, uint32_t first, uint32_t count)
     while (count) {
         const uint32_t word = first / BITS, offset = first % BITS;
         const uint32_t length = count < BITS - offset ? count : BITS - offset;
-        set->words[word] ^= UINT64_MAX >> (BITS - length) << offset;
+        set->words[word] ^= UINT64_MAX >> (BITS - length) % BITS << offset;
         uint64_t *occupied = &set->occupied[word / BITS];
         *occupied = (*occupied & ~(UINT64_C(1) << word % BITS)) | (uint64_t)(set->words[word] != 0) << word % BITS;
         first += length;

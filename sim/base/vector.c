@@ -20,9 +20,9 @@ bool vector_grow(void *items, size_t *room, size_t wanted, size_t size)
     size_t grown = *room ? *room * 2 : FIRST_ROOM;
     if (grown < wanted)
         grown = wanted;
-    void *array;
-    memcpy(&array, items, sizeof array);
-    array = reallocarray(array, grown, size);
+    void *old;
+    memcpy(&old, items, sizeof old);
+    void *array = reallocarray(old, grown, size);
     if (!array)
         return false;
     prefer_huge_pages(array, grown * size);

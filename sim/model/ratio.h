@@ -12,8 +12,8 @@
 /* Starts zeroed. */
 struct written_amounts {
     struct sim_amounts amounts; /* each may be SIM_UNLIMITED */
+    int64_t instances;          /* in thousandths */
     bool given[SIM_RESOURCES];
-    int64_t instances; /* in thousandths */
     bool instances_given;
 };
 

@@ -5,28 +5,19 @@
 #include "export/export.h"
 #include "input/import/import.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_FILES = 4 };
 
 static bool import_slices(const struct slice *texts, size_t count, struct imported *out, struct error *error)
 {
-    char folder[] = "/tmp/simcluster-fuzz-XXXXXX", names[MOST_FILES][sizeof folder + 4];
+    static const char *const names[MOST_FILES] = {"f1", "f2", "f3", "f4"};
     const char *paths[MOST_FILES];
-    require(mkdtemp(folder), "a scratch folder is made");
-    for (size_t i = 0; i < count; i++) {
-        snprintf(names[i], sizeof names[i], "%s/f%c", folder, (char)('1' + i));
-        paths[i] = names[i];
-        FILE *file = fopen(paths[i], "w");
-        require(file && fwrite(texts[i].text, 1, texts[i].length, file) == texts[i].length && fclose(file) == 0,
-                "the input is saved");
-    }
-    const bool done = import_files(&(struct import_request){.paths = paths, .path_count = count}, out, error);
+    struct scratch scratch = scratch_open();
     for (size_t i = 0; i < count; i++)
-        unlink(paths[i]);
-    rmdir(folder);
+        paths[i] = scratch_write(&scratch, names[i], texts[i]);
+    const bool done = import_files(&(struct import_request){.paths = paths, .path_count = count}, out, error);
+    scratch_close(&scratch);
     return done;
 }
 
