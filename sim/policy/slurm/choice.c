@@ -14,6 +14,7 @@ struct block {
 /* One job's choice in progress. */
 struct choice {
     struct chooser *chooser;
+    const struct view *view;
     const struct slurm_job *job;
     departure gone;
     uint32_t missing;
@@ -83,7 +84,8 @@ static struct block measure(const struct choice *choice, uint32_t first, uint32_
         return (struct block){first, end, end - first, end - first};
     struct block block = {.first = first, .end = end};
     for (uint32_t node = first; node < end; node++) {
-        choice->chooser->vacancies[node] = nodes_vacancy(choice->chooser->nodes, choice->job, node, choice->gone);
+        choice->chooser->vacancies[node] =
+            view_vacancy(choice->view, choice->chooser->nodes, choice->job, node, choice->gone);
         block.tasks += choice->chooser->vacancies[node].tasks;
         block.offer += offer_of(choice, node);
     }
@@ -181,6 +183,7 @@ void choose_nodes(struct chooser *chooser, const struct view *view, const struct
     const struct nodes *nodes = chooser->nodes;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct choice choice = {.chooser = chooser,
+                            .view = view,
                             .job = job,
                             .gone = gone,
                             .missing = job->tasks,

@@ -39,6 +39,7 @@ bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
     nodes->off = nodes_new_set(nodes);
     nodes->partitions = sim_allocate(sim, nodes->words * nodes->variant->partition_count, sizeof(node_word));
     nodes->first_tenant = sim_allocate(sim, count, sizeof *nodes->first_tenant);
+    nodes->last_end = sim_allocate(sim, count, sizeof *nodes->last_end);
     nodes->log = sim_allocate(sim, nodes->log_mask + 1, sizeof *nodes->log);
     if (sim_has_failed(sim) || !VECTOR_PUSH(nodes->tenants, (struct tenant){0}))
         return false;
@@ -87,6 +88,8 @@ static bool add_tenant(struct nodes *nodes, uint32_t node, struct tenant tenant)
     tenant.next = *link;
     tenants[index] = tenant;
     *link = index;
+    if (!tenant.next)
+        nodes->last_end[node] = tenant.end;
     log_change(nodes, node);
     return true;
 }
@@ -113,10 +116,13 @@ void nodes_vacate(struct nodes *nodes, const struct slurm_job *job)
     for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++)
         for (uint32_t node = span->first; node < span->first + span->count; node++) {
             uint32_t *link = &nodes->first_tenant[node];
-            while (tenants[*link].slot != slot)
-                link = &tenants[*link].next;
+            departure before = 0;
+            for (; tenants[*link].slot != slot; link = &tenants[*link].next)
+                before = tenants[*link].end;
             const uint32_t index = *link;
             *link = tenants[index].next;
+            if (!*link)
+                nodes->last_end[node] = before;
             tenants[index].next = nodes->unused_tenant;
             nodes->unused_tenant = index;
             log_change(nodes, node);

@@ -31,6 +31,7 @@ struct nodes {
     node_word *partitions; /* see nodes_of_partition */
 
     uint32_t *first_tenant;
+    departure *last_end;           /* by node: that of its last tenant, or 0 */
     VECTOR(struct tenant) tenants; /* from 1 */
     uint32_t unused_tenant;
 

@@ -12,7 +12,7 @@ static size_t milestone_words(const struct outlook *outlook)
 bool outlook_init(struct outlook *outlook, const struct nodes *nodes)
 {
     *outlook = (struct outlook){.nodes = nodes, .stride = nodes->words > 4 ? nodes->words : 4};
-    const size_t view_bytes = (milestone_words(outlook) + 2 * (size_t)nodes->count + nodes->variant->nodeset_count) * 8;
+    const size_t view_bytes = (milestone_words(outlook) + 3 * (size_t)nodes->count + nodes->variant->nodeset_count) * 8;
     const size_t affordable = FEWEST_VIEWS + VIEW_MEMORY / view_bytes;
     outlook->most_views = affordable < MOST_VIEWS ? (uint32_t)affordable : MOST_VIEWS;
     outlook->views = sim_allocate(nodes->sim, outlook->most_views, sizeof *outlook->views);
@@ -52,6 +52,7 @@ static bool assign_view(struct outlook *outlook, uint32_t task_class)
         view->capable = nodes_new_set(nodes);
         view->possible = nodes_new_set(nodes);
         view->off_room = sim_allocate(nodes->sim, nodes->variant->nodeset_count, sizeof *view->off_room);
+        view->emptied = sim_allocate(nodes->sim, nodes->count, sizeof *view->emptied);
         view->milestones = sim_allocate(nodes->sim, milestone_words(outlook), sizeof *view->milestones);
     }
     /* A view that lacks some of its memory must not be found again. */
@@ -106,6 +107,7 @@ static void take_in_changes(const struct nodes *nodes, struct view *view, const 
     struct changed_nodes changed = nodes_changed(nodes, view->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
         const uint32_t most = set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
+        view->emptied[node].tasks = SIM_NONE;
         set_put(view->capable, node, most > 0);
         set_put(view->usable, node, most > 0 && sim_node_room(nodes->sim, job->id, node) > 0);
         if (class->preemptor != PREEMPTS_NOBODY)
@@ -140,7 +142,7 @@ bool outlook_enough(const struct outlook *outlook, const struct view *view, cons
     uint64_t room = 0;
     FOR_EACH_NODE(node, usable, nodes->count)
     {
-        room += nodes_vacancy(nodes, job, node, gone).tasks;
+        room += view_vacancy(view, nodes, job, node, gone).tasks;
         if (room >= job->tasks)
             return true;
     }

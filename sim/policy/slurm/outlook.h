@@ -11,12 +11,13 @@
 struct view {
     uint32_t task_class;
     uint64_t changes, supply_changes;
-    node_word *usable;     /* now */
-    node_word *preempting; /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
-    node_word *capable;    /* with GONE_ALL */
-    node_word *possible;   /* its partition's available nodes, less those that the provider would not supply */
-    uint32_t most_tasks;   /* no node has room for more */
-    uint32_t *off_room;    /* by nodeset: the room on a node that is off */
+    node_word *usable;       /* now */
+    node_word *preempting;   /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
+    node_word *capable;      /* with GONE_ALL */
+    node_word *possible;     /* its partition's available nodes, less those that the provider would not supply */
+    uint32_t most_tasks;     /* no node has room for more */
+    uint32_t *off_room;      /* by nodeset: the room on a node that is off */
+    struct vacancy *emptied; /* by node: with GONE_ALL; its tasks are SIM_NONE until it is asked for */
 
     struct timeline openings; /* when each node becomes usable */
     node_word *milestones;    /* the nodes of the first 0, stride, 2 * stride, ... openings */
@@ -40,6 +41,18 @@ bool outlook_init(struct outlook *outlook, const struct nodes *nodes);
 void outlook_free(struct outlook *outlook);
 
 struct view *outlook_view(struct outlook *outlook, const struct slurm_job *job);
+
+/* As nodes_vacancy(). On a large cluster most nodes that a job could get are empty by then, and those are remembered.
+ */
+static inline struct vacancy view_vacancy(const struct view *view, const struct nodes *nodes,
+                                          const struct slurm_job *job, uint32_t node, departure gone)
+{
+    if (nodes->last_end[node] > (gone > 0 ? gone : 0))
+        return nodes_vacancy(nodes, job, node, gone);
+    if (view->emptied[node].tasks == SIM_NONE)
+        view->emptied[node] = nodes_vacancy(nodes, job, node, GONE_ALL);
+    return view->emptied[node];
+}
 
 /* Whether the job fits on these nodes, each of which has room for a task. */
 bool outlook_enough(const struct outlook *outlook, const struct view *view, const struct slurm_job *job,
