@@ -103,7 +103,9 @@ static void describe_queued(struct backfill *backfill, const struct slurm_job *j
         set_count_both(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words, nodes->count);
     if (powering_down > 0)
         text_printf(out, " SuspendTimeout keeps %u of its partition's nodes from being woken.", powering_down);
-    if (controller->config.backfill)
+    view = outlook_view(&controller->outlook, job);
+    if (controller->config.backfill && view &&
+        outlook_fits(&controller->outlook, view, job, view->possible, GONE_ALL, controller->usable))
         describe_backfill(backfill, job, out);
 }
 

@@ -76,6 +76,14 @@ Test(slurm_explain, tells_of_the_hold_after_a_requeue)
                 "After a requeue it is not eligible for 2m 1s.");
 }
 
+Test(slurm_explain, blames_suspend_timeout_and_not_backfill_for_a_node_that_is_powering_down)
+{
+    expect_told(SLURM_NODES(0) "max_dynamic_node_count = 1\nboot_time = 10\nidle_timeout = 0\n"
+                               "[slurm]\nSuspendTimeout = 300\n",
+                HEADER "first,0,60,120,a,,1,8\nw,200,60,60,a,,1,8\n",
+                "SuspendTimeout keeps 1 of its partition's nodes from being woken.\n");
+}
+
 Test(slurm_explain, warns_of_every_parameter_that_is_not_modelled)
 {
     struct simulated run = simulate(SLURM_NODES(1) "[slurm]\nSchedulerParameters = \"bf_continue,defer,bf_window=60,"
