@@ -13,7 +13,7 @@ static void note_use(struct quota_run *run, const struct holding *holding, int s
 
 static struct shelf *shelf_of(const struct quota_run *run, const struct holding *holding)
 {
-    return &run->teams[holding->team].shelves[holding->flavor];
+    return shelf_at(run, holding->team, holding->flavor);
 }
 
 void admission_grant(struct quota_run *run, struct job_class *class, sim_job job, uint32_t flavor)
@@ -23,9 +23,10 @@ void admission_grant(struct quota_run *run, struct job_class *class, sim_job job
         run->spare_holdings = holding->next;
     else if (!(holding = sim_allocate(run->sim, 1, sizeof *holding)))
         return;
+    const bool safe = run->loops.stormed && inspect_records(run->sim)->jobs[job].preemptions;
     *holding = (struct holding){
         .amounts = class->demand[flavor],
-        .tier = class->priority,
+        .tier = safe ? SAFE_TIER : class->priority,
         /* Kueue's timestamps have whole seconds. */
         .loss = run->options.least_lost_work ? 0 : -(run->now / SIM_SECOND),
         .job = job,
@@ -34,6 +35,7 @@ void admission_grant(struct quota_run *run, struct job_class *class, sim_job job
         .team = class->team,
         .flavor = flavor,
         .resources = books_asked(&run->books, class->demand[flavor]),
+        .starved = is_starving(run, job),
         .shielded = loops_shield(&run->loops, job),
     };
     if (!allocated(run, shelf_add(shelf_of(run, holding), holding, run->books.resource_count)))

@@ -29,8 +29,7 @@ static uint32_t take_heads(struct quota_run *run)
             .class = first.class,
             .job = first.job,
             .scan_from = team->queue.cursors.count ? queue_cursor(&team->queue, first.job, run->cycle + 1) : 0,
-            .starving = run->options.starvation_limit != SIM_NEVER &&
-                        run->jobs[first.job].submit + run->options.starvation_limit <= run->now,
+            .starving = is_starving(run, first.job),
         };
     }
     run->active.count = count;
@@ -180,6 +179,7 @@ static void forget_cursors(struct quota_run *run)
 void cycles_run(struct quota_run *run)
 {
     forget_cursors(run);
+    run->epoch++;
     for (uint32_t count; !sim_has_failed(run->sim) && (count = take_heads(run));) {
         const enum progress progress = run_cycle(run, count);
         if (progress == PROGRESS_RELEASE)

@@ -31,6 +31,15 @@ static bool open_band(struct shelf *shelf, size_t at, int64_t tier)
     return true;
 }
 
+static void count_in(struct shelf *shelf, struct band *band, const struct holding *holding, uint32_t resource_count,
+                     int sign)
+{
+    for (uint32_t r = 0; r < resource_count; r++) {
+        band->amounts[r] += sign * holding->amounts[r];
+        shelf->exposed[r] += holding->tier == SAFE_TIER ? 0 : sign * holding->amounts[r];
+    }
+}
+
 bool shelf_add(struct shelf *shelf, struct holding *holding, uint32_t resource_count)
 {
     const size_t at = band_position(shelf, holding->tier);
@@ -45,8 +54,7 @@ bool shelf_add(struct shelf *shelf, struct holding *holding, uint32_t resource_c
     if (next == band->first)
         band->first = holding;
     band->latest = holding;
-    for (uint32_t r = 0; r < resource_count; r++)
-        band->amounts[r] += holding->amounts[r];
+    count_in(shelf, band, holding, resource_count, 1);
     return true;
 }
 
@@ -56,8 +64,7 @@ void shelf_remove(struct shelf *shelf, struct holding *holding, uint32_t resourc
     struct band *band = &shelf->bands.items[at];
     *(holding->previous ? &holding->previous->next : &shelf->first) = holding->next;
     *(holding->next ? &holding->next->previous : &shelf->last) = holding->previous;
-    for (uint32_t r = 0; r < resource_count; r++)
-        band->amounts[r] -= holding->amounts[r];
+    count_in(shelf, band, holding, resource_count, -1);
     if (band->latest == holding)
         band->latest = NULL;
     if (band->first != holding)

@@ -8,7 +8,7 @@
 struct holding {
     struct holding *next, *previous;
     const int64_t *amounts;
-    int64_t tier; /* its priority, or STOPPING_TIER */
+    int64_t tier; /* its priority, STOPPING_TIER or SAFE_TIER */
     int64_t loss; /* what evicting it costs; the least goes first */
     sim_job job;
     sim_job evicted_for; /* SIM_NONE until it is evicted */
@@ -17,11 +17,15 @@ struct holding {
     unsigned resources; /* a bit for each that it holds */
     bool removed;       /* from the books, on paper */
     bool chosen;        /* as a victim, in this cycle */
+    bool starved;       /* before it was admitted */
     bool shielded;      /* from eviction, to end a loop */
 };
 
 /* Jobs in their grace period are the first victims, since evicting them again costs nothing. */
 #define STOPPING_TIER INT64_MIN
+
+/* Jobs that are never evicted. */
+#define SAFE_TIER INT64_MAX
 
 /* The holdings of one tier, and their sum. */
 struct band {
@@ -34,7 +38,8 @@ struct band {
 /* What one team holds in one flavor, by tier, then loss, then job. Starts zeroed. */
 struct shelf {
     struct holding *first, *last;
-    VECTOR(struct band) bands; /* by tier; none is empty */
+    VECTOR(struct band) bands;      /* by tier; none is empty */
+    int64_t exposed[SIM_RESOURCES]; /* the sum below SAFE_TIER */
     sim_time sorted_at; /* for losses that change with time: 1 more than when they were last brought up to date */
 };
 

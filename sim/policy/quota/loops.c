@@ -48,11 +48,26 @@ static bool report(const struct loops *loops, struct sim *sim)
     return written;
 }
 
+static void declare_storm(struct loops *loops, struct sim *sim)
+{
+    loops->stormed = true;
+    sim_warn(sim,
+             "eviction storm at %s: evictions outnumber arrivals and completions by %" PRIu64
+             ". From then on no evicted job is evicted again, so the results are better than Kueue's would be; "
+             "eviction_storm_limit = 0 lets the storm go on",
+             duration_format(sim_now(sim)).text, loops->excess);
+}
+
 bool loops_note_eviction(struct loops *loops, struct sim *sim, sim_job victim, sim_job by)
 {
     if (!VECTOR_PUSH(loops->evictions, (struct past_eviction){victim, by}))
         return false;
-    if (++loops->counts[victim] < LOOP_EVICTIONS || loops->looped)
+    loops->excess++;
+    if (++loops->counts[victim] < LOOP_EVICTIONS)
+        return true;
+    if (!loops->stormed && loops->storm_limit && loops->excess >= loops->storm_limit)
+        declare_storm(loops, sim);
+    if (loops->looped)
         return true;
     loops->looped = true;
     return ++inspect_records(sim)->eviction_loops > REPORTED_LOOPS || report(loops, sim);
@@ -62,5 +77,5 @@ void loops_sum_up(struct sim *sim)
 {
     const uint64_t count = inspect_records(sim)->eviction_loops;
     if (count > REPORTED_LOOPS)
-        sim_warn(sim, "%" PRIu64 " eviction loops in all; a preemption_min_runtime keeps jobs out of them", count);
+        sim_warn(sim, "%" PRIu64 " eviction loops in all", count);
 }

@@ -1,6 +1,6 @@
 #include "policy/quota/plan.h"
 
-#include "policy/quota/victims.h"
+#include "policy/quota/prospects.h"
 
 enum grade { GRADE_NO_FIT, GRADE_BLOCKED, GRADE_PREEMPT, GRADE_RECLAIM, GRADE_FIT };
 
@@ -171,20 +171,49 @@ static bool scan_for_fit(const struct quota_run *run, struct head *head)
 
 static bool can_evict_anywhere(struct quota_run *run, const struct head *head)
 {
+    bool searched = false;
     for (uint32_t position = head->scan_from; position < head->team->flavor_count; position++) {
         const uint32_t flavor = head->team->flavors[position];
         if (!usable_demand(run, head->class, flavor))
             continue;
         struct search search = search_for(run, head, flavor);
-        if (find_shortage(&search) && victims_exist(&search))
+        if (!find_shortage(&search) || !prospects_exist(&search))
+            continue;
+        if (victims_exist(&search))
             return true;
+        searched = true;
+    }
+    /* A search that failed might succeed for a larger job, and nodes might have room for one. */
+    if (!searched && !head->scan_from && !run->options.by_placement) {
+        head->team->hopeless = head->class;
+        head->team->hopeless_in = run->epoch;
     }
     return false;
+}
+
+/* Whether the head asks for at least as much as a class that has just been ruled out, and with no more right. */
+static bool exceeds_the_hopeless(const struct quota_run *run, const struct head *head)
+{
+    const struct job_class *hopeless = head->team->hopeless;
+    if (head->team->hopeless_in != run->epoch || head->class->priority > hopeless->priority)
+        return false;
+    for (uint32_t position = 0; position < head->team->flavor_count; position++) {
+        const uint32_t flavor = head->team->flavors[position];
+        const int64_t *amounts = head->class->demand[flavor], *too_much = hopeless->demand[flavor];
+        for (uint32_t r = 0; amounts && r < run->books.resource_count; r++)
+            if (!too_much || amounts[r] < too_much[r])
+                return false;
+    }
+    return true;
 }
 
 void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up)
 {
     head->cursor = head->victim_count = 0;
+    if (may_give_up && exceeds_the_hopeless(run, head)) {
+        head->mode = PLAN_HOPELESS;
+        return;
+    }
     const bool tries_all = plan_tries_all_before_evicting(head->team);
     if (tries_all && scan_for_fit(run, head))
         head->mode = PLAN_FIT;
@@ -208,7 +237,7 @@ bool plan_is_stuck(struct quota_run *run, struct team_state *team, const struct 
                                       .priority = class->priority,
                                       .flavor = flavor,
                                       .amounts = usable_demand(run, class, flavor)};
-        if (search.amounts && !victims_cannot_help(&search))
+        if (search.amounts && !prospects_barred(&search))
             return false;
     }
     return true;

@@ -48,7 +48,7 @@ static void release(void *state, sim_job job)
 {
     struct quota_run *run = state;
     admission_release(run, job);
-    if (run->loops.evictions.count && sim_job_state(run->sim, job) >= SIM_JOB_COMPLETED)
+    if (run->loops.excess && sim_job_state(run->sim, job) >= SIM_JOB_COMPLETED)
         loops_end_span(&run->loops, run->holdings);
 }
 

@@ -153,8 +153,7 @@ static void skip_unfair(const struct hunt *hunt, struct suspect *team)
 
 static bool first_pass(const struct hunt *hunt)
 {
-    const struct search *search = hunt->search;
-    const bool unconditional = !books_in_debt(&hunt->run->books, hunt->own->member, search->flavor, search->lacking);
+    const bool unconditional = !hunt->search->borrows;
     for (struct suspect *team; (team = pick_team(hunt, immune_below(hunt, unconditional)));) {
         if (team != hunt->own && !unconditional)
             skip_unfair(hunt, team);

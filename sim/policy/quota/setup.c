@@ -20,6 +20,9 @@ const struct sim_key quota_keys[] = {
      .help = "Under quota, above 0, a borrower's share also counts its past use, which fades with this half-life."},
     {"scheduler", "starvation_limit", SIM_KEY_DURATION, .fallback = "0",
      .help = "Under quota, above 0, later jobs stop passing a job that was submitted this long ago."},
+    {"scheduler", "eviction_storm_limit", SIM_KEY_INTEGER, .fallback = "10000", .high = 1e15,
+     .help = "Under quota, once a loop puts evictions this far ahead of arrivals and completions, no evicted job is "
+             "evicted again; 0 for no limit."},
     {"instance", "usage_weight", SIM_KEY_NUMBER, .high = 1e9,
      .help = "What past use of this type counts for under usage_half_life. Default: 1."},
     {0},
@@ -45,7 +48,7 @@ static bool open_teams(struct quota_run *run)
     run->teams = sim_allocate(run->sim, books->team_count, sizeof(struct team_state));
     run->trees = sim_allocate(run->sim, books->member_count, sizeof(struct tree));
     uint32_t *tree_of_root = sim_allocate(run->sim, books->member_count, sizeof(uint32_t));
-    struct shelf *shelves = sim_allocate(run->sim, pairs, sizeof(struct shelf));
+    run->shelves = sim_allocate(run->sim, pairs, sizeof(struct shelf));
     uint32_t *flavors = sim_allocate(run->sim, pairs, sizeof(uint32_t));
     if (sim_has_failed(run->sim))
         return false;
@@ -58,7 +61,7 @@ static bool open_teams(struct quota_run *run)
     for (uint32_t i = 0; i < books->team_count; i++)
         run->teams[i] = (struct team_state){.member = &books->members[i],
                                             .tree = &run->trees[tree_of_root[books->members[i].root->index]],
-                                            .shelves = shelves + (size_t)i * books->flavor_count,
+                                            .shelves = shelf_at(run, i, 0),
                                             .flavors = flavors + (size_t)i * books->flavor_count,
                                             .awake_at = SIM_NONE};
     return true;
@@ -124,6 +127,7 @@ struct quota_run *quota_run_create(struct sim *sim)
     run->sim = sim;
     run->jobs = inspect_trace(sim)->jobs.items;
     run->options = read_options(sim);
+    run->loops.storm_limit = (uint64_t)sim_setting_number(sim, "scheduler", NULL, "eviction_storm_limit");
     run->last_wake = run->settled_wake = 1;
     if (!open_run(run)) {
         VECTOR_FREE(run->distinct_classes);

@@ -34,6 +34,8 @@ struct team_state {
     bool active;       /* listed in quota_run.active */
     uint64_t slept_in; /* the wake-up after which it fell asleep; 0 if it does not sleep */
     struct queue queue;
+    const struct job_class *hopeless; /* its latest class that running totals ruled out, */
+    uint64_t hopeless_in;             /* and the epoch */
     VECTOR(struct holding *) awaited; /* victims of its jobs that are in their grace period */
 };
 
@@ -88,6 +90,7 @@ struct quota_run {
     struct history history;
     struct team_state *teams;
     struct tree *trees;
+    struct shelf *shelves; /* by team, then flavor */
     uint32_t root_count;
     bool *obtainable;           /* by flavor */
     struct job_class **classes; /* by request */
@@ -102,6 +105,7 @@ struct quota_run {
     uint32_t waiting;
 
     uint64_t cycle;
+    uint64_t epoch;                   /* changes with anything that a plan depends on */
     uint64_t last_wake, settled_wake; /* wake-ups are numbered across trees; those up to the second are worked off */
     VECTOR(struct team_state *) active;
     bool unsettled, cluster_changed, begun;
@@ -136,6 +140,26 @@ static inline void book(struct quota_run *run, struct member *team, uint32_t fla
 {
     books_add(&run->books, team, flavor, amounts, sign);
     shares_touch(&run->shares, team);
+    run->epoch++;
+}
+
+static inline void rank_shares(struct quota_run *run)
+{
+    if (run->history.half_life)
+        history_apply(&run->history, &run->shares, run->now);
+    if (run->shares.outdated_count || run->shares.all_outdated)
+        shares_rank(&run->shares);
+}
+
+static inline struct shelf *shelf_at(const struct quota_run *run, uint32_t team, uint32_t flavor)
+{
+    return &run->shelves[(size_t)team * run->books.flavor_count + flavor];
+}
+
+static inline bool is_starving(const struct quota_run *run, sim_job job)
+{
+    return run->options.starvation_limit != SIM_NEVER &&
+           run->jobs[job].submit + run->options.starvation_limit <= run->now;
 }
 
 /* What a job of the class asks of the flavor, or NULL if the flavor is passed over. */

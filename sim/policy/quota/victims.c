@@ -1,3 +1,4 @@
+#include "policy/quota/prospects.h"
 #include "policy/quota/search.h"
 
 #include <string.h>
@@ -25,24 +26,21 @@ static bool rule_allows(const struct search *search, enum preemption_rule rule, 
             jobs[holding->job].submit > jobs[search->job].submit);
 }
 
-/* The first tier that is safe from the request. */
-static int64_t safe_tier(const struct search *search, enum preemption_rule rule)
+/* Later borrowers give way to a starving job, and may not undo that by evicting it. */
+static bool must_give_way(const struct search *search, const struct holding *holding)
 {
-    if (rule == PREEMPT_NEVER || rule == PREEMPT_ANY)
-        return rule == PREEMPT_ANY ? INT64_MAX : STOPPING_TIER;
-    return (int64_t)search->priority + (rule == PREEMPT_LOWER_OR_NEWER_EQUAL);
+    return holding->starved && search->borrows && search->job > holding->job;
 }
 
 struct holding *search_next(const struct search *search, struct holding *holding)
 {
     if (!holding)
         return NULL;
-    const struct team *rules = search->team->rules;
-    const enum preemption_rule rule =
-        holding->team == search->team->member->index ? rules->preempt_own : rules->reclaim;
+    const bool own = holding->team == search->team->member->index;
+    const enum preemption_rule rule = own ? search->team->rules->preempt_own : search->team->rules->reclaim;
     for (const int64_t safe = safe_tier(search, rule); holding && holding->tier < safe; holding = holding->next)
         if ((holding->resources & search->lacking) && !holding->removed && !holding->shielded &&
-            rule_allows(search, rule, holding) &&
+            rule_allows(search, rule, holding) && (own || !must_give_way(search, holding)) &&
             !(search->run->options.min_runtime && is_too_young(search->run, holding->job)))
             return holding;
     return NULL;
@@ -64,7 +62,7 @@ static void order_by_lost_work(struct quota_run *run, struct shelf *shelf)
 struct holding *search_first(const struct search *search, uint32_t team)
 {
     struct quota_run *run = search->run;
-    struct shelf *shelf = &run->teams[team].shelves[search->flavor];
+    struct shelf *shelf = shelf_at(run, team, search->flavor);
     if (run->options.least_lost_work && shelf->sorted_at != run->now + 1)
         order_by_lost_work(run, shelf);
     return search_next(search, shelf->first);
@@ -125,82 +123,19 @@ void search_undo(struct search *search)
     search->run->victims.count = search->first_victim;
 }
 
-/* ---- Ruling a search out ---- */
-
-/* At least what the request could get from its own team's jobs. */
-static int64_t own_reserve(const struct search *search, uint32_t resource)
-{
-    return shelf_below(&search->team->shelves[search->flavor], safe_tier(search, search->team->rules->preempt_own),
-                       resource);
-}
-
-bool victims_cannot_help(const struct search *search)
-{
-    const struct books *books = &search->run->books;
-    const struct cell *cells = &search->team->member->cells[first_cell(books, search->flavor)];
-    for (uint32_t r = 0; r < books->resource_count; r++) {
-        const int64_t excess = cells[r].used + search->amounts[r] - cells[r].ceiling;
-        if (search->amounts[r] && excess > 0 && excess > own_reserve(search, r))
-            return true;
-    }
-    return false;
-}
-
-/* `growth` is the least by which the team's use can grow. */
-static bool may_take_from_others(const struct search *search, const int64_t *growth)
-{
-    struct quota_run *run = search->run;
-    const struct member *team = search->team->member;
-    if (!team->parent || search->team->rules->reclaim == PREEMPT_NEVER)
-        return false;
-    if (has_nested_cohorts(search->team))
-        return true;
-    const struct cell *cells = &team->cells[first_cell(&run->books, search->flavor)];
-    bool borrows = false, borrows_anyway = false;
-    for (uint32_t r = 0; r < run->books.resource_count; r++) {
-        borrows |= (search->lacking >> r & 1) && cells[r].used + search->amounts[r] > cells[r].total;
-        borrows_anyway |= search->amounts[r] && cells[r].used + growth[r] > cells[r].total;
-    }
-    if (!run->options.fair_share)
-        return !borrows_anyway || search->team->rules->borrow_within_cohort != PREEMPT_NEVER;
-    if (!borrows)
-        return true;
-    history_apply(&run->history, &run->shares, run->now);
-    shares_rank(&run->shares);
-    const struct standing *cohort = &run->shares.standings[team->parent->index];
-    const uint32_t top = cohort->borrower_count && cohort->borrowers[0].member == team;
-    return top < cohort->borrower_count &&
-           share_after(&run->shares, team, search->flavor, growth, 1) <= cohort->borrowers[top].share;
-}
-
-bool victims_possible(const struct search *search)
-{
-    const struct books *books = &search->run->books;
-    const struct member *team = search->team->member;
-    int64_t growth[SIM_RESOURCES] = {0};
-    bool own_suffice = true;
-    for (uint32_t r = 0, at = first_cell(books, search->flavor); r < books->resource_count; r++, at++) {
-        growth[r] = search->amounts[r] - own_reserve(search, r);
-        if (!search->amounts[r])
-            continue;
-        if (team->cells[at].used + growth[r] > team->cells[at].ceiling)
-            return false;
-        own_suffice &= growth[r] <= books_free(team, at);
-    }
-    return own_suffice || may_take_from_others(search, growth);
-}
+/* ---- The search ---- */
 
 uint32_t victims_find(struct search *search)
 {
     struct quota_run *run = search->run;
     search->first_victim = run->victims.count;
-    if (!victims_possible(search))
+    if (!prospects_exist(search))
         return 0;
-    history_apply(&run->history, &run->shares, run->now);
-    shares_rank(&run->shares);
+    rank_shares(run);
     search->has_room =
         !search->needs_room || sim_forecast_begin(run->sim, search->job, run->books.flavor_types[search->flavor]);
     books_add(&run->books, search->team->member, search->flavor, search->amounts, 1);
+    search->borrows = books_in_debt(&run->books, search->team->member, search->flavor, search->lacking);
     if (!(run->options.fair_share ? search_by_share(search) : search_by_priority(search)))
         search_undo(search);
     books_add(&run->books, search->team->member, search->flavor, search->amounts, -1);

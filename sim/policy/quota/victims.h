@@ -17,16 +17,19 @@ struct search {
     /* Filled in by the search. */
     size_t first_victim;
     bool has_room;
+    bool borrows; /* with the request, the team is over its quota in a resource that is short */
 };
 
 /* Memory is the run's. Returns false when out of it. */
 bool victims_open(struct quota_run *run);
 
-/* Whether the team's own limit rules the request out, even without all its jobs that the request may evict. */
-bool victims_cannot_help(const struct search *search);
-
-/* A quick test from running totals; false means that victims_find() would find none. */
-bool victims_possible(const struct search *search);
+/* The first tier that is safe from the request. */
+static inline int64_t safe_tier(const struct search *search, enum preemption_rule rule)
+{
+    if (rule == PREEMPT_NEVER || rule == PREEMPT_ANY)
+        return rule == PREEMPT_ANY ? SAFE_TIER : STOPPING_TIER;
+    return (int64_t)search->priority + (rule == PREEMPT_LOWER_OR_NEWER_EQUAL);
+}
 
 /* Appends the victims to run.victims and returns how many there are. They are off the books until victims_restore(). */
 uint32_t victims_find(struct search *search);

@@ -17,6 +17,7 @@ enum feature {
     BY_PLACEMENT = 32,
     CHANGING = 64, /* nodes and quotas */
     EXTRAS = 128,
+    STORMY = 256, /* a small loop is a storm */
 };
 
 struct draw {
@@ -56,6 +57,8 @@ static void draw_scheduler(struct draw *draw)
         text_printf(ini, "admission = placement\n");
     if (draw->features & CHANGING)
         text_printf(ini, "idle_resource_sharing = %s\n", one_of(draw, "yes", "no", NULL));
+    if (draw->features & STORMY)
+        text_printf(ini, "eviction_storm_limit = %u\n", 1 + below(draw, 8));
     if (draw->features & EXTRAS) {
         text_printf(ini, "preemption_min_runtime = %s\n", one_of(draw, "0", "15", NULL));
         text_printf(ini, "victim_order = %s\n", one_of(draw, "newest", "least_lost_work", NULL));
@@ -221,6 +224,12 @@ Test(quota_twin, without_fair_share)
 Test(quota_twin, with_many_teams)
 {
     expect_as_the_twin(CROWDED, FAIR_SHARE | NESTED | HYPERPOD, 16);
+}
+
+Test(quota_twin, after_eviction_storms)
+{
+    expect_as_the_twin(STORMY | FAIR_SHARE, NESTED | HYPERPOD | GRACE, 300);
+    expect_as_the_twin(STORMY | FAIR_SHARE | HYPERPOD | CROWDED, 0, 8);
 }
 
 Test(quota_twin, with_grace_periods)

@@ -161,6 +161,8 @@ static void start(struct cycle *cycle, struct twin_plan *plan)
     job->holds = job->admitted_in_cycle = cycle->changed = true;
     job->admitted_at = sim_now(twin->sim);
     job->shielded = job->evictions >= 3;
+    job->admitted_starving = is_starving(twin, plan->job);
+    job->safe = twin->stormed && job->was_evicted;
     plan->cursor = 0;
     team->changed_in = twin->cycle;
     if (team->sticky == plan->job)
@@ -256,9 +258,12 @@ static void evict(struct cycle *cycle, sim_job victim, sim_job by)
         return;
     sim_preempt(twin->sim, victim, by);
     twin->jobs[victim].evicted_for = by;
-    if (++twin->jobs[victim].evictions == 3 && !twin->looped) {
+    twin->jobs[victim].was_evicted = true;
+    twin->excess++;
+    if (++twin->jobs[victim].evictions >= 3) {
+        inspect_records(twin->sim)->eviction_loops += !twin->looped;
         twin->looped = true;
-        inspect_records(twin->sim)->eviction_loops++;
+        twin->stormed |= twin->storm_limit && twin->excess >= twin->storm_limit;
     }
     cycle->changed = true;
     cycle->stopped_a_job |= sim_job_state(twin->sim, victim) != SIM_JOB_STOPPING;

@@ -30,6 +30,7 @@ struct twin_job {
     sim_time admitted_at;
     sim_job evicted_for;
     unsigned evictions; /* since the last arrival or end */
+    bool was_evicted, safe, admitted_starving;
     bool shielded, admitted_in_cycle, removed, starved;
     bool class_parked; /* on the first job of each class */
     sim_job class;
@@ -46,8 +47,8 @@ struct twin {
     double usage_weights[TWIN_TYPES];
     bool obtainable[TWIN_TYPES];
     int64_t pool[CELLS];
-    bool unsettled, cluster_changed, looped;
-    uint64_t cycle;
+    bool unsettled, cluster_changed, looped, stormed;
+    uint64_t cycle, excess, storm_limit;
     struct twin_member members[TWIN_MEMBERS];
     struct twin_job jobs[TWIN_JOBS];
 };

@@ -29,6 +29,7 @@ static void *create(struct sim *sim)
     twin->least_lost_work = scheduler_setting(sim, "victim_order") > 0;
     twin->min_runtime = (sim_time)scheduler_setting(sim, "preemption_min_runtime");
     twin->starvation_limit = (sim_time)scheduler_setting(sim, "starvation_limit");
+    twin->storm_limit = (uint64_t)scheduler_setting(sim, "eviction_storm_limit");
     twin->half_life = (sim_time)scheduler_setting(sim, "usage_half_life");
     for (uint32_t type = 0; type < sim_type_count(sim); type++) {
         const double weight =
@@ -51,6 +52,8 @@ static void *create(struct sim *sim)
 static void end_span(struct twin *twin)
 {
     twin->looped = false;
+    if (twin->excess)
+        twin->excess--;
     for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
         job->evictions = 0;
         job->shielded = false;

@@ -18,16 +18,27 @@ static bool is_stopping(const struct twin *twin, sim_job job)
     return twin->jobs[job].evicted_for != SIM_NONE;
 }
 
+/* Before the request is added to its team. */
+static bool would_borrow(const struct attempt *attempt)
+{
+    twin_add(attempt->twin, attempt->team, attempt->request, 1);
+    const bool over = twin_is_over(attempt->twin, attempt->team, attempt->short_cells);
+    twin_add(attempt->twin, attempt->team, attempt->request, -1);
+    return over;
+}
+
 static bool is_eligible(const struct attempt *attempt, sim_job index)
 {
     const struct twin *twin = attempt->twin;
     const struct twin_job *job = &twin->jobs[index];
-    if (!job->holds || job->removed || job->shielded || job->admitted_in_cycle ||
+    if (!job->holds || job->removed || job->shielded || job->safe || job->admitted_in_cycle ||
         !(twin_cells_of(job->held) & attempt->short_cells) ||
         twin_root(twin, job->team) != twin_root(twin, attempt->team))
         return false;
     if (sim_job_state(twin->sim, index) == SIM_JOB_RUNNING &&
         sim_now(twin->sim) - sim_job_attempt(twin->sim, index).start < twin->min_runtime)
+        return false;
+    if (job->admitted_starving && job->team != attempt->team && index < attempt->job && would_borrow(attempt))
         return false;
     const enum preemption_rule rule =
         job->team == attempt->team ? attempt->rules->preempt_own : attempt->rules->reclaim;
