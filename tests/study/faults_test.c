@@ -188,6 +188,8 @@ Test(faults, a_closed_pipe_or_a_full_standard_output_loses_no_report)
 Test(faults, ctrl_c_ends_the_command_by_that_signal_and_says_how_to_go_on)
 {
     const uint32_t before = write_results("1", OLD);
+    /* Tests that were started in the background ignore it, and so would the command. */
+    signal(SIGINT, SIG_DFL);
     expect_command("set -m; simcluster study.ini --set scenario.replications=100000 -o out & "
                    "until grep -qs ^base,2, out/" STAGED_FOLDER
                    "/summary.csv; do kill -0 $! || exit; sleep 0.02; done; "

@@ -3,6 +3,7 @@
 #include "model/limits.h"
 
 #include <ini.h>
+#include <pthread.h>
 #include <string.h>
 
 /* inih ends a key at ':' too, so a colon within a key passes through it as this. */
@@ -229,20 +230,19 @@ static int take_key(void *context, const char *section, const char *name, const 
 /* inih's options belong to the process, so they are put back for a program that uses it too. */
 static int parse(struct parser *parser)
 {
-    int status;
-#pragma omp critical(inih_options)
-    {
-        const int max_line = ini_max_line;
-        const bool multiline = ini_allow_multiline, comments = ini_allow_inline_comments, stack = ini_use_stack;
-        ini_max_line = MOST_SCENARIO_LINE_BYTES + 1;
-        ini_allow_multiline = ini_allow_inline_comments = false;
-        ini_use_stack = true;
-        status = ini_parse_stream(next_line, parser, take_key, parser);
-        ini_max_line = max_line;
-        ini_allow_multiline = multiline;
-        ini_allow_inline_comments = comments;
-        ini_use_stack = stack;
-    }
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const int max_line = ini_max_line;
+    const bool multiline = ini_allow_multiline, comments = ini_allow_inline_comments, stack = ini_use_stack;
+    ini_max_line = MOST_SCENARIO_LINE_BYTES + 1;
+    ini_allow_multiline = ini_allow_inline_comments = false;
+    ini_use_stack = true;
+    const int status = ini_parse_stream(next_line, parser, take_key, parser);
+    ini_max_line = max_line;
+    ini_allow_multiline = multiline;
+    ini_allow_inline_comments = comments;
+    ini_use_stack = stack;
+    pthread_mutex_unlock(&lock);
     return status;
 }
 
