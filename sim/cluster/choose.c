@@ -145,7 +145,8 @@ static void weigh(struct placer *placer, const struct layout *layout, struct wei
     }
     const int64_t before = fragmentation_of(&placer->common, &cluster->stock, node, group);
     const struct portion portion = piece_portion(layout, &option.piece, cluster->groups[group].size);
-    for (uint16_t device = 0; device < (layout->fractional ? cluster->stock.devices : 1); device++) {
+    const uint16_t devices = layout->fractional ? (uint16_t)cluster->stock.devices : 1;
+    for (uint16_t device = 0; device < devices; device++) {
         if (layout->fractional && !is_new_option(&cluster->stock, node, device, need))
             continue;
         option.piece.device = device;

@@ -109,12 +109,17 @@ void place_choose(struct placer *placer, const struct layout *layout, enum reach
 
 /* ---- The policy's own choice ---- */
 
+static bool continues(const struct piece *last, struct piece next)
+{
+    return last->first + last->count == next.first && last->site == next.site && last->tasks == next.tasks &&
+           last->part == next.part;
+}
+
 static void extend_or_add(struct placer *placer, struct piece piece)
 {
-    struct piece *last = placer->chosen.count ? &placer->chosen.items[placer->chosen.count - 1] : NULL;
-    if (last && last->first + last->count == piece.first && last->site == piece.site && last->tasks == piece.tasks &&
-        last->part == piece.part)
-        last->count++;
+    const size_t count = placer->chosen.count;
+    if (count && continues(&placer->chosen.items[count - 1], piece))
+        placer->chosen.items[count - 1].count++;
     else
         choose_piece(placer, piece);
 }

@@ -137,8 +137,8 @@ static uint32_t find_band(struct sim *sim, sim_job job)
 {
     struct causes *causes = sim->causes;
     const struct band_key key = key_of(sim, job);
-    uint32_t unused = 0, *known = key.stage || key.tag ? &unused : &causes->plain_band[sim->jobs[job].request];
-    if (*known)
+    uint32_t unused = OUTSIDE, *known = key.stage || key.tag ? &unused : &causes->plain_band[sim->jobs[job].request];
+    if (*known != OUTSIDE)
         return *known;
     const uint32_t band = names_intern(&causes->keys, &key, sizeof key);
     const struct band empty = {
