@@ -6,6 +6,7 @@ static void note_use(struct quota_run *run, const struct holding *holding, int s
 {
     struct team_state *team = &run->teams[holding->team];
     team->queue.changed_in = run->cycle;
+    note_change(run, holding->team);
     if (run->history.half_life)
         history_add(&run->history, &run->books, sim_now(run->sim), team->member, holding->flavor, holding->amounts,
                     sign);
@@ -58,6 +59,7 @@ bool admission_revoke(struct quota_run *run, struct holding *victim, const struc
     victim->tier = STOPPING_TIER;
     victim->evicted_for = by->job;
     shelf->sorted_at = 0;
+    note_change(run, victim->team);
     allocated(run, shelf_add(shelf, victim, run->books.resource_count) && VECTOR_PUSH(by->team->awaited, victim));
     return false;
 }

@@ -4,6 +4,7 @@
 #include "policy/quota/handle.h"
 #include "policy/quota/order.h"
 #include "policy/quota/plan.h"
+#include "policy/quota/prospects.h"
 #include "policy/quota/wake.h"
 
 enum progress {
@@ -13,9 +14,25 @@ enum progress {
     PROGRESS_RELEASE, /* an evicted job has stopped */
 };
 
+/* A head that fails can still bear on the others: by its reservation, or by standing for its cohort. */
+static bool bears_on_others(const struct quota_run *run, const struct team_state *team, sim_job job)
+{
+    return team->rules->reclaim != PREEMPT_ANY || is_starving(run, job) || heads_compete(run, team);
+}
+
+/* Whether a plan for the head is sure to end in nothing but its parking. */
+static bool is_bound_to_park(struct quota_run *run, const struct team_state *team, struct queue_head first)
+{
+    return prospects_are_known(run, first.class) && plan_tries_all_before_evicting(team) && !team->rules->strict_fifo &&
+           !team->awaited.count && !bears_on_others(run, team, first.job) &&
+           !prospects_exist_anywhere(run, first.class);
+}
+
+/* Returns how many heads need a plan. The teams of those that are parked without one stay in run.active too. */
 static uint32_t take_heads(struct quota_run *run)
 {
     uint32_t count = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < run->active.count; i++) {
         struct team_state *team = run->active.items[i];
         const struct queue_head first = queue_head(&team->queue, team->tree->wake);
@@ -23,7 +40,13 @@ static uint32_t take_heads(struct quota_run *run)
             wake_note_idle(run, team);
             continue;
         }
-        run->active.items[count] = team;
+        run->active.items[kept++] = team;
+        if (is_bound_to_park(run, team, first)) {
+            if (team->queue.cursors.count)
+                queue_set_cursor(&team->queue, first.job, 0, run->cycle);
+            first.class->parked_in = team->tree->wake;
+            continue;
+        }
         run->heads[count++] = (struct head){
             .team = team,
             .class = first.class,
@@ -32,7 +55,7 @@ static uint32_t take_heads(struct quota_run *run)
             .starving = is_starving(run, first.job),
         };
     }
-    run->active.count = count;
+    run->active.count = kept;
     return count;
 }
 
@@ -69,12 +92,6 @@ static uint32_t plan_heads(struct quota_run *run, uint32_t count)
     return hopeful;
 }
 
-/* A head that fails can still bear on the others: by its reservation, or by standing for its cohort. */
-static bool bears_on_others(const struct quota_run *run, const struct head *head)
-{
-    return head->team->rules->reclaim != PREEMPT_ANY || head->starving || heads_compete(run, head->team);
-}
-
 /* Deals with the failing heads whose turn does not matter, and returns how many others are left. */
 static uint32_t drop_bystanders(struct quota_run *run, uint32_t count, uint32_t hopeful, enum progress *progress)
 {
@@ -82,7 +99,7 @@ static uint32_t drop_bystanders(struct quota_run *run, uint32_t count, uint32_t 
     for (struct head *head = run->heads; head < run->heads + count; head++) {
         if (*progress == PROGRESS_NONE && (head->scan_from || head->cursor))
             *progress = PROGRESS_CURSORS;
-        if (plan_fails(head) && (!hopeful || !bears_on_others(run, head))) {
+        if (plan_fails(head) && (!hopeful || !bears_on_others(run, head->team, head->job))) {
             if (handle_failure(run, head))
                 *progress = PROGRESS_MADE;
             continue;
@@ -132,8 +149,10 @@ static enum progress admit(struct quota_run *run, enum progress progress)
 
 static enum progress run_cycle(struct quota_run *run, uint32_t count)
 {
-    enum progress progress = PROGRESS_NONE;
+    enum progress progress = count < run->active.count ? PROGRESS_MADE : PROGRESS_NONE;
     run->cycle++;
+    if (!count)
+        return progress;
     count = drop_bystanders(run, count, plan_heads(run, count), &progress);
     heads_sort(run, run->heads, count);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
@@ -179,8 +198,13 @@ static void forget_cursors(struct quota_run *run)
 void cycles_run(struct quota_run *run)
 {
     forget_cursors(run);
-    run->epoch++;
-    for (uint32_t count; !sim_has_failed(run->sim) && (count = take_heads(run));) {
+    if (run->history.half_life)
+        note_change_for_all(run);
+    while (!sim_has_failed(run->sim)) {
+        wake_hopeful_teams(run);
+        const uint32_t count = take_heads(run);
+        if (!run->active.count)
+            break;
         const enum progress progress = run_cycle(run, count);
         if (progress == PROGRESS_RELEASE)
             return;
@@ -189,6 +213,5 @@ void cycles_run(struct quota_run *run)
         else if (progress == PROGRESS_NONE || cursors_repeat(run))
             break;
     }
-    run->unsettled = false;
-    run->settled_wake = run->last_wake;
+    wake_note_settled(run);
 }

@@ -55,6 +55,11 @@ void shelf_remove(struct shelf *shelf, struct holding *holding, uint32_t resourc
 /* Restores the order after losses were changed. Returns false when out of memory. */
 bool shelf_sort(struct shelf *shelf);
 
+static inline bool shelf_has_exposed(const struct shelf *shelf)
+{
+    return shelf->first && shelf->first->tier != SAFE_TIER;
+}
+
 /* The sum of one resource over the tiers below `tier`. */
 static inline int64_t shelf_below(const struct shelf *shelf, int64_t tier, uint32_t resource)
 {

@@ -1,6 +1,7 @@
 #include "policy/quota/plan.h"
 
 #include "policy/quota/prospects.h"
+#include "policy/quota/victims.h"
 
 enum grade { GRADE_NO_FIT, GRADE_BLOCKED, GRADE_PREEMPT, GRADE_RECLAIM, GRADE_FIT };
 
@@ -72,13 +73,17 @@ static bool ranks_above(struct verdict a, struct verdict b)
 }
 
 /* Kueue judges each resource as if the job asked for it alone. Room on the nodes can be judged only for the whole. */
-static struct verdict grade_flavor(struct search *whole)
+static struct verdict grade_flavor(struct search *whole, struct job_class *class)
 {
     const struct books *books = &whole->run->books;
     if (!find_shortage(whole))
         return (struct verdict){GRADE_NO_FIT, 0, 0};
-    if (whole->lacking && whole->needs_room)
-        return grade_by_search(whole);
+    if (whole->lacking && (whole->needs_room || books->resource_count == 1)) {
+        if (prospects_exist(whole->run, class, whole->flavor))
+            return grade_by_search(whole);
+        const uint32_t level = books_level(books, whole->team->member, whole->flavor, whole->amounts);
+        return (struct verdict){GRADE_BLOCKED, level, level};
+    }
     struct verdict worst = {GRADE_FIT, 0, 0};
     uint32_t highest = 0;
     for (uint32_t r = 0, at = first_cell(books, whole->flavor); r < books->resource_count; r++, at++) {
@@ -123,7 +128,7 @@ static void scan(struct quota_run *run, struct head *head, uint32_t only)
         if (!usable_demand(run, head->class, flavor) || (only != SIM_NONE && flavor != only))
             continue;
         struct search search = search_for(run, head, flavor);
-        const struct verdict verdict = grade_flavor(&search);
+        const struct verdict verdict = grade_flavor(&search, head->class);
         const bool stops = stops_scan(team->rules, verdict);
         if (stops || ranks_above(verdict, best)) {
             best = verdict;
@@ -137,7 +142,7 @@ static void scan(struct quota_run *run, struct head *head, uint32_t only)
     head->mode = best.grade == GRADE_FIT ? PLAN_FIT : best.grade == GRADE_NO_FIT ? PLAN_NONE : PLAN_PREEMPT;
     head->flavor = chosen.flavor;
     head->level = best.highest_level;
-    if (head->mode == PLAN_PREEMPT) {
+    if (head->mode == PLAN_PREEMPT && prospects_exist(run, head->class, head->flavor)) {
         head->first_victim = (uint32_t)run->victims.count;
         head->victim_count = victims_find(&chosen);
         victims_restore(&chosen);
@@ -171,49 +176,20 @@ static bool scan_for_fit(const struct quota_run *run, struct head *head)
 
 static bool can_evict_anywhere(struct quota_run *run, const struct head *head)
 {
-    bool searched = false;
     for (uint32_t position = head->scan_from; position < head->team->flavor_count; position++) {
         const uint32_t flavor = head->team->flavors[position];
-        if (!usable_demand(run, head->class, flavor))
+        if (!prospects_exist(run, head->class, flavor))
             continue;
         struct search search = search_for(run, head, flavor);
-        if (!find_shortage(&search) || !prospects_exist(&search))
-            continue;
-        if (victims_exist(&search))
+        if (find_shortage(&search) && victims_exist(&search))
             return true;
-        searched = true;
-    }
-    /* A search that failed might succeed for a larger job, and nodes might have room for one. */
-    if (!searched && !head->scan_from && !run->options.by_placement) {
-        head->team->hopeless = head->class;
-        head->team->hopeless_in = run->epoch;
     }
     return false;
-}
-
-/* Whether the head asks for at least as much as a class that has just been ruled out, and with no more right. */
-static bool exceeds_the_hopeless(const struct quota_run *run, const struct head *head)
-{
-    const struct job_class *hopeless = head->team->hopeless;
-    if (head->team->hopeless_in != run->epoch || head->class->priority > hopeless->priority)
-        return false;
-    for (uint32_t position = 0; position < head->team->flavor_count; position++) {
-        const uint32_t flavor = head->team->flavors[position];
-        const int64_t *amounts = head->class->demand[flavor], *too_much = hopeless->demand[flavor];
-        for (uint32_t r = 0; amounts && r < run->books.resource_count; r++)
-            if (!too_much || amounts[r] < too_much[r])
-                return false;
-    }
-    return true;
 }
 
 void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up)
 {
     head->cursor = head->victim_count = 0;
-    if (may_give_up && exceeds_the_hopeless(run, head)) {
-        head->mode = PLAN_HOPELESS;
-        return;
-    }
     const bool tries_all = plan_tries_all_before_evicting(head->team);
     if (tries_all && scan_for_fit(run, head))
         head->mode = PLAN_FIT;
@@ -226,19 +202,4 @@ void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up)
 void plan_again(struct quota_run *run, struct head *head)
 {
     scan(run, head, head->flavor);
-}
-
-bool plan_is_stuck(struct quota_run *run, struct team_state *team, const struct job_class *class)
-{
-    for (uint32_t position = 0; position < team->flavor_count; position++) {
-        const uint32_t flavor = team->flavors[position];
-        const struct search search = {.run = run,
-                                      .team = team,
-                                      .priority = class->priority,
-                                      .flavor = flavor,
-                                      .amounts = usable_demand(run, class, flavor)};
-        if (search.amounts && !prospects_barred(&search))
-            return false;
-    }
-    return true;
 }

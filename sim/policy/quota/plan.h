@@ -11,9 +11,6 @@ void quota_plan_make(struct quota_run *run, struct head *head, bool may_give_up)
 /* The same from the first flavor, with only the planned one allowed. */
 void plan_again(struct quota_run *run, struct head *head);
 
-/* Whether jobs of the class will fail for as long as nothing changes within their own team. */
-bool plan_is_stuck(struct quota_run *run, struct team_state *team, const struct job_class *class);
-
 /* Whether a scan can end early only at a flavor that fits. */
 static inline bool plan_tries_all_before_evicting(const struct team_state *team)
 {

@@ -12,8 +12,10 @@ struct job_class {
     uint32_t team;
     sim_job example;
     int32_t priority;
-    sim_time viable_until;   /* a job that arrives from then on can never be admitted */
-    const int64_t *demand[]; /* by flavor; NULL where it cannot run */
+    struct outlook *outlooks; /* by flavor; NULL until it first has to wait */
+    uint64_t looked_in;       /* the epoch of those */
+    sim_time viable_until;    /* a job that arrives from then on can never be admitted */
+    const int64_t *demand[];  /* by flavor; NULL where it cannot run */
 };
 
 /* Where a job's next scan of its team's flavors begins, if not at the first. */

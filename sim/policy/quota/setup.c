@@ -2,6 +2,7 @@
 
 #include "policy/quota/classes.h"
 #include "policy/quota/order.h"
+#include "policy/quota/prospects.h"
 #include "policy/quota/resources.h"
 #include "policy/quota/victims.h"
 #include "policy/quota/wake.h"
@@ -63,7 +64,7 @@ static bool open_teams(struct quota_run *run)
                                             .tree = &run->trees[tree_of_root[books->members[i].root->index]],
                                             .shelves = shelf_at(run, i, 0),
                                             .flavors = flavors + (size_t)i * books->flavor_count,
-                                            .awake_at = SIM_NONE};
+                                            .listed_at = SIM_NONE};
     return true;
 }
 
@@ -98,7 +99,10 @@ void quota_run_refresh(struct quota_run *run)
             pool_changed |= books_set_capacity(books, flavor, &ready);
         }
     }
-    run->shares.all_outdated |= rules_changed || pool_changed;
+    if (rules_changed || pool_changed) {
+        run->shares.all_outdated = true;
+        note_change_for_all(run);
+    }
     if (rules_changed || pool_changed || run->options.by_placement)
         wake_all_trees(run);
     for (uint32_t i = 0; rules_changed && i < books->team_count; i++)
@@ -116,7 +120,7 @@ static bool open_run(struct quota_run *run)
     return !sim_has_failed(sim) && books_list_flavors(&run->books, sim, variant) && classes_form(run) &&
            books_open(&run->books, sim, variant, resources_that_count(run)) && classes_measure(run) &&
            shares_open(&run->shares, sim, &run->books) && history_open(&run->history, sim, &run->books) &&
-           victims_open(run) && heads_open(run) && open_teams(run);
+           victims_open(run) && heads_open(run) && open_teams(run) && prospects_open(run);
 }
 
 struct quota_run *quota_run_create(struct sim *sim)
@@ -134,6 +138,7 @@ struct quota_run *quota_run_create(struct sim *sim)
         return NULL;
     }
     load_roster(run, inspect_roster(sim));
+    note_change_for_all(run);
     run->cluster_changed = true;
     return run;
 }
@@ -146,8 +151,11 @@ void quota_run_destroy(struct quota_run *run)
         for (uint32_t flavor = 0; flavor < run->books.flavor_count; flavor++)
             VECTOR_FREE(team->shelves[flavor].bands);
     }
-    for (uint32_t i = 0; i < run->root_count; i++)
+    for (uint32_t i = 0; i < run->root_count; i++) {
         VECTOR_FREE(run->trees[i].awake);
+        VECTOR_FREE(run->trees[i].dozing);
+    }
+    VECTOR_FREE(run->woken);
     for (size_t i = 0; i < run->distinct_classes.count; i++)
         VECTOR_FREE(run->distinct_classes.items[i]->jobs);
     VECTOR_FREE(run->distinct_classes);

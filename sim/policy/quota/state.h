@@ -16,11 +16,15 @@ struct quota_options {
     sim_time starvation_limit; /* SIM_NEVER if none */
 };
 
+typedef VECTOR(struct team_state *) team_list;
+
 /* A root cohort with all below it, or a team that stands alone. */
 struct tree {
-    uint64_t wake;                     /* its latest wake-up */
-    uint64_t woken_in;                 /* the cycle in or after which that came */
-    VECTOR(struct team_state *) awake; /* its teams that have waiting jobs and do not sleep */
+    uint64_t wake;      /* its latest wake-up */
+    uint64_t woken_in;  /* the cycle in or after which that came */
+    team_list awake;    /* its teams that have waiting jobs and do not sleep */
+    team_list dozing;   /* those that sleep, but depend on other teams */
+    uint64_t roused_in; /* the epoch for which those were looked at since the wake-up; 0 if none */
 };
 
 struct team_state {
@@ -30,12 +34,13 @@ struct team_state {
     struct shelf *shelves; /* by flavor */
     uint32_t *flavors;     /* in the order in which it tries them */
     uint32_t flavor_count;
-    uint32_t awake_at; /* in tree.awake, or SIM_NONE */
-    bool active;       /* listed in quota_run.active */
-    uint64_t slept_in; /* the wake-up after which it fell asleep; 0 if it does not sleep */
+    uint32_t listed_at; /* in tree.awake or tree.dozing, or SIM_NONE */
+    bool active;        /* listed in quota_run.active */
+    uint64_t slept_in;  /* the wake-up after which it fell asleep; 0 if it does not sleep */
     struct queue queue;
-    const struct job_class *hopeless; /* its latest class that running totals ruled out, */
-    uint64_t hopeless_in;             /* and the epoch */
+    uint64_t changed_in;              /* the epoch that began with the last change of what it holds */
+    struct outlook *outlooks;         /* by flavor: the best of its waiting classes when it fell asleep, */
+    uint64_t looked_in;               /* and the epoch */
     VECTOR(struct holding *) awaited; /* victims of its jobs that are in their grace period */
 };
 
@@ -105,9 +110,11 @@ struct quota_run {
     uint32_t waiting;
 
     uint64_t cycle;
-    uint64_t epoch;                   /* changes with anything that a plan depends on */
+    uint64_t epoch;                   /* grows with every change of the books, the shelves or the rules */
+    uint64_t all_changed_in;          /* the last epoch that began with a change for all teams */
     uint64_t last_wake, settled_wake; /* wake-ups are numbered across trees; those up to the second are worked off */
-    VECTOR(struct team_state *) active;
+    VECTOR(struct tree *) woken;      /* since then */
+    team_list active;
     bool unsettled, cluster_changed, begun;
 
     /* Of the current cycle. */
@@ -117,6 +124,8 @@ struct quota_run {
     VECTOR(struct eviction) evictions;
     VECTOR(const struct head *) admissions;
     struct names spun; /* the sets of cursors that cycles without effect have left behind */
+
+    struct front *fronts; /* by flavor */
 
     /* Working space, by member. */
     struct offer *offers;
@@ -135,12 +144,22 @@ static inline bool allocated(const struct quota_run *run, bool succeeded)
     return succeeded;
 }
 
+static inline void note_change(struct quota_run *run, uint32_t team)
+{
+    run->teams[team].changed_in = ++run->epoch;
+}
+
+static inline void note_change_for_all(struct quota_run *run)
+{
+    run->all_changed_in = ++run->epoch;
+}
+
 /* Changes a team's use for longer than one search for victims. */
 static inline void book(struct quota_run *run, struct member *team, uint32_t flavor, const int64_t *amounts, int sign)
 {
     books_add(&run->books, team, flavor, amounts, sign);
     shares_touch(&run->shares, team);
-    run->epoch++;
+    note_change(run, team->index);
 }
 
 static inline void rank_shares(struct quota_run *run)
@@ -154,6 +173,14 @@ static inline void rank_shares(struct quota_run *run)
 static inline struct shelf *shelf_at(const struct quota_run *run, uint32_t team, uint32_t flavor)
 {
     return &run->shelves[(size_t)team * run->books.flavor_count + flavor];
+}
+
+/* The first tier that the rule keeps safe from a job of that priority. */
+static inline int64_t safe_tier(enum preemption_rule rule, int32_t priority)
+{
+    if (rule == PREEMPT_NEVER || rule == PREEMPT_ANY)
+        return rule == PREEMPT_ANY ? SAFE_TIER : STOPPING_TIER;
+    return (int64_t)priority + (rule == PREEMPT_LOWER_OR_NEWER_EQUAL);
 }
 
 static inline bool is_starving(const struct quota_run *run, sim_job job)

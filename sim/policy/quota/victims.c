@@ -1,4 +1,3 @@
-#include "policy/quota/prospects.h"
 #include "policy/quota/search.h"
 
 #include <string.h>
@@ -38,7 +37,8 @@ struct holding *search_next(const struct search *search, struct holding *holding
         return NULL;
     const bool own = holding->team == search->team->member->index;
     const enum preemption_rule rule = own ? search->team->rules->preempt_own : search->team->rules->reclaim;
-    for (const int64_t safe = safe_tier(search, rule); holding && holding->tier < safe; holding = holding->next)
+    for (const int64_t safe = safe_tier(rule, search->priority); holding && holding->tier < safe;
+         holding = holding->next)
         if ((holding->resources & search->lacking) && !holding->removed && !holding->shielded &&
             rule_allows(search, rule, holding) && (own || !must_give_way(search, holding)) &&
             !(search->run->options.min_runtime && is_too_young(search->run, holding->job)))
@@ -129,8 +129,6 @@ uint32_t victims_find(struct search *search)
 {
     struct quota_run *run = search->run;
     search->first_victim = run->victims.count;
-    if (!prospects_exist(search))
-        return 0;
     rank_shares(run);
     search->has_room =
         !search->needs_room || sim_forecast_begin(run->sim, search->job, run->books.flavor_types[search->flavor]);

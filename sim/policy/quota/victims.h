@@ -23,14 +23,6 @@ struct search {
 /* Memory is the run's. Returns false when out of it. */
 bool victims_open(struct quota_run *run);
 
-/* The first tier that is safe from the request. */
-static inline int64_t safe_tier(const struct search *search, enum preemption_rule rule)
-{
-    if (rule == PREEMPT_NEVER || rule == PREEMPT_ANY)
-        return rule == PREEMPT_ANY ? SAFE_TIER : STOPPING_TIER;
-    return (int64_t)search->priority + (rule == PREEMPT_LOWER_OR_NEWER_EQUAL);
-}
-
 /* Appends the victims to run.victims and returns how many there are. They are off the books until victims_restore(). */
 uint32_t victims_find(struct search *search);
 void victims_restore(struct search *search);

@@ -2,6 +2,7 @@
 
 #include "policy/quota/order.h"
 #include "policy/quota/plan.h"
+#include "policy/quota/prospects.h"
 
 static void activate(struct quota_run *run, struct team_state *team)
 {
@@ -9,12 +10,31 @@ static void activate(struct quota_run *run, struct team_state *team)
         team->active = allocated(run, VECTOR_PUSH(run->active, team));
 }
 
+static void enlist(struct quota_run *run, team_list *list, struct team_state *team)
+{
+    if (allocated(run, VECTOR_PUSH(*list, team)))
+        team->listed_at = (uint32_t)list->count - 1;
+}
+
+static void delist(team_list *list, struct team_state *team)
+{
+    if (team->listed_at == SIM_NONE)
+        return;
+    struct team_state *last = list->items[--list->count];
+    list->items[team->listed_at] = last;
+    last->listed_at = team->listed_at;
+    team->listed_at = SIM_NONE;
+}
+
 void wake_tree(struct quota_run *run, struct tree *tree)
 {
     run->unsettled = true;
     if (tree->woken_in == run->cycle && tree->wake > run->settled_wake)
         return;
+    if (tree->wake <= run->settled_wake)
+        allocated(run, VECTOR_PUSH(run->woken, tree));
     tree->wake = ++run->last_wake;
+    tree->roused_in = 0;
     tree->woken_in = run->cycle;
     for (size_t i = 0; i < tree->awake.count; i++)
         activate(run, tree->awake.items[i]);
@@ -29,8 +49,8 @@ void wake_all_trees(struct quota_run *run)
 void wake_note_job(struct quota_run *run, struct team_state *team)
 {
     run->unsettled = true;
-    if (team->awake_at == SIM_NONE && allocated(run, VECTOR_PUSH(team->tree->awake, team)))
-        team->awake_at = (uint32_t)team->tree->awake.count - 1;
+    if (team->listed_at == SIM_NONE)
+        enlist(run, &team->tree->awake, team);
     activate(run, team);
 }
 
@@ -52,34 +72,48 @@ void wake_team(struct quota_run *run, struct team_state *team)
         class->parked_in = team->tree->wake;
     }
     team->slept_in = 0;
+    delist(&team->tree->dozing, team);
     wake_note_job(run, team);
 }
 
-static bool can_sleep(struct quota_run *run, struct team_state *team)
+void wake_hopeful_teams(struct quota_run *run)
+{
+    for (size_t t = 0; t < run->woken.count; t++) {
+        struct tree *tree = run->woken.items[t];
+        for (size_t i = tree->roused_in == run->epoch ? 0 : tree->dozing.count; i-- > 0;) {
+            struct team_state *team = tree->dozing.items[i];
+            if (classes_slept_through(run, team) < team->queue.classes.count && prospects_exist_for_team(run, team))
+                wake_team(run, team);
+        }
+        tree->roused_in = run->epoch;
+    }
+}
+
+void wake_note_settled(struct quota_run *run)
+{
+    run->unsettled = false;
+    run->settled_wake = run->last_wake;
+    run->woken.count = 0;
+}
+
+static bool can_sleep(const struct quota_run *run, const struct team_state *team)
 {
     const bool reserves = team->member->parent && team->rules->reclaim != PREEMPT_ANY;
-    if (reserves || heads_compete(run, team) || !plan_tries_all_before_evicting(team) || team->queue.cursors.count ||
-        team->awaited.count || run->options.starvation_limit != SIM_NEVER)
-        return false;
-    for (size_t i = team->queue.classes.count; i-- > 0;)
-        if (!plan_is_stuck(run, team, team->queue.classes.items[i]))
-            return false;
-    return true;
+    return !reserves && !heads_compete(run, team) && plan_tries_all_before_evicting(team) &&
+           !team->queue.cursors.count && !team->awaited.count && run->options.starvation_limit == SIM_NEVER;
 }
 
 void wake_note_idle(struct quota_run *run, struct team_state *team)
 {
     team->active = false;
-    struct tree *tree = team->tree;
-    if (team->queue.classes.count) {
-        if (!can_sleep(run, team))
-            return;
-        team->slept_in = tree->wake;
-    }
-    struct team_state *last = tree->awake.items[--tree->awake.count];
-    tree->awake.items[team->awake_at] = last;
-    last->awake_at = team->awake_at;
-    team->awake_at = SIM_NONE;
+    if (team->queue.classes.count && !can_sleep(run, team))
+        return;
+    delist(&team->tree->awake, team);
+    if (!team->queue.classes.count)
+        return;
+    team->slept_in = team->tree->wake;
+    if (prospects_sum_up(run, team))
+        enlist(run, &team->tree->dozing, team);
 }
 
 bool wake_sleeper_parks(const struct quota_run *run)

@@ -1,7 +1,8 @@
 /* Which teams take part in a cycle.
  *
- * Whenever a job gives up its quota, Kueue tries every parked job of the tree again. A team whose jobs all fail on
- * its own limits, and without effect on others, sleeps through that until something changes within it. */
+ * Whenever a job gives up its quota, Kueue tries every parked job of the tree again. A team whose jobs would all fail,
+ * and without effect on others, sleeps through that. If its own limits are the cause, it sleeps until something changes
+ * within it. Otherwise it dozes: one look at the team as a whole stands for the trials of all its jobs. */
 #ifndef POLICY_QUOTA_WAKE_H
 #define POLICY_QUOTA_WAKE_H
 
@@ -13,6 +14,12 @@ void wake_all_trees(struct quota_run *run);
 
 /* Ends the team's sleep, if it sleeps. Call this before its queue changes, and when its jobs may have come to fit. */
 void wake_team(struct quota_run *run, struct team_state *team);
+
+/* Before each cycle: ends the sleep of the dozing teams in which a job may now succeed. */
+void wake_hopeful_teams(struct quota_run *run);
+
+/* No team has anything left to try. */
+void wake_note_settled(struct quota_run *run);
 
 /* A job has joined the team's queue. */
 void wake_note_job(struct quota_run *run, struct team_state *team);
