@@ -222,7 +222,7 @@ static double miss_of(const struct validator *validator, sim_job job)
 static bool find_misses(const struct validator *validator)
 {
     struct validation *validation = validator->validation;
-    sim_job worst[WORST_MISSES + 1];
+    sim_job worst[WORST_MISSES + 1] = {0};
     for (size_t i = 0; i < validator->job_count; i++) {
         const sim_job job = validator->jobs[i].job;
         if (waits_are_close(recorded_wait(validator, job), simulated_wait(validator, job)))

@@ -58,8 +58,9 @@ static void book_spans(struct node_plan *plan, const struct booking *booking, in
     const sim_time now = sim_now(plan->sim);
     for (size_t i = 0; i < booking->spans.count; i++) {
         const struct sim_span span = booking->spans.items[i];
+        const int32_t tasks = (int32_t)span.tasks;
         for (uint32_t node = span.first; node < span.first + span.count; node++)
-            if (!calendar_book(&plan->calendars[node], booking, sign * (int32_t)span.tasks, now))
+            if (!calendar_book(&plan->calendars[node], booking, sign * tasks, now))
                 run_out_of_memory(plan->sim);
     }
 }
