@@ -42,13 +42,14 @@ Test(sweep, a_wrong_value_or_too_many_runs_is_refused_before_any_run)
 Test(sweep, a_warning_that_many_runs_give_is_listed_once_for_each_named_variant_and_a_new_one_is_not_lost)
 {
     session_write("stuck.ini", "[scenario]\nreplications = 2\n[trace]\nfile = jobs.csv\n"
-                               "[instance box]\ngpus = 8\ncpus = 8\navailable = 0\nprice = 1\n"
-                               "[nodeset n]\ninstance_types = box\nmax_dynamic_node_count = 2\n"
+                               "[instance box]\ngpus = 8\ncpus = 8\nprice = 1\n"
+                               "[nodeset n]\ninstance_types = box\nstatic_node_count = 1\n"
+                               "[event closed]\nat = 1\nnodeset.n.drained = 1\n"
                                "[variant fcfs]\nscheduler.policy = fcfs\n"
-                               "[sweep]\ninstance.box.available = 0 | 2\nnodeset.n.market = on_demand | spot\n");
-    cr_assert_eq(session_run("simcluster stuck.ini -q 2>&1 | cut -c1-32"), 0);
-    cr_expect_str_eq(session_output(), "warning: base: 2 jobs made no pr\nwarning: fcfs: 2 jobs made no pr\n"
-                                       "warning: the cost is unknown, si\nwarning: and 8 more\n");
+                               "[sweep]\nnodeset.n.market = on_demand | spot\n");
+    cr_assert_eq(session_run("simcluster stuck.ini -q 2>&1 | cut -c1-28"), 0);
+    cr_expect_str_eq(session_output(), "warning: base: 1 job made no\nwarning: fcfs: 1 job made no\n"
+                                       "warning: the cost is unknown\nwarning: and 8 more\n");
 }
 
 size_t allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes");
