@@ -24,7 +24,7 @@ $(BUILD)/relocatable/%.o: %.c | $(EMBEDDED) build-packages
 # Both libraries are this one object, so that in the static one, too, no private name can clash with a program's.
 $(BUILD)/libsimcluster.o: $(RELOCATABLE)
 	$(CC) $(CFLAGS) $(LTO) $(if $(LTO),$(if $(IS_CLANG),,-flinker-output=nolto-rel)) -fPIC -r -nostdlib -o $@ $^
-	$(OBJCOPY) --wildcard $(PUBLIC_SYMBOLS:%='--keep-global-symbol=%') $@
+	$(OBJCOPY) --localize-hidden --wildcard $(PUBLIC_SYMBOLS:%='--keep-global-symbol=%') $@
 
 $(BUILD)/libsimcluster.a: $(BUILD)/libsimcluster.o
 	$(AR) rcs $@ $<

@@ -11,12 +11,13 @@ strip --strip-unneeded "$root"/usr/bin/simcluster "$root"/usr/lib/*/libsimcluste
 strip --strip-debug "$root"/usr/lib/*/libsimcluster.a
 gzip -9n "$root"/usr/share/man/man1/simcluster.1
 
+size=$(du -sk "$root" | cut -f1)
+mkdir "$root"/DEBIAN
+
 # dpkg-shlibdeps wants to run in a source package.
 printf 'Source: simcluster\n\nPackage: simcluster\nArchitecture: any\n' >debian/control
 depends=$(dpkg-shlibdeps -O "$root"/usr/bin/simcluster "$root"/usr/lib/*/libsimcluster.so.*.*)
 
-size=$(du -sk "$root" | cut -f1)
-mkdir "$root"/DEBIAN
 cat >"$root"/DEBIAN/control <<END
 Package: simcluster
 Version: $2

@@ -153,8 +153,8 @@ static void call_on_run(void *context, const struct finished_run *run)
     pthread_mutex_unlock(&hooks->lock);
 }
 
-static bool run_study(struct simcluster_results *results, struct study_request request, const struct simcluster_options *options,
-                      struct error *error)
+static bool run_study(struct simcluster_results *results, struct study_request request,
+                      const struct simcluster_options *options, struct error *error)
 {
     struct hooks hooks = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     const struct study_options how = {.folder = options->folder,
@@ -164,11 +164,11 @@ static bool run_study(struct simcluster_results *results, struct study_request r
                                       .context = &hooks};
     request.outputs.every_run = options->every_run;
     return outputs_parse(options->reports, &request.outputs, error) && study_prepare(&results->study, request, error) &&
- results_index(results, error) && study_run(&results->study, &how, error);
+           results_index(results, error) && study_run(&results->study, &how, error);
 }
 
-static bool run_handle(const struct simcluster *scenario, const struct simcluster_options *options, struct simcluster_results *results,
-                       struct error *error)
+static bool run_handle(const struct simcluster *scenario, const struct simcluster_options *options,
+                       struct simcluster_results *results, struct error *error)
 {
     const size_t count = scenario->assignments.count;
     struct override *overrides = calloc(count + 1, sizeof *overrides);
