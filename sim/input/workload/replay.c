@@ -226,7 +226,7 @@ static bool copy_weeks(struct replay *replay)
                         duration_describe(weeks.span).text);
     replay->random.purpose = "weeks";
     weeks.random = random_open(replay->random);
-    weeks.jobs = calloc(replay->end - replay->first + 1, sizeof *weeks.jobs);
+    weeks.jobs = calloc(replay->read->jobs.count, sizeof *weeks.jobs);
     const bool copied = weeks.random && weeks.jobs ? draw_weeks(replay, &weeks) : error_no_memory(replay->error);
     text_free(&weeks.id);
     free(weeks.jobs);
