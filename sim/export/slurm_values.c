@@ -83,7 +83,7 @@ static void write_options(const struct setting *setting, struct text *out)
                             : capitals          ? toupper(name.text[i])
                                                 : tolower(name.text[i]));
         text_printf(out, "%s", value.text ? "=" : "");
-        for (size_t i = 0; i < value.length; i++)
+        for (size_t i = 0; value.text && i < value.length; i++)
             if (isalnum((unsigned char)value.text[i]) || strchr("_-./", value.text[i]))
                 text_append(out, value.text + i, 1);
     }

@@ -8,13 +8,6 @@
 
 enum { LONGEST_ID = 63, LONGEST_ID_STEM = 56 }; /* a stem leaves room for a number */
 
-bool import_allocated(struct importer *importer, bool ok)
-{
-    if (!ok && !import_failed(importer))
-        error_no_memory(importer->error);
-    return ok;
-}
-
 static const char *format_list(struct importer *importer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 

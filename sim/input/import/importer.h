@@ -51,7 +51,12 @@ static inline bool import_failed(const struct importer *importer)
 }
 
 /* Notes that memory ran out unless `ok`, which it returns. */
-bool import_allocated(struct importer *importer, bool ok);
+static inline bool import_allocated(struct importer *importer, bool ok)
+{
+    if (!ok && !import_failed(importer))
+        error_no_memory(importer->error);
+    return ok;
+}
 
 /* Texts that last as long as the import; "" when out of memory. The second frees `text`. */
 const char *import_printf(struct importer *importer, const char *format, ...) PRINTF_LIKE(2);

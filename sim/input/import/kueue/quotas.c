@@ -51,7 +51,7 @@ static void read_resources(struct importer *importer, const struct value *flavor
 
 static bool covers_nothing(const struct flavor_quota *quota)
 {
-    return !memchr(quota->covered, true, sizeof quota->covered);
+    return !memchr(quota->covered, 1, sizeof quota->covered);
 }
 
 /* A job runs on one type, so a flavor of accelerators alone takes its CPUs and memory from the other groups. */

@@ -108,12 +108,14 @@ void site_write_keys(struct site *site, const struct value *record, struct outli
 static void read_selection(struct site *site)
 {
     const struct value *parameters = site_setting(site, "SelectTypeParameters");
-    for (struct slice rest = slice_of(parameters ? parameters->text : ""), word; slice_next(&rest, ',', &word);) {
+    if (!parameters)
+        return;
+    for (struct slice rest = slice_of(parameters->text), word; slice_next(&rest, ',', &word);) {
         const char *option = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
         if (!option_listed("CR_Core_Memory, CR_CPU_Memory, CR_Core, CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK, NONE", option))
             import_note(site->importer, NOTE_NOT_MODELLED, parameters->where, "%s in SelectTypeParameters", option);
     }
-    if (parameters && !strcasestr(parameters->text, "memory"))
+    if (!strcasestr(parameters->text, "memory"))
         site_ignore_memory(site, parameters->where, "SelectTypeParameters does not count memory");
 }
 
