@@ -4,8 +4,12 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 LTO ?= -flto=auto
 
+IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wcast-qual -Wundef -Wvla $(if $(WERROR),-Werror)
+# C lets an inline function use static ones if a header declares it without `inline`; Clang warns all the same.
+WARNINGS += $(if $(IS_CLANG),-Wno-static-in-inline)
 # Fused multiply-add would let a share, and so a decision, differ between machines.
 LANGUAGE := -std=c17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Iinclude -Isim -I. -I$(BUILD)/embedded
 LIBRARIES := -lgsl -lgslcblas -lcsv -linih -larchive -lz -ljansson -lyaml -licui18n -licuuc -lm

@@ -35,7 +35,7 @@ static void add_job(struct load *load, const struct job *job, const struct reque
 
 static void add_work(struct table *table, const char *what, long double work, sim_time period)
 {
-    if (!work)
+    if (work == 0)
         return;
     const bool whole = fmodl(work, WORK_PER_SECOND) == 0;
     table_cell(table, "%s-seconds", what);
@@ -161,7 +161,7 @@ static int larger_first(const void *left, const void *right)
 
 static void add_hours(struct table *table, long double work, long double all)
 {
-    if (!all)
+    if (all == 0)
         return;
     table_cell(table, "%.1Lf", work / WORK_PER_SECOND / 3600);
     table_cell(table, "%.1Lf%%", 100 * work / all);
@@ -174,11 +174,11 @@ static void write_teams(struct load *teams, size_t count, const struct load *all
     alignment[2 + 2 * kinds] = '\0';
     struct table table = {.alignment = alignment};
     table_cells(&table, "team\tjobs");
-    if (all->gpu_work)
+    if (all->gpu_work != 0)
         table_cells(&table, "GPU hours\tshare");
-    if (all->cpu_work)
+    if (all->cpu_work != 0)
         table_cells(&table, "CPU hours\tshare");
-    if (all->node_work)
+    if (all->node_work != 0)
         table_cells(&table, "node hours\tshare");
     qsort(teams, count, sizeof *teams, larger_first);
     for (size_t i = 0; i < count && i < TEAMS_SHOWN; i++) {

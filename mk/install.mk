@@ -11,7 +11,6 @@ SONAME := libsimcluster.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED_LIBRARY := libsimcluster.so.$(VERSION)
 RELOCATABLE := $(LIBRARY_SOURCES:%.c=$(BUILD)/relocatable/%.o)
 PUBLIC_SYMBOLS := sim_* simcluster_*
-IS_CLANG = $(findstring clang,$(shell $(CC) --version))
 
 .PHONY: libraries install uninstall dist deb
 

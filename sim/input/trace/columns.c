@@ -157,7 +157,7 @@ static void choose_unit(struct reading *reading, const struct header *header, en
     struct slice unit;
     name_without_unit(header->names.items[column], &unit);
     const enum quantity quantity = field_quantity(field);
-    if (!unit.length || reading->options->fields[field].unit ||
+    if (!unit.length || reading->options->fields[field].unit != 0 ||
         (quantity != QUANTITY_TIME && quantity != QUANTITY_MEMORY))
         return;
     double value = SIM_SECOND;
@@ -190,7 +190,8 @@ bool columns_map(struct reading *reading, const struct header *header, const str
             return false;
         if (column == NO_COLUMN || (!option->column && is_claimed(reading, field, header->names.items[column])))
             continue;
-        if (row && row->unit && !option->unit && rank_among(row->names, header->names.items[column]) != NO_MATCH)
+        if (row && row->unit != 0 && option->unit == 0 &&
+            rank_among(row->names, header->names.items[column]) != NO_MATCH)
             reading->units[field] = row->unit;
         choose_unit(reading, header, field, column);
         reading->has_column[field] = true;

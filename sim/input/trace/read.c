@@ -15,7 +15,7 @@ static void set_units(struct reading *reading)
         [QUANTITY_NONE] = 1, [QUANTITY_TIME] = SIM_SECOND, [QUANTITY_MEMORY] = 1024, [QUANTITY_AMOUNT] = SIM_WHOLE};
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         const double chosen = reading->options->fields[field].unit;
-        reading->units[field] = chosen ? chosen : usual[field_quantity(field)];
+        reading->units[field] = chosen != 0 ? chosen : usual[field_quantity(field)];
         reading->has_unit[field] = chosen != 0;
     }
 }
@@ -102,7 +102,7 @@ static bool count_from_time_zero(struct reading *reading)
 static bool check_serial_dates(const struct reading *reading)
 {
     const sim_time year_2000 = 36526 * SIM_SECOND, year_2050 = 54789 * SIM_SECOND;
-    if (!reading->has_fractional_submits || reading->options->fields[FIELD_SUBMIT].unit ||
+    if (!reading->has_fractional_submits || reading->options->fields[FIELD_SUBMIT].unit != 0 ||
         reading->first_submit < year_2000 || reading->last_submit > year_2050 ||
         reading->last_submit - reading->first_submit > 3650 * SIM_SECOND)
         return true;

@@ -87,7 +87,7 @@ static bool map_columns(struct listing *listing)
         const enum field field = listing->map.used[i].field;
         listing->layout.used[listing->map.used[i].column] = true;
         if (slice_is_word(header->names.items[listing->map.used[i].column], "timelimitraw") &&
-            !reading->options->fields[field].unit)
+            reading->options->fields[field].unit == 0)
             reading->units[field] = 60 * SIM_SECOND;
     }
     for (enum sacct_detail detail = 0; detail < SACCT_DETAILS; detail++) {
@@ -321,7 +321,7 @@ bool read_sacct(struct reading *reading)
     struct sacct sacct = {.reading = reading};
     struct slice beginning;
     reading->builder.options.ids_may_repeat = reading->needs_starts = reading->clocks_are_slurms = true;
-    if (!reading->options->fields[FIELD_TOTAL_MEMORY].unit)
+    if (reading->options->fields[FIELD_TOTAL_MEMORY].unit == 0)
         reading->units[FIELD_TOTAL_MEMORY] = 1;
     if (!stream_peek(reading->stream, RECOGNITION_BYTES, &beginning, reading->error))
         return false;

@@ -188,7 +188,7 @@ static bool map_columns(struct swf *swf)
     };
     struct reading *reading = swf->reading;
     /* SWF counts KB for each processor. */
-    if (reading->options->fields[FIELD_MEMORY].column && !reading->options->fields[FIELD_MEMORY].unit)
+    if (reading->options->fields[FIELD_MEMORY].column && reading->options->fields[FIELD_MEMORY].unit == 0)
         reading->units[FIELD_MEMORY] = 0x1p-10;
     return header_from_list(&swf->header, SWF_FIELD_NAMES, ',', reading->error) &&
            columns_map(reading, &swf->header, own, &swf->map);

@@ -151,22 +151,22 @@ struct parameter_row {
 enum { MOST_COUNT = 1000000, MOST_SECONDS = 100000000 };
 
 static const struct parameter_row parameter_rows[PARAMETERS] = {
-    [SCHED_INTERVAL] = {"sched_interval", 60, 0, MOST_SECONDS, .can_be_unset = true},
-    [BATCH_SCHED_DELAY] = {"batch_sched_delay", 3, 0, MOST_SECONDS},
-    [DEFAULT_QUEUE_DEPTH] = {"default_queue_depth", 100, 0, MOST_JOBS},
-    [BF_INTERVAL] = {"bf_interval", 30, 1, 10800, .can_be_unset = true},
-    [BF_WINDOW] = {"bf_window", 1440, 1, 43200},
-    [BF_WINDOW_LINEAR] = {"bf_window_linear", 0, 0, MOST_SECONDS},
-    [BF_RESOLUTION] = {"bf_resolution", 60, 1, 3600},
-    [BF_MAX_JOB_TEST] = {"bf_max_job_test", 500, 1, MOST_COUNT},
-    [BF_JOB_PART_COUNT_RESERVE] = {"bf_job_part_count_reserve", 0, 0, MOST_COUNT},
-    [BF_MAX_JOB_USER] = {"bf_max_job_user", 0, 0, MOST_COUNT},
-    [BF_MAX_JOB_PART] = {"bf_max_job_part", 0, 0, MOST_COUNT},
-    [BF_MAX_JOB_ASSOC] = {"bf_max_job_assoc", 0, 0, MOST_COUNT},
-    [BF_MAX_JOB_START] = {"bf_max_job_start", 0, 0, MOST_COUNT},
+    [SCHED_INTERVAL] = {"sched_interval", .fallback = 60, .low = 0, .high = MOST_SECONDS, .can_be_unset = true},
+    [BATCH_SCHED_DELAY] = {"batch_sched_delay", .fallback = 3, .low = 0, .high = MOST_SECONDS},
+    [DEFAULT_QUEUE_DEPTH] = {"default_queue_depth", .fallback = 100, .low = 0, .high = MOST_JOBS},
+    [BF_INTERVAL] = {"bf_interval", .fallback = 30, .low = 1, .high = 10800, .can_be_unset = true},
+    [BF_WINDOW] = {"bf_window", .fallback = 1440, .low = 1, .high = 43200},
+    [BF_WINDOW_LINEAR] = {"bf_window_linear", .fallback = 0, .low = 0, .high = MOST_SECONDS},
+    [BF_RESOLUTION] = {"bf_resolution", .fallback = 60, .low = 1, .high = 3600},
+    [BF_MAX_JOB_TEST] = {"bf_max_job_test", .fallback = 500, .low = 1, .high = MOST_COUNT},
+    [BF_JOB_PART_COUNT_RESERVE] = {"bf_job_part_count_reserve", .fallback = 0, .low = 0, .high = MOST_COUNT},
+    [BF_MAX_JOB_USER] = {"bf_max_job_user", .fallback = 0, .low = 0, .high = MOST_COUNT},
+    [BF_MAX_JOB_PART] = {"bf_max_job_part", .fallback = 0, .low = 0, .high = MOST_COUNT},
+    [BF_MAX_JOB_ASSOC] = {"bf_max_job_assoc", .fallback = 0, .low = 0, .high = MOST_COUNT},
+    [BF_MAX_JOB_START] = {"bf_max_job_start", .fallback = 0, .low = 0, .high = MOST_COUNT},
     [ASSOC_LIMIT_STOP] = {"assoc_limit_stop", .is_switch = true},
     [PREEMPT_YOUNGEST_FIRST] = {"preempt_youngest_first", .is_switch = true},
-    [REQUEUE_DELAY] = {"requeue_delay", -1, 0, MOST_SECONDS},
+    [REQUEUE_DELAY] = {"requeue_delay", .fallback = -1, .low = 0, .high = MOST_SECONDS},
 };
 
 /* These concern the controller's own speed, or things that a trace does not hold. */
