@@ -95,7 +95,8 @@ static bool add_term(const struct term *term, const struct instance_type *type, 
     if (term->unlimited)
         *amount = SIM_UNLIMITED;
     else if (!amount_of(term, unit, amount))
-        return error_at(error, where, "\"%.*s\" must begin with a number from 0 to 1e9, a whole one for mig partitions",
+        return error_at(error, where,
+                        "\"%.*s\" must begin with a number from 0 to about 1e10, a whole one for mig partitions",
                         SLICE_ARGUMENTS(term->text));
     if (unit == SIM_GPU && *amount && !term->unlimited && !type->size[SIM_GPU])
         return error_at(error, where, "%s has no GPUs; give instances, cpus or gib", type->name);
@@ -122,6 +123,12 @@ bool ratio_parse(struct slice text, const struct instance_type *type, bool is_li
         if (!add_term(&term, type, where, out, error))
             return false;
     }
+    const struct sim_amounts filled = ratio_fill(out, type);
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        if (!out->given[resource] && filled.of[resource] == MOST_QUOTA)
+            return error_at(error, where,
+                            "by the ratios of %s, this is past the limit of about 1e10 CPUs, GPUs or GiB in a quota",
+                            type->name);
     return true;
 }
 

@@ -61,6 +61,8 @@ def simulation_cases() -> Iterator[Case]:
         yield scenario("One node", str(most), f"[instance big]\n{key} = {most + 1}\n")
     for column, most in ("tasks", 10**8), ("gpus", 10**6), ("memory_gib", 976_562), ("total_cpus", 10**9):
         yield trace("One job", "past the limit", f"submit,runtime,{column}\n0,1,{most + 1}\n")
+    yield scenario("One quota", "limit of about 1e10", "[instance big]\ncpus = 1000\n[team t]\nquota.big = 2e7 instances\n")
+    yield scenario("One quota", "from 0 to about 1e10", "[team t]\nquota.c = 2e10 cpus\n")
     yield trace("Simulated time", "1,000 years", "submit,runtime\n0,1001y\n")
     yield trace("Simulated time", "1,000 years", "submit,runtime\n0001-01-01,1\n2025-01-01,1\n")
     yield Case("Simulated time", "1,000 simulated years", {"t.csv": "submit,runtime\n" + "0,600y\n" * 2}, place="")

@@ -42,8 +42,9 @@ Test(extremes, the_largest_cluster_is_full_for_nearly_all_of_simulated_time)
     session_write("s.ini", "[trace]\nfile = t.csv\n"
                            "[instance big]\ncpus = 1000000\nmemory_gib = 976562\ngpus = 1024\nprice = 1000\n"
                            "[nodeset n]\ninstance_types = big\nstatic_node_count = 1000000\n"
-                           "[team a]\nquota.big = 500000 instances\nborrow_limit = unlimited\n"
-                           "[team b]\nquota.big = 500000 instances\nborrow_limit = unlimited\nreclaim = never\n");
+                           "[scheduler]\nidle_resource_sharing = enabled\n"
+                           "[team a]\nquota.big = 9000 instances\nborrow_limit = unlimited\n"
+                           "[team b]\nquota.big = 9000 instances\nborrow_limit = unlimited\nreclaim = never\n");
     session_write("t.csv", "submit,runtime,time_limit,team,nodes,cpus,memory_gib,gpus\n"
                            "0,499y,499y,a,1000000,1000000,976562,1024\n"
                            "9,499y,499y,b,1000000,1000000,976562,1024\n");
