@@ -40,8 +40,11 @@ static uint32_t take_heads(struct quota_run *run)
             wake_note_idle(run, team);
             continue;
         }
+        const bool parks = is_bound_to_park(run, team, first);
+        if (parks && wake_doze_off(run, team))
+            continue;
         run->active.items[kept++] = team;
-        if (is_bound_to_park(run, team, first)) {
+        if (parks) {
             if (team->queue.cursors.count)
                 queue_set_cursor(&team->queue, first.job, 0, run->cycle);
             first.class->parked_in = team->tree->wake;

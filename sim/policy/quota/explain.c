@@ -176,7 +176,7 @@ static void write_turn(struct quota_run *run, const struct team_state *team, sim
     for (size_t i = 0; i < team->awaited.count; i++)
         awaited += team->awaited.items[i]->evicted_for == job;
     struct queue queue = team->queue;
-    const sim_job head = team->slept_in ? SIM_NONE : queue_head(&queue, team->tree->wake).job;
+    const sim_job head = team->sleep.wake ? SIM_NONE : queue_head(&queue, team->tree->wake).job;
     if (awaited)
         text_printf(text, " It waits out the grace period of %" PRIu32 " job%s that it evicted.", awaited,
                     awaited == 1 ? "" : "s");

@@ -107,20 +107,25 @@ static void take_the_better(struct outlook *best, const struct outlook *other, u
         best->growth[r] = smaller(best->growth[r], other->growth[r]);
 }
 
+static void renew_sum(struct quota_run *run, struct team_state *team)
+{
+    for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
+        team->outlooks[*flavor].reach = REACH_NOTHING;
+    for (size_t i = 0; i < team->queue.classes.count && has_outlooks(run, team->queue.classes.items[i]); i++)
+        for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
+            take_the_better(&team->outlooks[*flavor], &team->queue.classes.items[i]->outlooks[*flavor],
+                            run->books.resource_count);
+    team->looked_in = run->epoch;
+}
+
 bool prospects_sum_up(struct quota_run *run, struct team_state *team)
 {
-    bool any = false;
-    for (uint32_t position = 0; position < team->flavor_count; position++) {
-        const uint32_t flavor = team->flavors[position];
-        struct outlook *best = &team->outlooks[flavor];
-        best->reach = REACH_NOTHING;
-        for (size_t i = 0; i < team->queue.classes.count; i++)
-            if (has_outlooks(run, team->queue.classes.items[i]))
-                take_the_better(best, &team->queue.classes.items[i]->outlooks[flavor], run->books.resource_count);
-        any |= best->reach != REACH_NOTHING;
-    }
-    team->looked_in = run->epoch;
-    return any;
+    if (team->looked_in < team->changed_in || team->looked_in < run->all_changed_in)
+        renew_sum(run, team);
+    for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
+        if (team->outlooks[*flavor].reach != REACH_NOTHING)
+            return true;
+    return false;
 }
 
 /* ---- What depends on the others ---- */

@@ -41,6 +41,7 @@ static void submit(void *state, sim_job job)
     if (!allocated(run, queue_add(&team->queue, class, job)))
         return;
     run->waiting++;
+    team->looked_in = 0;
     wake_note_job(run, team);
 }
 

@@ -66,6 +66,13 @@ static fair_share immune_below(const struct hunt *hunt, bool unconditional)
     return unconditional || has_nested_cohorts(hunt->search->team) ? 0 : hunt->own->share;
 }
 
+static bool may_hold_candidates(const struct search *search, const struct member *member)
+{
+    const struct quota_run *run = search->run;
+    return !is_team(&run->books, member) || (shelf_has_exposed(shelf_at(run, member->index, search->flavor)) &&
+                                             books_in_debt(&run->books, member, search->flavor, search->lacking));
+}
+
 static struct suspect *pick_child(const struct hunt *hunt, struct suspect *cohort, fair_share least)
 {
     const struct search *search = hunt->search;
@@ -79,8 +86,7 @@ static struct suspect *pick_child(const struct hunt *hunt, struct suspect *cohor
         if (next->share < (best ? best->share : least))
             break;
         if (suspect_of(hunt, next->member)->search != hunt->run->search_count &&
-            (!is_team(&hunt->run->books, next->member) ||
-             books_in_debt(&hunt->run->books, next->member, search->flavor, search->lacking)))
+            may_hold_candidates(search, next->member))
             best = better(hunt, best, enlist(hunt, next->member, next->share, false));
     }
     return best;

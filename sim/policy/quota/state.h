@@ -27,6 +27,13 @@ struct tree {
     uint64_t roused_in; /* the epoch for which those were looked at since the wake-up; 0 if none */
 };
 
+/* Where a team stood when it fell asleep. */
+struct sleep {
+    uint64_t wake; /* 0 if it does not sleep */
+    uint64_t cycle;
+    size_t unparked; /* classes */
+};
+
 struct team_state {
     struct member *member;
     const struct team *rules;
@@ -36,11 +43,12 @@ struct team_state {
     uint32_t flavor_count;
     uint32_t listed_at; /* in tree.awake or tree.dozing, or SIM_NONE */
     bool active;        /* listed in quota_run.active */
-    uint64_t slept_in;  /* the wake-up after which it fell asleep; 0 if it does not sleep */
+    struct sleep sleep;
+    uint64_t hopeful_in; /* the last epoch in which it was found to have prospects */
     struct queue queue;
     uint64_t changed_in;              /* the epoch that began with the last change of what it holds */
-    struct outlook *outlooks;         /* by flavor: the best of its waiting classes when it fell asleep, */
-    uint64_t looked_in;               /* and the epoch */
+    struct outlook *outlooks;         /* by flavor: the best of its waiting classes, */
+    uint64_t looked_in;               /* and the epoch; 0 once another job has come */
     VECTOR(struct holding *) awaited; /* victims of its jobs that are in their grace period */
 };
 

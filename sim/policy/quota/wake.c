@@ -54,16 +54,23 @@ void wake_note_job(struct quota_run *run, struct team_state *team)
     activate(run, team);
 }
 
-/* How many classes a sleeping team would have parked by now: one in each cycle since the wake-up. */
+/* How many classes a sleeping team would have parked by now: one in each cycle since the wake-up or its last turn. */
 static uint64_t classes_slept_through(const struct quota_run *run, const struct team_state *team)
 {
     const struct tree *tree = team->tree;
-    return tree->wake == team->slept_in || tree->wake <= run->settled_wake ? UINT64_MAX : run->cycle - tree->woken_in;
+    if (tree->wake <= run->settled_wake)
+        return UINT64_MAX;
+    return run->cycle - (tree->wake == team->sleep.wake ? team->sleep.cycle : tree->woken_in);
+}
+
+static size_t classes_to_sleep_through(const struct team_state *team)
+{
+    return team->tree->wake == team->sleep.wake ? team->sleep.unparked : team->queue.classes.count;
 }
 
 void wake_team(struct quota_run *run, struct team_state *team)
 {
-    if (!team->slept_in)
+    if (!team->sleep.wake)
         return;
     for (uint64_t left = classes_slept_through(run, team); left > 0; left--) {
         struct job_class *class = queue_head(&team->queue, team->tree->wake).class;
@@ -71,7 +78,7 @@ void wake_team(struct quota_run *run, struct team_state *team)
             break;
         class->parked_in = team->tree->wake;
     }
-    team->slept_in = 0;
+    team->sleep.wake = 0;
     delist(&team->tree->dozing, team);
     wake_note_job(run, team);
 }
@@ -82,8 +89,11 @@ void wake_hopeful_teams(struct quota_run *run)
         struct tree *tree = run->woken.items[t];
         for (size_t i = tree->roused_in == run->epoch ? 0 : tree->dozing.count; i-- > 0;) {
             struct team_state *team = tree->dozing.items[i];
-            if (classes_slept_through(run, team) < team->queue.classes.count && prospects_exist_for_team(run, team))
+            if (classes_slept_through(run, team) < classes_to_sleep_through(team) &&
+                prospects_exist_for_team(run, team)) {
+                team->hopeful_in = run->epoch;
                 wake_team(run, team);
+            }
         }
         tree->roused_in = run->epoch;
     }
@@ -103,23 +113,44 @@ static bool can_sleep(const struct quota_run *run, const struct team_state *team
            !team->queue.cursors.count && !team->awaited.count && run->options.starvation_limit == SIM_NEVER;
 }
 
+static void fall_asleep(struct quota_run *run, struct team_state *team, size_t unparked)
+{
+    team->active = false;
+    team->sleep = (struct sleep){team->tree->wake, run->cycle, unparked};
+    delist(&team->tree->awake, team);
+    if (prospects_sum_up(run, team))
+        enlist(run, &team->tree->dozing, team);
+}
+
 void wake_note_idle(struct quota_run *run, struct team_state *team)
 {
     team->active = false;
-    if (team->queue.classes.count && !can_sleep(run, team))
-        return;
-    delist(&team->tree->awake, team);
     if (!team->queue.classes.count)
-        return;
-    team->slept_in = team->tree->wake;
-    if (prospects_sum_up(run, team))
-        enlist(run, &team->tree->dozing, team);
+        delist(&team->tree->awake, team);
+    else if (can_sleep(run, team))
+        fall_asleep(run, team, 0);
+}
+
+bool wake_doze_off(struct quota_run *run, struct team_state *team)
+{
+    if (team->hopeful_in == run->epoch || !can_sleep(run, team))
+        return false;
+    if (prospects_sum_up(run, team) && prospects_exist_for_team(run, team)) {
+        team->hopeful_in = run->epoch;
+        return false;
+    }
+    size_t unparked = 0;
+    for (size_t i = 0; i < team->queue.classes.count; i++)
+        unparked += team->queue.classes.items[i]->parked_in != team->tree->wake;
+    fall_asleep(run, team, unparked);
+    return true;
 }
 
 bool wake_sleeper_parks(const struct quota_run *run)
 {
     for (const struct team_state *team = run->teams; team < run->teams + run->books.team_count; team++)
-        if (team->slept_in && classes_slept_through(run, team) <= team->queue.classes.count)
+        if (team->sleep.wake && classes_to_sleep_through(team) &&
+            classes_slept_through(run, team) <= classes_to_sleep_through(team))
             return true;
     return false;
 }

@@ -27,6 +27,9 @@ void wake_note_job(struct quota_run *run, struct team_state *team);
 /* The team has no head. The caller takes it off the active list. */
 void wake_note_idle(struct quota_run *run, struct team_state *team);
 
+/* Puts an active team to sleep if all its jobs would fail now. The caller then takes it off the active list. */
+bool wake_doze_off(struct quota_run *run, struct team_state *team);
+
 /* Whether a sleeping team would have parked a class in the current cycle. */
 bool wake_sleeper_parks(const struct quota_run *run);
 
