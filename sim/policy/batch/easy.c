@@ -226,7 +226,7 @@ static void schedule(void *state)
         note_start(easy, easy->head, easy->head->first);
         find_head(easy);
     }
-    if (easy->in_use_count > 1)
+    if (easy->head && easy->in_use_count > 1)
         backfill(easy);
 }
 
