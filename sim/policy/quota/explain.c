@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { NAMED_BORROWERS = 3, MIB_PER_GIB = 1024 };
@@ -84,7 +85,7 @@ static void write_amount(const struct subject *subject, const char *before, int6
         text_printf(subject->text, "%s%" PRId64 " mig-%s", before, amount,
                     type_of(subject)->mig_profiles[resource - SIM_MIG].name);
     else if (resource == SIM_MEMORY)
-        text_printf(subject->text, "%s%.10g GiB", before, (double)(amount * 100 / MIB_PER_GIB) / 100);
+        text_printf(subject->text, "%s%.10g GiB", before, floor((double)amount * 100 / MIB_PER_GIB) / 100);
     else
         text_printf(subject->text, "%s%s %s%s", before, thousandths_format(amount).text,
                     resource == SIM_GPU ? "GPU" : "CPU", amount == SIM_WHOLE ? "" : "s");

@@ -81,15 +81,15 @@ uint32_t twin_root(const struct twin *twin, uint32_t member);
 bool twin_is_below(const struct twin *twin, uint32_t member, uint32_t ancestor); /* or is it */
 int64_t twin_used(const struct twin *twin, uint32_t member, int cell);
 int64_t twin_spare(const struct twin *twin, uint32_t member, int cell);
-int64_t twin_free(const struct twin *twin, uint32_t member, int cell);
-int64_t twin_most(const struct twin *twin, uint32_t member, int cell);
+int64_t twin_free(const struct twin *twin, uint32_t index, int cell);
+int64_t twin_most(const struct twin *twin, uint32_t index, int cell);
 uint32_t twin_level(const struct twin *twin, uint32_t team, int cell, int64_t amount, bool *covered);
 bool twin_fits(const struct twin *twin, uint32_t team, const twin_request request);
 bool twin_is_over(const struct twin *twin, uint32_t member, unsigned cells); /* a bit for each */
 unsigned twin_cells_of(const twin_request request);
 void twin_add(struct twin *twin, uint32_t team, const twin_request request, int sign);
-void twin_remove(struct twin *twin, sim_job job, bool removed);
-struct twin_share twin_share(const struct twin *twin, uint32_t member);
+void twin_remove(struct twin *twin, sim_job index, bool removed);
+struct twin_share twin_share(const struct twin *twin, uint32_t index);
 int twin_compare_shares(struct twin_share a, struct twin_share b);
 void twin_update_averages(struct twin *twin, uint32_t team); /* before what it holds changes */
 
