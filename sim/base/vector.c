@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_ROOM = 8, PAGE_BYTES = 4096, HUGE_FROM_BYTES = 4 << 20 };
+enum { FIRST_ROOM = 2, PAGE_BYTES = 4096, HUGE_FROM_BYTES = 4 << 20 };
 
 void prefer_huge_pages(void *memory, size_t bytes)
 {

@@ -6,6 +6,7 @@
 #include "engine/fleet/fleet.h"
 #include "engine/jobs.h"
 #include "engine/notices.h"
+#include "engine/prefetch.h"
 #include "model/limits.h"
 
 enum {
@@ -26,24 +27,14 @@ static void apply_event(struct sim *sim, uint32_t index)
     notify(sim, NOTICE_CHANGE, SIM_NONE);
 }
 
-/* On a large cluster, a job's records have left the cache by the time it ends. */
-static void fetch_next_to_end(const struct sim *sim)
-{
-    if (!sim->timers.count || timer_kind(sim->timers.items[0]) != TIMER_JOB_END)
-        return;
-    const sim_job job = timer_subject(sim->timers.items[0]);
-    __builtin_prefetch(&sim->attempt_of[job]);
-    __builtin_prefetch(&sim->fates[job]);
-    __builtin_prefetch(&sim->jobs[job]);
-}
-
 static void fire_timers(struct sim *sim)
 {
     while (timers_next(&sim->timers) == sim->now && sim->ended < sim->job_count && !has_failed(sim)) {
         const struct timer timer = timers_take(&sim->timers);
-        fetch_next_to_end(sim);
+        prefetch_attempts(sim);
         if (timer_kind(timer) == TIMER_JOB_END || timer_kind(timer) == TIMER_LAUNCH) {
             attempt_on_timer(sim, timer_subject(timer));
+            prefetch_holdings(sim);
             continue;
         }
         sim->deferring = true;
@@ -95,6 +86,7 @@ static void run_instant(struct sim *sim, uint32_t arrivals_end)
             return;
         if (sim->stirred)
             decide(sim);
+        prefetch_nodes(sim);
         if (sim->tracks_nodes && !sim->stirred && timers_next(&sim->timers) > sim->now && !has_failed(sim))
             tend_fleet(sim, fleet_after_decisions);
         if (++rounds > MOST_ROUNDS + 4 * (uint64_t)sim->job_count)
