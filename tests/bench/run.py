@@ -95,8 +95,8 @@ def tables() -> dict[str, list[list[Case]]]:
     return {
         "jobs": [[replace(case, jobs=jobs) for jobs in (200_000, 2_000_000)] for case in usual],
         "nodes": [[replace(case, nodes=nodes) for nodes in (200, 20_000)] for case in usual],
-        "teams": [[replace(case, teams=teams) for teams in (10, 1000)] for case in usual],
-        "load": [[replace(case, load=load) for load in (0.85, 1.3)] for case in usual],
+        "teams": [[replace(case, nodes=4000, teams=teams) for teams in (10, 1000)] for case in usual],
+        "load": [[replace(case, jobs=100_000, load=load) for load in (0.85, 1.3)] for case in usual],
         "scale": [[case, replace(case, jobs=10_000_000, nodes=100_000, teams=1000)] for case in tenth],
     }
 
