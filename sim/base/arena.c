@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 32 * 1024 };
+/* An arena that has filled many blocks goes on with ones that can have huge pages. */
+enum { BLOCK_BYTES = 32 * 1024, LARGE_BLOCK_BYTES = 16 << 20, SMALL_BLOCKS = 128 };
 
 /* Under ASan every allocation is its own block, so that an overrun is caught. */
 #ifdef __SANITIZE_ADDRESS__
@@ -41,8 +42,8 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
         return add_block(arena, bytes);
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->next || bytes > arena->left) {
-        arena->next = add_block(arena, BLOCK_BYTES);
-        arena->left = BLOCK_BYTES;
+        arena->left = arena->shared_blocks++ < SMALL_BLOCKS ? BLOCK_BYTES : LARGE_BLOCK_BYTES;
+        arena->next = add_block(arena, arena->left);
         if (!arena->next)
             return NULL;
     }

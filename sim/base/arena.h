@@ -7,7 +7,7 @@
 struct arena {
     struct arena_block *blocks;
     char *next;
-    size_t left;
+    size_t left, shared_blocks;
 };
 
 /* Zeroed and aligned for any type. Each returns NULL only when out of memory, also for a count of 0. */

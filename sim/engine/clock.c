@@ -31,10 +31,8 @@ static void fire_timers(struct sim *sim)
 {
     while (timers_next(&sim->timers) == sim->now && sim->ended < sim->job_count && !has_failed(sim)) {
         const struct timer timer = timers_take(&sim->timers);
-        prefetch_attempts(sim);
         if (timer_kind(timer) == TIMER_JOB_END || timer_kind(timer) == TIMER_LAUNCH) {
             attempt_on_timer(sim, timer_subject(timer));
-            prefetch_holdings(sim);
             continue;
         }
         sim->deferring = true;
@@ -86,7 +84,6 @@ static void run_instant(struct sim *sim, uint32_t arrivals_end)
             return;
         if (sim->stirred)
             decide(sim);
-        prefetch_nodes(sim);
         if (sim->tracks_nodes && !sim->stirred && timers_next(&sim->timers) > sim->now && !has_failed(sim))
             tend_fleet(sim, fleet_after_decisions);
         if (++rounds > MOST_ROUNDS + 4 * (uint64_t)sim->job_count)
@@ -121,12 +118,14 @@ bool clock_run(struct sim *sim)
 {
     const struct run_request *request = sim->request;
     struct patience patience = {.planned_until = fleet_last_planned_change(sim)};
+    struct prefetcher prefetcher = {0};
     for (uint32_t i = 0; i < sim->variant->change_count; i++)
         set_timer(sim, sim->variant->changes[i].at, TIMER_EVENT, i);
     /* Jobs that were running when the history begins are decided on before any other arrives. */
     if (sim->trace->running_at_start)
         run_instant(sim, sim->trace->running_at_start);
     for (uint64_t instants = 1; !has_failed(sim); instants++) {
+        prefetch_ending_jobs(&prefetcher, sim);
         run_instant(sim, sim->job_count);
         if (sim->causes && !has_failed(sim))
             causes_review(sim);

@@ -28,9 +28,10 @@ struct timer timers_take(timer_heap *heap)
     const size_t count = --heap->count;
     size_t hole = 0;
     for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        if (4 * child + 7 < count) {
+        if (4 * child + 10 < count) { /* the grandchildren of both */
             __builtin_prefetch(&items[4 * child + 3]);
             __builtin_prefetch(&items[4 * child + 7]);
+            __builtin_prefetch(&items[4 * child + 10]);
         }
         child += earlier(items[child + 1], items[child]);
         if (child == count)
