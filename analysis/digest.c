@@ -118,6 +118,7 @@ static struct measures measure_run(const struct finished_run *run, const struct 
     measure_account(&all, bill, bill->total.cost, of);
     of[MEASURE_SKIPPED] = (double)trace_skipped_rows(run->trace);
     of[MEASURE_EVICTION_LOOPS] = (double)run->records->eviction_loops;
+    of[MEASURE_EVICTION_STORM] = run->records->eviction_storm;
     of[MEASURE_FAIRNESS] = jain_index(digest);
     of[MEASURE_NODE_HOURS] = bill->total.node_hours;
     of[MEASURE_COST_BOOTING] = bill->total.booting_cost;

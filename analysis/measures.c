@@ -32,6 +32,7 @@ const struct measure_info MEASURES[MEASURE_COUNT] = {
     [MEASURE_BORROWED_GPU_HOURS] = {"borrowed_gpu_hours", "borrowed GPU hours", UNIT_HOURS, BETTER_NEITHER, SCOPE_BOTH},
     [MEASURE_PREEMPTIONS] = {"preemptions", "preemptions", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_EVICTION_LOOPS] = {"eviction_loops", "eviction loops", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
+    [MEASURE_EVICTION_STORM] = {"eviction_storm", "eviction storm", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_LOST_GPU_HOURS] = {"lost_gpu_hours", "lost GPU hours", UNIT_HOURS, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_FAIRNESS] = {"fairness", "fairness", UNIT_RATIO, BETTER_HIGHER, SCOPE_BOTH},
     [MEASURE_COST] = {"cost", "cost", UNIT_MONEY, BETTER_LOWER, SCOPE_BOTH},

@@ -176,8 +176,25 @@ static void caution_of(struct brief *brief, enum measure measure, const char *wh
     brief_end_finding(brief, false);
 }
 
+static void caution_of_storms(struct brief *brief)
+{
+    const struct comparison_plan *plan = comparison_plan(brief->comparison);
+    uint32_t first = SIM_NONE, count = 0;
+    for (uint32_t variant = 0; variant < plan->variant_count; variant++)
+        if (overall_mean(brief->comparison, variant, MEASURE_EVICTION_STORM) > 0 && !count++)
+            first = variant;
+    if (!count)
+        return;
+    text_printf(&brief->draft, "An eviction storm was cut short in %s", variant_label(brief->comparison, first).text);
+    if (count > 1)
+        text_printf(&brief->draft, " and %u other variant%s", count - 1, plural(count - 1));
+    text_printf(&brief->draft, ". Under Kueue, waits and lost work may be far greater than shown.");
+    brief_end_finding(brief, false);
+}
+
 void add_cautions(struct brief *brief)
 {
+    caution_of_storms(brief);
     caution_of(brief, MEASURE_REJECTED, "could never run", "waits leave them out, and simcluster check says why");
     caution_of(brief, MEASURE_UNFINISHED, "did not finish", "their waits count only up to the end of the run");
     if (brief->replications > 1 && !brief->has_intervals)

@@ -78,8 +78,10 @@ static void run_instant(struct sim *sim, uint32_t arrivals_end)
         fire_timers(sim);
         if (sim->tracks_nodes && sim->ended < sim->job_count && !has_failed(sim))
             tend_fleet(sim, fleet_before_decisions);
-        while (has_arrival(sim, arrivals_end) && !has_failed(sim))
+        while (has_arrival(sim, arrivals_end) && !has_failed(sim)) {
+            prefetch_arriving_job(sim);
             job_arrive(sim, sim->arrived++);
+        }
         if (sim->ended == sim->job_count || has_failed(sim))
             return;
         if (sim->stirred)

@@ -12,7 +12,7 @@ const struct trace *inspect_trace(const struct sim *sim);
 /* Teams and cohorts as the latest [event] left them; the pointer changes with each event. */
 const struct roster *inspect_roster(const struct sim *sim);
 
-/* For a policy's own results: eviction_loops and standings. */
+/* For a policy's own results: eviction loops and storms, and standings. */
 struct records *inspect_records(struct sim *sim);
 
 /* End the run with a mistake in the user's files, or for lack of memory. */

@@ -2,19 +2,19 @@
 
 #include "engine/fleet/slots.h"
 
-enum { FEW_TIMERS = 16, MANY_TIMERS = 64, MOST_TIMERS = 512, CACHE_LINE_BYTES = 64 };
+enum { FEW_TIMERS = 16, MANY_TIMERS = 64, MOST_TIMERS = 512 };
 
 /* The timers that are due before `until` are the top of the heap. Returns how many it saw. */
-static size_t find_ending_jobs(const timer_heap *heap, sim_time until, sim_job jobs[], size_t *job_count)
+static size_t find_ending_jobs(const struct timers *timers, sim_time until, sim_job jobs[], size_t *job_count)
 {
     size_t places[MOST_TIMERS], count = 0;
-    if (timers_next(heap) < until)
+    if (timers_next(timers) < until)
         places[count++] = 0;
     for (size_t i = 0; i < count; i++) {
-        if (timer_kind(heap->items[places[i]]) == TIMER_JOB_END)
-            jobs[(*job_count)++] = timer_subject(heap->items[places[i]]);
+        if (timer_kind(timers->all.items[places[i]]) == TIMER_JOB_END)
+            jobs[(*job_count)++] = timer_subject(timers->all.items[places[i]]);
         for (size_t child = 2 * places[i] + 1; child <= 2 * places[i] + 2; child++)
-            if (child < heap->count && count < MOST_TIMERS && heap->items[child].at < until)
+            if (child < timers->soon && count < MOST_TIMERS && timers->all.items[child].at < until)
                 places[count++] = child;
     }
     return count;
@@ -36,10 +36,10 @@ static size_t fetch_attempts(const struct sim *sim, const sim_job jobs[], size_t
     size_t count = 0;
     for (size_t i = 0; i < job_count; i++) {
         const struct attempt *attempt = attempt_of(sim, jobs[i]);
-        for (size_t offset = 0; attempt && offset < sizeof *attempt; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch((const char *)attempt + offset);
-        if (attempt)
+        if (attempt) {
+            prefetch_bytes(attempt, sizeof *attempt);
             attempts[count++] = attempt;
+        }
     }
     size_t placed = 0;
     for (size_t i = 0; i < count; i++) {

@@ -3,9 +3,10 @@
 #ifndef ENGINE_PREFETCH_H
 #define ENGINE_PREFETCH_H
 
+#include "base/prefetch.h"
 #include "engine/state.h"
 
-enum { PREFETCH_FROM_RUNNING = 4096 };
+enum { PREFETCH_FROM_RUNNING = 4096, ARRIVALS_AHEAD = 8 };
 
 /* Starts zeroed. */
 struct prefetcher {
@@ -20,6 +21,16 @@ static inline void prefetch_ending_jobs(struct prefetcher *prefetcher, const str
 {
     if (sim->running >= PREFETCH_FROM_RUNNING && sim->now >= prefetcher->until)
         prefetch_next_batch(prefetcher, sim);
+}
+
+/* Call before each arrival. */
+ONLY_PREFETCHES void prefetch_arriving_job(const struct sim *sim)
+{
+    if (sim->running < PREFETCH_FROM_RUNNING || sim->job_count - sim->arrived <= ARRIVALS_AHEAD)
+        return;
+    const uint32_t request = sim->jobs[sim->arrived + ARRIVALS_AHEAD].request;
+    __builtin_prefetch(&sim->needs[request]);
+    __builtin_prefetch(&sim->records->requests[request]);
 }
 
 #endif

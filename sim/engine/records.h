@@ -89,6 +89,7 @@ struct records {
     const uint32_t *first_node;     /* by nodeset: node n is named NODESET-(n - first_node) */
     VECTOR(struct node_life) lives; /* in order of request */
     uint64_t eviction_loops;
+    bool eviction_storm;
     VECTOR(struct user_standing) standings;
     struct accounts *accounts; /* from the ledger */
     struct warnings warnings;

@@ -109,7 +109,7 @@ static struct records *take_down(struct sim *sim)
     placer_free(&sim->placer);
     shapes_free(&sim->shapes);
     cluster_free(&sim->cluster);
-    VECTOR_FREE(sim->timers);
+    VECTOR_FREE(sim->timers.all);
     VECTOR_FREE(sim->notices);
     arena_free(&sim->arena);
     if (!failed)

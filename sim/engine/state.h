@@ -83,7 +83,7 @@ struct sim {
     sim_time last_end;
     sim_job watched;
 
-    timer_heap timers;
+    struct timers timers;
     VECTOR(struct notice) notices;
     bool deferring;    /* notices are queued, because a hook is running or nodes are half changed */
     bool deciding;     /* inside schedule() */

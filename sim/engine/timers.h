@@ -26,8 +26,14 @@ struct timer {
     uint64_t what; /* the kind, then the subject */
 };
 
-/* A binary heap. Starts zeroed. */
-typedef VECTOR(struct timer) timer_heap;
+/* The soonest timers are a binary heap, which stays small enough for the cache; the others follow it unsorted. Starts
+ * zeroed; free `all`. */
+struct timers {
+    VECTOR(struct timer) all;
+    size_t soon;      /* how many are in the heap; 0 only if there are none at all */
+    size_t crowded;   /* the heap's size at which it is split again */
+    sim_time horizon; /* no timer in the heap is later, and every other is */
+};
 
 static inline enum timer_kind timer_kind(struct timer timer)
 {
@@ -39,15 +45,15 @@ static inline uint32_t timer_subject(struct timer timer)
     return (uint32_t)timer.what;
 }
 
-static inline sim_time timers_next(const timer_heap *heap)
+static inline sim_time timers_next(const struct timers *timers)
 {
-    return heap->count ? heap->items[0].at : SIM_NEVER;
+    return timers->soon ? timers->all.items[0].at : SIM_NEVER;
 }
 
 /* False when out of memory. */
-bool timers_add(timer_heap *heap, sim_time at, enum timer_kind kind, uint32_t subject);
+bool timers_add(struct timers *timers, sim_time at, enum timer_kind kind, uint32_t subject);
 
 /* There must be one. */
-struct timer timers_take(timer_heap *heap);
+struct timer timers_take(struct timers *timers);
 
 #endif

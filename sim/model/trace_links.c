@@ -53,6 +53,8 @@ static struct where where_of(const struct trace *trace, size_t job)
     return (struct where){trace->file, trace->jobs.items[job].line};
 }
 
+enum { ROWS_AHEAD = 16 };
+
 static bool fill_index(struct id_index *index, struct error *error)
 {
     const struct trace_builder *builder = index->builder;
@@ -65,7 +67,10 @@ static bool fill_index(struct id_index *index, struct error *error)
     index->slots = calloc(size, sizeof *index->slots);
     if (!index->slots)
         return error_no_memory(error);
+    prefer_huge_pages(index->slots, size * sizeof *index->slots);
     for (size_t row = 0; row < rows; row++) {
+        if (row + ROWS_AHEAD < rows)
+            __builtin_prefetch(&index->slots[hash_id(trace, id_of_row(builder, row + ROWS_AHEAD)) & index->mask]);
         uint32_t *slot = slot_of(index, id_of_row(builder, row));
         const bool is_job = row < trace->jobs.count;
         struct short_text scratch;

@@ -50,7 +50,7 @@ static bool report(const struct loops *loops, struct sim *sim)
 
 static void declare_storm(struct loops *loops, struct sim *sim)
 {
-    loops->stormed = true;
+    loops->stormed = inspect_records(sim)->eviction_storm = true;
     sim_warn(sim,
              "eviction storm at %s: evictions outnumber arrivals and completions by %" PRIu64
              ". From then on no evicted job is evicted again, so the results are better than Kueue's would be; "

@@ -2,6 +2,7 @@
 #include "policy/quota/admission.h"
 #include "policy/quota/cycle.h"
 #include "policy/quota/explain.h"
+#include "policy/quota/prefetch.h"
 #include "policy/quota/setup.h"
 #include "policy/quota/wake.h"
 #include "policy/registry.h"
@@ -24,6 +25,7 @@ static void destroy(void *state)
 static const char *reject(void *state, sim_job job)
 {
     struct quota_run *run = state;
+    prefetch_coming_jobs(run, job);
     loops_end_span(&run->loops, run->holdings);
     if (run->jobs[job].submit < class_of(run, job)->viable_until)
         return NULL;

@@ -49,6 +49,7 @@ Test(quota_storm, after_one_no_job_is_evicted_twice)
 {
     struct simulated run = run_overloaded(50);
     cr_expect(warns_of_a_storm(&run));
+    cr_expect(run.records->eviction_storm);
     cr_expect_eq(most_evictions_of_a_job_since(&run, 7200 * SIM_SECOND), 1);
     simulated_free(&run);
 }
@@ -57,6 +58,7 @@ Test(quota_storm, without_a_limit_it_goes_on)
 {
     struct simulated run = run_overloaded(0);
     cr_expect_not(warns_of_a_storm(&run));
+    cr_expect_not(run.records->eviction_storm);
     cr_expect_gt(most_evictions_of_a_job_since(&run, 7200 * SIM_SECOND), 3);
     simulated_free(&run);
 }
