@@ -19,9 +19,8 @@ struct trace *trace_read(const struct section *section, const char *content, boo
 /* Appends a text that is equal for two sections only if trace_read gives the same jobs. */
 void trace_read_identity(const struct section *section, struct text *out);
 
-/* Whether the variant runs anything other than the jobs as read; and whether that differs between replications. */
+/* Whether the variant runs anything other than the jobs as read. */
 bool jobs_are_derived(const struct variant *variant);
-bool jobs_are_random(const struct variant *variant);
 
 /* The jobs of one replication, as a new trace that borrows nothing. Safe from several threads. */
 struct trace *jobs_derive(const struct trace *read, const struct variant *variant, uint32_t replication,

@@ -1,5 +1,6 @@
 #include "tests/support/simulate.h"
 
+#include "base/text.h"
 #include "input/jobs.h"
 
 #include <criterion/criterion.h>
@@ -118,4 +119,21 @@ bool same_schedule(const struct simulated *a, const struct simulated *b)
         if (!same_attempt(a->records, b->records, i))
             return false;
     return true;
+}
+
+void expect_in_story(const struct simulated *run, const char *id, const char *words)
+{
+    const sim_job job = (sim_job)(job_named(run, id) - run->records->jobs);
+    const struct run_request request = {
+        .variant = run->variant, .trace = run->trace, .replication = 1, .details = DETAIL_CAUSES, .watched = &job};
+    struct error error = {0};
+    struct records *watched = run_simulate(&request, &error);
+    cr_assert(watched, "%s", error.message);
+    struct text story = {0};
+    for (size_t i = 0; i < watched->story.count; i++)
+        text_printf(&story, "%s\n", watched->story.items[i].text);
+    cr_expect(strstr(text_string(&story), words), "\"%s\" is not in: %s", words, text_string(&story));
+    cr_expect(same_schedule(run, &(struct simulated){.trace = run->trace, .records = watched}));
+    text_free(&story);
+    records_destroy(watched);
 }

@@ -34,4 +34,7 @@ int64_t end_of(const struct simulated *run, const char *id);
 /* Whether every job's record, and every attempt and its nodes where both runs kept them, are equal. */
 bool same_schedule(const struct simulated *a, const struct simulated *b);
 
+/* Runs it again watching one job, which must change nothing, and expects these words in that job's story. */
+void expect_in_story(const struct simulated *run, const char *id, const char *words);
+
 #endif

@@ -34,12 +34,6 @@ const struct sim_key trace_keys[] = {
 };
 // clang-format on
 
-const char *trace_format_name(enum trace_format format)
-{
-    static const char *const names[] = {"auto", "csv", "swf", "sacct", "philly", "openb", "eagle", "kueue"};
-    return names[format];
-}
-
 static bool is_reading_key(const struct sim_key *key)
 {
     for (const struct sim_key *row = trace_keys; row->name; row++)

@@ -42,6 +42,4 @@ struct read_options {
 /* Accepts a NULL section. */
 bool read_options_from(const struct section *section, struct read_options *out, struct error *error);
 
-const char *trace_format_name(enum trace_format format);
-
 #endif

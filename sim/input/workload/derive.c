@@ -25,14 +25,6 @@ bool jobs_are_derived(const struct variant *variant)
     return next_workload(variant, NULL) || replay_changes_jobs(trace_options_of(variant));
 }
 
-bool jobs_are_random(const struct variant *variant)
-{
-    for (const struct section *section = NULL; (section = next_workload(variant, section));)
-        if (workload_is_random(section))
-            return true;
-    return replay_resampling(trace_options_of(variant)) != RESAMPLE_NONE;
-}
-
 /* Refuses too many jobs before any is drawn. */
 static bool check_job_count(const struct variant *variant, size_t from_file, struct error *error)
 {

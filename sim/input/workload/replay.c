@@ -21,7 +21,10 @@ struct replay {
     sim_job *copy_of; /* by job: the position of its latest copy; only if there are dependencies */
 };
 
-enum resampling replay_resampling(const struct section *options)
+/* In the order of the key's choices. */
+enum resampling { RESAMPLE_NONE, RESAMPLE_SHAKE, RESAMPLE_WEEKS };
+
+static enum resampling replay_resampling(const struct section *options)
 {
     return (enum resampling)section_number(options, "resample");
 }

@@ -6,10 +6,6 @@
 #include "model/settings.h"
 #include "model/trace_builder.h"
 
-/* In the order of the key's choices. */
-enum resampling { RESAMPLE_NONE, RESAMPLE_SHAKE, RESAMPLE_WEEKS };
-
-enum resampling replay_resampling(const struct section *options);
 bool replay_changes_jobs(const struct section *options);
 
 /* Adds the jobs to an empty builder. Of `random`, only the seed and the replication count. */

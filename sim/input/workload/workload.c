@@ -174,28 +174,3 @@ double workload_expected_jobs(const struct workload *workload)
         return workload->most_jobs;
     return fmin(workload->most_jobs, arrivals_expected(arrivals, workload->end));
 }
-
-static bool varies(const struct distribution *distribution)
-{
-    return distribution && !distribution_is_constant(distribution);
-}
-
-static bool draws_anything(const struct workload *workload)
-{
-    for (size_t i = 0; i < workload->field_count; i++)
-        if (varies(workload->fields[i].values))
-            return true;
-    const struct distribution *times = workload->submit ? workload->submit : workload->arrivals.process.gaps;
-    return !times || varies(times) || varies(workload->runtime) || varies(workload->time_limit) ||
-           varies(workload->overestimate) || varies(workload->user);
-}
-
-bool workload_is_random(const struct section *section)
-{
-    struct arena arena = {0};
-    struct workload workload;
-    struct error error;
-    const bool is_random = !workload_read(section, 1, &arena, &workload, &error) || draws_anything(&workload);
-    arena_free(&arena);
-    return is_random;
-}

@@ -40,9 +40,6 @@ bool workload_read(const struct section *section, double load, struct arena *are
 /* How many jobs it gives on average. */
 double workload_expected_jobs(const struct workload *workload);
 
-/* Whether two replications can differ; true too if the section is faulty. */
-bool workload_is_random(const struct section *section);
-
 /* Adds the jobs, with the ids NAME-1, NAME-2 and so on. Of `random`, only the seed and the replication count. */
 bool workload_generate(const struct workload *workload, struct random_source random, struct trace_builder *builder,
                        struct error *error);

@@ -58,13 +58,6 @@ fair_share share_after(const struct shares *shares, const struct member *team, u
     return share_with(shares, team, borrowed);
 }
 
-double share_value(fair_share share)
-{
-    double value;
-    memcpy(&value, &share, sizeof value);
-    return share & WEIGHTLESS ? INFINITY : value;
-}
-
 static void place(struct shares *shares, struct standing *cohort, uint32_t rank, struct ranked entry)
 {
     cohort->borrowers[rank] = entry;

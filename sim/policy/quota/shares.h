@@ -45,9 +45,6 @@ static inline fair_share share_of(const struct shares *shares, const struct memb
 fair_share share_after(const struct shares *shares, const struct member *team, uint32_t flavor, const int64_t *amounts,
                        int sign);
 
-/* For messages: thousandths of what is lendable, divided by the weight; infinite for weight 0. */
-double share_value(fair_share share);
-
 /* Notes that a team's use has changed. Ranks are brought up to date only when they are needed. */
 static inline void shares_touch(struct shares *shares, struct member *team)
 {

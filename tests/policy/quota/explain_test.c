@@ -13,18 +13,7 @@ static void expect_wait(const char *ini, const char *csv, enum sim_cause cause, 
 {
     struct simulated run = simulate(ini, csv);
     cr_expect_eq(wait_for(&run, "w", cause), seconds, "%s: %d s", words, (int)wait_for(&run, "w", cause));
-    const sim_job job = (sim_job)(job_named(&run, "w") - run.records->jobs);
-    const struct run_request request = {
-        .variant = run.variant, .trace = run.trace, .replication = 1, .details = DETAIL_CAUSES, .watched = &job};
-    struct error error = {0};
-    struct records *watched = run_simulate(&request, &error);
-    cr_assert(watched, "%s", error.message);
-    struct text story = {0};
-    for (size_t i = 0; i < watched->story.count; i++)
-        text_printf(&story, "%s\n", watched->story.items[i].text);
-    cr_expect(strstr(text_string(&story), words), "\"%s\" is not in: %s", words, text_string(&story));
-    text_free(&story);
-    records_destroy(watched);
+    expect_in_story(&run, "w", words);
     simulated_free(&run);
 }
 

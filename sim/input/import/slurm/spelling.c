@@ -81,14 +81,6 @@ const struct spelling *spelling_named(const char *kind, const char *slurm_name)
     return NULL;
 }
 
-const struct spelling *spelling_of_key(const char *kind, const char *key)
-{
-    for (const struct spelling *row = slurm_spellings; row->kind; row++)
-        if (strcmp(row->kind, kind) == 0 && strcmp(row->key, key) == 0)
-            return row;
-    return NULL;
-}
-
 struct slice spelling_usual_name(const struct spelling *spelling)
 {
     return (struct slice){names_of(spelling), strcspn(names_of(spelling), ",")};

@@ -31,7 +31,6 @@ extern const struct spelling slurm_spellings[];
 
 /* NULL if the scenario has no such key. */
 const struct spelling *spelling_named(const char *kind, const char *slurm_name);
-const struct spelling *spelling_of_key(const char *kind, const char *key);
 
 struct slice spelling_usual_name(const struct spelling *spelling);
 
