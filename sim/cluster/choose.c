@@ -25,7 +25,9 @@ static struct ordered_key idle_rank(const struct cluster *cluster, const struct 
                                     const struct group *group, uint32_t offset)
 {
     const uint32_t node = group->first_node + offset;
-    return layout->exclusive ? (struct ordered_key){.id = node} : cluster_rank(cluster, group->size, node);
+    if (layout->exclusive)
+        return (struct ordered_key){.id = node};
+    return cluster_rank(cluster, group->size, node);
 }
 
 /* ---- By sweep ---- */
