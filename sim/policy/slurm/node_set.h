@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef uint64_t node_word;
-enum { WORD_NODES = 64 };
+enum { WORD_NODES = 64, STRIDE_WORDS = 16, STRIDE_NODES = STRIDE_WORDS * WORD_NODES };
 
 static inline bool set_has(const node_word *set, uint32_t node)
 {
@@ -65,9 +65,24 @@ static inline bool set_is_empty(const node_word *set, size_t words)
     return true;
 }
 
+/* The first word of the first stride in which the sets meet, or of the words that are left over. */
+static inline size_t first_stride_in_both(const node_word *a, const node_word *b, size_t words)
+{
+    size_t first = 0;
+    for (; first + STRIDE_WORDS <= words; first += STRIDE_WORDS) {
+        node_word any = 0;
+#pragma omp simd reduction(| : any)
+        for (size_t i = 0; i < STRIDE_WORDS; i++)
+            any |= a[first + i] & b[first + i];
+        if (any)
+            break;
+    }
+    return first;
+}
+
 static inline bool sets_meet(const node_word *a, const node_word *b, size_t words)
 {
-    for (size_t i = 0; i < words; i++)
+    for (size_t i = first_stride_in_both(a, b, words); i < words; i++)
         if (a[i] & b[i])
             return true;
     return false;
@@ -79,7 +94,7 @@ static inline uint32_t set_count_both(const node_word *a, const node_word *b, si
     if (enough == 1)
         return sets_meet(a, b, words);
     uint32_t count = 0;
-    for (size_t i = 0; i < words && count < enough; i++)
+    for (size_t i = first_stride_in_both(a, b, words); i < words && count < enough; i++)
         if (a[i] & b[i])
             count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
     return count;
@@ -96,6 +111,10 @@ static inline uint32_t set_next(const node_word *set, uint32_t from, uint32_t en
             break;
         }
         from += WORD_NODES - from % WORD_NODES;
+        if (member && from % STRIDE_NODES == 0 && from < end) {
+            const node_word *rest_of_set = &set[from / WORD_NODES];
+            from += WORD_NODES * (uint32_t)first_stride_in_both(rest_of_set, rest_of_set, (end - from) / WORD_NODES);
+        }
     }
     return from < end ? from : end;
 }
