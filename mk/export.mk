@@ -1,4 +1,4 @@
-# make check-hyperpod   botocore's validator on every variant's export. Needs botocore 1.43 from PyPI;
+# make check-hyperpod   botocore's validator on every variant's export. Needs botocore 1.43 or later;
 #                       Debian's has no compute quotas.
 # make check-slurm      the same for a real slurmctld and slurmdbd, which it starts and stops. Needs root.
 .PHONY: check-hyperpod check-slurm
