@@ -24,7 +24,8 @@ void admission_grant(struct quota_run *run, struct job_class *class, sim_job job
         run->spare_holdings = holding->next;
     else if (!(holding = sim_allocate(run->sim, 1, sizeof *holding)))
         return;
-    const bool safe = run->loops.stormed && inspect_records(run->sim)->jobs[job].preemptions;
+    const struct records *records = inspect_records(run->sim);
+    const bool safe = records->eviction_storm && records->jobs[job].preemptions;
     *holding = (struct holding){
         .amounts = class->demand[flavor],
         .tier = safe ? SAFE_TIER : class->priority,

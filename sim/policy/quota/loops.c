@@ -48,9 +48,9 @@ static bool report(const struct loops *loops, struct sim *sim)
     return written;
 }
 
-static void declare_storm(struct loops *loops, struct sim *sim)
+static void declare_storm(const struct loops *loops, struct sim *sim)
 {
-    loops->stormed = inspect_records(sim)->eviction_storm = true;
+    inspect_records(sim)->eviction_storm = true;
     sim_warn(sim,
              "eviction storm at %s: evictions outnumber arrivals and completions by %" PRIu64
              ". From then on no evicted job is evicted again, so the results are better than Kueue's would be; "
@@ -65,7 +65,7 @@ bool loops_note_eviction(struct loops *loops, struct sim *sim, sim_job victim, s
     loops->excess++;
     if (++loops->counts[victim] < LOOP_EVICTIONS)
         return true;
-    if (!loops->stormed && loops->storm_limit && loops->excess >= loops->storm_limit)
+    if (!inspect_records(sim)->eviction_storm && loops->storm_limit && loops->excess >= loops->storm_limit)
         declare_storm(loops, sim);
     if (loops->looped)
         return true;

@@ -20,7 +20,6 @@ struct loops {
     bool looped;                            /* in this span */
     uint64_t excess;      /* the most by which evictions outnumber spans over any stretch that ends now */
     uint64_t storm_limit; /* the excess at which a loop is a storm; 0 if none is */
-    bool stormed;
 };
 
 enum { LOOP_EVICTIONS = 3 };

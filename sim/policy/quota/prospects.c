@@ -56,7 +56,7 @@ static void look_out(struct quota_run *run, const struct job_class *class, uint3
     if (!amounts)
         return;
     for (uint32_t r = 0; r < run->books.resource_count; r++) {
-        outlook->growth[r] = amounts[r] - shelf_below(&team->shelves[flavor], safe, r);
+        outlook->growth[r] = amounts[r] - shelf_below(shelf_at(run, class->team, flavor), safe, r);
         if (!amounts[r])
             continue;
         if (cells[r].used + outlook->growth[r] > cells[r].ceiling)

@@ -62,7 +62,6 @@ static bool open_teams(struct quota_run *run)
     for (uint32_t i = 0; i < books->team_count; i++)
         run->teams[i] = (struct team_state){.member = &books->members[i],
                                             .tree = &run->trees[tree_of_root[books->members[i].root->index]],
-                                            .shelves = shelf_at(run, i, 0),
                                             .flavors = flavors + (size_t)i * books->flavor_count,
                                             .listed_at = SIM_NONE};
     return true;
@@ -149,7 +148,7 @@ void quota_run_destroy(struct quota_run *run)
         queue_free(&team->queue);
         VECTOR_FREE(team->awaited);
         for (uint32_t flavor = 0; flavor < run->books.flavor_count; flavor++)
-            VECTOR_FREE(team->shelves[flavor].bands);
+            VECTOR_FREE(shelf_at(run, team->member->index, flavor)->bands);
     }
     for (uint32_t i = 0; i < run->root_count; i++) {
         VECTOR_FREE(run->trees[i].awake);

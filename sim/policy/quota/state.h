@@ -38,8 +38,7 @@ struct team_state {
     struct member *member;
     const struct team *rules;
     struct tree *tree;
-    struct shelf *shelves; /* by flavor */
-    uint32_t *flavors;     /* in the order in which it tries them */
+    uint32_t *flavors; /* in the order in which it tries them */
     uint32_t flavor_count;
     uint32_t listed_at; /* in tree.awake or tree.dozing, or SIM_NONE */
     bool active;        /* listed in quota_run.active */
