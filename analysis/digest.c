@@ -67,7 +67,7 @@ static struct measures measure_team(const struct finished_run *run, const struct
                                     const struct job_stats *stats, uint32_t team)
 {
     const struct team_account *account = &run->records->accounts->teams[team];
-    const struct quota_holder *terms = &run->variant->roster.teams[team].holder;
+    const struct quota_holder *terms = &run->variant->hierarchy.teams[team].holder;
     struct measures measures = unknown_measures();
     double *of = measures.of;
     of[MEASURE_QUOTA_GPUS] = (double)total_quota(run->variant, terms, SIM_GPU) / SIM_WHOLE;
@@ -96,7 +96,7 @@ static double jain_index(const struct digest *digest)
 static struct team_account all_accounts(const struct finished_run *run, const struct bill *bill)
 {
     struct team_account all = {.spending = bill->total.jobs};
-    for (uint32_t team = 0; team < run->variant->roster.team_count; team++) {
+    for (uint32_t team = 0; team < run->variant->hierarchy.team_count; team++) {
         const struct team_account *account = &run->records->accounts->teams[team];
         all.interruptions += account->interruptions;
         all.slowed_seconds += account->slowed_seconds;
@@ -153,16 +153,16 @@ static bool allows_any(const struct variant *variant, const struct quota *quota,
 
 static bool may_borrow(const struct variant *variant)
 {
-    const struct roster *roster = &variant->roster;
+    const struct hierarchy *hierarchy = &variant->hierarchy;
     bool borrowers = false, lenders = variant->idle_resource_sharing;
-    for (uint32_t cohort = 0; cohort < roster->cohort_count; cohort++)
-        lenders |= total_quota(variant, &roster->cohorts[cohort], SIM_CPU) > 0;
-    for (uint32_t team = 0; team < roster->team_count; team++) {
-        const struct quota_holder *terms = &roster->teams[team].holder;
+    for (uint32_t cohort = 0; cohort < hierarchy->cohort_count; cohort++)
+        lenders |= total_quota(variant, &hierarchy->cohorts[cohort], SIM_CPU) > 0;
+    for (uint32_t team = 0; team < hierarchy->team_count; team++) {
+        const struct quota_holder *terms = &hierarchy->teams[team].holder;
         for (uint32_t i = 0; terms->cohort != SIM_NONE && i < terms->quota_count; i++) {
             const struct quota *quota = &terms->quotas[i];
             borrowers |= allows_any(variant, quota, &quota->borrow_limit);
-            lenders |= roster->team_count > 1 && allows_any(variant, quota, &quota->lending_limit);
+            lenders |= hierarchy->team_count > 1 && allows_any(variant, quota, &quota->lending_limit);
         }
     }
     return borrowers && lenders;
@@ -186,16 +186,16 @@ static uint64_t setup_of(const struct finished_run *run)
             for (const char *letter = variant->types[nodeset->types[place].type].name; *letter; letter++)
                 hash = mix(hash, *letter);
     }
-    for (uint32_t team = 0; team < variant->roster.team_count; team++)
+    for (uint32_t team = 0; team < variant->hierarchy.team_count; team++)
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-            hash = mix(hash, total_quota(variant, &variant->roster.teams[team].holder, r));
+            hash = mix(hash, total_quota(variant, &variant->hierarchy.teams[team].holder, r));
     return hash;
 }
 
 /* The teams, then the picture, then the names. */
 static struct digest *lay_out(const struct finished_run *run, bool pictured)
 {
-    const uint32_t teams = run->variant->roster.team_count;
+    const uint32_t teams = run->variant->hierarchy.team_count;
     const size_t picture_at = sizeof(struct digest) + teams * sizeof(struct digest_team);
     size_t name_at = picture_at + (pictured ? sizeof(struct picture) : 0), size = name_at;
     for (uint32_t team = 0; team < teams; team++)

@@ -20,7 +20,7 @@ struct digest {
     uint32_t resource; /* SIM_GPU, or SIM_CPU if no job asks for a GPU */
     uint32_t flags;    /* enum digest_flag */
     struct measures overall;
-    struct digest_team teams[]; /* as in the variant's roster */
+    struct digest_team teams[]; /* as in the variant's hierarchy */
 };
 
 enum digest_flag {

@@ -15,7 +15,7 @@ struct finished_run {
 
 static inline const char *run_team_name(const struct finished_run *run, uint32_t team)
 {
-    return run->variant->roster.teams[team].holder.name;
+    return run->variant->hierarchy.teams[team].holder.name;
 }
 
 /* The hours of a stretch that lie after the warm-up. */

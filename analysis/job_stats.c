@@ -259,7 +259,7 @@ static struct job_stats *stats_by_request(const struct finished_run *run, uint32
 
 struct job_stats *job_stats_by_team(const struct finished_run *run)
 {
-    return stats_by_request(run, run->variant->roster.team_count, team_of);
+    return stats_by_request(run, run->variant->hierarchy.team_count, team_of);
 }
 
 struct job_stats *job_stats_by_size(const struct finished_run *run)

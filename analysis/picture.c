@@ -23,7 +23,7 @@ static uint32_t place_heaviest(const double *weights, uint32_t count, uint32_t m
 /* By the work in the trace, which unlike the work done is the same in every variant. */
 static void weigh_teams(const struct finished_run *run, double *weights)
 {
-    const uint32_t teams = run->variant->roster.team_count;
+    const uint32_t teams = run->variant->hierarchy.team_count;
     for (uint32_t team = 0; team < teams; team++)
         weights[team] = 1;
     for (size_t i = 0; teams > PICTURE_TEAMS && i < run->trace->jobs.count; i++) {
@@ -42,7 +42,7 @@ static void draw_curves(const struct finished_run *run, const uint32_t *places, 
                                                 [CURVE_LENT] = LEVEL_LENT};
     const struct accounts *accounts = run->records->accounts;
     const struct timeline *timeline = &accounts->timeline;
-    const uint32_t teams = run->variant->roster.team_count;
+    const uint32_t teams = run->variant->hierarchy.team_count;
     for (uint32_t i = 0; i < timeline->interval_count; i++) {
         const sim_time from = timeline->start + i * timeline->step;
         const uint32_t point = (uint32_t)(i * timeline->step / picture->time.step);
@@ -63,7 +63,7 @@ static void draw_teams(const struct finished_run *run, const struct job_stats *s
                        struct picture *picture)
 {
     const struct accounts *accounts = run->records->accounts;
-    const uint32_t teams = run->variant->roster.team_count;
+    const uint32_t teams = run->variant->hierarchy.team_count;
     picture->all.jobs = stats[teams];
     for (uint32_t team = 0; team < teams; team++) {
         const struct reclaim_waits *reclaim = &accounts->teams[team].reclaim;
@@ -183,7 +183,7 @@ static struct time_axis picture_axis(const struct finished_run *run)
 bool picture_take(const struct finished_run *run, const struct job_stats *teams, struct picture *picture)
 {
     const struct variant *variant = run->variant;
-    const size_t room = (size_t)variant->roster.team_count + variant->type_count;
+    const size_t room = (size_t)variant->hierarchy.team_count + variant->type_count;
     double *weights = calloc(room, sizeof *weights);
     uint32_t *places = calloc(room, sizeof *places);
     struct job_stats *sizes = job_stats_by_size(run);
@@ -193,7 +193,7 @@ bool picture_take(const struct finished_run *run, const struct job_stats *teams,
         memcpy(picture->sizes, sizes, sizeof picture->sizes);
         memcpy(picture->idle_gpu_hours, run->records->idle_gpu_hours, sizeof picture->idle_gpu_hours);
         weigh_teams(run, weights);
-        picture->team_count = place_heaviest(weights, variant->roster.team_count, PICTURE_TEAMS, places);
+        picture->team_count = place_heaviest(weights, variant->hierarchy.team_count, PICTURE_TEAMS, places);
         draw_teams(run, teams, places, picture);
         choose_types(run, weights, places, picture);
         draw_nodes(run, places, picture);

@@ -112,7 +112,7 @@ static const char *group_name(const struct validator *validator, enum grouping g
     const char *unit = validator->size_resource == SIM_GPU ? "GPU" : "CPU";
     switch (grouping) {
     case GROUP_TEAM:
-        return validator->variant->roster.teams[group].holder.name;
+        return validator->variant->hierarchy.teams[group].holder.name;
     case GROUP_PARTITION:
         return validator->variant->partitions[group].name;
     case GROUP_SIZE:

@@ -12,10 +12,11 @@ static void end_with_hours(struct csv_writer *csv, const double hours[ACCOUNTED_
 
 static const char *lender_name(const struct finished_run *run, uint32_t lender)
 {
-    const struct roster *roster = &run->variant->roster;
+    const struct hierarchy *hierarchy = &run->variant->hierarchy;
     if (lender == SIM_NONE)
         return "(unallocated)";
-    return lender < roster->team_count ? run_team_name(run, lender) : roster->cohorts[lender - roster->team_count].name;
+    return lender < hierarchy->team_count ? run_team_name(run, lender)
+                                          : hierarchy->cohorts[lender - hierarchy->team_count].name;
 }
 
 static bool write_borrowing(const struct finished_run *run, struct csv_writer *csv)
@@ -34,7 +35,7 @@ static bool write_borrowing(const struct finished_run *run, struct csv_writer *c
 
 static bool write_lenders(const struct finished_run *run, struct csv_writer *csv)
 {
-    for (uint32_t team = 0; run->variant->uses_quotas && team < run->variant->roster.team_count; team++) {
+    for (uint32_t team = 0; run->variant->uses_quotas && team < run->variant->hierarchy.team_count; team++) {
         const struct team_account *account = &run->records->accounts->teams[team];
         const struct reclaim_waits *waits = &account->reclaim;
         begin_row(run, csv);

@@ -34,7 +34,7 @@ static bool write_timeline(const struct finished_run *run, struct csv_writer *cs
     double ready_nodes[MOST_INTERVALS];
     count_ready_nodes(run, &axis, ready_nodes);
     for (uint32_t i = 0; i < axis.count; i++) {
-        for (uint32_t team = 0; team < run->variant->roster.team_count; team++) {
+        for (uint32_t team = 0; team < run->variant->hierarchy.team_count; team++) {
             begin_row(run, csv);
             csv_put_thousandths(csv, axis_time(&axis, i));
             csv_put_thousandths(csv, axis_time(&axis, i + 1));

@@ -22,7 +22,7 @@ static void write_group(const struct finished_run *run, struct csv_writer *csv, 
 
 static bool write_teams(const struct finished_run *run, struct csv_writer *csv)
 {
-    const uint32_t teams = run->variant->roster.team_count;
+    const uint32_t teams = run->variant->hierarchy.team_count;
     struct job_stats *stats = job_stats_by_team(run);
     if (!stats)
         return false;

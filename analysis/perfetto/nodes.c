@@ -130,7 +130,7 @@ void put_nodes(struct events *events)
     for (size_t i = 0; i < records->lives.count; i++)
         node_count = records->lives.items[i].node < node_count ? node_count : records->lives.items[i].node + 1;
     struct threads threads = {events, calloc(node_count, sizeof *threads.nodes),
-                              variant->nodeset_count + variant->roster.team_count};
+                              variant->nodeset_count + variant->hierarchy.team_count};
     if (!threads.nodes) {
         events->failed = true;
         return;

@@ -21,8 +21,8 @@ enum {
 static void apply_event(struct sim *sim, uint32_t index)
 {
     const struct change *change = &sim->variant->changes[index];
-    sim->roster = &change->roster;
-    ledger_roster(sim->ledger, sim->now, sim->roster);
+    sim->hierarchy = &change->hierarchy;
+    ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
     fleet_drain(sim, change->drained);
     notify(sim, NOTICE_CHANGE, SIM_NONE);
 }

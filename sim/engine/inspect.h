@@ -10,7 +10,7 @@ const struct variant *inspect_variant(const struct sim *sim);
 const struct trace *inspect_trace(const struct sim *sim);
 
 /* Teams and cohorts as the latest [event] left them; the pointer changes with each event. */
-const struct roster *inspect_roster(const struct sim *sim);
+const struct hierarchy *inspect_hierarchy(const struct sim *sim);
 
 /* For a policy's own results: eviction loops and storms, and standings. */
 struct records *inspect_records(struct sim *sim);

@@ -14,9 +14,9 @@ const struct trace *inspect_trace(const struct sim *sim)
     return sim->trace;
 }
 
-const struct roster *inspect_roster(const struct sim *sim)
+const struct hierarchy *inspect_hierarchy(const struct sim *sim)
 {
-    return sim->roster;
+    return sim->hierarchy;
 }
 
 struct records *inspect_records(struct sim *sim)
@@ -63,7 +63,7 @@ uint32_t sim_request_count(const struct sim *sim)
 
 uint32_t sim_team_count(const struct sim *sim)
 {
-    return sim->roster->team_count;
+    return sim->hierarchy->team_count;
 }
 
 uint32_t sim_type_count(const struct sim *sim)
@@ -73,8 +73,8 @@ uint32_t sim_type_count(const struct sim *sim)
 
 const char *sim_team_name(const struct sim *sim, uint32_t team)
 {
-    if (team < sim->roster->team_count)
-        return sim->roster->teams[team].holder.name;
+    if (team < sim->hierarchy->team_count)
+        return sim->hierarchy->teams[team].holder.name;
     misuse(sim, __func__, "there is no team number %u", team);
     return "";
 }

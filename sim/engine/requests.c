@@ -84,8 +84,8 @@ static const uint32_t *match_teams(struct sim *sim)
 {
     const struct names *named = &sim->trace->teams;
     uint32_t *teams = sim_allocate(sim, named->texts.count, sizeof *teams);
-    for (uint32_t team = 0; teams && team < sim->roster->team_count; team++) {
-        const char *name = sim->roster->teams[team].holder.name;
+    for (uint32_t team = 0; teams && team < sim->hierarchy->team_count; team++) {
+        const char *name = sim->hierarchy->teams[team].holder.name;
         const uint32_t in_trace = names_find(named, name, strlen(name));
         if (in_trace != NO_NAME)
             teams[in_trace] = team;

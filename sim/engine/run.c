@@ -42,7 +42,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
                         .trace = request->trace,
                         .request = request,
                         .policy = variant->policy,
-                        .roster = &variant->roster,
+                        .hierarchy = &variant->hierarchy,
                         .error = error,
                         .jobs = request->trace->jobs.items,
                         .job_count = (uint32_t)request->trace->jobs.count,

@@ -63,7 +63,7 @@ struct sim {
     const struct run_request *request;
     const struct sim_policy *policy;
     void *policy_state;
-    const struct roster *roster;
+    const struct hierarchy *hierarchy;
     struct records *records;
     struct ledger *ledger;
     struct error *error; /* its kind is ERROR_NONE until the run fails */

@@ -50,7 +50,7 @@ static void add_up_holdings(const struct sim *sim, const struct layout *layout, 
 
 static void tell_holders(struct sim *sim, const struct layout *layout, int resource, struct text *text)
 {
-    int64_t *by_team = calloc(sim->roster->team_count, sizeof *by_team);
+    int64_t *by_team = calloc(sim->hierarchy->team_count, sizeof *by_team);
     if (!by_team) {
         text->failed = true;
         return;
@@ -59,7 +59,7 @@ static void tell_holders(struct sim *sim, const struct layout *layout, int resou
     int named = 0;
     for (; named <= MOST_HOLDERS_NAMED; named++) {
         uint32_t most = 0;
-        for (uint32_t team = 1; team < sim->roster->team_count; team++)
+        for (uint32_t team = 1; team < sim->hierarchy->team_count; team++)
             most = by_team[team] > by_team[most] ? team : most;
         if (!by_team[most])
             break;

@@ -179,30 +179,30 @@ static json_t *quota_config(struct exporter *exporter, const struct team *team, 
 /* HyperPod has one cohort, with no quota of its own; what it is called makes no difference. */
 static void take_only_cohort(struct exporter *exporter)
 {
-    const struct roster *roster = &exporter->variant->roster;
+    const struct hierarchy *hierarchy = &exporter->variant->hierarchy;
     uint32_t only = SIM_NONE;
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        const uint32_t cohort = roster->teams[i].holder.cohort;
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        const uint32_t cohort = hierarchy->teams[i].holder.cohort;
         if (cohort != SIM_NONE && only != SIM_NONE && cohort != only)
             return;
         only = cohort == SIM_NONE ? only : cohort;
     }
     if (only == SIM_NONE)
         return;
-    export_take(exporter, export_section(exporter, "cohort", roster->cohorts[only].name), "fair_share_weight");
-    for (uint32_t i = 0; i < roster->team_count; i++)
-        export_take(exporter, export_section(exporter, "team", roster->teams[i].holder.name), "cohort");
+    export_take(exporter, export_section(exporter, "cohort", hierarchy->cohorts[only].name), "fair_share_weight");
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        export_take(exporter, export_section(exporter, "team", hierarchy->teams[i].holder.name), "cohort");
 }
 
 /* Only their ratios matter, so weights out of range are scaled. */
 static double weight_scale(struct exporter *exporter)
 {
-    const struct roster *roster = &exporter->variant->roster;
+    const struct hierarchy *hierarchy = &exporter->variant->hierarchy;
     double largest = 0;
     bool whole = true;
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        largest = fmax(largest, roster->teams[i].holder.weight);
-        whole &= roster->teams[i].holder.weight == floor(roster->teams[i].holder.weight);
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        largest = fmax(largest, hierarchy->teams[i].holder.weight);
+        whole &= hierarchy->teams[i].holder.weight == floor(hierarchy->teams[i].holder.weight);
     }
     if (whole && largest <= MOST_WEIGHT)
         return 1;
@@ -271,7 +271,7 @@ static void check_types(struct exporter *exporter)
 
 void export_hyperpod(struct exporter *exporter)
 {
-    const struct roster *roster = &exporter->variant->roster;
+    const struct hierarchy *hierarchy = &exporter->variant->hierarchy;
     const char *name = export_name(exporter, "cluster", exporter->variant->scenario_name, &SHORT_NAME);
     json_t *all = json_array(), *cluster = hyperpod_cluster(exporter, name);
     export_expect_policy(exporter, "quota");
@@ -279,11 +279,11 @@ void export_hyperpod(struct exporter *exporter)
     add_input(exporter, all, "scheduler-config.json", scheduler_config(exporter, name));
     const double scale = weight_scale(exporter);
     /* Files are read in the order of their names, and the order of teams settles ties. */
-    const int digits = (int)strlen(export_printf(exporter, "%u", roster->team_count));
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        const char *team = export_name(exporter, "team", roster->teams[i].holder.name, &SHORT_NAME);
+    const int digits = (int)strlen(export_printf(exporter, "%u", hierarchy->team_count));
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        const char *team = export_name(exporter, "team", hierarchy->teams[i].holder.name, &SHORT_NAME);
         add_input(exporter, all, export_printf(exporter, "quota-%0*u-%s.json", digits, i + 1, team),
-                  compute_quota(exporter, &roster->teams[i], team, scale));
+                  compute_quota(exporter, &hierarchy->teams[i], team, scale));
     }
     take_only_cohort(exporter);
     export_account_for_rest(exporter);

@@ -33,7 +33,7 @@ static const char *flavor_name(struct exporter *exporter, uint32_t type)
 
 static const char *cohort_name(struct exporter *exporter, uint32_t cohort)
 {
-    return export_name(exporter, "cohort", exporter->variant->roster.cohorts[cohort].name, &OBJECT_NAME);
+    return export_name(exporter, "cohort", exporter->variant->hierarchy.cohorts[cohort].name, &OBJECT_NAME);
 }
 
 /* NULL for a resource that no job can get on that type. */
@@ -177,16 +177,16 @@ static void count_quotas(struct manifests *manifests, const struct quota_holder 
 /* The root of the teams' tree. */
 static uint32_t pool_cohort(struct exporter *exporter)
 {
-    const struct roster *roster = &exporter->variant->roster;
+    const struct hierarchy *hierarchy = &exporter->variant->hierarchy;
     uint32_t first = SIM_NONE;
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        uint32_t root = roster->teams[i].holder.cohort;
-        while (root != SIM_NONE && roster->cohorts[root].cohort != SIM_NONE)
-            root = roster->cohorts[root].cohort;
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        uint32_t root = hierarchy->teams[i].holder.cohort;
+        while (root != SIM_NONE && hierarchy->cohorts[root].cohort != SIM_NONE)
+            root = hierarchy->cohorts[root].cohort;
         if (first != SIM_NONE && root != SIM_NONE && root != first) {
-            export_note(exporter, NOT_EXPRESSED, roster->teams[i].holder.where,
+            export_note(exporter, NOT_EXPRESSED, hierarchy->teams[i].holder.where,
                         "idle_resource_sharing across several trees of cohorts; only %s gets the idle capacity",
-                        roster->cohorts[first].name);
+                        hierarchy->cohorts[first].name);
             break;
         }
         first = root == SIM_NONE ? first : root;
@@ -230,23 +230,23 @@ static struct quota_holder idle_pool(struct manifests *manifests)
 static void add_holders(struct manifests *manifests)
 {
     struct exporter *exporter = manifests->exporter;
-    const struct roster *roster = &exporter->variant->roster;
-    const bool has_pool = exporter->variant->idle_resource_sharing && roster->team_count;
-    for (uint32_t i = 0; i < roster->team_count; i++)
-        count_quotas(manifests, &roster->teams[i].holder);
-    for (uint32_t i = 0; i < roster->cohort_count; i++)
-        count_quotas(manifests, &roster->cohorts[i]);
+    const struct hierarchy *hierarchy = &exporter->variant->hierarchy;
+    const bool has_pool = exporter->variant->idle_resource_sharing && hierarchy->team_count;
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        count_quotas(manifests, &hierarchy->teams[i].holder);
+    for (uint32_t i = 0; i < hierarchy->cohort_count; i++)
+        count_quotas(manifests, &hierarchy->cohorts[i]);
     const struct quota_holder pool = has_pool ? idle_pool(manifests) : (struct quota_holder){0};
-    for (uint32_t i = 0; i < roster->cohort_count; i++) {
-        const struct section *section = export_section(exporter, "cohort", roster->cohorts[i].name);
+    for (uint32_t i = 0; i < hierarchy->cohort_count; i++) {
+        const struct section *section = export_section(exporter, "cohort", hierarchy->cohorts[i].name);
         if (section)
             add_object(manifests, "Cohort", cohort_name(exporter, i), "spec",
-                       holder_spec(manifests, &roster->cohorts[i], "parentName"));
+                       holder_spec(manifests, &hierarchy->cohorts[i], "parentName"));
         export_take_all(exporter, section,
                         "parent, fair_share_weight, quota.*, absolute_borrow_limit.*, lending_limit.*");
     }
-    for (uint32_t i = 0; i < roster->team_count; i++)
-        add_team(manifests, &roster->teams[i]);
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        add_team(manifests, &hierarchy->teams[i]);
     if (has_pool)
         add_object(manifests, "ClusterQueue", pool.name, "spec", holder_spec(manifests, &pool, "cohortName"));
 }

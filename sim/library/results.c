@@ -120,7 +120,7 @@ bool simcluster_run_job(const struct simcluster_run *run, size_t index, struct s
     struct short_text scratch;
     *out = (struct simcluster_job){
         .id = trace_job_id(finished->trace, (sim_job)index, &scratch),
-        .team = finished->variant->roster.teams[finished->records->requests[job->request].team].holder.name,
+        .team = finished->variant->hierarchy.teams[finished->records->requests[job->request].team].holder.name,
         .state = states[record->state],
         .reason = record->reason ? finished->records->reasons.texts.items[record->reason] : "",
         .submit = job->submit,

@@ -39,7 +39,7 @@ struct team {
 /* The team of jobs that name none. */
 #define DEFAULT_TEAM "default"
 
-struct roster {
+struct hierarchy {
     const struct team *teams; /* declared ones first, in file order */
     uint32_t team_count;
     const struct quota_holder *cohorts;

@@ -18,7 +18,7 @@ struct priority_class {
 struct change {
     const char *name;
     sim_time at;
-    struct roster roster;
+    struct hierarchy hierarchy;
     const uint32_t *drained; /* by nodeset */
 };
 
@@ -47,7 +47,7 @@ struct variant {
     bool uses_quotas; /* the policy is `quota`; under others nothing counts as borrowed or lent */
     bool idle_resource_sharing;
 
-    struct roster roster;
+    struct hierarchy hierarchy;
     const struct change *changes; /* by time */
     uint32_t change_count;
 

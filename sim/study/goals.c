@@ -99,15 +99,15 @@ bool gauge_names_team(const struct gauge *gauge)
     return gauge->team && strcmp(gauge->team, "*") != 0;
 }
 
-bool gauge_check_team(const struct gauge *gauge, const struct roster *roster, struct error *error)
+bool gauge_check_team(const struct gauge *gauge, const struct hierarchy *hierarchy, struct error *error)
 {
     if (!gauge_names_team(gauge))
         return true;
     struct suggestion suggestion = {.typed = gauge->team};
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        if (strcmp(roster->teams[i].holder.name, gauge->team) == 0)
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        if (strcmp(hierarchy->teams[i].holder.name, gauge->team) == 0)
             return true;
-        suggestion_offer(&suggestion, roster->teams[i].holder.name);
+        suggestion_offer(&suggestion, hierarchy->teams[i].holder.name);
     }
     return refuse_unknown(gauge, "team", suggestion, "name one of the scenario or its trace, or * for all", error);
 }

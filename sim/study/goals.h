@@ -35,8 +35,8 @@ bool goals_parse(const struct scenario *scenario, struct arena *arena, struct go
 
 bool gauge_names_team(const struct gauge *gauge);
 
-/* Refuses a team that the roster lacks. */
-bool gauge_check_team(const struct gauge *gauge, const struct roster *roster, struct error *error);
+/* Refuses a team that the hierarchy lacks. */
+bool gauge_check_team(const struct gauge *gauge, const struct hierarchy *hierarchy, struct error *error);
 
 /* Under "*", a team for which the measure has no meaning, such as the wait of no jobs, is passed over. */
 struct reading gauge_read(const struct gauge *gauge, const struct comparison *comparison, uint32_t variant);

@@ -42,7 +42,7 @@ static bool check_teams_of_goals(struct study *study, struct error *error)
     struct variant *variant = plan_resolve(&study->plan, study->plan.compared.baseline, NULL, error);
     bool sound = variant && shelf_jobs(&study->shelf, variant, 1, &jobs, error);
     for (size_t i = 0; sound && i < study->goals.count; i++)
-        sound = gauge_check_team(&study->goals.items[i].gauge, &variant->roster, error);
+        sound = gauge_check_team(&study->goals.items[i].gauge, &variant->hierarchy, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
     return sound;

@@ -196,7 +196,7 @@ static bool passes_quota(const struct simulated *run, const struct attempt_recor
 {
     const struct records *records = run->records;
     const uint32_t team = records->requests[run->trace->jobs.items[begun->job].request].team;
-    const struct quota_holder *holder = &run->variant->roster.teams[team].holder;
+    const struct quota_holder *holder = &run->variant->hierarchy.teams[team].holder;
     int64_t gpus = 0;
     EACH (attempt, records->attempts)
         if (attempt->start <= begun->start && attempt->end > begun->start && attempt->types == begun->types &&
@@ -211,7 +211,7 @@ static bool passes_quota(const struct simulated *run, const struct attempt_recor
 static const char *check_quotas(const struct simulated *run)
 {
     const struct accounts *accounts = run->records->accounts;
-    const uint32_t team_count = run->variant->roster.team_count;
+    const uint32_t team_count = run->variant->hierarchy.team_count;
     EACH (attempt, run->records->attempts)
         if (run->variant->uses_quotas && passes_quota(run, attempt))
             return "a team passes its quota and borrow limit, or spans types";

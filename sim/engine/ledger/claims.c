@@ -28,7 +28,7 @@ struct claims *claims_create(const struct run_request *request, const struct rec
     struct claims *claims = malloc(sizeof *claims);
     if (!claims)
         return NULL;
-    const uint32_t team_count = request->variant->roster.team_count;
+    const uint32_t team_count = request->variant->hierarchy.team_count;
     *claims = (struct claims){.variant = request->variant,
                               .records = records,
                               .loans = loans,
@@ -89,23 +89,23 @@ static bool has_claim(const struct claims *claims, uint32_t team, const struct q
     return false;
 }
 
-static uint32_t claimed_type(const struct claims *claims, uint32_t team, const struct roster *roster)
+static uint32_t claimed_type(const struct claims *claims, uint32_t team, const struct hierarchy *hierarchy)
 {
-    if (!roster || claims->teams[team].waiting == ORDERED_EMPTY)
+    if (!hierarchy || claims->teams[team].waiting == ORDERED_EMPTY)
         return SIM_NONE;
-    const struct quota_holder *terms = &roster->teams[team].holder;
+    const struct quota_holder *terms = &hierarchy->teams[team].holder;
     for (uint32_t i = 0; i < terms->quota_count; i++)
         if (has_claim(claims, team, &terms->quotas[i]))
             return terms->quotas[i].type;
     return SIM_NONE;
 }
 
-void claims_review(struct claims *claims, sim_time now, uint32_t team, const struct roster *roster)
+void claims_review(struct claims *claims, sim_time now, uint32_t team, const struct hierarchy *hierarchy)
 {
     struct claimant *claimant = &claims->teams[team];
     if (claimant->type != SIM_NONE)
         claimant->waited += loans_clock(claims->loans, now, team, claimant->type) - claimant->clock_since;
-    claimant->type = claimed_type(claims, team, roster);
+    claimant->type = claimed_type(claims, team, hierarchy);
     if (claimant->type != SIM_NONE) {
         claimant->clock_since = loans_clock(claims->loans, now, team, claimant->type);
     } else if (claimant->waited) {

@@ -14,7 +14,7 @@ void claims_destroy(struct claims *claims); /* accepts NULL */
 /* False when out of memory. */
 bool claims_waiting(struct claims *claims, uint32_t request, int sign);
 
-/* After the team's use or waiting jobs changed. With a NULL roster, ends its claim. */
-void claims_review(struct claims *claims, sim_time now, uint32_t team, const struct roster *roster);
+/* After the team's use or waiting jobs changed. With a NULL hierarchy, ends its claim. */
+void claims_review(struct claims *claims, sim_time now, uint32_t team, const struct hierarchy *hierarchy);
 
 #endif

@@ -24,7 +24,7 @@ struct integrals {
     sim_time until;
 };
 
-enum notice_kind { NOTICE_WAITING, NOTICE_NODES, NOTICE_ROSTER };
+enum notice_kind { NOTICE_WAITING, NOTICE_NODES, NOTICE_HIERARCHY };
 
 /* A change other than an attempt's. */
 struct notice {
@@ -32,7 +32,7 @@ struct notice {
     enum notice_kind kind;
     uint32_t subject; /* a request or a type */
     int32_t count;
-    const struct roster *roster;
+    const struct hierarchy *hierarchy;
 };
 
 struct ledger {
@@ -43,7 +43,7 @@ struct ledger {
     bool failed;
 
     sim_time now; /* never before the warm-up's end, so that nothing earlier adds up */
-    const struct roster *roster;
+    const struct hierarchy *hierarchy;
     int64_t capacity;
     struct gauge *gauges;
     uint32_t *changed_teams, changed_count;
@@ -75,7 +75,7 @@ static struct integrals integrals_at(const struct ledger *ledger, uint32_t team,
 static void take_samples(const struct ledger *ledger, sim_time at)
 {
     struct levels *samples = series_next(&ledger->series);
-    for (uint32_t team = 0; team < ledger->roster->team_count; team++) {
+    for (uint32_t team = 0; team < ledger->hierarchy->team_count; team++) {
         const struct integrals integrals = integrals_at(ledger, team, at);
         samples[team] = (struct levels){{0}};
         for (int level = 0; level < OWN_LEVELS; level++)
@@ -100,7 +100,7 @@ static void advance(struct ledger *ledger, sim_time now)
             dues_set_demand(ledger->dues, team,
                             gauge->levels[LEVEL_USED + resource] + gauge->levels[LEVEL_QUEUED + resource]);
         if (ledger->claims)
-            claims_review(ledger->claims, ledger->now, team, ledger->roster);
+            claims_review(ledger->claims, ledger->now, team, ledger->hierarchy);
     }
     if (ledger->dues)
         dues_advance(ledger->dues, now);
@@ -124,16 +124,16 @@ static inline int64_t *touch(struct ledger *ledger, uint32_t team)
 
 static void end_claims(struct ledger *ledger)
 {
-    for (uint32_t team = 0; ledger->claims && team < ledger->roster->team_count; team++)
+    for (uint32_t team = 0; ledger->claims && team < ledger->hierarchy->team_count; team++)
         claims_review(ledger->claims, ledger->now, team, NULL);
 }
 
-static void apply_roster(struct ledger *ledger, const struct roster *roster)
+static void apply_hierarchy(struct ledger *ledger, const struct hierarchy *hierarchy)
 {
     end_claims(ledger);
-    ledger->roster = roster;
-    for (uint32_t team = 0; team < roster->team_count; team++) {
-        const struct quota_holder *terms = &roster->teams[team].holder;
+    ledger->hierarchy = hierarchy;
+    for (uint32_t team = 0; team < hierarchy->team_count; team++) {
+        const struct quota_holder *terms = &hierarchy->teams[team].holder;
         int64_t *levels = touch(ledger, team);
         for (int r = 0; r < ACCOUNTED_RESOURCES; r++)
             levels[LEVEL_QUOTA + r] = total_quota(ledger->variant, terms, r);
@@ -143,7 +143,7 @@ static void apply_roster(struct ledger *ledger, const struct roster *roster)
     if (ledger->dues)
         dues_set_terms(ledger->dues, ledger->quotas, ledger->weights);
     if (ledger->loans)
-        loans_roster(ledger->loans, ledger->now, roster);
+        loans_hierarchy(ledger->loans, ledger->now, hierarchy);
 }
 
 static void apply_waiting(struct ledger *ledger, uint32_t request, int sign)
@@ -174,7 +174,7 @@ static inline void apply(struct ledger *ledger, const struct notice *notice)
     else if (notice->kind == NOTICE_NODES)
         apply_nodes(ledger, notice->subject, notice->count);
     else
-        apply_roster(ledger, notice->roster);
+        apply_hierarchy(ledger, notice->hierarchy);
 }
 
 static void apply_held(struct ledger *ledger, sim_time until)
@@ -204,10 +204,10 @@ void ledger_nodes(struct ledger *ledger, sim_time now, uint32_t type, int32_t co
         receive(ledger, (struct notice){.at = now, .kind = NOTICE_NODES, .subject = type, .count = count});
 }
 
-void ledger_roster(struct ledger *ledger, sim_time now, const struct roster *roster)
+void ledger_hierarchy(struct ledger *ledger, sim_time now, const struct hierarchy *hierarchy)
 {
     if (ledger->follows_levels)
-        receive(ledger, (struct notice){.at = now, .kind = NOTICE_ROSTER, .roster = roster});
+        receive(ledger, (struct notice){.at = now, .kind = NOTICE_HIERARCHY, .hierarchy = hierarchy});
 }
 
 static void apply_attempt(struct ledger *ledger, sim_time now, const struct ledger_attempt *attempt, int sign)
@@ -258,14 +258,14 @@ static bool open_accounts(struct ledger *ledger, const struct run_request *reque
     if (!records->accounts)
         return false;
     records->accounts->resource = scarce_resource(request->trace, records);
-    records->accounts->teams = arena_array(&records->arena, ledger->roster->team_count, sizeof(struct team_account));
+    records->accounts->teams = arena_array(&records->arena, ledger->hierarchy->team_count, sizeof(struct team_account));
     ledger->usage = usage_create(request, records->accounts);
     return records->accounts->teams && ledger->usage;
 }
 
 static bool begin_timeline(struct ledger *ledger, const struct trace *trace)
 {
-    const uint32_t teams = ledger->roster->team_count;
+    const uint32_t teams = ledger->hierarchy->team_count;
     ledger->integrals = arena_array(&ledger->arena, teams, sizeof *ledger->integrals);
     sim_time at_least = trace->jobs.count ? trace->jobs.items[trace->jobs.count / 2].submit : 0;
     if (at_least > ledger->variant->until)
@@ -276,7 +276,7 @@ static bool begin_timeline(struct ledger *ledger, const struct trace *trace)
 static bool create_optional_parts(struct ledger *ledger, const struct run_request *request)
 {
     struct arena *arena = &ledger->arena;
-    const uint32_t teams = ledger->roster->team_count;
+    const uint32_t teams = ledger->hierarchy->team_count;
     const bool traces_loans = request->details & DETAIL_BORROWING;
     if (teams > 1 && !(ledger->dues = dues_create(arena, teams, ledger->now)))
         return false;
@@ -301,13 +301,13 @@ struct ledger *ledger_create(const struct run_request *request, struct records *
         return NULL;
     ledger->variant = request->variant;
     ledger->records = records;
-    ledger->roster = &request->variant->roster;
+    ledger->hierarchy = &request->variant->hierarchy;
     ledger->now = request->variant->warmup;
     if (!open_accounts(ledger, request) || !create_optional_parts(ledger, request)) {
         ledger_destroy(ledger);
         return NULL;
     }
-    apply_roster(ledger, ledger->roster);
+    apply_hierarchy(ledger, ledger->hierarchy);
     return ledger;
 }
 
@@ -329,7 +329,7 @@ bool ledger_close(struct ledger *ledger)
     apply_held(ledger, records->end);
     advance(ledger, records->end);
     end_claims(ledger);
-    for (uint32_t team = 0; team < ledger->roster->team_count; team++)
+    for (uint32_t team = 0; team < ledger->hierarchy->team_count; team++)
         close_team(ledger, team);
     if (ledger->integrals) {
         take_samples(ledger, ledger->now);

@@ -37,7 +37,7 @@ void ledger_attempt_ended(struct ledger *ledger, sim_time now, const struct ledg
 /* Nodes of a type became ready (above 0) or went away (below). */
 void ledger_nodes(struct ledger *ledger, sim_time now, uint32_t type, int32_t count);
 
-void ledger_roster(struct ledger *ledger, sim_time now, const struct roster *roster);
+void ledger_hierarchy(struct ledger *ledger, sim_time now, const struct hierarchy *hierarchy);
 
 /* Sets records->accounts, in the records' arena. records->end is set, and is earlier than the last call if nodes
  * changed or jobs waited in vain after the last job's end. Returns false if memory ran out at any point. */

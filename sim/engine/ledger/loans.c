@@ -205,11 +205,11 @@ static void withdraw_all(struct loans *loans, sim_time now)
     }
 }
 
-static uint32_t root_above(const struct roster *roster, uint32_t cohort)
+static uint32_t root_above(const struct hierarchy *hierarchy, uint32_t cohort)
 {
-    while (cohort != SIM_NONE && roster->cohorts[cohort].cohort != SIM_NONE)
-        cohort = roster->cohorts[cohort].cohort;
-    return cohort == SIM_NONE ? roster->cohort_count : cohort;
+    while (cohort != SIM_NONE && hierarchy->cohorts[cohort].cohort != SIM_NONE)
+        cohort = hierarchy->cohorts[cohort].cohort;
+    return cohort == SIM_NONE ? hierarchy->cohort_count : cohort;
 }
 
 static void grant_quotas(struct loans *loans, uint32_t holder, const struct quota_holder *terms, bool may_lend)
@@ -232,20 +232,20 @@ static void grant_quotas(struct loans *loans, uint32_t holder, const struct quot
     }
 }
 
-void loans_roster(struct loans *loans, sim_time now, const struct roster *roster)
+void loans_hierarchy(struct loans *loans, sim_time now, const struct hierarchy *hierarchy)
 {
     withdraw_all(loans, now);
     loans->sharing_root = SIM_NONE;
-    for (uint32_t team = 0; team < roster->team_count; team++) {
-        const struct quota_holder *terms = &roster->teams[team].holder;
-        loans->roots[team] = root_above(roster, terms->cohort);
+    for (uint32_t team = 0; team < hierarchy->team_count; team++) {
+        const struct quota_holder *terms = &hierarchy->teams[team].holder;
+        loans->roots[team] = root_above(hierarchy, terms->cohort);
         grant_quotas(loans, team, terms, terms->cohort != SIM_NONE);
     }
-    for (uint32_t cohort = 0; cohort < roster->cohort_count; cohort++) {
-        const uint32_t root = root_above(roster, cohort);
+    for (uint32_t cohort = 0; cohort < hierarchy->cohort_count; cohort++) {
+        const uint32_t root = root_above(hierarchy, cohort);
         loans->roots[loans->team_count + cohort] = root;
-        grant_quotas(loans, loans->team_count + cohort, &roster->cohorts[cohort], true);
-        if (loans->variant->idle_resource_sharing && !strcmp(roster->cohorts[cohort].name, DEFAULT_COHORT))
+        grant_quotas(loans, loans->team_count + cohort, &hierarchy->cohorts[cohort], true);
+        if (loans->variant->idle_resource_sharing && !strcmp(hierarchy->cohorts[cohort].name, DEFAULT_COHORT))
             loans->sharing_root = root;
     }
     for (struct good good = {0}; good.type < loans->variant->type_count; good.type++) {
@@ -262,13 +262,13 @@ struct loans *loans_create(struct arena *arena, const struct variant *variant, b
     struct loans *loans = arena_array(arena, 1, sizeof *loans);
     if (!loans)
         return NULL;
-    const struct roster *roster = &variant->roster;
+    const struct hierarchy *hierarchy = &variant->hierarchy;
     const size_t types = variant->type_count;
     *loans = (struct loans){.variant = variant,
                             .arena = arena,
-                            .team_count = roster->team_count,
-                            .first_unallocated = roster->team_count + roster->cohort_count,
-                            .root_count = roster->cohort_count + 1,
+                            .team_count = hierarchy->team_count,
+                            .first_unallocated = hierarchy->team_count + hierarchy->cohort_count,
+                            .root_count = hierarchy->cohort_count + 1,
                             .sharing_root = SIM_NONE,
                             .keeps_pairs = keeps_pairs};
     loans->holder_count = loans->first_unallocated + loans->root_count;

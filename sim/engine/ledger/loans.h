@@ -16,7 +16,7 @@ struct loans *loans_create(struct arena *arena, const struct variant *variant, b
 /* Times never go back. */
 void loans_use(struct loans *loans, sim_time now, uint32_t team, uint32_t type, const int64_t *amounts, int sign);
 void loans_nodes(struct loans *loans, sim_time now, uint32_t type, int32_t count);
-void loans_roster(struct loans *loans, sim_time now, const struct roster *roster);
+void loans_hierarchy(struct loans *loans, sim_time now, const struct hierarchy *hierarchy);
 
 /* Adds a team's integrals up to `now`, in thousandths times milliseconds, to both arrays of ACCOUNTED_RESOURCES. */
 void loans_totals(const struct loans *loans, sim_time now, uint32_t team, double *borrowed, double *lent);
@@ -27,7 +27,7 @@ const int64_t *loans_used(const struct loans *loans, uint32_t team, uint32_t typ
 /* Whether the team offers some of its quota on the type: GPUs if the type has any, else CPUs. */
 bool loans_offers(const struct loans *loans, uint32_t team, uint32_t type);
 
-/* A clock that runs while some of that resource is borrowed in the team's pool. A new roster may change the pool. */
+/* A clock that runs while some of that resource is borrowed in the team's pool. A new hierarchy may change the pool. */
 sim_time loans_clock(const struct loans *loans, sim_time now, uint32_t team, uint32_t type);
 
 /* Fills in accounts->loans from `arena`. False if memory ran out at any point. */

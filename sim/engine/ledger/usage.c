@@ -22,7 +22,7 @@ struct usage *usage_create(const struct run_request *request, struct accounts *a
     usage->accounts = accounts;
     usage->counts_evictions = request->details & DETAIL_BORROWING;
     usage->first_slot = arena_array(&usage->arena, variant->nodeset_count + 1, sizeof *usage->first_slot);
-    usage->rows = arena_array(&usage->arena, variant->roster.team_count, sizeof(struct spending *));
+    usage->rows = arena_array(&usage->arena, variant->hierarchy.team_count, sizeof(struct spending *));
     if (!usage->first_slot || !usage->rows) {
         usage_destroy(usage);
         return NULL;
@@ -140,7 +140,7 @@ static size_t list_entries(const struct usage *usage, struct spending_entry *ent
 {
     const struct variant *variant = usage->variant;
     size_t count = 0;
-    for (uint32_t team = 0; team < variant->roster.team_count; team++) {
+    for (uint32_t team = 0; team < variant->hierarchy.team_count; team++) {
         const struct spending *sum = usage->rows[team];
         for (uint32_t nodeset = 0; sum && nodeset < variant->nodeset_count; nodeset++) {
             for (uint32_t place = 0; place < variant->nodesets[nodeset].type_count; place++, sum++) {

@@ -68,8 +68,8 @@ static void fill_cluster(struct importer *importer, const struct variant *varian
 void propose_workloads(struct importer *importer, const struct variant *variant)
 {
     uint32_t filled = 0;
-    for (uint32_t i = 0; variant->uses_quotas && i < variant->roster.team_count && filled < MOST_EXAMPLE_TEAMS; i++)
-        filled += fill_quota(importer, variant, &variant->roster.teams[i].holder);
+    for (uint32_t i = 0; variant->uses_quotas && i < variant->hierarchy.team_count && filled < MOST_EXAMPLE_TEAMS; i++)
+        filled += fill_quota(importer, variant, &variant->hierarchy.teams[i].holder);
     if (!filled)
         fill_cluster(importer, variant);
     import_note(importer, NOTE_ASSUMED, (struct where){0},
@@ -83,10 +83,10 @@ static void add_variant(struct importer *importer, const char *name, const char 
     outline_replace(&importer->outline, variant, path, variant->where, value);
 }
 
-static bool anyone_borrows(const struct roster *roster)
+static bool anyone_borrows(const struct hierarchy *hierarchy)
 {
-    for (uint32_t i = 0; i < roster->team_count; i++)
-        if (roster->teams[i].strategy == STRATEGY_LEND_AND_BORROW)
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        if (hierarchy->teams[i].strategy == STRATEGY_LEND_AND_BORROW)
             return true;
     return false;
 }
@@ -95,9 +95,9 @@ void propose_variant(struct importer *importer, const struct variant *variant)
 {
     const char *scheduler = section_text(settings_section(&variant->settings, "slurm", NULL), "SchedulerType");
     const bool is_slurm = strcmp(variant->policy->name, "slurm") == 0;
-    if (variant->uses_quotas && anyone_borrows(&variant->roster))
+    if (variant->uses_quotas && anyone_borrows(&variant->hierarchy))
         add_variant(importer, "no-borrowing", "team.*.strategy", "dont_lend");
-    else if (variant->uses_quotas && variant->roster.team_count)
+    else if (variant->uses_quotas && variant->hierarchy.team_count)
         add_variant(importer, "borrowing", "team.*.strategy", "lend_and_borrow");
     else if (is_slurm && strcmp(scheduler, "sched/builtin") == 0)
         add_variant(importer, "backfill", "slurm.SchedulerType", "sched/backfill");

@@ -69,10 +69,10 @@ static bool resolve_again(struct resolver *resolver, const struct section *secti
 /* Turns the state before an event, in *change, into the state after it. */
 static bool advance(struct resolver *resolver, const struct draft *draft, struct change *change)
 {
-    const struct roster *roster = &change->roster;
+    const struct hierarchy *hierarchy = &change->hierarchy;
     const struct next_state next = {
-        arena_copy(resolver->arena, roster->teams, roster->team_count, sizeof *roster->teams),
-        arena_copy(resolver->arena, roster->cohorts, roster->cohort_count, sizeof *roster->cohorts),
+        arena_copy(resolver->arena, hierarchy->teams, hierarchy->team_count, sizeof *hierarchy->teams),
+        arena_copy(resolver->arena, hierarchy->cohorts, hierarchy->cohort_count, sizeof *hierarchy->cohorts),
         arena_copy(resolver->arena, change->drained, resolver->variant->nodeset_count, sizeof *change->drained)};
     if (!next.teams || !next.cohorts || !next.drained)
         return error_no_memory(resolver->error);
@@ -86,8 +86,8 @@ static bool advance(struct resolver *resolver, const struct draft *draft, struct
             return false;
         teams_before += strcmp(written->kind->name, "team") == 0;
     }
-    change->roster.teams = next.teams;
-    change->roster.cohorts = next.cohorts;
+    change->hierarchy.teams = next.teams;
+    change->hierarchy.cohorts = next.cohorts;
     change->drained = next.drained;
     return true;
 }
@@ -105,7 +105,8 @@ static int earliest_first(const void *left, const void *right)
 static bool check_events(const struct variant *variant, const struct section *const *events, uint32_t count,
                          struct error *error)
 {
-    const size_t size = (size_t)variant->roster.team_count + variant->roster.cohort_count + variant->nodeset_count;
+    const size_t size =
+        (size_t)variant->hierarchy.team_count + variant->hierarchy.cohort_count + variant->nodeset_count;
     if (count > MOST_EVENTS || size * count > MOST_EVENT_STATES)
         return error_at(error, events[0]->where,
                         "too many events: the limit is %d, and %d for events times teams, cohorts and nodesets",
@@ -131,7 +132,7 @@ bool resolve_events(struct resolver *resolver, struct draft *draft)
     qsort(events, count, sizeof(const struct section *), earliest_first);
     for (uint32_t i = 0; i < variant->nodeset_count; i++)
         drained[i] = variant->nodesets[i].drained;
-    struct change state = {.roster = variant->roster, .drained = drained};
+    struct change state = {.hierarchy = variant->hierarchy, .drained = drained};
     for (uint32_t i = 0; i < count; i++) {
         state.name = events[i]->name;
         state.at = section_duration(events[i], "at");

@@ -114,8 +114,8 @@ static bool resolve_scheduler(struct resolver *resolver, const struct key_table 
     const struct setting *policy = section_setting(section, "policy");
     const struct setting *classes = section_setting(section, "priority_classes");
     const char *fallback = "easy";
-    for (uint32_t i = 0; i < variant->roster.team_count; i++)
-        if (variant->roster.teams[i].holder.quota_count)
+    for (uint32_t i = 0; i < variant->hierarchy.team_count; i++)
+        if (variant->hierarchy.teams[i].holder.quota_count)
             fallback = "quota";
     variant->policy = key_table_policy(table, policy ? policy->text : fallback, policy ? policy->where : section->where,
                                        resolver->error);
@@ -144,7 +144,7 @@ bool resolve_variant(struct variant *variant, struct draft *draft, struct warnin
     struct resolver resolver = {.variant = variant, .arena = &variant->arena, .warnings = warnings, .error = error};
     const bool resolved = resolve_scenario(&resolver, draft->path) && resolve_instances(&resolver) &&
                           resolve_computes(&resolver) && resolve_nodesets(&resolver) && resolve_partitions(&resolver) &&
-                          resolve_roster(&resolver) && resolve_scheduler(&resolver, draft->table) &&
+                          resolve_hierarchy(&resolver) && resolve_scheduler(&resolver, draft->table) &&
                           resolve_events(&resolver, draft) && keep_types(&resolver);
     names_free(&resolver.type_names);
     names_free(&resolver.cohort_names);

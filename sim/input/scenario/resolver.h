@@ -24,7 +24,7 @@ struct resolver {
     VECTOR(struct known_type *) known_types; /* by type_names */
     bool knows_all_types;
     VECTOR(struct instance_type) types;
-    struct names cohort_names; /* with the roster's indices */
+    struct names cohort_names; /* with the hierarchy's indices */
 };
 
 /* Zeroed items in the variant's arena, or NULL with the error set. */
@@ -56,8 +56,8 @@ bool resolve_computes(struct resolver *resolver);
 bool resolve_nodesets(struct resolver *resolver);
 bool resolve_partitions(struct resolver *resolver);
 
-/* roster.c. The last two resolve a section whose cohort or parent is already among cohort_names. */
-bool resolve_roster(struct resolver *resolver);
+/* hierarchy.c. The last two resolve a section whose cohort or parent is already among cohort_names. */
+bool resolve_hierarchy(struct resolver *resolver);
 bool resolve_team(struct resolver *resolver, const struct section *section, struct team *out);
 bool resolve_cohort(struct resolver *resolver, const struct section *section, struct quota_holder *out);
 

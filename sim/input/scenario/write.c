@@ -192,7 +192,7 @@ bool scenario_write_resolved(const struct scenario *scenario, struct text *out, 
         const struct section *section = &base->settings.sections[i];
         write_full_section(out, base, section, &use);
         if (strcmp(section->kind, "team") == 0)
-            write_quota_notes(out, base, &base->roster.teams[team++].holder);
+            write_quota_notes(out, base, &base->hierarchy.teams[team++].holder);
     }
     if (!out->failed)
         write_studies(out, scenario, &use);

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct quota_holder *holder_of(const struct roster *roster, uint32_t index)
+static const struct quota_holder *holder_of(const struct hierarchy *hierarchy, uint32_t index)
 {
-    if (index < roster->team_count)
-        return &roster->teams[index].holder;
-    index -= roster->team_count;
-    return index < roster->cohort_count ? &roster->cohorts[index] : NULL;
+    if (index < hierarchy->team_count)
+        return &hierarchy->teams[index].holder;
+    index -= hierarchy->team_count;
+    return index < hierarchy->cohort_count ? &hierarchy->cohorts[index] : NULL;
 }
 
-static void note_flavors(struct books *books, const struct roster *roster)
+static void note_flavors(struct books *books, const struct hierarchy *hierarchy)
 {
-    for (uint32_t i = 0; i < roster->team_count + roster->cohort_count; i++) {
-        const struct quota_holder *holder = holder_of(roster, i);
+    for (uint32_t i = 0; i < hierarchy->team_count + hierarchy->cohort_count; i++) {
+        const struct quota_holder *holder = holder_of(hierarchy, i);
         for (uint32_t q = 0; q < holder->quota_count; q++) {
             const uint32_t type = holder->quotas[q].type;
             if (books->type_flavors[type] == SIM_NONE) {
@@ -33,9 +33,9 @@ bool books_list_flavors(struct books *books, struct sim *sim, const struct varia
         return false;
     for (uint32_t type = 0; type < variant->type_count; type++)
         books->type_flavors[type] = SIM_NONE;
-    note_flavors(books, &variant->roster);
+    note_flavors(books, &variant->hierarchy);
     for (uint32_t i = 0; i < variant->change_count; i++)
-        note_flavors(books, &variant->changes[i].roster);
+        note_flavors(books, &variant->changes[i].hierarchy);
     return true;
 }
 
@@ -81,13 +81,13 @@ static int compare_cohorts(const void *left, const void *right)
 
 bool books_open(struct books *books, struct sim *sim, const struct variant *variant, unsigned counted)
 {
-    const struct roster *roster = &variant->roster;
+    const struct hierarchy *hierarchy = &variant->hierarchy;
     for (enum sim_resource resource = 0; resource < SIM_RESOURCES; resource++)
         if (counted >> resource & 1)
             books->counted[books->resource_count++] = resource;
     books->cell_count = books->flavor_count * books->resource_count;
-    books->team_count = roster->team_count;
-    books->member_count = roster->team_count + roster->cohort_count;
+    books->team_count = hierarchy->team_count;
+    books->member_count = hierarchy->team_count + hierarchy->cohort_count;
     const size_t room = (size_t)books->member_count + 1;
     books->members = sim_allocate(sim, room, sizeof(struct member));
     books->cohorts = sim_allocate(sim, room - books->team_count, sizeof(struct member *));
@@ -98,7 +98,7 @@ bool books_open(struct books *books, struct sim *sim, const struct variant *vari
         return false;
 
     for (uint32_t i = 0; i < room; i++) {
-        const struct quota_holder *holder = holder_of(roster, i);
+        const struct quota_holder *holder = holder_of(hierarchy, i);
         books->members[i] = (struct member){.cells = cells + (size_t)i * books->cell_count, .index = i};
         if (holder && holder->cohort != SIM_NONE)
             books->members[i].parent = &books->members[books->team_count + holder->cohort];
@@ -152,7 +152,7 @@ static void sum_lendable(struct books *books)
     }
 }
 
-void books_load(struct books *books, const struct roster *roster)
+void books_load(struct books *books, const struct hierarchy *hierarchy)
 {
     for (uint32_t at = 0; at < books->cell_count; at++) {
         books->allocated[at] = books->pool[at] = 0;
@@ -162,9 +162,9 @@ void books_load(struct books *books, const struct roster *roster)
         }
     }
     for (uint32_t i = 0; i < books->team_count; i++)
-        load_member(books, &books->members[i], holder_of(roster, i));
+        load_member(books, &books->members[i], holder_of(hierarchy, i));
     for (uint32_t i = 0; i < books->cohort_count; i++)
-        load_member(books, books->cohorts[i], holder_of(roster, books->cohorts[i]->index));
+        load_member(books, books->cohorts[i], holder_of(hierarchy, books->cohorts[i]->index));
     sum_lendable(books);
 }
 

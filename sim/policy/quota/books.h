@@ -19,7 +19,7 @@ struct cell {
 struct member {
     struct member *parent, *root;
     struct cell *cells;
-    uint32_t index;  /* teams first, as in the roster */
+    uint32_t index;  /* teams first, as in the hierarchy */
     uint32_t height; /* 0 for a team */
     double weight;
     int64_t borrowed[SIM_RESOURCES]; /* over all flavors */
@@ -48,7 +48,7 @@ bool books_list_flavors(struct books *books, struct sim *sim, const struct varia
 bool books_open(struct books *books, struct sim *sim, const struct variant *variant, unsigned counted);
 
 /* Takes over quotas, limits and weights, keeping what teams use. The pool is empty afterwards. */
-void books_load(struct books *books, const struct roster *roster);
+void books_load(struct books *books, const struct hierarchy *hierarchy);
 
 /* Makes the pool of a flavor what `capacity` holds beyond all quotas. Returns whether that changed it. */
 bool books_set_capacity(struct books *books, uint32_t flavor, const struct sim_amounts *capacity);

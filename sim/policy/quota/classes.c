@@ -66,9 +66,9 @@ static bool copy_demands(struct quota_run *run, struct job_class *class)
     return true;
 }
 
-static bool is_within_reach(const struct books *books, const struct roster *roster, const struct job_class *class)
+static bool is_within_reach(const struct books *books, const struct hierarchy *hierarchy, const struct job_class *class)
 {
-    const struct quota_holder *holder = &roster->teams[class->team].holder;
+    const struct quota_holder *holder = &hierarchy->teams[class->team].holder;
     for (uint32_t q = 0; q < holder->quota_count; q++) {
         const uint32_t flavor = books->type_flavors[holder->quotas[q].type];
         const int64_t *amounts = class->demand[flavor];
@@ -81,11 +81,11 @@ static bool is_within_reach(const struct books *books, const struct roster *rost
     return false;
 }
 
-/* Marks the classes that a roster, which holds until then, could admit. Returns whether any is still unmarked. */
-static bool mark_viable(struct quota_run *run, const struct roster *roster, sim_time until)
+/* Marks the classes that a hierarchy, which holds until then, could admit. Returns whether any is still unmarked. */
+static bool mark_viable(struct quota_run *run, const struct hierarchy *hierarchy, sim_time until)
 {
     struct books *books = &run->books;
-    books_load(books, roster);
+    books_load(books, hierarchy);
     for (uint32_t flavor = 0; books->pool_holder && flavor < books->flavor_count; flavor++) {
         const struct sim_amounts most = resources_at_most(inspect_variant(run->sim), books->flavor_types[flavor]);
         books_set_capacity(books, flavor, &most);
@@ -93,7 +93,7 @@ static bool mark_viable(struct quota_run *run, const struct roster *roster, sim_
     bool any_left = false;
     for (size_t i = 0; i < run->distinct_classes.count; i++) {
         struct job_class *class = run->distinct_classes.items[i];
-        if (!class->viable_until && is_within_reach(books, roster, class))
+        if (!class->viable_until && is_within_reach(books, hierarchy, class))
             class->viable_until = until;
         any_left |= !class->viable_until;
     }
@@ -108,8 +108,8 @@ bool classes_measure(struct quota_run *run)
     const struct variant *variant = inspect_variant(run->sim);
     sim_time until = SIM_NEVER;
     for (uint32_t i = variant->change_count; i-- > 0; until = variant->changes[i].at)
-        if (variant->changes[i].at < until && !mark_viable(run, &variant->changes[i].roster, until))
+        if (variant->changes[i].at < until && !mark_viable(run, &variant->changes[i].hierarchy, until))
             return true;
-    mark_viable(run, &variant->roster, until);
+    mark_viable(run, &variant->hierarchy, until);
     return true;
 }

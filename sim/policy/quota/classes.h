@@ -7,7 +7,7 @@
 /* Needs the books' flavors. */
 bool classes_form(struct quota_run *run);
 
-/* With the books open, works out what each class asks for and until when it can be admitted. Leaves any roster
+/* With the books open, works out what each class asks for and until when it can be admitted. Leaves any hierarchy
  * loaded. */
 bool classes_measure(struct quota_run *run);
 

@@ -93,11 +93,11 @@ static void write_amount(const struct subject *subject, const char *before, int6
 
 static void write_member(const struct subject *subject, const struct member *member)
 {
-    const struct roster *roster = subject->run->roster;
-    if (member->index < roster->team_count)
-        text_printf(subject->text, "team %s", roster->teams[member->index].holder.name);
+    const struct hierarchy *hierarchy = subject->run->hierarchy;
+    if (member->index < hierarchy->team_count)
+        text_printf(subject->text, "team %s", hierarchy->teams[member->index].holder.name);
     else
-        text_printf(subject->text, "cohort %s", roster->cohorts[member->index - roster->team_count].name);
+        text_printf(subject->text, "cohort %s", hierarchy->cohorts[member->index - hierarchy->team_count].name);
 }
 
 static void write_limit(const struct subject *subject, const struct member *limiter)

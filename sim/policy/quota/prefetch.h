@@ -10,7 +10,7 @@ enum { PREFETCH_FROM_TEAMS = 256, PREFETCHED_BANDS = 4, JOBS_AHEAD = 4 };
 /* Call at each arrival. The nearer a coming job is, the more pointers are followed for it. */
 ONLY_PREFETCHES void prefetch_coming_jobs(const struct quota_run *run, sim_job job)
 {
-    if (run->roster->team_count < PREFETCH_FROM_TEAMS || sim_job_count(run->sim) - job <= JOBS_AHEAD)
+    if (run->hierarchy->team_count < PREFETCH_FROM_TEAMS || sim_job_count(run->sim) - job <= JOBS_AHEAD)
         return;
     const struct job *jobs = &run->jobs[job];
     __builtin_prefetch(&run->classes[jobs[JOBS_AHEAD].request]);

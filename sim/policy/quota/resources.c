@@ -32,11 +32,11 @@ static void note(struct survey *survey, const struct sim_amounts *amounts)
             compare(&survey->of[later][earlier], amounts->of[earlier], amounts->of[later]);
 }
 
-static void note_roster(struct survey *survey, const struct roster *roster)
+static void note_hierarchy(struct survey *survey, const struct hierarchy *hierarchy)
 {
-    for (uint32_t i = 0; i < roster->team_count + roster->cohort_count; i++) {
+    for (uint32_t i = 0; i < hierarchy->team_count + hierarchy->cohort_count; i++) {
         const struct quota_holder *holder =
-            i < roster->team_count ? &roster->teams[i].holder : &roster->cohorts[i - roster->team_count];
+            i < hierarchy->team_count ? &hierarchy->teams[i].holder : &hierarchy->cohorts[i - hierarchy->team_count];
         for (const struct quota *quota = holder->quotas; quota < holder->quotas + holder->quota_count; quota++) {
             note(survey, &quota->nominal);
             note(survey, &quota->borrow_limit);
@@ -75,9 +75,9 @@ unsigned resources_that_count(const struct quota_run *run)
     const struct variant *variant = inspect_variant(run->sim);
     struct survey survey = {0};
     note_requests(&survey, run);
-    note_roster(&survey, &variant->roster);
+    note_hierarchy(&survey, &variant->hierarchy);
     for (uint32_t i = 0; i < variant->change_count; i++)
-        note_roster(&survey, &variant->changes[i].roster);
+        note_hierarchy(&survey, &variant->changes[i].hierarchy);
     if (variant->idle_resource_sharing)
         note_nodes(&survey, variant);
     unsigned counted = survey.asked ? survey.asked : 1U << SIM_GPU;

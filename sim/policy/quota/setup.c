@@ -67,13 +67,13 @@ static bool open_teams(struct quota_run *run)
     return true;
 }
 
-static void load_roster(struct quota_run *run, const struct roster *roster)
+static void load_hierarchy(struct quota_run *run, const struct hierarchy *hierarchy)
 {
-    run->roster = roster;
-    books_load(&run->books, roster);
-    for (uint32_t i = 0; i < roster->team_count; i++) {
+    run->hierarchy = hierarchy;
+    books_load(&run->books, hierarchy);
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
         struct team_state *team = &run->teams[i];
-        team->rules = &roster->teams[i];
+        team->rules = &hierarchy->teams[i];
         team->flavor_count = team->rules->holder.quota_count;
         for (uint32_t q = 0; q < team->flavor_count; q++)
             team->flavors[q] = run->books.type_flavors[team->rules->holder.quotas[q].type];
@@ -86,9 +86,9 @@ static void load_roster(struct quota_run *run, const struct roster *roster)
 void quota_run_refresh(struct quota_run *run)
 {
     struct books *books = &run->books;
-    bool rules_changed = inspect_roster(run->sim) != run->roster, pool_changed = false;
+    bool rules_changed = inspect_hierarchy(run->sim) != run->hierarchy, pool_changed = false;
     if (rules_changed)
-        load_roster(run, inspect_roster(run->sim));
+        load_hierarchy(run, inspect_hierarchy(run->sim));
     for (uint32_t flavor = 0; flavor < books->flavor_count; flavor++) {
         const bool obtainable = sim_type_obtainable(run->sim, books->flavor_types[flavor]);
         rules_changed |= obtainable != run->obtainable[flavor];
@@ -136,7 +136,7 @@ struct quota_run *quota_run_create(struct sim *sim)
         VECTOR_FREE(run->distinct_classes);
         return NULL;
     }
-    load_roster(run, inspect_roster(sim));
+    load_hierarchy(run, inspect_hierarchy(sim));
     note_change_for_all(run);
     run->cluster_changed = true;
     return run;

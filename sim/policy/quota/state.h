@@ -93,7 +93,7 @@ struct ripening {
 struct quota_run {
     struct sim *sim;
     const struct job *jobs;
-    const struct roster *roster;
+    const struct hierarchy *hierarchy;
     struct quota_options options;
     sim_time now;
 

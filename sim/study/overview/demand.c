@@ -38,9 +38,9 @@ static void write_teams(struct text *out, const struct variant *variant, const s
     table_cells(&table, "team\tjobs that can run\tGPU hours\tCPU hours");
     if (with_load)
         table_cell(&table, "load on its %s quota", main == SIM_GPU ? "GPU" : "CPU");
-    for (uint32_t i = 0; i < variant->roster.team_count; i++) {
-        const double quota = quota_of(variant, &variant->roster.teams[i], main);
-        table_cell(&table, "%s", variant->roster.teams[i].holder.name);
+    for (uint32_t i = 0; i < variant->hierarchy.team_count; i++) {
+        const double quota = quota_of(variant, &variant->hierarchy.teams[i], main);
+        table_cell(&table, "%s", variant->hierarchy.teams[i].holder.name);
         table_cell(&table, "%zu", by_team[i].jobs);
         table_cell(&table, "%.1f", by_team[i].work[SIM_GPU] / SIM_WHOLE / SIM_HOUR);
         table_cell(&table, "%.1f", by_team[i].work[SIM_CPU] / SIM_WHOLE / SIM_HOUR);
@@ -93,7 +93,7 @@ void overview_demand(struct text *out, const struct variant *variant, const stru
                     trace->skipped.items[i].reason);
     if (!count)
         return;
-    struct demand all = {0}, *by_team = calloc(variant->roster.team_count, sizeof *by_team);
+    struct demand all = {0}, *by_team = calloc(variant->hierarchy.team_count, sizeof *by_team);
     if (!by_team) {
         out->failed = true;
         return;

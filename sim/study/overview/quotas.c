@@ -30,8 +30,8 @@ static void add_limit(struct table *table, const struct sim_amounts *limit, cons
 static void add_holder(struct table *table, const struct variant *variant, const struct quota_holder *holder)
 {
     table_cell(table, "%s", holder->name);
-    if (variant->roster.cohort_count > 1)
-        table_cell(table, "%s", holder->cohort == SIM_NONE ? "none" : variant->roster.cohorts[holder->cohort].name);
+    if (variant->hierarchy.cohort_count > 1)
+        table_cell(table, "%s", holder->cohort == SIM_NONE ? "none" : variant->hierarchy.cohorts[holder->cohort].name);
     table_cell(table, "%.10g", holder->weight);
     if (!holder->quota_count)
         table_cells(table, "\tnone\t\t");
@@ -39,7 +39,7 @@ static void add_holder(struct table *table, const struct variant *variant, const
         const struct quota *quota = &holder->quotas[i];
         const struct instance_type *type = &variant->types[quota->type];
         if (i)
-            table_cells(table, variant->roster.cohort_count > 1 ? "\t\t" : "\t");
+            table_cells(table, variant->hierarchy.cohort_count > 1 ? "\t\t" : "\t");
         table_cell(table, "%s", type->name);
         add_amounts(table, &quota->nominal, type);
         add_limit(table, holder->cohort == SIM_NONE ? &NOTHING : &quota->borrow_limit, type);
@@ -47,27 +47,27 @@ static void add_holder(struct table *table, const struct variant *variant, const
     }
 }
 
-static void add_heading(struct table *table, const struct roster *roster, const char *kind)
+static void add_heading(struct table *table, const struct hierarchy *hierarchy, const char *kind)
 {
     table_cell(table, "%s", kind);
-    if (roster->cohort_count > 1)
+    if (hierarchy->cohort_count > 1)
         table_cell(table, "in cohort");
     table_cells(table, "weight\tinstance type\tquota\tmay borrow\tmay lend");
 }
 
 static void write_holders(struct text *out, const struct variant *variant)
 {
-    const struct roster *roster = &variant->roster;
-    struct table table = {.alignment = roster->cohort_count > 1 ? "llrllll" : "lrllll"};
-    add_heading(&table, roster, "team");
-    for (uint32_t i = 0; i < roster->team_count; i++)
-        add_holder(&table, variant, &roster->teams[i].holder);
-    for (uint32_t i = 0, declared = 0; i < roster->cohort_count; i++) {
-        if (!roster->cohorts[i].where.file)
+    const struct hierarchy *hierarchy = &variant->hierarchy;
+    struct table table = {.alignment = hierarchy->cohort_count > 1 ? "llrllll" : "lrllll"};
+    add_heading(&table, hierarchy, "team");
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        add_holder(&table, variant, &hierarchy->teams[i].holder);
+    for (uint32_t i = 0, declared = 0; i < hierarchy->cohort_count; i++) {
+        if (!hierarchy->cohorts[i].where.file)
             continue;
         if (!declared++)
-            add_heading(&table, roster, "cohort");
-        add_holder(&table, variant, &roster->cohorts[i]);
+            add_heading(&table, hierarchy, "cohort");
+        add_holder(&table, variant, &hierarchy->cohorts[i]);
     }
     table_finish(&table, out);
 }
@@ -120,10 +120,10 @@ void overview_quotas(struct text *out, const struct variant *variant)
         return;
     }
     bool any = false;
-    for (uint32_t i = 0; i < variant->roster.team_count; i++)
-        any |= add_promises(balances, variant, &variant->roster.teams[i].holder);
-    for (uint32_t i = 0; i < variant->roster.cohort_count; i++)
-        any |= add_promises(balances, variant, &variant->roster.cohorts[i]);
+    for (uint32_t i = 0; i < variant->hierarchy.team_count; i++)
+        any |= add_promises(balances, variant, &variant->hierarchy.teams[i].holder);
+    for (uint32_t i = 0; i < variant->hierarchy.cohort_count; i++)
+        any |= add_promises(balances, variant, &variant->hierarchy.cohorts[i]);
     for (uint32_t i = 0; i < variant->nodeset_count; i++)
         add_nodes(balances, variant, &variant->nodesets[i]);
     if (any) {

@@ -60,7 +60,7 @@ static bool read_goals(struct problem *problem, const struct variant *variant, s
     if (!problem->goals)
         return error_no_memory(error);
     for (size_t i = 0; i < written.count; i++) {
-        if (!gauge_check_team(&written.items[i].gauge, &variant->roster, error))
+        if (!gauge_check_team(&written.items[i].gauge, &variant->hierarchy, error))
             return false;
         problem->goals[i] = written.items[i];
     }
@@ -78,7 +78,8 @@ bool problem_read(struct problem *problem, const struct scenario_source *source,
     problem->seed = variant->seed;
     problem->replications = variant->replications;
     return (problem->scenario_name || error_no_memory(error)) && read_lines(problem, source->path, arena, error) &&
-           gauge_check_team(&problem->objective, &variant->roster, error) && read_goals(problem, variant, arena, error);
+           gauge_check_team(&problem->objective, &variant->hierarchy, error) &&
+           read_goals(problem, variant, arena, error);
 }
 
 struct variant *problem_resolve(const struct problem *problem, const struct point *point, struct error *error)

@@ -64,11 +64,12 @@ static void count_jobs(const struct finished_run *run, sim_time now, double leve
 static void add_second(const struct finished_run *run, sim_time now, struct plain *plain)
 {
     const struct variant *variant = run->variant;
-    const struct roster *roster = now >= variant->changes[0].at ? &variant->changes[0].roster : &variant->roster;
+    const struct hierarchy *hierarchy =
+        now >= variant->changes[0].at ? &variant->changes[0].hierarchy : &variant->hierarchy;
     double levels[TEAMS][LEVELS] = {{0}}, offers[TEAMS + 1], borrowed = 0, offered = 0, outside = GPUS;
     count_jobs(run, now, levels);
     for (int team = 0; team < TEAMS; team++) {
-        const struct quota *quota = &roster->teams[team].holder.quotas[0];
+        const struct quota *quota = &hierarchy->teams[team].holder.quotas[0];
         double *own = levels[team];
         outside -= own[LEVEL_QUOTA] = (double)quota->nominal.of[SIM_GPU] / SIM_WHOLE;
         borrowed += own[LEVEL_BORROWED] = fmax(0, own[LEVEL_USED] - own[LEVEL_QUOTA]);

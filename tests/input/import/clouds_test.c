@@ -37,7 +37,7 @@ Test(import_clouds, a_page_with_a_token_is_incomplete_and_a_deleted_quota_is_lef
     import_texts(TEXTS("{\"NextToken\": \"abc\", \"ComputeQuotaSummaries\": [" QUOTA(
         "a", ON_P5("\"Count\": 1")) ", {\"Name\": \"old\", \"Status\": \"Deleted\", \"ComputeQuotaTarget\": "
                                     "{\"TeamName\": \"b\"}}]}"));
-    cr_expect_eq(imported_variant()->roster.team_count, 1);
+    cr_expect_eq(imported_variant()->hierarchy.team_count, 1);
     expect_note("incomplete");
     expect_note("old is left out");
 }

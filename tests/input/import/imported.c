@@ -111,8 +111,8 @@ void expect_amounts(const struct sim_amounts *amounts, double gpus, double cpus,
 
 const struct quota *quota_of(const char *team, const char *type)
 {
-    for (uint32_t i = 0; i < variant->roster.team_count; i++) {
-        const struct quota_holder *holder = &variant->roster.teams[i].holder;
+    for (uint32_t i = 0; i < variant->hierarchy.team_count; i++) {
+        const struct quota_holder *holder = &variant->hierarchy.teams[i].holder;
         for (uint32_t j = 0; strcmp(holder->name, team) == 0 && j < holder->quota_count; j++)
             if (strcmp(variant->types[holder->quotas[j].type].name, type) == 0)
                 return &holder->quotas[j];

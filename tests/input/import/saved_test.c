@@ -58,14 +58,14 @@ Test(import_saved, marks_encodings_and_line_ends_change_nothing)
 Test(import_saved, other_spellings_give_the_clean_result)
 {
     const char *json = import_texts(TEXTS(JSON("66")));
-    cr_expect_str_eq(imported_variant()->roster.teams[0].holder.name, "007");
+    cr_expect_str_eq(imported_variant()->hierarchy.teams[0].holder.name, "007");
     for (const char *const *file = TEXTS(JSON("66.0"), JSON("\"66\""), "\t[" JSON("6.6e1") "]", JSON("66") JSON("66"),
                                          "compute_quota_target: {team_name: 007}\ncomputeQuotaConfig:\n  "
                                          "ComputeQuotaResources:\n  - {InstanceType: ml.p5.48xlarge, COUNT: 66}\n");
          *file; file++)
         cr_expect_str_eq(import_texts(TEXTS(*file)), json, "%s", *file);
     const char *yaml = import_texts(TEXTS(YAML("66", "16Gi")));
-    cr_expect_str_eq(imported_variant()->roster.teams[0].holder.name, "6214e9");
+    cr_expect_str_eq(imported_variant()->hierarchy.teams[0].holder.name, "6214e9");
     for (const char *const *file = TEXTS(YAML("66.0", "16384Mi"), YAML("'66000m'", "17179869184"),
                                          "# Our queues\n---\n" YAML("66", "\"16Gi\"") "---\n",
                                          "%YAML 1.1\n---\n" YAML("&all 66", "16Gi") "...\n");

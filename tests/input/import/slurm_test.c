@@ -168,7 +168,7 @@ Test(import_slurm, every_listing_of_accounts_gives_the_same_tree)
               "fairshare=parent\n");
     for (; *listings; listings++) {
         import_texts(TEXTS(CONF, *listings));
-        cr_expect_eq(imported_variant()->roster.team_count, 2, "%s", *listings);
+        cr_expect_eq(imported_variant()->hierarchy.team_count, 2, "%s", *listings);
         expect_key("team", "top", "shares", "5");
         expect_key("team", "low", "parent", "top");
         expect_key("team", "low", "shares", "2");

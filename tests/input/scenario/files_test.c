@@ -111,7 +111,7 @@ Test(scenario_files, the_resolved_scenario_has_defaults_and_overrides_and_resolv
     for (size_t i = 0; i < COUNT_OF(LINES); i++)
         cr_expect(strstr(text_string(&first), LINES[i]), "%s", LINES[i]);
     const struct variant *again = load_file(scratch_file("sub/other.ini", text_string(&first)));
-    cr_expect_str_eq(again->roster.teams[0].holder.name, "a ;b");
+    cr_expect_str_eq(again->hierarchy.teams[0].holder.name, "a ;b");
     struct text second = resolved_text();
     cr_expect_str_eq(text_string(&second), text_string(&first));
     text_free(&first);

@@ -11,9 +11,9 @@ Test(scenario_keys, keys_and_keywords_ignore_case_and_separators_but_names_do_no
     const struct variant *variant = load("[NodeSet gpu]\nInstanceTypes = ml.p5.48xlarge\nstatic-node-count = 3\n"
                                          "[Team A]\nStrategy = DontLend\n[team a]\nstrategy = LendAndBorrow\n");
     cr_expect_eq(variant->nodesets[0].static_count, 3);
-    cr_assert_eq(variant->roster.team_count, 2);
-    cr_expect_eq(variant->roster.teams[0].strategy, STRATEGY_DONT_LEND);
-    cr_expect_eq(variant->roster.teams[1].strategy, STRATEGY_LEND_AND_BORROW);
+    cr_assert_eq(variant->hierarchy.team_count, 2);
+    cr_expect_eq(variant->hierarchy.teams[0].strategy, STRATEGY_DONT_LEND);
+    cr_expect_eq(variant->hierarchy.teams[1].strategy, STRATEGY_LEND_AND_BORROW);
 }
 
 Test(scenario_keys, a_mistake_gets_its_line_and_the_nearest_right_word)

@@ -45,8 +45,8 @@ Test(overrides, the_command_line_changes_every_variant_except_where_it_has_its_o
 Test(overrides, an_empty_value_removes_a_key)
 {
     const struct variant *variant = load(TEAMS "[variant v]\nteam.a.quota.ml.p5.48xlarge =\n");
-    cr_expect_eq(variant->roster.teams[0].holder.quota_count, 0);
-    cr_expect_eq(variant->roster.teams[1].holder.quota_count, 1);
+    cr_expect_eq(variant->hierarchy.teams[0].holder.quota_count, 0);
+    cr_expect_eq(variant->hierarchy.teams[1].holder.quota_count, 1);
 }
 
 Test(overrides, one_that_leads_nowhere_is_refused_even_in_a_variant_that_is_not_run)
@@ -70,10 +70,10 @@ Test(overrides, events_apply_in_order_of_time_and_build_on_each_other)
     cr_assert_eq(variant->change_count, 2);
     const struct change *early = &variant->changes[0], *late = &variant->changes[1];
     cr_expect_eq(early->at, SIM_HOUR);
-    cr_expect_eq(variant->roster.teams[0].holder.quotas[0].nominal.of[SIM_GPU], 8000);
-    cr_expect_eq(early->roster.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 16000);
-    cr_expect_eq(late->roster.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 32000);
-    cr_expect_eq(late->roster.teams[1].holder.quotas[0].nominal.of[SIM_GPU], 16000);
+    cr_expect_eq(variant->hierarchy.teams[0].holder.quotas[0].nominal.of[SIM_GPU], 8000);
+    cr_expect_eq(early->hierarchy.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 16000);
+    cr_expect_eq(late->hierarchy.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 32000);
+    cr_expect_eq(late->hierarchy.teams[1].holder.quotas[0].nominal.of[SIM_GPU], 16000);
     cr_expect_eq(early->drained[0], 0);
     cr_expect_eq(late->drained[0], 4);
 }

@@ -16,7 +16,7 @@ enum part { NOMINAL, BORROW_LIMIT, LENDING_LIMIT };
 static void expect_amounts(const char *ini, enum part part, const char *expected)
 {
     const struct variant *variant = load(ini);
-    const struct quota *quota = variant->roster.teams[0].holder.quotas;
+    const struct quota *quota = variant->hierarchy.teams[0].holder.quotas;
     const struct sim_amounts *parts[] = {&quota->nominal, &quota->borrow_limit, &quota->lending_limit};
     struct text text = {0};
     amounts_write(&text, parts[part], &variant->types[quota->type]);
@@ -67,13 +67,13 @@ Test(scenario_quotas, an_amount_that_could_be_misread_is_refused)
 
 Test(scenario_quotas, cohorts_form_trees)
 {
-    const struct roster *roster =
+    const struct hierarchy *hierarchy =
         &load(TEAM "cohort = low\n[team b]\ncohort = none\n[team c]\n[cohort low]\nparent = top\n[cohort top]\n")
-             ->roster;
-    const struct quota_holder *low = &roster->cohorts[roster->teams[0].holder.cohort];
-    cr_expect_str_eq(roster->cohorts[low->cohort].name, "top");
-    cr_expect_eq(roster->teams[1].holder.cohort, SIM_NONE);
-    cr_expect_str_eq(roster->cohorts[roster->teams[2].holder.cohort].name, DEFAULT_COHORT);
+             ->hierarchy;
+    const struct quota_holder *low = &hierarchy->cohorts[hierarchy->teams[0].holder.cohort];
+    cr_expect_str_eq(hierarchy->cohorts[low->cohort].name, "top");
+    cr_expect_eq(hierarchy->teams[1].holder.cohort, SIM_NONE);
+    cr_expect_str_eq(hierarchy->cohorts[hierarchy->teams[2].holder.cohort].name, DEFAULT_COHORT);
     expect_refusal(MACHINES "[cohort a]\nparent = b\n[cohort b]\nparent = a\n", "s.ini:5:", "cycle");
     expect_refusal(MACHINES "[cohort a]\nparent = a\n", "s.ini:5:", "cycle");
 }

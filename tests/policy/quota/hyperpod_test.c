@@ -17,7 +17,7 @@ static void expect_basic_amounts(const struct sim_amounts *amounts, int64_t gpus
 
 static const struct quota *first_quota(const struct simulated *run, uint32_t team)
 {
-    return run->variant->roster.teams[team].holder.quotas;
+    return run->variant->hierarchy.teams[team].holder.quotas;
 }
 
 Test(hyperpod, t1_half_of_one_resource_gives_half_an_instance)

@@ -14,8 +14,8 @@ bool twin_is_below(const struct twin *twin, uint32_t member, uint32_t ancestor)
 
 static const struct quota_holder *holder_of(const struct twin *twin, uint32_t member)
 {
-    return member < twin->team_count ? &twin->roster->teams[member].holder
-                                     : &twin->roster->cohorts[member - twin->team_count];
+    return member < twin->team_count ? &twin->hierarchy->teams[member].holder
+                                     : &twin->hierarchy->cohorts[member - twin->team_count];
 }
 
 static const struct quota *quota_of(const struct twin *twin, uint32_t member, int cell)
@@ -44,9 +44,9 @@ static void sum_up(struct twin *twin, uint32_t index, int cell)
     member->borrow_limit[cell] = quota ? quota->borrow_limit.of[cell % KINDS] : SIM_UNLIMITED;
 }
 
-void twin_load(struct twin *twin, const struct roster *roster, const int64_t *capacity)
+void twin_load(struct twin *twin, const struct hierarchy *hierarchy, const int64_t *capacity)
 {
-    twin->roster = roster;
+    twin->hierarchy = hierarchy;
     uint32_t shared_root = SIM_NONE;
     for (uint32_t i = 0; i < twin->member_count; i++) {
         const struct quota_holder *holder = holder_of(twin, i);

@@ -114,7 +114,7 @@ static void fail(struct cycle *cycle, const struct twin_plan *plan)
 {
     struct twin *twin = cycle->twin;
     const struct twin_job *head = &twin->jobs[plan->job];
-    if (plan->cursor || twin->roster->teams[head->team].strict_fifo || is_starving(twin, plan->job))
+    if (plan->cursor || twin->hierarchy->teams[head->team].strict_fifo || is_starving(twin, plan->job))
         return;
     cycle->changed = twin->jobs[head->class].class_parked = true;
     for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++)
@@ -138,7 +138,7 @@ static void await(struct cycle *cycle, struct twin_plan *plan)
     const uint32_t team = cycle->twin->jobs[plan->job].team;
     book(cycle, team, plan->request);
     plan->cursor = 0;
-    if (!cycle->twin->roster->teams[team].strict_fifo)
+    if (!cycle->twin->hierarchy->teams[team].strict_fifo)
         cycle->twin->members[team].sticky = plan->job;
     for (uint32_t i = 0; i < plan->victims.count; i++) {
         if (!is_listed(&cycle->victims, plan->victims.jobs[i])) {
@@ -197,7 +197,7 @@ static void handle(struct cycle *cycle, struct twin_plan *plan)
         }
     }
     if (fails(plan)) {
-        if (plan->mode == TWIN_PREEMPT && twin->roster->teams[team].reclaim != PREEMPT_ANY)
+        if (plan->mode == TWIN_PREEMPT && twin->hierarchy->teams[team].reclaim != PREEMPT_ANY)
             reserve(cycle, plan);
         fail(cycle, plan);
         return;
@@ -218,7 +218,7 @@ static uint32_t type_to_guard(const struct twin *twin, const struct twin_plan *p
         return plan->type;
     const sim_job job = plan->job;
     const uint32_t team = twin->jobs[job].team;
-    const struct quota_holder *holder = &twin->roster->teams[team].holder;
+    const struct quota_holder *holder = &twin->hierarchy->teams[team].holder;
     for (const struct quota *quota = holder->quotas; quota < holder->quotas + holder->quota_count; quota++) {
         twin_request request;
         bool suits = twin_request_on(twin, job, quota->type, request) && twin->obtainable[quota->type];

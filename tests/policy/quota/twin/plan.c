@@ -38,7 +38,7 @@ static struct rating rate_by_victims(struct twin *twin, sim_job job, uint32_t ty
 static struct rating rate_cell(struct twin *twin, sim_job job, int cell, int64_t amount)
 {
     const uint32_t team = twin->jobs[job].team;
-    const struct team *rules = &twin->roster->teams[team];
+    const struct team *rules = &twin->hierarchy->teams[team];
     bool covered;
     const uint32_t level = twin_level(twin, team, cell, amount, &covered);
     if (amount > twin_most(twin, team, cell))
@@ -97,7 +97,7 @@ static void await_earlier_victims(const struct twin *twin, struct twin_plan *pla
 
 struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint32_t only)
 {
-    const struct team *rules = &twin->roster->teams[twin->jobs[job].team];
+    const struct team *rules = &twin->hierarchy->teams[twin->jobs[job].team];
     struct twin_plan plan = {.job = job, .type = SIM_NONE};
     struct rating best = {.grade = NO_FIT};
     bool stops = false;

@@ -40,7 +40,7 @@ struct twin_job {
 struct twin {
     struct sim *sim;
     const struct trace *trace;
-    const struct roster *roster;
+    const struct hierarchy *hierarchy;
     uint32_t team_count, member_count, job_count;
     bool fair_share, by_placement, least_lost_work;
     sim_time min_runtime, starvation_limit, half_life;
@@ -76,7 +76,7 @@ struct twin_share {
 };
 
 /* `capacity` is what the nodes hold, by cell. */
-void twin_load(struct twin *twin, const struct roster *roster, const int64_t *capacity);
+void twin_load(struct twin *twin, const struct hierarchy *hierarchy, const int64_t *capacity);
 uint32_t twin_root(const struct twin *twin, uint32_t member);
 bool twin_is_below(const struct twin *twin, uint32_t member, uint32_t ancestor); /* or is it */
 int64_t twin_used(const struct twin *twin, uint32_t member, int cell);

@@ -12,17 +12,17 @@ static double scheduler_setting(const struct sim *sim, const char *key)
 
 static void *create(struct sim *sim)
 {
-    const struct roster *roster = inspect_roster(sim);
+    const struct hierarchy *hierarchy = inspect_hierarchy(sim);
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
-    if (roster->team_count + roster->cohort_count > TWIN_MEMBERS || sim_job_count(sim) > TWIN_JOBS ||
+    if (hierarchy->team_count + hierarchy->cohort_count > TWIN_MEMBERS || sim_job_count(sim) > TWIN_JOBS ||
         sim_type_count(sim) > TWIN_TYPES)
         sim_fail(sim, "the scenario is too large for the twin");
     if (sim_has_failed(sim))
         return NULL;
     twin->sim = sim;
     twin->trace = inspect_trace(sim);
-    twin->team_count = roster->team_count;
-    twin->member_count = roster->team_count + roster->cohort_count;
+    twin->team_count = hierarchy->team_count;
+    twin->member_count = hierarchy->team_count + hierarchy->cohort_count;
     twin->job_count = sim_job_count(sim);
     twin->fair_share = scheduler_setting(sim, "fair_share") > 0;
     twin->by_placement = scheduler_setting(sim, "admission") > 0;
@@ -44,7 +44,7 @@ static void *create(struct sim *sim)
         while (sim_job_info(sim, twin->jobs[job].class).request != info.request)
             twin->jobs[job].class ++;
     }
-    twin_load(twin, roster, (twin_request){0});
+    twin_load(twin, hierarchy, (twin_request){0});
     twin->cluster_changed = true;
     return twin;
 }
@@ -61,7 +61,7 @@ static void end_span(struct twin *twin)
 }
 
 /* With every node that the cluster can have. */
-static bool could_admit(const struct twin *twin, const struct roster *roster, sim_job job)
+static bool could_admit(const struct twin *twin, const struct hierarchy *hierarchy, sim_job job)
 {
     const struct variant *variant = inspect_variant(twin->sim);
     twin_request capacity = {0}, request;
@@ -71,9 +71,9 @@ static bool could_admit(const struct twin *twin, const struct roster *roster, si
                 capacity[listed->type * KINDS + kind] +=
                     (int64_t)variant->types[listed->type].size[kind] * (set->static_count + set->dynamic_count);
     struct twin empty = *twin;
-    twin_load(&empty, roster, capacity);
+    twin_load(&empty, hierarchy, capacity);
     const uint32_t team = twin->jobs[job].team;
-    const struct quota_holder *holder = &roster->teams[team].holder;
+    const struct quota_holder *holder = &hierarchy->teams[team].holder;
     for (uint32_t i = 0; i < holder->quota_count; i++) {
         bool within = twin_request_on(twin, job, holder->quotas[i].type, request);
         for (int cell = 0; cell < CELLS; cell++)
@@ -89,9 +89,9 @@ static const char *reject(void *state, sim_job job)
     struct twin *twin = state;
     const struct variant *variant = inspect_variant(twin->sim);
     end_span(twin);
-    bool viable = could_admit(twin, inspect_roster(twin->sim), job);
+    bool viable = could_admit(twin, inspect_hierarchy(twin->sim), job);
     for (const struct change *change = variant->changes; change < variant->changes + variant->change_count; change++)
-        viable |= change->at > sim_now(twin->sim) && could_admit(twin, &change->roster, job);
+        viable |= change->at > sim_now(twin->sim) && could_admit(twin, &change->hierarchy, job);
     return viable ? NULL : "beyond its team's reach";
 }
 
@@ -133,12 +133,12 @@ static void change(void *state, uint32_t node)
 
 static void follow_cluster(struct twin *twin)
 {
-    const struct roster *roster = inspect_roster(twin->sim);
-    bool changed = roster != twin->roster;
+    const struct hierarchy *hierarchy = inspect_hierarchy(twin->sim);
+    bool changed = hierarchy != twin->hierarchy;
     for (sim_job job = 0; changed && job < twin->job_count; job++)
         twin->jobs[job].cursor = 0;
     for (uint32_t team = 0; team < twin->team_count; team++)
-        if (roster->teams[team].strict_fifo)
+        if (hierarchy->teams[team].strict_fifo)
             twin->members[team].sticky = SIM_NONE;
     twin_request capacity = {0}, pool;
     for (uint32_t type = 0; type < sim_type_count(twin->sim); type++) {
@@ -148,7 +148,7 @@ static void follow_cluster(struct twin *twin)
             capacity[type * KINDS + kind] = sim_type_ready(twin->sim, type).of[kind];
     }
     memcpy(pool, twin->pool, sizeof pool);
-    twin_load(twin, roster, capacity);
+    twin_load(twin, hierarchy, capacity);
     if (changed || twin->by_placement || memcmp(pool, twin->pool, sizeof pool) != 0)
         twin_wake(twin, SIM_NONE);
     twin->cluster_changed = false;

@@ -315,7 +315,7 @@ struct twin_list twin_victims(struct twin *twin, sim_job job, uint32_t type, con
                               .job = job,
                               .team = team,
                               .type = type,
-                              .rules = &twin->roster->teams[team],
+                              .rules = &twin->hierarchy->teams[team],
                               .request = request,
                               .short_cells = short_cells,
                               .request_added = twin->fair_share};

@@ -82,11 +82,11 @@ static bool name_cohorts(struct resolver *resolver)
     return name_cohort(resolver, DEFAULT_COHORT);
 }
 
-static bool resolve_cohorts(struct resolver *resolver, struct roster *roster)
+static bool resolve_cohorts(struct resolver *resolver, struct hierarchy *hierarchy)
 {
-    roster->cohort_count = (uint32_t)resolver->cohort_names.texts.count;
-    struct quota_holder *cohorts = resolver_array(resolver, roster->cohort_count, sizeof *cohorts);
-    for (uint32_t i = 0; cohorts && i < roster->cohort_count; i++) {
+    hierarchy->cohort_count = (uint32_t)resolver->cohort_names.texts.count;
+    struct quota_holder *cohorts = resolver_array(resolver, hierarchy->cohort_count, sizeof *cohorts);
+    for (uint32_t i = 0; cohorts && i < hierarchy->cohort_count; i++) {
         const char *name = arena_string(resolver->arena, resolver->cohort_names.texts.items[i]);
         if (!name)
             return error_no_memory(resolver->error);
@@ -95,16 +95,16 @@ static bool resolve_cohorts(struct resolver *resolver, struct roster *roster)
         if (section && !resolve_cohort(resolver, section, &cohorts[i]))
             return false;
     }
-    roster->cohorts = cohorts;
+    hierarchy->cohorts = cohorts;
     return cohorts;
 }
 
-static bool check_ancestry(struct resolver *resolver, const struct roster *roster, uint32_t cohort)
+static bool check_ancestry(struct resolver *resolver, const struct hierarchy *hierarchy, uint32_t cohort)
 {
-    const struct quota_holder *holder = &roster->cohorts[cohort];
+    const struct quota_holder *holder = &hierarchy->cohorts[cohort];
     uint32_t above = holder->cohort;
     for (int depth = 1; depth < MOST_COHORT_DEPTH && above != SIM_NONE && above != cohort; depth++)
-        above = roster->cohorts[above].cohort;
+        above = hierarchy->cohorts[above].cohort;
     if (above == SIM_NONE)
         return true;
     const struct section *section = settings_section(&resolver->variant->settings, "cohort", holder->name);
@@ -112,32 +112,33 @@ static bool check_ancestry(struct resolver *resolver, const struct roster *roste
     if (above == cohort)
         return error_at(resolver->error, where,
                         "cohort %s is its own ancestor by way of %s; remove a parent of the cycle", holder->name,
-                        roster->cohorts[holder->cohort].name);
+                        hierarchy->cohorts[holder->cohort].name);
     return error_at(resolver->error, where, "the cohorts above %s form a cycle, or nest deeper than the limit of %d",
                     holder->name, MOST_COHORT_DEPTH);
 }
 
 /* A misspelt cohort would leave its one member with no one to share with. */
-static bool warn_of_lone_members(struct resolver *resolver, const struct roster *roster)
+static bool warn_of_lone_members(struct resolver *resolver, const struct hierarchy *hierarchy)
 {
-    uint32_t *members = resolver_array(resolver, roster->cohort_count, sizeof *members);
+    uint32_t *members = resolver_array(resolver, hierarchy->cohort_count, sizeof *members);
     for (uint32_t pass = 0; members && pass < 2; pass++)
-        for (uint32_t i = 0; i < roster->team_count + roster->cohort_count; i++) {
-            const struct quota_holder *member =
-                i < roster->team_count ? &roster->teams[i].holder : &roster->cohorts[i - roster->team_count];
-            const struct quota_holder *above = member->cohort == SIM_NONE ? NULL : &roster->cohorts[member->cohort];
+        for (uint32_t i = 0; i < hierarchy->team_count + hierarchy->cohort_count; i++) {
+            const struct quota_holder *member = i < hierarchy->team_count
+                                                    ? &hierarchy->teams[i].holder
+                                                    : &hierarchy->cohorts[i - hierarchy->team_count];
+            const struct quota_holder *above = member->cohort == SIM_NONE ? NULL : &hierarchy->cohorts[member->cohort];
             if (!above || above->where.file || strcmp(above->name, DEFAULT_COHORT) == 0)
                 continue;
             if (pass == 0)
                 members[member->cohort]++;
-            else if (members[member->cohort] == 1 && roster->team_count > 1)
+            else if (members[member->cohort] == 1 && hierarchy->team_count > 1)
                 warn_at(resolver->warnings, member->where, "%s is alone in cohort %s, which has no [cohort] section",
                         member->name, above->name);
         }
     return members;
 }
 
-static bool resolve_teams(struct resolver *resolver, struct roster *roster)
+static bool resolve_teams(struct resolver *resolver, struct hierarchy *hierarchy)
 {
     const struct settings *settings = &resolver->variant->settings;
     uint32_t count;
@@ -148,27 +149,27 @@ static bool resolve_teams(struct resolver *resolver, struct roster *roster)
     struct team *teams = resolver_array(resolver, count, sizeof *teams);
     for (uint32_t i = 0; teams && i < settings->section_count; i++)
         if (is_kind(&settings->sections[i], "team") &&
-            !resolve_team(resolver, &settings->sections[i], &teams[roster->team_count++]))
+            !resolve_team(resolver, &settings->sections[i], &teams[hierarchy->team_count++]))
             return false;
-    roster->teams = teams;
+    hierarchy->teams = teams;
     return teams;
 }
 
-bool resolve_roster(struct resolver *resolver)
+bool resolve_hierarchy(struct resolver *resolver)
 {
-    struct roster *roster = &resolver->variant->roster;
-    if (!name_cohorts(resolver) || !resolve_cohorts(resolver, roster) || !resolve_teams(resolver, roster))
+    struct hierarchy *hierarchy = &resolver->variant->hierarchy;
+    if (!name_cohorts(resolver) || !resolve_cohorts(resolver, hierarchy) || !resolve_teams(resolver, hierarchy))
         return false;
-    for (uint32_t i = 0; i < roster->cohort_count; i++)
-        if (!check_ancestry(resolver, roster, i))
+    for (uint32_t i = 0; i < hierarchy->cohort_count; i++)
+        if (!check_ancestry(resolver, hierarchy, i))
             return false;
-    return warn_of_lone_members(resolver, roster);
+    return warn_of_lone_members(resolver, hierarchy);
 }
 
-static struct team undeclared_team(const struct roster *roster, const char *name)
+static struct team undeclared_team(const struct hierarchy *hierarchy, const char *name)
 {
     uint32_t cohort = 0;
-    while (strcmp(roster->cohorts[cohort].name, DEFAULT_COHORT) != 0)
+    while (strcmp(hierarchy->cohorts[cohort].name, DEFAULT_COHORT) != 0)
         cohort++;
     return (struct team){.holder = {.name = name, .cohort = cohort, .weight = 1},
                          .preempt_own = PREEMPT_LOWER_PRIORITY,
@@ -176,32 +177,33 @@ static struct team undeclared_team(const struct roster *roster, const char *name
                          .preempt_tries_next_type = true};
 }
 
-static bool append_teams(struct roster *roster, const struct team *added, uint32_t count, struct arena *arena)
+static bool append_teams(struct hierarchy *hierarchy, const struct team *added, uint32_t count, struct arena *arena)
 {
-    struct team *teams = arena_array(arena, (size_t)roster->team_count + count, sizeof *teams);
+    struct team *teams = arena_array(arena, (size_t)hierarchy->team_count + count, sizeof *teams);
     if (!teams)
         return false;
-    memcpy(teams, roster->teams, roster->team_count * sizeof *teams);
-    memcpy(teams + roster->team_count, added, count * sizeof *teams);
-    roster->teams = teams;
-    roster->team_count += count;
+    memcpy(teams, hierarchy->teams, hierarchy->team_count * sizeof *teams);
+    memcpy(teams + hierarchy->team_count, added, count * sizeof *teams);
+    hierarchy->teams = teams;
+    hierarchy->team_count += count;
     return true;
 }
 
-/* The teams of the trace that the roster lacks; NULL when out of memory. */
+/* The teams of the trace that the hierarchy lacks; NULL when out of memory. */
 static struct team *teams_to_adopt(struct variant *variant, const struct names *named, uint32_t *count)
 {
-    const struct roster *roster = &variant->roster;
+    const struct hierarchy *hierarchy = &variant->hierarchy;
     bool *present = arena_array(&variant->arena, named->texts.count, sizeof *present);
     struct team *added = arena_array(&variant->arena, named->texts.count, sizeof *added);
     if (!present || !added)
         return NULL;
-    for (uint32_t i = 0; i < roster->team_count; i++) {
-        const uint32_t team = names_find(named, roster->teams[i].holder.name, strlen(roster->teams[i].holder.name));
+    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
+        const uint32_t team =
+            names_find(named, hierarchy->teams[i].holder.name, strlen(hierarchy->teams[i].holder.name));
         if (team != NO_NAME)
             present[team] = true;
     }
-    const struct team model = undeclared_team(roster, NULL);
+    const struct team model = undeclared_team(hierarchy, NULL);
     for (size_t i = 0; i < named->texts.count; i++) {
         if (present[i])
             continue;
@@ -219,16 +221,16 @@ bool variant_adopt_teams(struct variant *variant, const struct trace *trace, str
     const struct team *added = teams_to_adopt(variant, &trace->teams, &count);
     if (!added || !count)
         return added || error_no_memory(error);
-    const size_t total = (size_t)variant->roster.team_count + count;
+    const size_t total = (size_t)variant->hierarchy.team_count + count;
     if (total > MOST_TEAMS)
         return error_at(error, (struct where){trace->file, 0}, "there are more than the limit of %d teams", MOST_TEAMS);
     if (total * variant->change_count > MOST_EVENT_STATES)
         return error_at(error, (struct where){trace->file, 0}, "events times teams is more than the limit of %d",
                         MOST_EVENT_STATES);
     struct change *changes = arena_copy(&variant->arena, variant->changes, variant->change_count, sizeof *changes);
-    bool done = changes && append_teams(&variant->roster, added, count, &variant->arena);
+    bool done = changes && append_teams(&variant->hierarchy, added, count, &variant->arena);
     for (uint32_t i = 0; done && i < variant->change_count; i++)
-        done = append_teams(&changes[i].roster, added, count, &variant->arena);
+        done = append_teams(&changes[i].hierarchy, added, count, &variant->arena);
     if (done)
         variant->changes = changes;
     return done || error_no_memory(error);
