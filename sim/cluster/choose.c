@@ -1,28 +1,29 @@
 #include "cluster/choose.h"
 
-/* The end of the sites, from `from` on, that have one weight. */
-static uint32_t end_of_weight(const struct cluster *cluster, const struct layout *layout, uint32_t from)
+/* The end of the eligible groups, from `from` on, that have one weight. */
+static uint32_t end_of_weight(const struct cluster *cluster, const struct job_layout *layout, uint32_t from)
 {
-    const uint32_t weight = cluster->groups[layout->sites[from].group].weight;
-    while (from < layout->site_count && cluster->groups[layout->sites[from].group].weight == weight)
+    const uint32_t weight = cluster->groups[layout->eligible[from].group].weight;
+    while (from < layout->eligible_count && cluster->groups[layout->eligible[from].group].weight == weight)
         from++;
     return from;
 }
 
 /* The next partly used node with room; not one that the job is on already, if its tasks must be apart. */
-static uint32_t next_partial(const struct placer *placer, const struct layout *layout, const struct site *site,
-                             uint32_t part, uint32_t state, uint32_t item)
+static uint32_t next_partial(const struct placer *placer, const struct job_layout *layout,
+                             const struct eligible_group *eligible, uint32_t task_group, uint32_t state, uint32_t item)
 {
     const struct cluster *cluster = placer->cluster;
     do
-        item = cluster_next_partial(cluster, layout, site, part, &cluster->groups[site->group].shelves[state], item);
+        item = cluster_next_partial(cluster, layout, eligible, task_group,
+                                    &cluster->groups[eligible->group].by_state[state], item);
     while (item && layout->distinct && placer->used_in[ordered_key_of(&cluster->index, item).id] == placer->choices);
     return item;
 }
 
 /* A job that takes nodes whole leaves nothing free of any. */
-static struct ordered_key idle_rank(const struct cluster *cluster, const struct layout *layout,
-                                    const struct group *group, uint32_t offset)
+static struct ordered_key idle_rank(const struct cluster *cluster, const struct job_layout *layout,
+                                    const struct node_group *group, uint32_t offset)
 {
     const uint32_t node = group->first_node + offset;
     if (layout->exclusive)
@@ -32,64 +33,70 @@ static struct ordered_key idle_rank(const struct cluster *cluster, const struct 
 
 /* ---- By sweep ---- */
 
-struct candidate {
+struct sweep_candidate {
     struct ordered_key rank;
-    uint32_t site; /* SIM_NONE if there is none */
+    uint32_t eligible; /* SIM_NONE if there is none */
     bool idle;
 };
 
-static void consider(struct candidate *best, struct candidate other)
+static void consider(struct sweep_candidate *best, struct sweep_candidate other)
 {
-    if (best->site == SIM_NONE || ordered_before(other.rank, best->rank))
+    if (best->eligible == SIM_NONE || ordered_before(other.rank, best->rank))
         *best = other;
 }
 
-static struct candidate first_in_order(struct placer *placer, const struct layout *layout, uint32_t state,
-                                       uint32_t from, uint32_t to)
+static struct sweep_candidate first_in_order(struct placer *placer, const struct job_layout *layout, uint32_t state,
+                                             uint32_t from, uint32_t to)
 {
     const struct cluster *cluster = placer->cluster;
-    struct candidate best = {.site = SIM_NONE};
-    for (uint32_t site = from; site < to; site++) {
-        const struct group *group = &cluster->groups[layout->sites[site].group];
-        struct cursor *cursor = &placer->cursors[site];
+    struct sweep_candidate best = {.eligible = SIM_NONE};
+    for (uint32_t eligible = from; eligible < to; eligible++) {
+        const struct node_group *group = &cluster->groups[layout->eligible[eligible].group];
+        struct sweep_cursor *cursor = &placer->cursors[eligible];
         if (cursor->partial)
-            consider(&best, (struct candidate){ordered_key_of(&cluster->index, cursor->partial), site, false});
-        if (!group->shelves[state].idle.count || cursor->idle[state] == BITSET_END)
+            consider(&best,
+                     (struct sweep_candidate){ordered_key_of(&cluster->index, cursor->partial), eligible, false});
+        if (!group->by_state[state].idle.count || cursor->idle[state] == BITSET_END)
             continue;
-        cursor->idle[state] = bitset_next(&group->shelves[state].idle, cursor->idle[state]);
+        cursor->idle[state] = bitset_next(&group->by_state[state].idle, cursor->idle[state]);
         if (cursor->idle[state] != BITSET_END)
-            consider(&best, (struct candidate){idle_rank(cluster, layout, group, cursor->idle[state]), site, true});
+            consider(&best,
+                     (struct sweep_candidate){idle_rank(cluster, layout, group, cursor->idle[state]), eligible, true});
     }
     return best;
 }
 
-uint32_t choose_by_sweep(struct placer *placer, const struct layout *layout, uint32_t part, uint32_t state,
+uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t state,
                          uint32_t tasks)
 {
     const struct cluster *cluster = placer->cluster;
-    for (uint32_t from = 0, to; tasks && from < layout->site_count; from = to) {
+    for (uint32_t from = 0, to; tasks && from < layout->eligible_count; from = to) {
         to = end_of_weight(cluster, layout, from);
-        for (uint32_t site = from; site < to; site++)
-            placer->cursors[site].partial = next_partial(placer, layout, &layout->sites[site], part, state, 0);
+        for (uint32_t eligible = from; eligible < to; eligible++)
+            placer->cursors[eligible].partial =
+                next_partial(placer, layout, &layout->eligible[eligible], task_group, state, 0);
         while (tasks) {
-            const struct candidate best = first_in_order(placer, layout, state, from, to);
-            if (best.site == SIM_NONE)
+            const struct sweep_candidate best = first_in_order(placer, layout, state, from, to);
+            if (best.eligible == SIM_NONE)
                 break;
-            const struct site *site = &layout->sites[best.site];
-            struct cursor *cursor = &placer->cursors[best.site];
-            const uint32_t node = best.rank.id, room = stock_room(&cluster->stock, node, layout, site, part);
-            struct piece piece = {node, 1, room < tasks ? room : tasks, ANY_DEVICE, (uint8_t)part, false, site};
+            const struct eligible_group *eligible = &layout->eligible[best.eligible];
+            struct sweep_cursor *cursor = &placer->cursors[best.eligible];
+            const uint32_t node = best.rank.id,
+                           room = resources_room(&cluster->resources, node, layout, eligible, task_group);
+            struct allocation allocation = {
+                node, 1, room < tasks ? room : tasks, ANY_DEVICE, (uint8_t)task_group, false, eligible};
             if (best.idle && tasks > room)
-                piece.count =
-                    bitset_run(&cluster->groups[site->group].shelves[state].idle, cursor->idle[state], tasks / room);
-            tasks -= piece.count * piece.tasks;
-            choose_piece(placer, piece);
+                allocation.count = bitset_run(&cluster->groups[eligible->group].by_state[state].idle,
+                                              cursor->idle[state], tasks / room);
+            tasks -= allocation.count * allocation.tasks;
+            choose_allocation(placer, allocation);
             if (best.idle) {
-                cursor->idle[state] += piece.count;
+                cursor->idle[state] += allocation.count;
                 continue;
             }
             placer->used_in[node] = placer->choices;
-            cursor->partial = tasks ? next_partial(placer, layout, site, part, state, cursor->partial) : ORDERED_EMPTY;
+            cursor->partial =
+                tasks ? next_partial(placer, layout, eligible, task_group, state, cursor->partial) : ORDERED_EMPTY;
         }
     }
     return tasks;
@@ -99,11 +106,11 @@ uint32_t choose_by_sweep(struct placer *placer, const struct layout *layout, uin
 
 uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t need)
 {
-    const uint16_t *used = stock_devices(&cluster->stock, node);
-    const bool has_whole = stock_whole_gpus(&cluster->stock, node) > 0;
+    const uint16_t *used = resources_devices(&cluster->resources, node);
+    const bool has_whole = resources_whole_gpus(&cluster->resources, node) > 0;
     const bool emptiest = cluster->variant->placement == PLACEMENT_SPREAD;
     uint16_t best = ANY_DEVICE;
-    for (uint16_t i = 0; i < cluster->stock.devices; i++) {
+    for (uint16_t i = 0; i < cluster->resources.devices; i++) {
         const bool has_room = used[i] ? SIM_WHOLE - used[i] >= need : has_whole;
         if (has_room && (best == ANY_DEVICE || (emptiest ? used[i] < used[best] : used[i] > used[best])))
             best = i;
@@ -114,88 +121,89 @@ uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t nee
 struct weighed {
     int64_t harm; /* the rise in fragmentation */
     struct ordered_key rank;
-    struct piece piece; /* with no site if there is none */
+    struct allocation allocation; /* with no eligible group if there is none */
 };
 
 static void keep_better(struct weighed *best, const struct weighed *other)
 {
-    if (!best->piece.site || other->harm < best->harm ||
+    if (!best->allocation.eligible || other->harm < best->harm ||
         (other->harm == best->harm && ordered_before(other->rank, best->rank)))
         *best = *other;
 }
 
 /* Whether a task could go on that GPU of the node, and no earlier GPU is just like it. */
-static bool is_new_option(const struct stock *stock, uint32_t node, uint16_t device, int32_t need)
+static bool is_new_option(const struct node_resources *resources, uint32_t node, uint16_t device, int32_t need)
 {
-    const uint16_t *used = stock_devices(stock, node);
+    const uint16_t *used = resources_devices(resources, node);
     for (uint16_t earlier = 0; earlier < device; earlier++)
         if (used[earlier] == used[device])
             return false;
-    return used[device] ? SIM_WHOLE - used[device] >= need : stock_whole_gpus(stock, node) > 0;
+    return used[device] ? SIM_WHOLE - used[device] >= need : resources_whole_gpus(resources, node) > 0;
 }
 
-static void weigh(struct placer *placer, const struct layout *layout, struct weighed option, struct weighed *best)
+static void weigh(struct placer *placer, const struct job_layout *layout, struct weighed option, struct weighed *best)
 {
     struct cluster *cluster = placer->cluster;
-    const uint32_t node = option.piece.first, group = option.piece.site->group;
-    const int32_t need = layout->parts[option.piece.part].need[SIM_GPU];
-    option.piece.repeat = placer->used_in[node] == placer->choices;
+    const uint32_t node = option.allocation.first, group = option.allocation.eligible->group;
+    const int32_t need = layout->task_groups[option.allocation.task_group].need[SIM_GPU];
+    option.allocation.repeat = placer->used_in[node] == placer->choices;
     if (cluster->variant->placement != PLACEMENT_LEAST_FRAGMENTATION) {
-        option.piece.device = layout->fractional ? choose_device(cluster, node, need) : ANY_DEVICE;
+        option.allocation.device = layout->fractional ? choose_device(cluster, node, need) : ANY_DEVICE;
         keep_better(best, &option);
         return;
     }
-    const int64_t before = fragmentation_of(&placer->common, &cluster->stock, node, group);
-    const struct portion portion = piece_portion(layout, &option.piece, cluster->groups[group].size);
-    const uint16_t devices = layout->fractional ? (uint16_t)cluster->stock.devices : 1;
+    const int64_t before = fragmentation_of(&placer->common, &cluster->resources, node, group);
+    const struct node_amounts amounts = allocation_amounts(layout, &option.allocation, cluster->groups[group].size);
+    const uint16_t devices = layout->fractional ? (uint16_t)cluster->resources.devices : 1;
     for (uint16_t device = 0; device < devices; device++) {
-        if (layout->fractional && !is_new_option(&cluster->stock, node, device, need))
+        if (layout->fractional && !is_new_option(&cluster->resources, node, device, need))
             continue;
-        option.piece.device = device;
-        stock_charge(&cluster->stock, node, layout, &option.piece, &portion, 1);
-        option.harm = fragmentation_of(&placer->common, &cluster->stock, node, group) - before;
-        stock_charge(&cluster->stock, node, layout, &option.piece, &portion, -1);
+        option.allocation.device = device;
+        resources_charge(&cluster->resources, node, layout, &option.allocation, &amounts, 1);
+        option.harm = fragmentation_of(&placer->common, &cluster->resources, node, group) - before;
+        resources_charge(&cluster->resources, node, layout, &option.allocation, &amounts, -1);
         keep_better(best, &option);
     }
 }
 
-static void weigh_site(struct placer *placer, const struct layout *layout, const struct site *site, uint32_t part,
-                       uint32_t state, struct weighed *best)
+static void weigh_group(struct placer *placer, const struct job_layout *layout, const struct eligible_group *eligible,
+                        uint32_t task_group, uint32_t state, struct weighed *best)
 {
     const struct cluster *cluster = placer->cluster;
-    const struct group *group = &cluster->groups[site->group];
-    struct weighed option = {.piece = {.count = 1, .tasks = 1, .part = (uint8_t)part, .site = site}};
-    for (uint32_t item = ORDERED_EMPTY; (item = next_partial(placer, layout, site, part, state, item));) {
+    const struct node_group *group = &cluster->groups[eligible->group];
+    struct weighed option = {
+        .allocation = {.count = 1, .tasks = 1, .task_group = (uint8_t)task_group, .eligible = eligible}};
+    for (uint32_t item = ORDERED_EMPTY; (item = next_partial(placer, layout, eligible, task_group, state, item));) {
         option.rank = ordered_key_of(&cluster->index, item);
-        option.piece.first = option.rank.id;
+        option.allocation.first = option.rank.id;
         weigh(placer, layout, option, best);
         if (cluster->variant->placement != PLACEMENT_LEAST_FRAGMENTATION)
             break;
     }
-    if (group->shelves[state].idle.count) {
-        option.rank = idle_rank(cluster, layout, group, bitset_next(&group->shelves[state].idle, 0));
-        option.piece.first = option.rank.id;
+    if (group->by_state[state].idle.count) {
+        option.rank = idle_rank(cluster, layout, group, bitset_next(&group->by_state[state].idle, 0));
+        option.allocation.first = option.rank.id;
         weigh(placer, layout, option, best);
     }
 }
 
-uint32_t choose_one_by_one(struct placer *placer, const struct layout *layout, uint32_t part, uint32_t state,
+uint32_t choose_one_by_one(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t state,
                            uint32_t tasks)
 {
     struct cluster *cluster = placer->cluster;
-    for (uint32_t from = 0, to; tasks && from < layout->site_count; from = to) {
+    for (uint32_t from = 0, to; tasks && from < layout->eligible_count; from = to) {
         to = end_of_weight(cluster, layout, from);
         for (; tasks; tasks--) {
             struct weighed best = {0};
-            for (uint32_t site = from; site < to; site++)
-                weigh_site(placer, layout, &layout->sites[site], part, state, &best);
-            if (!best.piece.site)
+            for (uint32_t eligible = from; eligible < to; eligible++)
+                weigh_group(placer, layout, &layout->eligible[eligible], task_group, state, &best);
+            if (!best.allocation.eligible)
                 break;
-            choose_piece(placer, best.piece);
+            choose_allocation(placer, best.allocation);
             if (cluster->out_of_memory)
                 return 0;
-            placer->used_in[best.piece.first] = placer->choices;
-            cluster_charge(cluster, layout, &best.piece, 1);
+            placer->used_in[best.allocation.first] = placer->choices;
+            cluster_charge(cluster, layout, &best.allocation, 1);
         }
     }
     return tasks;

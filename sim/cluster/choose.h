@@ -1,24 +1,24 @@
-/* The two ways to choose among nodes that have machines; for place.c. Each adds pieces for up to `tasks` tasks of the
- * part, on the shelves of one state, and returns how many tasks are left. */
+/* The two ways to choose among nodes that have machines; for place.c. Each adds allocations for up to `tasks` tasks of
+ * the part, on the indexes of one state, and returns how many tasks are left. */
 #ifndef CLUSTER_CHOOSE_H
 #define CLUSTER_CHOOSE_H
 
 #include "cluster/place.h"
 
 /* Fills one node after another, in the order that they had before the job came. */
-uint32_t choose_by_sweep(struct placer *placer, const struct layout *layout, uint32_t part, uint32_t state,
+uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t state,
                          uint32_t tasks);
 
-/* Weighs the nodes anew for each task. The pieces are charged as they are chosen. */
-uint32_t choose_one_by_one(struct placer *placer, const struct layout *layout, uint32_t part, uint32_t state,
+/* Weighs the nodes anew for each task. The allocations are charged as they are chosen. */
+uint32_t choose_one_by_one(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t state,
                            uint32_t tasks);
 
 /* The GPU of the node for a task that takes `need` of one; there must be room. */
 uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t need);
 
-static inline void choose_piece(struct placer *placer, struct piece piece)
+static inline void choose_allocation(struct placer *placer, struct allocation allocation)
 {
-    placer->cluster->out_of_memory |= !VECTOR_PUSH(placer->chosen, piece);
+    placer->cluster->out_of_memory |= !VECTOR_PUSH(placer->chosen, allocation);
 }
 
 #endif

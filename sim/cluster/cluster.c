@@ -9,70 +9,70 @@ static bool create_group(struct cluster *cluster, uint32_t set, uint32_t positio
     const struct nodeset *nodeset = &cluster->variant->nodesets[set];
     const struct nodeset_type *listed = &nodeset->types[position];
     const struct instance_type *type = &cluster->variant->types[listed->type];
-    const struct rack *rack = &cluster->racks[set];
-    struct group *group = &cluster->groups[rack->first_group + position];
-    *group = (struct group){.nodeset = set,
-                            .type = listed->type,
-                            .first_node = rack->first_node,
-                            .weight = nodeset->weight,
-                            .price = nodeset->market == MARKET_SPOT ? type->spot_price : type->price,
-                            .fallback = position > 0};
+    const struct nodeset_state *set_state = &cluster->nodesets[set];
+    struct node_group *group = &cluster->groups[set_state->first_group + position];
+    *group = (struct node_group){.nodeset = set,
+                                 .type = listed->type,
+                                 .first_node = set_state->first_node,
+                                 .weight = nodeset->weight,
+                                 .price = nodeset->market == MARKET_SPOT ? type->spot_price : type->price,
+                                 .fallback = position > 0};
     memcpy(group->size, type->allocatable, sizeof type->allocatable);
     for (int i = 0; i < SIM_MIG_PROFILES; i++) {
         if (!listed->mig[i])
             continue;
         group->size[SIM_MIG + i] = (int32_t)listed->mig[i] * (type->allocatable[SIM_GPU] / SIM_WHOLE);
         group->size[SIM_GPU] = 0;
-        if (!cluster->stock.mig)
-            cluster->stock.mig = arena_array(&cluster->arena, cluster->node_count, sizeof *cluster->stock.mig);
-        if (!cluster->stock.mig)
+        if (!cluster->resources.mig)
+            cluster->resources.mig = arena_array(&cluster->arena, cluster->node_count, sizeof *cluster->resources.mig);
+        if (!cluster->resources.mig)
             return false;
     }
-    return bitset_create(&group->shelves[SIM_NODE_READY].idle, rack->node_count, &cluster->arena) &&
-           bitset_create(&group->shelves[SIM_NODE_BOOTING].idle, rack->node_count, &cluster->arena);
+    return bitset_create(&group->by_state[SIM_NODE_READY].idle, set_state->node_count, &cluster->arena) &&
+           bitset_create(&group->by_state[SIM_NODE_BOOTING].idle, set_state->node_count, &cluster->arena);
 }
 
-static bool fill_rack(struct cluster *cluster, uint32_t set)
+static bool create_nodeset(struct cluster *cluster, uint32_t set)
 {
-    struct rack *rack = &cluster->racks[set];
-    for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++) {
-        cluster->stock.nodes[node] = (struct sim_node){.type = SIM_NONE, .nodeset = set, .state = SIM_NODE_DOWN};
+    struct nodeset_state *set_state = &cluster->nodesets[set];
+    for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
+        cluster->resources.nodes[node] = (struct sim_node){.type = SIM_NONE, .nodeset = set, .state = SIM_NODE_DOWN};
         cluster->group_of[node] = SIM_NONE;
     }
-    for (uint32_t position = 0; position < rack->group_count; position++)
+    for (uint32_t position = 0; position < set_state->group_count; position++)
         if (!create_group(cluster, set, position))
             return false;
-    return bitset_create(&rack->off, rack->node_count, &cluster->arena);
+    return bitset_create(&set_state->off, set_state->node_count, &cluster->arena);
 }
 
 bool cluster_create(struct cluster *cluster, const struct variant *variant)
 {
     *cluster = (struct cluster){.variant = variant, .gains = 1};
     struct arena *arena = &cluster->arena;
-    cluster->racks = arena_array(arena, variant->nodeset_count, sizeof *cluster->racks);
-    if (!cluster->racks)
+    cluster->nodesets = arena_array(arena, variant->nodeset_count, sizeof *cluster->nodesets);
+    if (!cluster->nodesets)
         return false;
     for (uint32_t set = 0; set < variant->nodeset_count; set++) {
         const struct nodeset *nodeset = &variant->nodesets[set];
-        cluster->racks[set] = (struct rack){.first_node = cluster->node_count,
-                                            .node_count = nodeset->static_count + nodeset->dynamic_count,
-                                            .first_group = cluster->group_count,
-                                            .group_count = nodeset->type_count};
-        cluster->node_count += cluster->racks[set].node_count;
+        cluster->nodesets[set] = (struct nodeset_state){.first_node = cluster->node_count,
+                                                        .node_count = nodeset->static_count + nodeset->dynamic_count,
+                                                        .first_group = cluster->group_count,
+                                                        .group_count = nodeset->type_count};
+        cluster->node_count += cluster->nodesets[set].node_count;
         cluster->group_count += nodeset->type_count;
         cluster->elastic |= nodeset->dynamic_count > 0;
     }
-    cluster->stock.nodes = arena_array(arena, cluster->node_count, sizeof *cluster->stock.nodes);
+    cluster->resources.nodes = arena_array(arena, cluster->node_count, sizeof *cluster->resources.nodes);
     cluster->group_of = arena_array(arena, cluster->node_count, sizeof *cluster->group_of);
     cluster->item_of = arena_array(arena, cluster->node_count, sizeof *cluster->item_of);
     cluster->groups = arena_array(arena, cluster->group_count, sizeof *cluster->groups);
     cluster->types = arena_array(arena, variant->type_count, sizeof *cluster->types);
     cluster->computes = arena_array(arena, variant->compute_count, sizeof *cluster->computes);
-    cluster->site_scratch = arena_array(arena, cluster->group_count, sizeof *cluster->site_scratch);
-    bool made = cluster->stock.nodes && cluster->group_of && cluster->item_of && cluster->groups && cluster->types &&
-                cluster->computes && cluster->site_scratch;
+    cluster->offer_scratch = arena_array(arena, cluster->group_count, sizeof *cluster->offer_scratch);
+    bool made = cluster->resources.nodes && cluster->group_of && cluster->item_of && cluster->groups &&
+                cluster->types && cluster->computes && cluster->offer_scratch;
     for (uint32_t set = 0; made && set < variant->nodeset_count; set++)
-        made = fill_rack(cluster, set);
+        made = create_nodeset(cluster, set);
     return made;
 }
 
@@ -109,22 +109,24 @@ static int64_t gauge(const struct cluster *cluster, const int32_t amounts[])
                                                               : amounts[SIM_MEMORY];
 }
 
-uint32_t cluster_next_partial(const struct cluster *cluster, const struct layout *layout, const struct site *site,
-                              uint32_t part, const struct shelf *shelf, uint32_t after)
+uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
+                              const struct eligible_group *eligible, uint32_t task_group,
+                              const struct free_index *free_index, uint32_t after)
 {
-    if (!shelf->partial || layout->exclusive)
+    if (!free_index->partial || layout->exclusive)
         return ORDERED_EMPTY;
     const struct ordered_pool *index = &cluster->index;
     const enum placement placement = cluster->variant->placement;
     const bool ascending = placement == PLACEMENT_PACK || placement == PLACEMENT_LEAST_FRAGMENTATION;
-    const int32_t *need = layout->parts[part].need;
+    const int32_t *need = layout->task_groups[task_group].need;
     const int64_t least = gauge(cluster, need);
     struct ordered_key from = {.major = ascending ? gpus_then_cpus(need[SIM_GPU], need[SIM_CPU]) : INT64_MIN};
-    uint32_t item = after ? ordered_next(index, after, least) : ordered_first_from(index, shelf->partial, from, least);
+    uint32_t item =
+        after ? ordered_next(index, after, least) : ordered_first_from(index, free_index->partial, from, least);
     while (item) {
         const uint32_t node = ordered_key_of(index, item).id;
-        const int32_t *free = cluster->stock.nodes[node].free;
-        if (stock_room(&cluster->stock, node, layout, site, part))
+        const int32_t *free = cluster->resources.nodes[node].free;
+        if (resources_room(&cluster->resources, node, layout, eligible, task_group))
             break;
         if (placement == PLACEMENT_SPREAD && free[SIM_GPU] < need[SIM_GPU])
             return ORDERED_EMPTY;
@@ -133,7 +135,7 @@ uint32_t cluster_next_partial(const struct cluster *cluster, const struct layout
             continue;
         }
         from.major = ascending ? gpus_then_cpus(free[SIM_GPU], need[SIM_CPU]) : 1 - gpus_then_cpus(free[SIM_GPU], 0);
-        item = ordered_first_from(index, shelf->partial, from, least);
+        item = ordered_first_from(index, free_index->partial, from, least);
     }
     return item;
 }
@@ -144,31 +146,33 @@ static bool has_useful_room(const struct cluster *cluster, const int32_t free[])
     return free[SIM_GPU] >= least[SIM_GPU] && free[SIM_CPU] >= least[SIM_CPU] && free[SIM_MEMORY] >= least[SIM_MEMORY];
 }
 
-static void list_node(struct cluster *cluster, const struct group *group, struct shelf *shelf, uint32_t node)
+static void list_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
+                      uint32_t node)
 {
-    const struct sim_node *own = &cluster->stock.nodes[node];
+    const struct sim_node *own = &cluster->resources.nodes[node];
     if (!own->jobs) {
-        bitset_add(&shelf->idle, node - group->first_node, 1);
+        bitset_add(&free_index->idle, node - group->first_node, 1);
     } else if (has_useful_room(cluster, own->free)) {
-        cluster->item_of[node] = ordered_insert(&cluster->index, &shelf->partial,
+        cluster->item_of[node] = ordered_insert(&cluster->index, &free_index->partial,
                                                 cluster_rank(cluster, own->free, node), gauge(cluster, own->free));
         cluster->out_of_memory |= !cluster->item_of[node];
     }
 }
 
-static void unlist_node(struct cluster *cluster, const struct group *group, struct shelf *shelf, uint32_t node)
+static void unlist_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
+                        uint32_t node)
 {
-    if (!cluster->stock.nodes[node].jobs) {
-        bitset_remove(&shelf->idle, node - group->first_node, 1);
+    if (!cluster->resources.nodes[node].jobs) {
+        bitset_remove(&free_index->idle, node - group->first_node, 1);
     } else if (cluster->item_of[node]) {
-        ordered_remove(&cluster->index, &shelf->partial, cluster->item_of[node]);
+        ordered_remove(&cluster->index, &free_index->partial, cluster->item_of[node]);
         cluster->item_of[node] = ORDERED_EMPTY;
     }
 }
 
 /* ---- Changes ---- */
 
-static void count_machine(struct cluster *cluster, struct group *group, int sign)
+static void count_machine(struct cluster *cluster, struct node_group *group, int sign)
 {
     const uint32_t compute = cluster->variant->nodesets[group->nodeset].compute;
     group->machines += (uint32_t)sign;
@@ -179,11 +183,11 @@ static void count_machine(struct cluster *cluster, struct group *group, int sign
 
 static void set_machine(struct cluster *cluster, uint32_t node, uint32_t type, const int32_t size[])
 {
-    struct sim_node *own = &cluster->stock.nodes[node];
+    struct sim_node *own = &cluster->resources.nodes[node];
     own->type = type;
     memcpy(own->free, size, sizeof own->free);
-    if (cluster->stock.mig)
-        memcpy(cluster->stock.mig[node], size + SIM_MIG, sizeof *cluster->stock.mig);
+    if (cluster->resources.mig)
+        memcpy(cluster->resources.mig[node], size + SIM_MIG, sizeof *cluster->resources.mig);
 }
 
 void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group)
@@ -206,46 +210,47 @@ void cluster_detach(struct cluster *cluster, uint32_t node)
 /* Enters the node under its present state (sign 1), or strikes it out (-1). */
 static void file_node(struct cluster *cluster, uint32_t node, int sign)
 {
-    const struct sim_node *own = &cluster->stock.nodes[node];
+    const struct sim_node *own = &cluster->resources.nodes[node];
     if (own->state == SIM_NODE_DOWN)
         return;
     if (own->state == SIM_NODE_OFF) {
-        struct rack *rack = &cluster->racks[own->nodeset];
-        (sign > 0 ? bitset_add : bitset_remove)(&rack->off, node - rack->first_node, 1);
+        struct nodeset_state *set_state = &cluster->nodesets[own->nodeset];
+        (sign > 0 ? bitset_add : bitset_remove)(&set_state->off, node - set_state->first_node, 1);
         return;
     }
-    struct group *group = &cluster->groups[cluster->group_of[node]];
-    struct shelf *shelf = &group->shelves[own->state];
-    (sign > 0 ? list_node : unlist_node)(cluster, group, shelf, node);
-    shelf->node_count += (uint32_t)sign;
+    struct node_group *group = &cluster->groups[cluster->group_of[node]];
+    struct free_index *free_index = &group->by_state[own->state];
+    (sign > 0 ? list_node : unlist_node)(cluster, group, free_index, node);
+    free_index->node_count += (uint32_t)sign;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-        shelf->free[r] += (int64_t)sign * own->free[r];
-    for (int i = 0; cluster->stock.mig && i < SIM_MIG_PROFILES; i++)
-        shelf->free[SIM_MIG + i] += (int64_t)sign * cluster->stock.mig[node][i];
+        free_index->free[r] += (int64_t)sign * own->free[r];
+    for (int i = 0; cluster->resources.mig && i < SIM_MIG_PROFILES; i++)
+        free_index->free[SIM_MIG + i] += (int64_t)sign * cluster->resources.mig[node][i];
 }
 
 void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_state state)
 {
     file_node(cluster, node, -1);
-    cluster->stock.nodes[node].state = state;
+    cluster->resources.nodes[node].state = state;
     file_node(cluster, node, 1);
     cluster->gains++;
 }
 
-static void charge_shelf(const struct cluster *cluster, struct shelf *shelf, const struct portion *portion,
-                         int64_t times)
+static void charge_index(const struct cluster *cluster, struct free_index *free_index,
+                         const struct node_amounts *amounts, int64_t times)
 {
-    const int resources = cluster->stock.mig ? SIM_RESOURCES : SIM_BASIC_RESOURCES;
+    const int resources = cluster->resources.mig ? SIM_RESOURCES : SIM_BASIC_RESOURCES;
     for (int r = 0; r < resources; r++)
-        shelf->free[r] -= times * portion->of[r];
+        free_index->free[r] -= times * amounts->of[r];
 }
 
-/* Whether the piece leaves nothing useful of nodes that were empty, so that it has them to itself. */
-static bool fills_nodes(const struct cluster *cluster, const struct group *group, const struct portion *portion)
+/* Whether the allocation leaves nothing useful of nodes that were empty, so that it has them to itself. */
+static bool fills_nodes(const struct cluster *cluster, const struct node_group *group,
+                        const struct node_amounts *amounts)
 {
     int32_t left[SIM_BASIC_RESOURCES];
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-        left[r] = group->size[r] - portion->of[r];
+        left[r] = group->size[r] - amounts->of[r];
     return !has_useful_room(cluster, left);
 }
 
@@ -254,33 +259,35 @@ static uint32_t whole_run(const struct cluster *cluster, uint32_t node, uint32_t
 {
     const uint32_t jobs_before = sign > 0 ? 0 : 1;
     uint32_t at = node;
-    while (at < end && cluster->stock.nodes[at].state == SIM_NODE_READY && cluster->stock.nodes[at].jobs == jobs_before)
+    while (at < end && cluster->resources.nodes[at].state == SIM_NODE_READY &&
+           cluster->resources.nodes[at].jobs == jobs_before)
         at++;
     return at - node;
 }
 
-void cluster_charge(struct cluster *cluster, const struct layout *layout, const struct piece *piece, int sign)
+void cluster_charge(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocation,
+                    int sign)
 {
-    struct group *group = &cluster->groups[piece->site->group];
-    const struct portion portion = piece_portion(layout, piece, group->size);
-    const bool fills = !layout->fractional && fills_nodes(cluster, group, &portion);
-    const uint32_t end = piece->first + piece->count;
+    struct node_group *group = &cluster->groups[allocation->eligible->group];
+    const struct node_amounts amounts = allocation_amounts(layout, allocation, group->size);
+    const bool fills = !layout->fractional && fills_nodes(cluster, group, &amounts);
+    const uint32_t end = allocation->first + allocation->count;
     cluster->gains += sign < 0;
-    for (uint32_t node = piece->first; node < end;) {
-        const enum sim_node_state state = cluster->stock.nodes[node].state;
+    for (uint32_t node = allocation->first; node < end;) {
+        const enum sim_node_state state = cluster->resources.nodes[node].state;
         const uint32_t run = fills ? whole_run(cluster, node, end, sign) : 0;
         if (run) {
-            (sign > 0 ? bitset_remove : bitset_add)(&group->shelves[state].idle, node - group->first_node, run);
-            charge_shelf(cluster, &group->shelves[state], &portion, (int64_t)sign * run);
+            (sign > 0 ? bitset_remove : bitset_add)(&group->by_state[state].idle, node - group->first_node, run);
+            charge_index(cluster, &group->by_state[state], &amounts, (int64_t)sign * run);
             for (const uint32_t stop = node + run; node < stop; node++)
-                stock_charge(&cluster->stock, node, layout, piece, &portion, sign);
+                resources_charge(&cluster->resources, node, layout, allocation, &amounts, sign);
         } else if (state == SIM_NODE_DOWN) {
-            stock_charge(&cluster->stock, node++, layout, piece, &portion, sign);
+            resources_charge(&cluster->resources, node++, layout, allocation, &amounts, sign);
         } else {
-            unlist_node(cluster, group, &group->shelves[state], node);
-            stock_charge(&cluster->stock, node, layout, piece, &portion, sign);
-            charge_shelf(cluster, &group->shelves[state], &portion, sign);
-            list_node(cluster, group, &group->shelves[state], node++);
+            unlist_node(cluster, group, &group->by_state[state], node);
+            resources_charge(&cluster->resources, node, layout, allocation, &amounts, sign);
+            charge_index(cluster, &group->by_state[state], &amounts, sign);
+            list_node(cluster, group, &group->by_state[state], node++);
         }
     }
 }

@@ -5,31 +5,31 @@
 #include "base/bitset.h"
 #include "base/ordered.h"
 #include "cluster/layout.h"
-#include "cluster/stock.h"
+#include "cluster/resources.h"
 #include "model/variant.h"
 
 /* The nodes of a group that take jobs and are in one state: SIM_NODE_READY or SIM_NODE_BOOTING. */
-struct shelf {
+struct free_index {
     struct bitset idle; /* numbered from the nodeset's first node */
     uint32_t partial;   /* an ordered set of the nodes that are in use and have something useful left */
     uint32_t node_count;
     int64_t free[SIM_RESOURCES];
 };
-enum { SHELVES = SIM_NODE_BOOTING + 1 };
+enum { UP_STATES = SIM_NODE_BOOTING + 1 };
 
 /* The machines of one type in one nodeset. */
-struct group {
+struct node_group {
     uint32_t nodeset, type, first_node, weight;
     int32_t size[SIM_RESOURCES]; /* what jobs can get of one; no whole GPUs where they are cut up */
     uint32_t machines;           /* now, in any state */
     uint32_t most;               /* ever */
     double price;
     bool fallback;
-    struct shelf shelves[SHELVES];
+    struct free_index by_state[UP_STATES];
 };
 
 /* A nodeset's places for machines. */
-struct rack {
+struct nodeset_state {
     uint32_t first_node, node_count;
     uint32_t first_group, group_count;
     struct bitset off; /* dynamic nodes that may be requested, numbered from first_node */
@@ -39,7 +39,7 @@ struct rack {
 };
 
 /* How many machines of a type, or of a compute resource, the cluster holds and may hold. */
-struct allowance {
+struct capacity_limit {
     uint32_t held, limit;
     uint32_t peak; /* the highest limit from now on */
 };
@@ -50,12 +50,12 @@ struct cluster {
     bool out_of_memory;
 
     uint32_t node_count, group_count;
-    struct stock stock;
+    struct node_resources resources;
     uint32_t *group_of; /* by node; SIM_NONE with no machine */
-    uint32_t *item_of;  /* by node: its entry in its shelf's `partial`, or ORDERED_EMPTY */
-    struct group *groups;
-    struct rack *racks;
-    struct allowance *types, *computes;
+    uint32_t *item_of;  /* by node: its entry in its index's `partial`, or ORDERED_EMPTY */
+    struct node_group *groups;
+    struct nodeset_state *nodesets;
+    struct capacity_limit *types, *computes;
     struct ordered_pool index;
     int32_t least_need[SIM_BASIC_RESOURCES]; /* a node with less than this free is of use to no job */
     uint64_t gains;                          /* counts the changes that may have made room */
@@ -65,7 +65,7 @@ struct cluster {
     bool anonymous;               /* and placements too, so that nodes are left untouched */
     bool elastic;                 /* some nodes are dynamic */
 
-    uint32_t *site_scratch; /* by site, for provider_offer */
+    uint32_t *offer_scratch; /* by eligible group, for provider_offer */
 };
 
 /* Every node begins SIM_NODE_DOWN, with no machine. False when out of memory; free it in either case. */
@@ -77,15 +77,17 @@ void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group);
 void cluster_detach(struct cluster *cluster, uint32_t node);
 void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_state state);
 
-/* Takes a piece, which must have room, off its nodes (sign 1), or gives it back (-1). */
-void cluster_charge(struct cluster *cluster, const struct layout *layout, const struct piece *piece, int sign);
+/* Takes an allocation, which must have room, off its nodes (sign 1), or gives it back (-1). */
+void cluster_charge(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocation,
+                    int sign);
 
 /* Where a node with that much free stands in the placement order. */
 struct ordered_key cluster_rank(const struct cluster *cluster, const int32_t free[], uint32_t node);
 
-/* Walks, in that order, the partly used nodes of a shelf that have room for a task of the part. Begin with
+/* Walks, in that order, the partly used nodes of an index that have room for a task of the task group. Begin with
  * `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY at the end. */
-uint32_t cluster_next_partial(const struct cluster *cluster, const struct layout *layout, const struct site *site,
-                              uint32_t part, const struct shelf *shelf, uint32_t after);
+uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
+                              const struct eligible_group *eligible, uint32_t task_group,
+                              const struct free_index *free_index, uint32_t after);
 
 #endif

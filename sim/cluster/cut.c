@@ -40,20 +40,20 @@ uint32_t cut_fewest_nodes(const struct request *request, const int32_t size[])
 }
 
 /* Every task gets `least`, and the first `favoured` get `extra` on top. */
-struct deal {
+struct task_share {
     int64_t least, extra;
     uint32_t favoured;
 };
 
-static struct deal deal_out(const struct request *request, int resource, uint32_t count)
+static struct task_share share_out(const struct request *request, int resource, uint32_t count)
 {
     const int64_t total = total_of(request, resource), unit = unit_of(resource, total);
     if (!total)
-        return (struct deal){.least =
-                                 resource == SIM_GPU ? usable_gpus(request->each[SIM_GPU]) : request->each[resource]};
+        return (struct task_share){.least = resource == SIM_GPU ? usable_gpus(request->each[SIM_GPU])
+                                                                : request->each[resource]};
     if (resource == SIM_MEMORY || (resource == SIM_GPU && unit == 1))
-        return (struct deal){.least = divide_up(total, count)};
-    return (struct deal){total / unit / count * unit, unit, (uint32_t)(total / unit % count)};
+        return (struct task_share){.least = divide_up(total, count)};
+    return (struct task_share){total / unit / count * unit, unit, (uint32_t)(total / unit % count)};
 }
 
 static bool is_nothing(const int64_t amounts[])
@@ -61,12 +61,12 @@ static bool is_nothing(const int64_t amounts[])
     return !amounts[SIM_GPU] && !amounts[SIM_CPU] && !amounts[SIM_MEMORY];
 }
 
-bool cut_into_tasks(const struct request *request, uint32_t count, struct layout *layout)
+bool cut_into_tasks(const struct request *request, uint32_t count, struct job_layout *layout)
 {
-    struct deal deals[SIM_BASIC_RESOURCES];
+    struct task_share shares[SIM_BASIC_RESOURCES];
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
-        deals[r] = deal_out(request, r, count);
-        if (deals[r].least + deals[r].extra > INT32_MAX)
+        shares[r] = share_out(request, r, count);
+        if (shares[r].least + shares[r].extra > INT32_MAX)
             return false;
     }
     layout->tasks = count;
@@ -75,20 +75,20 @@ bool cut_into_tasks(const struct request *request, uint32_t count, struct layout
     layout->exclusive = request->flags & REQUEST_EXCLUSIVE;
     if (is_nothing(request->each) && is_nothing(request->total) && !layout->mig_count) {
         layout->exclusive |= layout->distinct;
-        deals[SIM_CPU].least = layout->distinct ? 0 : SIM_WHOLE;
+        shares[SIM_CPU].least = layout->distinct ? 0 : SIM_WHOLE;
     }
-    layout->fractional = !layout->exclusive && deals[SIM_GPU].least % SIM_WHOLE != 0;
-    layout->part_count = 0;
+    layout->fractional = !layout->exclusive && shares[SIM_GPU].least % SIM_WHOLE != 0;
+    layout->task_group_count = 0;
     for (uint32_t dealt = 0; dealt < count;) {
-        struct part *part = &layout->parts[layout->part_count++];
+        struct task_group *task_group = &layout->task_groups[layout->task_group_count++];
         uint32_t end = count;
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
-            const bool favoured = dealt < deals[r].favoured;
-            part->need[r] = (int32_t)(deals[r].least + (favoured ? deals[r].extra : 0));
-            if (favoured && deals[r].favoured < end)
-                end = deals[r].favoured;
+            const bool favoured = dealt < shares[r].favoured;
+            task_group->need[r] = (int32_t)(shares[r].least + (favoured ? shares[r].extra : 0));
+            if (favoured && shares[r].favoured < end)
+                end = shares[r].favoured;
         }
-        part->count = end - dealt;
+        task_group->count = end - dealt;
         dealt = end;
     }
     return true;

@@ -5,84 +5,86 @@
 
 void forecast_free(struct forecast *forecast)
 {
-    VECTOR_FREE(forecast->prospects);
+    VECTOR_FREE(forecast->targets);
 }
 
 void forecast_begin(struct forecast *forecast)
 {
     struct cluster *cluster = forecast->cluster;
-    forecast->prospects.count = 0;
+    forecast->targets.count = 0;
     forecast->free_places = cluster->free_places;
     forecast->serial++;
     if (cluster->counts_only || forecast->copied_in)
         return;
-    if (stock_create_like(&forecast->paper, &cluster->stock, cluster->node_count, &cluster->arena))
+    if (resources_create_like(&forecast->snapshot, &cluster->resources, cluster->node_count, &cluster->arena))
         forecast->copied_in = arena_array(&cluster->arena, cluster->node_count, sizeof *forecast->copied_in);
     cluster->out_of_memory |= !forecast->copied_in;
 }
 
-static void count_room(const struct cluster *cluster, struct prospect *prospect, uint64_t enough)
+static void count_room(const struct cluster *cluster, struct forecast_target *target, uint64_t enough)
 {
-    prospect->counted = true;
-    for (uint32_t part = 0; part < prospect->layout->part_count; part++) {
-        const uint64_t room = fit_room(cluster, prospect->layout, part, REACH_BOOTING, enough);
-        prospect->room[part] = (int64_t)room;
-        prospect->counted &= room < enough;
+    target->counted = true;
+    for (uint32_t task_group = 0; task_group < target->layout->task_group_count; task_group++) {
+        const uint64_t room = fit_room(cluster, target->layout, task_group, REACH_BOOTING, enough);
+        target->room[task_group] = (int64_t)room;
+        target->counted &= room < enough;
     }
 }
 
-void forecast_add(struct forecast *forecast, const struct layout *layout)
+void forecast_add(struct forecast *forecast, const struct job_layout *layout)
 {
-    struct prospect prospect = {.layout = layout, .counted = true};
+    struct forecast_target target = {.layout = layout, .counted = true};
     if (!forecast->cluster->counts_only)
-        count_room(forecast->cluster, &prospect, layout->tasks);
-    forecast->cluster->out_of_memory |= !VECTOR_PUSH(forecast->prospects, prospect);
+        count_room(forecast->cluster, &target, layout->tasks);
+    forecast->cluster->out_of_memory |= !VECTOR_PUSH(forecast->targets, target);
 }
 
-static void copy_to_paper(struct forecast *forecast, uint32_t node)
+static void copy_to_snapshot(struct forecast *forecast, uint32_t node)
 {
     if (forecast->copied_in[node] != forecast->serial)
-        stock_copy_node(&forecast->paper, &forecast->cluster->stock, node);
+        resources_copy_node(&forecast->snapshot, &forecast->cluster->resources, node);
     forecast->copied_in[node] = forecast->serial;
 }
 
-/* Adds the room that a node has on paper to each prospect (sign 1), or takes it away (-1). */
+/* Adds the room that a node has in the snapshot to each target (sign 1), or takes it away (-1). */
 static void tally(struct forecast *forecast, uint32_t node, int sign)
 {
     const uint32_t group = forecast->cluster->group_of[node];
-    for (size_t i = 0; i < forecast->prospects.count; i++) {
-        struct prospect *prospect = &forecast->prospects.items[i];
-        const struct site *site = prospect->layout->site_of[group];
-        for (uint32_t part = 0; site && part < prospect->layout->part_count; part++)
-            prospect->gained[part] += sign * (int64_t)stock_room(&forecast->paper, node, prospect->layout, site, part);
+    for (size_t i = 0; i < forecast->targets.count; i++) {
+        struct forecast_target *target = &forecast->targets.items[i];
+        const struct eligible_group *eligible = target->layout->eligible_of[group];
+        for (uint32_t task_group = 0; eligible && task_group < target->layout->task_group_count; task_group++)
+            target->gained[task_group] +=
+                sign * (int64_t)resources_room(&forecast->snapshot, node, target->layout, eligible, task_group);
     }
 }
 
-void forecast_charge(struct forecast *forecast, const struct layout *layout, const piece_list *held, int sign)
+void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held, int sign)
 {
     const struct cluster *cluster = forecast->cluster;
     forecast->free_places -= sign * (int64_t)layout->tasks;
     for (size_t i = 0; forecast->copied_in && i < held->count; i++) {
-        const struct piece *piece = &held->items[i];
-        const struct portion portion = piece_portion(layout, piece, cluster->groups[piece->site->group].size);
-        for (uint32_t node = piece->first; node < piece->first + piece->count; node++) {
-            if (cluster->stock.nodes[node].state == SIM_NODE_DOWN)
+        const struct allocation *allocation = &held->items[i];
+        const struct node_amounts amounts =
+            allocation_amounts(layout, allocation, cluster->groups[allocation->eligible->group].size);
+        for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++) {
+            if (cluster->resources.nodes[node].state == SIM_NODE_DOWN)
                 continue;
-            copy_to_paper(forecast, node);
+            copy_to_snapshot(forecast, node);
             tally(forecast, node, -1);
-            stock_charge(&forecast->paper, node, layout, piece, &portion, sign);
+            resources_charge(&forecast->snapshot, node, layout, allocation, &amounts, sign);
             tally(forecast, node, 1);
         }
     }
 }
 
-static bool has_room(struct cluster *cluster, const struct prospect *prospect)
+static bool has_room(struct cluster *cluster, const struct forecast_target *target)
 {
-    const struct layout *layout = prospect->layout;
+    const struct job_layout *layout = target->layout;
     int64_t lacking = cluster->elastic ? -(int64_t)provider_room(cluster, layout, OFFER_NOW) : 0;
-    for (uint32_t part = 0; part < layout->part_count; part++) {
-        lacking += layout->parts[part].count;
-        if (prospect->room[part] + prospect->gained[part] < lacking)
+    for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++) {
+        lacking += layout->task_groups[task_group].count;
+        if (target->room[task_group] + target->gained[task_group] < lacking)
             return false;
     }
     return true;
@@ -90,10 +92,10 @@ static bool has_room(struct cluster *cluster, const struct prospect *prospect)
 
 bool forecast_fits(struct forecast *forecast)
 {
-    for (size_t i = 0; i < forecast->prospects.count; i++) {
-        const struct prospect *prospect = &forecast->prospects.items[i];
-        if (forecast->cluster->counts_only ? prospect->layout->tasks <= forecast->free_places
-                                           : has_room(forecast->cluster, prospect))
+    for (size_t i = 0; i < forecast->targets.count; i++) {
+        const struct forecast_target *target = &forecast->targets.items[i];
+        if (forecast->cluster->counts_only ? target->layout->tasks <= forecast->free_places
+                                           : has_room(forecast->cluster, target))
             return true;
     }
     return false;
@@ -102,21 +104,21 @@ bool forecast_fits(struct forecast *forecast)
 uint32_t forecast_room(const struct forecast *forecast, uint32_t node)
 {
     const struct cluster *cluster = forecast->cluster;
-    const bool on_paper = forecast->copied_in && forecast->copied_in[node] == forecast->serial;
-    for (size_t i = 0; i < forecast->prospects.count; i++) {
-        const struct layout *layout = forecast->prospects.items[i].layout;
-        const struct site *site = layout->site_of[cluster->group_of[node]];
-        if (site)
-            return stock_room(on_paper ? &forecast->paper : &cluster->stock, node, layout, site, 0);
+    const bool copied = forecast->copied_in && forecast->copied_in[node] == forecast->serial;
+    for (size_t i = 0; i < forecast->targets.count; i++) {
+        const struct job_layout *layout = forecast->targets.items[i].layout;
+        const struct eligible_group *eligible = layout->eligible_of[cluster->group_of[node]];
+        if (eligible)
+            return resources_room(copied ? &forecast->snapshot : &cluster->resources, node, layout, eligible, 0);
     }
     return 0;
 }
 
 void forecast_prepare(struct forecast *forecast)
 {
-    for (size_t i = 0; i < forecast->prospects.count; i++)
-        if (!forecast->prospects.items[i].counted)
-            count_room(forecast->cluster, &forecast->prospects.items[i], UINT64_MAX);
+    for (size_t i = 0; i < forecast->targets.count; i++)
+        if (!forecast->targets.items[i].counted)
+            count_room(forecast->cluster, &forecast->targets.items[i], UINT64_MAX);
 }
 
 void forecast_cover(struct forecast *forecast, const struct placer *placer)
@@ -125,7 +127,7 @@ void forecast_cover(struct forecast *forecast, const struct placer *placer)
         return;
     for (size_t i = 0; i < placer->chosen.count; i++)
         for (uint32_t offset = 0; offset < placer->chosen.items[i].count; offset++)
-            copy_to_paper(forecast, placer->chosen.items[i].first + offset);
+            copy_to_snapshot(forecast, placer->chosen.items[i].first + offset);
     for (size_t i = 0; i < placer->fresh.count; i++)
         tally(forecast, placer->fresh.items[i].node, 1);
 }

@@ -1,24 +1,24 @@
-/* Whether one job would fit if some others were gone, worked out on a paper copy of the nodes that differ. */
+/* Whether one job would fit if some others were gone, worked out on a snapshot of the nodes that differ. */
 #ifndef CLUSTER_FORECAST_H
 #define CLUSTER_FORECAST_H
 
 #include "cluster/place.h"
 
 /* A job that must stay on one type has a layout for each, and fits if one of them does. */
-struct prospect {
-    const struct layout *layout;
-    int64_t room[MOST_PARTS];   /* on the nodes as they were at the beginning */
-    int64_t gained[MOST_PARTS]; /* on paper */
-    bool counted;               /* `room` is exact, not just known to be enough */
+struct forecast_target {
+    const struct job_layout *layout;
+    int64_t room[MOST_TASK_GROUPS];   /* on the nodes as they were at the beginning */
+    int64_t gained[MOST_TASK_GROUPS]; /* in the snapshot */
+    bool counted;                     /* `room` is exact, not just known to be enough */
 };
 
 /* Starts zeroed but for `cluster`. Running out of memory sets the cluster's flag. */
 struct forecast {
     struct cluster *cluster;
-    VECTOR(struct prospect) prospects;
+    VECTOR(struct forecast_target) targets;
     int64_t free_places;
-    struct stock paper;
-    uint64_t *copied_in; /* by node: the forecast in which it is on paper */
+    struct node_resources snapshot;
+    uint64_t *copied_in; /* by node: the forecast in which it is in the snapshot */
     uint64_t serial;
 };
 
@@ -26,18 +26,18 @@ void forecast_free(struct forecast *forecast);
 
 /* Begins with no layout; then add each. */
 void forecast_begin(struct forecast *forecast);
-void forecast_add(struct forecast *forecast, const struct layout *layout);
+void forecast_add(struct forecast *forecast, const struct job_layout *layout);
 
-/* Puts a job on paper (sign 1) or takes it off (-1). */
-void forecast_charge(struct forecast *forecast, const struct layout *layout, const piece_list *held, int sign);
+/* Puts a job in the snapshot (sign 1) or takes it off (-1). */
+void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held, int sign);
 
 bool forecast_fits(struct forecast *forecast);
 
-/* Room on paper for the largest task, on a node that is ready or booting. */
+/* Room in the snapshot for the largest task, on a node that is ready or booting. */
 uint32_t forecast_room(const struct forecast *forecast, uint32_t node);
 
 /* A start during a forecast goes: forecast_prepare, attach the fresh nodes, forecast_cover, take the choice. Then the
- * paper is as if the job had already ended. If the start is undone, forecast_uncover comes before detaching. */
+ * snapshot is as if the job had already ended. If the start is undone, forecast_uncover comes before detaching. */
 void forecast_prepare(struct forecast *forecast);
 void forecast_cover(struct forecast *forecast, const struct placer *placer);
 void forecast_uncover(struct forecast *forecast, const struct placer *placer);

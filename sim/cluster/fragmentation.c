@@ -34,7 +34,7 @@ bool common_tasks_find(struct common_tasks *tasks, const struct shapes *shapes)
 }
 
 /* One node's free capacity. */
-struct vacancy {
+struct free_capacity {
     const struct sim_node *node;
     const uint16_t *shared;
     uint32_t shared_count;
@@ -46,20 +46,20 @@ static int32_t at_most_fitting(int32_t tasks, int32_t free, int32_t need)
     return (int64_t)tasks * need > free ? free / need : tasks;
 }
 
-static int64_t lost_to(const struct vacancy *vacancy, const struct layout *layout)
+static int64_t lost_to(const struct free_capacity *capacity, const struct job_layout *layout)
 {
-    const int32_t *free = vacancy->node->free, *need = layout->parts[0].need;
+    const int32_t *free = capacity->node->free, *need = layout->task_groups[0].need;
     if (layout->exclusive)
-        return vacancy->node->jobs ? free[SIM_GPU] : 0;
+        return capacity->node->jobs ? free[SIM_GPU] : 0;
     if (!need[SIM_GPU] || need[SIM_GPU] > free[SIM_GPU] || need[SIM_CPU] > free[SIM_CPU] ||
         need[SIM_MEMORY] > free[SIM_MEMORY])
         return free[SIM_GPU];
 
-    int32_t slivers = free[SIM_GPU] - vacancy->whole_gpus * SIM_WHOLE;
-    int32_t places = layout->fractional ? vacancy->whole_gpus * (SIM_WHOLE / need[SIM_GPU])
-                                        : vacancy->whole_gpus * SIM_WHOLE / need[SIM_GPU];
-    for (uint32_t i = 0; layout->fractional && i < vacancy->shared_count; i++) {
-        const int32_t left = SIM_WHOLE - vacancy->shared[i];
+    int32_t slivers = free[SIM_GPU] - capacity->whole_gpus * SIM_WHOLE;
+    int32_t places = layout->fractional ? capacity->whole_gpus * (SIM_WHOLE / need[SIM_GPU])
+                                        : capacity->whole_gpus * SIM_WHOLE / need[SIM_GPU];
+    for (uint32_t i = 0; layout->fractional && i < capacity->shared_count; i++) {
+        const int32_t left = SIM_WHOLE - capacity->shared[i];
         if (left < SIM_WHOLE && left >= need[SIM_GPU]) {
             slivers -= left;
             places += left / need[SIM_GPU];
@@ -73,15 +73,16 @@ static int64_t lost_to(const struct vacancy *vacancy, const struct layout *layou
     return slivers + (served < places ? (int64_t)(free[SIM_GPU] - slivers) * (places - served) / places / 2 : 0);
 }
 
-int64_t fragmentation_of(const struct common_tasks *tasks, const struct stock *stock, uint32_t node, uint32_t group)
+int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_resources *resources, uint32_t node,
+                         uint32_t group)
 {
-    const int32_t free = stock->nodes[node].free[SIM_GPU];
+    const int32_t free = resources->nodes[node].free[SIM_GPU];
     if (!free)
         return 0;
-    const struct vacancy vacancy = {&stock->nodes[node], stock_devices(stock, node), stock->devices,
-                                    stock_whole_gpus(stock, node)};
+    const struct free_capacity capacity = {&resources->nodes[node], resources_devices(resources, node),
+                                           resources->devices, resources_whole_gpus(resources, node)};
     int64_t sum = 0;
     for (const struct common_task *task = tasks->all; task < tasks->all + tasks->count; task++)
-        sum += task->weight * (task->layout->site_of[group] ? lost_to(&vacancy, task->layout) : free);
+        sum += task->weight * (task->layout->eligible_of[group] ? lost_to(&capacity, task->layout) : free);
     return sum;
 }

@@ -9,7 +9,7 @@ enum { MOST_COMMON_TASKS = 128 };
 
 struct common_tasks {
     struct common_task {
-        const struct layout *layout;
+        const struct job_layout *layout;
         uint32_t weight;
     } all[MOST_COMMON_TASKS];
     uint32_t count;
@@ -19,6 +19,7 @@ struct common_tasks {
 bool common_tasks_find(struct common_tasks *tasks, const struct shapes *shapes);
 
 /* In thousandths of a GPU times jobs. */
-int64_t fragmentation_of(const struct common_tasks *tasks, const struct stock *stock, uint32_t node, uint32_t group);
+int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_resources *resources, uint32_t node,
+                         uint32_t group);
 
 #endif

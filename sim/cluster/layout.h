@@ -5,51 +5,51 @@
 #include "simcluster/types.h"
 
 /* Tasks that are alike. Totals of GPUs and of CPUs that do not divide evenly make up to three, largest first. */
-struct part {
+struct task_group {
     int32_t need[SIM_BASIC_RESOURCES];
     uint32_t count;
 };
-enum { MOST_PARTS = 3 };
+enum { MOST_TASK_GROUPS = 3 };
 
 /* A group of nodes that the job accepts, and on which its largest task fits. */
-struct site {
+struct eligible_group {
     uint32_t group;
     uint32_t room;         /* tasks on an empty node */
     uint32_t mig_resource; /* SIM_MIG + the profile that it asks for, or 0 */
-    bool second_choice;    /* an earlier site is in the same nodeset */
+    bool second_choice;    /* an earlier eligible group is in the same nodeset */
     double speed;
 };
 
 /* Which nodes a placement may use; each includes those before it. */
-enum reach { REACH_READY, REACH_BOOTING, REACH_NEW, REACHES };
+enum node_reach { REACH_READY, REACH_BOOTING, REACH_NEW, REACHES };
 
-struct layout {
-    struct part parts[MOST_PARTS];
-    uint32_t part_count, tasks;
+struct job_layout {
+    struct task_group task_groups[MOST_TASK_GROUPS];
+    uint32_t task_group_count, tasks;
     uint32_t mig_count; /* for each task */
     bool distinct;      /* at most one task to a node */
     bool exclusive;
     bool fractional; /* a task takes part of one GPU */
     uint32_t type;   /* SIM_NONE if it may span types */
     uint32_t nodes;  /* the fewest that it needs */
-    uint32_t site_count;
-    const struct site *sites;             /* by weight, then nodeset, then the nodeset's order of types */
-    const struct site *const *site_of;    /* by group; NULL where it cannot go */
-    struct sim_amounts demand;            /* of the whole job, on its first site */
-    int64_t counted[SIM_BASIC_RESOURCES]; /* the same, with MIG partitions as parts of a GPU */
-    uint32_t id;                          /* dense, in order of creation */
-    uint64_t *refused_at;                 /* by reach: the cluster's `gains` when it last did not fit */
+    uint32_t eligible_count;
+    const struct eligible_group *eligible;           /* by weight, then nodeset, then the nodeset's order of types */
+    const struct eligible_group *const *eligible_of; /* by group; NULL where it cannot go */
+    struct sim_amounts demand;                       /* of the whole job, on its first eligible group */
+    int64_t counted[SIM_BASIC_RESOURCES];            /* the same, with MIG partitions as parts of a GPU */
+    uint32_t id;                                     /* dense, in order of creation */
+    uint64_t *refused_at;                            /* by reach: the cluster's `gains` when it last did not fit */
 };
 
 enum { ANY_DEVICE = UINT16_MAX };
 
-/* Some nodes in a row, all of one site, each with that many tasks of one part. */
-struct piece {
+/* Some nodes in a row, all of one eligible group, each with that many tasks of one task group. */
+struct allocation {
     uint32_t first, count, tasks;
     uint16_t device; /* the shared GPU that fractional tasks are on */
-    uint8_t part;
-    bool repeat; /* an earlier piece of the job is on the same node */
-    const struct site *site;
+    uint8_t task_group;
+    bool repeat; /* an earlier allocation of the job is on the same node */
+    const struct eligible_group *eligible;
 };
 
 #endif

@@ -27,57 +27,58 @@ static void begin_choice(struct placer *placer)
     placer->choices++;
 }
 
-static void add_fresh(struct placer *placer, uint32_t node, const struct site *site)
+static void add_fresh(struct placer *placer, uint32_t node, const struct eligible_group *eligible)
 {
-    placer->cluster->out_of_memory |= !VECTOR_PUSH(placer->fresh, (struct fresh_node){node, site->group});
+    placer->cluster->out_of_memory |= !VECTOR_PUSH(placer->fresh, (struct fresh_node){node, eligible->group});
 }
 
 /* How far a choice has got through the provider's offer. */
-struct order_form {
+struct offer_cursor {
     const uint32_t *offer;
-    uint32_t site, taken;
+    uint32_t eligible, taken;
 };
 
-/* A nodeset's sites follow one another, so its lowest free number lies past the last fresh node, if that is its own. */
+/* A nodeset's eligible groups follow one another, so its lowest free number lies past the last fresh node, if that is
+ * its own. */
 static uint32_t lowest_off(const struct placer *placer, uint32_t nodeset)
 {
     const struct cluster *cluster = placer->cluster;
-    const struct rack *rack = &cluster->racks[nodeset];
+    const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
     const struct fresh_node *last = placer->fresh.count ? &placer->fresh.items[placer->fresh.count - 1] : NULL;
     const uint32_t from =
-        last && cluster->groups[last->group].nodeset == nodeset ? last->node + 1 - rack->first_node : 0;
-    return rack->first_node + bitset_next(&rack->off, from);
+        last && cluster->groups[last->group].nodeset == nodeset ? last->node + 1 - set_state->first_node : 0;
+    return set_state->first_node + bitset_next(&set_state->off, from);
 }
 
-static void choose_new(struct placer *placer, const struct layout *layout, uint32_t part, uint32_t tasks,
-                       struct order_form *form)
+static void choose_new(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t tasks,
+                       struct offer_cursor *cursor)
 {
-    if (!form->offer)
-        form->offer = provider_offer(placer->cluster, layout, OFFER_NOW);
-    while (tasks && form->site < layout->site_count && !placer->cluster->out_of_memory) {
-        if (form->taken == form->offer[form->site]) {
-            form->site++;
-            form->taken = 0;
+    if (!cursor->offer)
+        cursor->offer = provider_offer(placer->cluster, layout, OFFER_NOW);
+    while (tasks && cursor->eligible < layout->eligible_count && !placer->cluster->out_of_memory) {
+        if (cursor->taken == cursor->offer[cursor->eligible]) {
+            cursor->eligible++;
+            cursor->taken = 0;
             continue;
         }
-        const struct site *site = &layout->sites[form->site];
-        const uint32_t node = lowest_off(placer, placer->cluster->groups[site->group].nodeset);
-        const uint32_t here = site->room < tasks ? site->room : tasks;
-        add_fresh(placer, node, site);
-        choose_piece(placer, (struct piece){node, 1, here, ANY_DEVICE, (uint8_t)part, false, site});
-        form->taken++;
+        const struct eligible_group *eligible = &layout->eligible[cursor->eligible];
+        const uint32_t node = lowest_off(placer, placer->cluster->groups[eligible->group].nodeset);
+        const uint32_t here = eligible->room < tasks ? eligible->room : tasks;
+        add_fresh(placer, node, eligible);
+        choose_allocation(placer, (struct allocation){node, 1, here, ANY_DEVICE, (uint8_t)task_group, false, eligible});
+        cursor->taken++;
         tasks -= here;
     }
 }
 
-static bool each_task_changes_the_order(const struct cluster *cluster, const struct layout *layout)
+static bool each_task_changes_the_order(const struct cluster *cluster, const struct job_layout *layout)
 {
     const enum placement placement = cluster->variant->placement;
     return !layout->exclusive && (placement == PLACEMENT_LEAST_FRAGMENTATION ||
                                   (placement == PLACEMENT_SPREAD && !layout->distinct && layout->tasks > 1));
 }
 
-static void undo_charges(struct placer *placer, const struct layout *layout)
+static void undo_charges(struct placer *placer, const struct job_layout *layout)
 {
     struct cluster *cluster = placer->cluster;
     const uint64_t gains = cluster->gains;
@@ -87,21 +88,21 @@ static void undo_charges(struct placer *placer, const struct layout *layout)
     cluster->gains = gains;
 }
 
-void place_choose(struct placer *placer, const struct layout *layout, enum reach reach)
+void place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach)
 {
     begin_choice(placer);
     if (placer->cluster->anonymous)
         return;
     const bool one_by_one = each_task_changes_the_order(placer->cluster, layout);
-    const uint32_t shelves = reach == REACH_READY ? 1 : SHELVES;
-    struct order_form form = {0};
-    memset(placer->cursors, 0, layout->site_count * sizeof *placer->cursors);
-    for (uint32_t part = 0; part < layout->part_count; part++) {
-        uint32_t tasks = layout->parts[part].count;
-        for (uint32_t state = 0; tasks && state < shelves; state++)
-            tasks = (one_by_one ? choose_one_by_one : choose_by_sweep)(placer, layout, part, state, tasks);
+    const uint32_t states = reach == REACH_READY ? 1 : UP_STATES;
+    struct offer_cursor cursor = {0};
+    memset(placer->cursors, 0, layout->eligible_count * sizeof *placer->cursors);
+    for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++) {
+        uint32_t tasks = layout->task_groups[task_group].count;
+        for (uint32_t state = 0; tasks && state < states; state++)
+            tasks = (one_by_one ? choose_one_by_one : choose_by_sweep)(placer, layout, task_group, state, tasks);
         if (tasks)
-            choose_new(placer, layout, part, tasks, &form);
+            choose_new(placer, layout, task_group, tasks, &cursor);
     }
     if (one_by_one)
         undo_charges(placer, layout);
@@ -109,68 +110,68 @@ void place_choose(struct placer *placer, const struct layout *layout, enum reach
 
 /* ---- The policy's own choice ---- */
 
-static bool continues(const struct piece *last, struct piece next)
+static bool continues(const struct allocation *last, struct allocation next)
 {
-    return last->first + last->count == next.first && last->site == next.site && last->tasks == next.tasks &&
-           last->part == next.part;
+    return last->first + last->count == next.first && last->eligible == next.eligible && last->tasks == next.tasks &&
+           last->task_group == next.task_group;
 }
 
-static void extend_or_add(struct placer *placer, struct piece piece)
+static void extend_or_add(struct placer *placer, struct allocation allocation)
 {
     const size_t count = placer->chosen.count;
-    if (count && continues(&placer->chosen.items[count - 1], piece))
+    if (count && continues(&placer->chosen.items[count - 1], allocation))
         placer->chosen.items[count - 1].count++;
     else
-        choose_piece(placer, piece);
+        choose_allocation(placer, allocation);
 }
 
-static uint32_t part_of_task(const struct layout *layout, uint64_t task)
+static uint32_t group_of_task(const struct job_layout *layout, uint64_t task)
 {
-    uint32_t part = 0;
-    while (part + 1 < layout->part_count && task >= layout->parts[part].count)
-        task -= layout->parts[part++].count;
-    return part;
+    uint32_t task_group = 0;
+    while (task_group + 1 < layout->task_group_count && task >= layout->task_groups[task_group].count)
+        task -= layout->task_groups[task_group++].count;
+    return task_group;
 }
 
 /* A node that is off gets its machine at once, so that the provider counts it against the next one. */
-static enum verdict dictate_node(struct placer *placer, const struct layout *layout, uint32_t node, uint32_t tasks,
-                                 uint32_t part)
+static enum place_result place_on_node(struct placer *placer, const struct job_layout *layout, uint32_t node,
+                                       uint32_t tasks, uint32_t task_group)
 {
     struct cluster *cluster = placer->cluster;
     if (placer->used_in[node] == placer->choices)
         return PLACE_MISCOUNTED;
     placer->used_in[node] = placer->choices;
-    const struct sim_node *own = &cluster->stock.nodes[node];
+    const struct sim_node *own = &cluster->resources.nodes[node];
     if (own->state == SIM_NODE_DOWN)
         return PLACE_NO_ROOM;
     if (own->state == SIM_NODE_OFF) {
-        const struct site *supplied = provider_first_site(cluster, layout, own->nodeset);
+        const struct eligible_group *supplied = provider_first_eligible(cluster, layout, own->nodeset);
         if (!supplied || supplied->room < tasks)
             return PLACE_NOT_SUPPLIED;
         add_fresh(placer, node, supplied);
         cluster_attach(cluster, node, supplied->group);
     }
-    const struct site *site = layout->site_of[cluster->group_of[node]];
-    if (!site || stock_room(&cluster->stock, node, layout, site, part) < tasks)
+    const struct eligible_group *eligible = layout->eligible_of[cluster->group_of[node]];
+    if (!eligible || resources_room(&cluster->resources, node, layout, eligible, task_group) < tasks)
         return PLACE_NO_ROOM;
-    extend_or_add(placer, (struct piece){node, 1, tasks, ANY_DEVICE, (uint8_t)part, false, site});
+    extend_or_add(placer, (struct allocation){node, 1, tasks, ANY_DEVICE, (uint8_t)task_group, false, eligible});
     return PLACE_CHOSEN;
 }
 
-enum verdict place_dictate(struct placer *placer, const struct layout *layout, const struct sim_span *spans,
-                           uint32_t span_count)
+enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
+                                 uint32_t span_count)
 {
     begin_choice(placer);
-    enum verdict verdict = PLACE_CHOSEN;
+    enum place_result result = PLACE_CHOSEN;
     uint64_t placed = 0;
-    for (const struct sim_span *span = spans; verdict == PLACE_CHOSEN && span < spans + span_count; span++) {
+    for (const struct sim_span *span = spans; result == PLACE_CHOSEN && span < spans + span_count; span++) {
         if (!span->tasks || (uint64_t)span->first + span->count > placer->cluster->node_count)
-            verdict = PLACE_MISCOUNTED;
-        for (uint32_t i = 0; verdict == PLACE_CHOSEN && i < span->count; i++, placed += span->tasks)
-            verdict = dictate_node(placer, layout, span->first + i, span->tasks, part_of_task(layout, placed));
+            result = PLACE_MISCOUNTED;
+        for (uint32_t i = 0; result == PLACE_CHOSEN && i < span->count; i++, placed += span->tasks)
+            result = place_on_node(placer, layout, span->first + i, span->tasks, group_of_task(layout, placed));
     }
     place_detach_fresh(placer);
-    return verdict == PLACE_CHOSEN && placed != layout->tasks ? PLACE_MISCOUNTED : verdict;
+    return result == PLACE_CHOSEN && placed != layout->tasks ? PLACE_MISCOUNTED : result;
 }
 
 /* ---- Taking the choice ---- */
@@ -191,41 +192,44 @@ void place_detach_fresh(struct placer *placer)
     }
 }
 
-static void take_piece(struct cluster *cluster, const struct layout *layout, const struct piece *piece,
-                       piece_list *held)
+static void take_allocation(struct cluster *cluster, const struct job_layout *layout,
+                            const struct allocation *allocation, allocation_list *held)
 {
-    if (VECTOR_PUSH(*held, *piece))
-        cluster_charge(cluster, layout, piece, 1);
+    if (VECTOR_PUSH(*held, *allocation))
+        cluster_charge(cluster, layout, allocation, 1);
     else
         cluster->out_of_memory = true;
 }
 
 /* Tasks that share GPUs are held one by one, each on its GPU. */
-static void take_devices(struct cluster *cluster, const struct layout *layout, const struct piece *chosen,
-                         piece_list *held)
+static void take_devices(struct cluster *cluster, const struct job_layout *layout, const struct allocation *chosen,
+                         allocation_list *held)
 {
-    struct piece piece = {.count = 1, .tasks = 1, .part = chosen->part, .site = chosen->site};
-    for (piece.first = chosen->first; piece.first < chosen->first + chosen->count; piece.first++) {
+    struct allocation allocation = {
+        .count = 1, .tasks = 1, .task_group = chosen->task_group, .eligible = chosen->eligible};
+    for (allocation.first = chosen->first; allocation.first < chosen->first + chosen->count; allocation.first++) {
         for (uint32_t task = 0; task < chosen->tasks && !cluster->out_of_memory; task++) {
-            piece.device = choose_device(cluster, piece.first, layout->parts[piece.part].need[SIM_GPU]);
-            piece.repeat = task > 0;
-            take_piece(cluster, layout, &piece, held);
+            allocation.device =
+                choose_device(cluster, allocation.first, layout->task_groups[allocation.task_group].need[SIM_GPU]);
+            allocation.repeat = task > 0;
+            take_allocation(cluster, layout, &allocation, held);
         }
     }
 }
 
-void place_take(struct placer *placer, const struct layout *layout, piece_list *held)
+void place_take(struct placer *placer, const struct job_layout *layout, allocation_list *held)
 {
     struct cluster *cluster = placer->cluster;
     held->count = 0;
     cluster->free_places -= cluster->places ? layout->tasks : 0;
     for (size_t i = 0; i < placer->chosen.count; i++) {
-        const struct piece *piece = &placer->chosen.items[i];
-        (layout->fractional && piece->device == ANY_DEVICE ? take_devices : take_piece)(cluster, layout, piece, held);
+        const struct allocation *allocation = &placer->chosen.items[i];
+        (layout->fractional && allocation->device == ANY_DEVICE ? take_devices : take_allocation)(cluster, layout,
+                                                                                                  allocation, held);
     }
 }
 
-void place_give_back(struct cluster *cluster, const struct layout *layout, const piece_list *held)
+void place_give_back(struct cluster *cluster, const struct job_layout *layout, const allocation_list *held)
 {
     cluster->free_places += cluster->places ? layout->tasks : 0;
     for (size_t i = held->count; i-- > 0;)

@@ -4,7 +4,7 @@
 
 #include "cluster/fragmentation.h"
 
-typedef VECTOR(struct piece) piece_list;
+typedef VECTOR(struct allocation) allocation_list;
 
 /* A node that is off, and the machine to put in it. */
 struct fresh_node {
@@ -13,14 +13,14 @@ struct fresh_node {
 
 struct placer {
     struct cluster *cluster;
-    piece_list chosen; /* the latest choice */
+    allocation_list chosen; /* the latest choice */
     VECTOR(struct fresh_node) fresh;
 
-    struct cursor {
-        uint32_t partial;       /* the next partly used node's entry */
-        uint32_t idle[SHELVES]; /* no idle node below this one is left */
-    } * cursors;                /* by site */
-    uint64_t *used_in;          /* by node: the latest choice that has a task there */
+    struct sweep_cursor {
+        uint32_t partial;         /* the next partly used node's entry */
+        uint32_t idle[UP_STATES]; /* no idle node below this one is left */
+    } * cursors;                  /* by eligible group */
+    uint64_t *used_in;            /* by node: the latest choice that has a task there */
     uint64_t choices;
     struct common_tasks common;
 };
@@ -30,19 +30,19 @@ void placer_create(struct placer *placer, struct cluster *cluster, const struct 
 void placer_free(struct placer *placer);
 
 /* Chooses nodes for a job that fits within the reach. The cluster is left as it was. */
-void place_choose(struct placer *placer, const struct layout *layout, enum reach reach);
+void place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach);
 
 /* Makes the policy's own nodes the choice. */
-enum verdict { PLACE_CHOSEN, PLACE_NOT_SUPPLIED, PLACE_NO_ROOM, PLACE_MISCOUNTED };
-enum verdict place_dictate(struct placer *placer, const struct layout *layout, const struct sim_span *spans,
-                           uint32_t span_count);
+enum place_result { PLACE_CHOSEN, PLACE_NOT_SUPPLIED, PLACE_NO_ROOM, PLACE_MISCOUNTED };
+enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
+                                 uint32_t span_count);
 
 /* Puts booting machines in the choice's fresh nodes, or takes them out again. */
 void place_attach_fresh(struct placer *placer);
 void place_detach_fresh(struct placer *placer);
 
 /* Charges the choice to its nodes, which must have machines, and lists what the job then holds. */
-void place_take(struct placer *placer, const struct layout *layout, piece_list *held);
-void place_give_back(struct cluster *cluster, const struct layout *layout, const piece_list *held);
+void place_take(struct placer *placer, const struct job_layout *layout, allocation_list *held);
+void place_give_back(struct cluster *cluster, const struct job_layout *layout, const allocation_list *held);
 
 #endif

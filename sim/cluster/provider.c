@@ -5,79 +5,81 @@ static uint32_t smaller(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-static uint32_t left_of(const struct allowance *allowance)
+static uint32_t left_of(const struct capacity_limit *capacity)
 {
-    return allowance->limit > allowance->held ? allowance->limit - allowance->held : 0;
+    return capacity->limit > capacity->held ? capacity->limit - capacity->held : 0;
 }
 
-static uint32_t compute_of(const struct cluster *cluster, const struct group *group)
+static uint32_t compute_of(const struct cluster *cluster, const struct node_group *group)
 {
     return cluster->variant->nodesets[group->nodeset].compute;
 }
 
 uint32_t provider_left(const struct cluster *cluster, uint32_t group)
 {
-    const struct group *own = &cluster->groups[group];
+    const struct node_group *own = &cluster->groups[group];
     const uint32_t of_type = left_of(&cluster->types[own->type]), compute = compute_of(cluster, own);
     return compute == SIM_NONE ? of_type : smaller(of_type, left_of(&cluster->computes[compute]));
 }
 
 uint32_t provider_first_group(const struct cluster *cluster, uint32_t nodeset)
 {
-    const struct rack *rack = &cluster->racks[nodeset];
-    const uint32_t choices = rack->fallback_barred ? 1 : rack->group_count;
-    for (uint32_t group = rack->first_group; group < rack->first_group + choices; group++)
+    const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
+    const uint32_t choices = set_state->fallback_barred ? 1 : set_state->group_count;
+    for (uint32_t group = set_state->first_group; group < set_state->first_group + choices; group++)
         if (provider_left(cluster, group))
             return group;
     return SIM_NONE;
 }
 
-const struct site *provider_first_site(const struct cluster *cluster, const struct layout *layout, uint32_t nodeset)
+const struct eligible_group *provider_first_eligible(const struct cluster *cluster, const struct job_layout *layout,
+                                                     uint32_t nodeset)
 {
-    const struct rack *rack = &cluster->racks[nodeset];
-    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++) {
-        const struct site *site = layout->site_of[group];
-        if (site && !(site->second_choice && rack->fallback_barred) && provider_left(cluster, group))
-            return site;
+    const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
+    for (uint32_t group = set_state->first_group; group < set_state->first_group + set_state->group_count; group++) {
+        const struct eligible_group *eligible = layout->eligible_of[group];
+        if (eligible && !(eligible->second_choice && set_state->fallback_barred) && provider_left(cluster, group))
+            return eligible;
     }
     return NULL;
 }
 
-uint32_t provider_nodes(const struct cluster *cluster, const struct layout *layout, uint32_t nodeset)
+uint32_t provider_nodes(const struct cluster *cluster, const struct job_layout *layout, uint32_t nodeset)
 {
-    const struct rack *rack = &cluster->racks[nodeset];
+    const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
     const uint32_t compute = cluster->variant->nodesets[nodeset].compute;
     const uint32_t most =
-        smaller(rack->off.count, compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]));
+        smaller(set_state->off.count, compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]));
     uint32_t nodes = 0;
-    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++) {
-        const struct site *site = layout->site_of[group];
-        if (site && !(site->second_choice && rack->fallback_barred))
+    for (uint32_t group = set_state->first_group; group < set_state->first_group + set_state->group_count; group++) {
+        const struct eligible_group *eligible = layout->eligible_of[group];
+        if (eligible && !(eligible->second_choice && set_state->fallback_barred))
             nodes += smaller(provider_left(cluster, group), most - nodes);
     }
     return nodes;
 }
 
-/* What a site could have if no other took any, by the limit that it shares with each kind of neighbour. */
-struct bounds {
+/* What an eligible group could have if no other took any, by the limit that it shares with each kind of neighbour. */
+struct offer_bounds {
     uint32_t own, nodeset, type, compute;
 };
 
-static struct bounds bounds_of(const struct cluster *cluster, const struct site *site, enum offer offer)
+static struct offer_bounds bounds_of(const struct cluster *cluster, const struct eligible_group *eligible,
+                                     enum offer_scope offer)
 {
-    const struct group *group = &cluster->groups[site->group];
-    const struct rack *rack = &cluster->racks[group->nodeset];
-    const struct allowance *type = &cluster->types[group->type];
+    const struct node_group *group = &cluster->groups[eligible->group];
+    const struct nodeset_state *set_state = &cluster->nodesets[group->nodeset];
+    const struct capacity_limit *type = &cluster->types[group->type];
     const uint32_t compute = compute_of(cluster, group);
-    struct bounds bounds = {UINT32_MAX, rack->missing, UINT32_MAX, UINT32_MAX};
+    struct offer_bounds bounds = {UINT32_MAX, set_state->missing, UINT32_MAX, UINT32_MAX};
     if (offer == OFFER_NOW) {
-        bounds.own = site->second_choice && rack->fallback_barred ? 0 : UINT32_MAX;
-        bounds.nodeset = rack->off.count;
+        bounds.own = eligible->second_choice && set_state->fallback_barred ? 0 : UINT32_MAX;
+        bounds.nodeset = set_state->off.count;
         bounds.type = left_of(type);
         bounds.compute = compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]);
     } else if (offer == OFFER_EVER) {
         bounds.own = group->most;
-        bounds.nodeset = rack->usable;
+        bounds.nodeset = set_state->usable;
         bounds.type = type->peak > type->held ? type->peak : type->held;
         bounds.compute = compute == SIM_NONE ? UINT32_MAX : cluster->computes[compute].limit;
     }
@@ -89,16 +91,16 @@ static uint32_t less_by(uint32_t bound, uint32_t taken)
     return bound > taken ? bound - taken : 0;
 }
 
-/* Takes what earlier sites were offered off the limits that this one shares with them. */
-static uint32_t bound_after_earlier(const struct cluster *cluster, const struct layout *layout, uint32_t position,
-                                    struct bounds bounds)
+/* Takes what earlier eligible groups were offered off the limits that this one shares with them. */
+static uint32_t bound_after_earlier(const struct cluster *cluster, const struct job_layout *layout, uint32_t position,
+                                    struct offer_bounds bounds)
 {
-    const struct group *group = &cluster->groups[layout->sites[position].group];
+    const struct node_group *group = &cluster->groups[layout->eligible[position].group];
     for (uint32_t i = 0; i < position; i++) {
-        const uint32_t taken = cluster->site_scratch[i];
+        const uint32_t taken = cluster->offer_scratch[i];
         if (!taken)
             continue;
-        const struct group *earlier = &cluster->groups[layout->sites[i].group];
+        const struct node_group *earlier = &cluster->groups[layout->eligible[i].group];
         if (earlier->nodeset == group->nodeset)
             bounds.nodeset = less_by(bounds.nodeset, taken);
         if (earlier->type == group->type)
@@ -109,26 +111,27 @@ static uint32_t bound_after_earlier(const struct cluster *cluster, const struct 
     return smaller(smaller(bounds.own, bounds.nodeset), smaller(bounds.type, bounds.compute));
 }
 
-const uint32_t *provider_offer(struct cluster *cluster, const struct layout *layout, enum offer offer)
+const uint32_t *provider_offer(struct cluster *cluster, const struct job_layout *layout, enum offer_scope offer)
 {
     uint32_t wanted = layout->tasks;
-    for (uint32_t i = 0; i < layout->site_count; i++) {
-        const struct site *site = &layout->sites[i];
-        const struct bounds bounds = bounds_of(cluster, site, offer);
+    for (uint32_t i = 0; i < layout->eligible_count; i++) {
+        const struct eligible_group *eligible = &layout->eligible[i];
+        const struct offer_bounds bounds = bounds_of(cluster, eligible, offer);
         uint32_t nodes = 0;
         if (wanted && bounds.nodeset && bounds.type)
-            nodes = smaller((wanted + site->room - 1) / site->room, bound_after_earlier(cluster, layout, i, bounds));
-        cluster->site_scratch[i] = nodes;
-        wanted = less_by(wanted, nodes * site->room);
+            nodes = smaller((wanted + eligible->room - 1) / eligible->room,
+                            bound_after_earlier(cluster, layout, i, bounds));
+        cluster->offer_scratch[i] = nodes;
+        wanted = less_by(wanted, nodes * eligible->room);
     }
-    return cluster->site_scratch;
+    return cluster->offer_scratch;
 }
 
-uint64_t provider_room(struct cluster *cluster, const struct layout *layout, enum offer offer)
+uint64_t provider_room(struct cluster *cluster, const struct job_layout *layout, enum offer_scope offer)
 {
     const uint32_t *nodes = provider_offer(cluster, layout, offer);
     uint64_t room = 0;
-    for (uint32_t i = 0; i < layout->site_count; i++)
-        room += (uint64_t)nodes[i] * layout->sites[i].room;
+    for (uint32_t i = 0; i < layout->eligible_count; i++)
+        room += (uint64_t)nodes[i] * layout->eligible[i].room;
     return room;
 }

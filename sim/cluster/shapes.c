@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Marks a type that was tried, and on which the shape has no layout. */
-static const struct layout impossible;
+static const struct job_layout impossible;
 
 static void *allocate(struct shapes *shapes, size_t count, size_t size)
 {
@@ -17,7 +17,7 @@ static void *allocate(struct shapes *shapes, size_t count, size_t size)
 
 static int by_weight(const void *left, const void *right, void *context)
 {
-    const struct group *groups = context;
+    const struct node_group *groups = context;
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     if (groups[a].weight != groups[b].weight)
         return groups[a].weight < groups[b].weight ? -1 : 1;
@@ -29,15 +29,15 @@ static uint32_t *list_groups(struct shapes *shapes, const struct partition *part
     const struct cluster *cluster = shapes->cluster;
     size_t count = 0;
     for (uint32_t i = 0; i < partition->nodeset_count; i++)
-        count += cluster->racks[partition->nodesets[i]].group_count;
+        count += cluster->nodesets[partition->nodesets[i]].group_count;
     uint32_t *groups = allocate(shapes, count + 1, sizeof *groups);
     if (!groups)
         return NULL;
     count = 0;
     for (uint32_t i = 0; i < partition->nodeset_count; i++) {
-        const struct rack *rack = &cluster->racks[partition->nodesets[i]];
-        for (uint32_t position = 0; position < rack->group_count; position++)
-            groups[count++] = rack->first_group + position;
+        const struct nodeset_state *set_state = &cluster->nodesets[partition->nodesets[i]];
+        for (uint32_t position = 0; position < set_state->group_count; position++)
+            groups[count++] = set_state->first_group + position;
     }
     qsort_r(groups, count, sizeof *groups, by_weight, cluster->groups);
     groups[count] = SIM_NONE;
@@ -62,36 +62,38 @@ void shapes_free(struct shapes *shapes)
     names_free(&shapes->keys);
 }
 
-static void reach_hurdle(struct shape *shape, enum hurdle hurdle)
+static void reach_filter(struct shape *shape, enum node_filter filter)
 {
-    shape->hurdle = hurdle > shape->hurdle ? hurdle : shape->hurdle;
+    shape->filter = filter > shape->filter ? filter : shape->filter;
 }
 
-/* Drafts the layout of `count` tasks, with its sites in the scratch space. False if the cluster cannot hold it. */
-static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uint32_t count, struct layout *layout)
+/* Drafts the layout of `count` tasks, with its eligible groups in the scratch space. False if the cluster cannot hold
+ * it. */
+static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uint32_t count, struct job_layout *layout)
 {
     struct cluster *cluster = shapes->cluster;
-    *layout = (struct layout){.type = type, .sites = shapes->scratch};
+    *layout = (struct job_layout){.type = type, .eligible = shapes->scratch};
     const bool cut = count && cut_into_tasks(shape->request, count, layout);
     for (const uint32_t *group = shapes->groups_of[shape->partition]; *group != SIM_NONE; group++) {
-        const struct group *own = &cluster->groups[*group];
+        const struct node_group *own = &cluster->groups[*group];
         if (type != SIM_NONE && own->type != type)
             continue;
-        struct site site;
-        const enum hurdle hurdle = site_consider(cluster, shapes->trace, shape->request, *group, &site);
-        reach_hurdle(shape, hurdle);
-        if (hurdle != HURDLE_SIZE || !cut)
+        struct eligible_group eligible;
+        const enum node_filter filter = eligibility_filter(cluster, shapes->trace, shape->request, *group, &eligible);
+        reach_filter(shape, filter);
+        if (filter != FILTER_SIZE || !cut)
             continue;
-        site.room = site_room(cluster, layout, &site);
-        if (site.room)
-            reach_hurdle(shape, HURDLE_COUNT);
-        if (!site.room || !own->most)
+        eligible.room = eligibility_room(cluster, layout, &eligible);
+        if (eligible.room)
+            reach_filter(shape, FILTER_COUNT);
+        if (!eligible.room || !own->most)
             continue;
-        site.second_choice = layout->site_count &&
-                             cluster->groups[shapes->scratch[layout->site_count - 1].group].nodeset == own->nodeset;
-        shapes->scratch[layout->site_count++] = site;
+        eligible.second_choice =
+            layout->eligible_count &&
+            cluster->groups[shapes->scratch[layout->eligible_count - 1].group].nodeset == own->nodeset;
+        shapes->scratch[layout->eligible_count++] = eligible;
     }
-    return layout->site_count && provider_room(cluster, layout, OFFER_EVER) >= layout->tasks;
+    return layout->eligible_count && provider_room(cluster, layout, OFFER_EVER) >= layout->tasks;
 }
 
 /* A request with totals and no count takes the fewest nodes on which the cluster can hold it. */
@@ -99,10 +101,10 @@ static uint32_t fewest_nodes(struct shapes *shapes, struct shape *shape, uint32_
 {
     uint32_t fewest = 0;
     for (const uint32_t *group = shapes->groups_of[shape->partition]; *group != SIM_NONE; group++) {
-        const struct group *own = &shapes->cluster->groups[*group];
+        const struct node_group *own = &shapes->cluster->groups[*group];
         if (type != SIM_NONE && own->type != type)
             continue;
-        struct layout layout;
+        struct job_layout layout;
         const uint32_t nodes = cut_fewest_nodes(shape->request, own->size);
         if ((!fewest || nodes < fewest) && draft(shapes, shape, type, nodes, &layout))
             fewest = nodes;
@@ -110,87 +112,90 @@ static uint32_t fewest_nodes(struct shapes *shapes, struct shape *shape, uint32_
     return fewest;
 }
 
-static void add_up_demand(const struct cluster *cluster, struct layout *layout)
+static void add_up_demand(const struct cluster *cluster, struct job_layout *layout)
 {
-    const struct site *roomiest = layout->sites;
-    for (uint32_t i = 1; i < layout->site_count; i++)
-        roomiest = layout->sites[i].room > roomiest->room ? &layout->sites[i] : roomiest;
+    const struct eligible_group *roomiest = layout->eligible;
+    for (uint32_t i = 1; i < layout->eligible_count; i++)
+        roomiest = layout->eligible[i].room > roomiest->room ? &layout->eligible[i] : roomiest;
     layout->nodes = (layout->tasks + roomiest->room - 1) / roomiest->room;
 
-    const struct site *site = layout->sites;
-    const struct instance_type *type = &cluster->variant->types[cluster->groups[site->group].type];
-    const int64_t nodes = (layout->tasks + site->room - 1) / site->room;
+    const struct eligible_group *eligible = layout->eligible;
+    const struct instance_type *type = &cluster->variant->types[cluster->groups[eligible->group].type];
+    const int64_t nodes = (layout->tasks + eligible->room - 1) / eligible->room;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
-        for (uint32_t part = 0; part < layout->part_count; part++)
-            layout->demand.of[r] += (int64_t)layout->parts[part].need[r] * layout->parts[part].count;
+        for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++)
+            layout->demand.of[r] +=
+                (int64_t)layout->task_groups[task_group].need[r] * layout->task_groups[task_group].count;
         if (layout->exclusive)
             layout->demand.of[r] = nodes * type->size[r];
         layout->counted[r] = layout->demand.of[r];
     }
-    if (site->mig_resource && !layout->exclusive)
-        layout->demand.of[site->mig_resource] = (int64_t)layout->mig_count * layout->tasks;
+    if (eligible->mig_resource && !layout->exclusive)
+        layout->demand.of[eligible->mig_resource] = (int64_t)layout->mig_count * layout->tasks;
     layout->counted[SIM_GPU] = gpu_equivalent(type, &layout->demand);
 }
 
-static const struct layout *build(struct shapes *shapes, struct shape *shape, uint32_t type)
+static const struct job_layout *build(struct shapes *shapes, struct shape *shape, uint32_t type)
 {
     const uint32_t count = shape->request->count ? shape->request->count : fewest_nodes(shapes, shape, type);
-    struct layout drafted;
+    struct job_layout drafted;
     if (!draft(shapes, shape, type, count, &drafted))
         return NULL;
-    struct layout *layout = allocate(shapes, 1, sizeof *layout);
-    struct site *sites = allocate(shapes, drafted.site_count, sizeof *sites);
-    const struct site **site_of = allocate(shapes, shapes->cluster->group_count, sizeof(const struct site *));
+    struct job_layout *layout = allocate(shapes, 1, sizeof *layout);
+    struct eligible_group *eligible = allocate(shapes, drafted.eligible_count, sizeof *eligible);
+    const struct eligible_group **eligible_of =
+        allocate(shapes, shapes->cluster->group_count, sizeof(const struct eligible_group *));
     drafted.refused_at = allocate(shapes, REACHES, sizeof *drafted.refused_at);
-    if (!layout || !sites || !site_of || !drafted.refused_at)
+    if (!layout || !eligible || !eligible_of || !drafted.refused_at)
         return NULL;
-    for (uint32_t i = 0; i < drafted.site_count; i++) {
-        sites[i] = drafted.sites[i];
-        site_of[sites[i].group] = &sites[i];
+    for (uint32_t i = 0; i < drafted.eligible_count; i++) {
+        eligible[i] = drafted.eligible[i];
+        eligible_of[eligible[i].group] = &eligible[i];
     }
     *layout = drafted;
-    layout->sites = sites;
-    layout->site_of = site_of;
+    layout->eligible = eligible;
+    layout->eligible_of = eligible_of;
     layout->id = shapes->layout_count++;
     add_up_demand(shapes->cluster, layout);
     return layout;
 }
 
-const struct layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type)
+const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type)
 {
     struct shape *own = &shapes->all.items[shape];
     const uint32_t type_count = shapes->cluster->variant->type_count;
     if (type == SIM_NONE || !own->any)
         return own->any;
     if (!own->by_type)
-        own->by_type = allocate(shapes, type_count, sizeof(const struct layout *));
+        own->by_type = allocate(shapes, type_count, sizeof(const struct job_layout *));
     if (!own->by_type || type >= type_count)
         return NULL;
     if (!own->by_type[type]) {
-        const struct layout *layout = build(shapes, own, type);
+        const struct job_layout *layout = build(shapes, own, type);
         own->by_type[type] = layout ? layout : &impossible;
     }
     return own->by_type[type] == &impossible ? NULL : own->by_type[type];
 }
 
 /* Tells the cluster how small a task can be, and that it must keep track of shared GPUs. */
-static void announce(struct shapes *shapes, const struct layout *layout)
+static void note_task_size(struct shapes *shapes, const struct job_layout *layout)
 {
     struct cluster *cluster = shapes->cluster;
     if (!layout || layout->exclusive)
         return;
-    const int32_t *smallest = layout->parts[layout->part_count - 1].need;
+    const int32_t *smallest = layout->task_groups[layout->task_group_count - 1].need;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         cluster->least_need[r] = smallest[r] < cluster->least_need[r] ? smallest[r] : cluster->least_need[r];
-    if (!layout->fractional || cluster->stock.devices)
+    if (!layout->fractional || cluster->resources.devices)
         return;
     uint32_t devices = 0;
     for (uint32_t group = 0; group < cluster->group_count; group++) {
         const uint32_t gpus = (uint32_t)cluster->groups[group].size[SIM_GPU] / SIM_WHOLE;
         devices = gpus > devices ? gpus : devices;
     }
-    cluster->stock.shared = allocate(shapes, (size_t)cluster->node_count * devices, sizeof *cluster->stock.shared);
-    cluster->stock.devices = cluster->stock.shared ? devices : 0;
+    cluster->resources.shared =
+        allocate(shapes, (size_t)cluster->node_count * devices, sizeof *cluster->resources.shared);
+    cluster->resources.devices = cluster->resources.shared ? devices : 0;
 }
 
 uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uint32_t partition)
@@ -208,13 +213,13 @@ uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uin
     }
     struct shape *own = &shapes->all.items[shape];
     own->any = build(shapes, own, SIM_NONE);
-    announce(shapes, own->any);
+    note_task_size(shapes, own->any);
     for (uint32_t type = 0; !request->count && type < shapes->cluster->variant->type_count; type++)
-        announce(shapes, shapes_layout(shapes, shape, type));
+        note_task_size(shapes, shapes_layout(shapes, shape, type));
     return shape;
 }
 
-static bool tasks_can_share_a_node(const struct cluster *cluster, const struct group *group)
+static bool tasks_can_share_a_node(const struct cluster *cluster, const struct node_group *group)
 {
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         if (2 * (int64_t)cluster->least_need[r] > group->size[r])
@@ -222,32 +227,32 @@ static bool tasks_can_share_a_node(const struct cluster *cluster, const struct g
     return true;
 }
 
-static bool has_interchangeable_tasks(const struct layout *layout, const struct layout *model)
+static bool has_interchangeable_tasks(const struct job_layout *layout, const struct job_layout *model)
 {
     return !layout->exclusive && (!layout->distinct || layout->tasks == 1) && !layout->mig_count &&
-           !memcmp(layout->parts[0].need, model->parts[0].need, sizeof model->parts[0].need);
+           !memcmp(layout->task_groups[0].need, model->task_groups[0].need, sizeof model->task_groups[0].need);
 }
 
 void shapes_count_places(struct shapes *shapes)
 {
     struct cluster *cluster = shapes->cluster;
-    const struct layout *model = NULL;
-    if (cluster->group_count != 1 || cluster->stock.mig)
+    const struct job_layout *model = NULL;
+    if (cluster->group_count != 1 || cluster->resources.mig)
         return;
     bool one_to_a_node = !tasks_can_share_a_node(cluster, cluster->groups), alike = true;
     for (size_t shape = 0; shape < shapes->all.count; shape++) {
-        const struct layout *layout = shapes->all.items[shape].any;
+        const struct job_layout *layout = shapes->all.items[shape].any;
         if (!layout)
             continue;
         model = model ? model : layout;
-        one_to_a_node &= layout->sites->room == 1;
+        one_to_a_node &= layout->eligible->room == 1;
         alike &= has_interchangeable_tasks(layout, model);
     }
     if (!model || !(one_to_a_node || alike))
         return;
-    struct layout packed = *model;
+    struct job_layout packed = *model;
     packed.distinct = one_to_a_node;
-    const uint64_t places =
-        (uint64_t)cluster->groups->shelves[SIM_NODE_READY].node_count * site_room(cluster, &packed, model->sites);
+    const uint64_t places = (uint64_t)cluster->groups->by_state[SIM_NODE_READY].node_count *
+                            eligibility_room(cluster, &packed, model->eligible);
     cluster->places = cluster->free_places = places <= INT32_MAX ? (uint32_t)places : 0;
 }

@@ -2,15 +2,15 @@
 #ifndef CLUSTER_SHAPES_H
 #define CLUSTER_SHAPES_H
 
-#include "cluster/sites.h"
+#include "cluster/eligibility.h"
 
 struct shape {
     const struct request *request; /* one of those that have this shape */
     uint32_t partition;
     uint32_t job_count;
-    const struct layout *any;      /* NULL if the cluster can never hold it */
-    const struct layout **by_type; /* made on demand */
-    enum hurdle hurdle;            /* with no layout, the furthest test that any group reached */
+    const struct job_layout *any;      /* NULL if the cluster can never hold it */
+    const struct job_layout **by_type; /* made on demand */
+    enum node_filter filter;           /* with no layout, the furthest test that any group reached */
 };
 
 struct shapes {
@@ -19,8 +19,8 @@ struct shapes {
     VECTOR(struct shape) all;
     struct names keys;
     uint32_t layout_count;
-    uint32_t **groups_of; /* by partition: its groups in the order of sites, ended by SIM_NONE */
-    struct site *scratch;
+    uint32_t **groups_of; /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
+    struct eligible_group *scratch;
 };
 
 /* The cluster's limits (`most`, `usable`, `peak`) must be set. Running out of memory, here and below, sets the
@@ -32,7 +32,7 @@ void shapes_free(struct shapes *shapes);
 uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uint32_t partition);
 
 /* The layout on one type, or with SIM_NONE on any; NULL if the cluster can never hold it there. */
-const struct layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type);
+const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type);
 
 /* Sets the cluster's `places` if any task can take the place of any other. Its nodes must never change. */
 void shapes_count_places(struct shapes *shapes);

@@ -11,7 +11,7 @@ enum { CLAIMS_ROOM, LACKS_ROOM };
 
 /* The admitted jobs of one layout: where one does not fit, none does. */
 struct line {
-    const struct layout *layout;
+    const struct job_layout *layout;
     uint32_t entries; /* an ordered set, by admission; a key's id is the attempt's index */
     uint32_t cursor;
     bool listed;
@@ -44,7 +44,7 @@ static int64_t leave(struct admitted *admitted, const struct attempt *attempt)
     return order;
 }
 
-static bool list_line(struct admitted *admitted, const struct layout *layout)
+static bool list_line(struct admitted *admitted, const struct job_layout *layout)
 {
     while (admitted->lines.count <= layout->id)
         if (!VECTOR_PUSH(admitted->lines, (struct line){0}))
@@ -57,7 +57,7 @@ static bool list_line(struct admitted *admitted, const struct layout *layout)
     return VECTOR_RESERVE(admitted->open, admitted->listed.count);
 }
 
-void admitted_add(struct sim *sim, sim_job job, const struct layout *layout)
+void admitted_add(struct sim *sim, sim_job job, const struct job_layout *layout)
 {
     if (!sim->admitted)
         sim->admitted = sim_allocate(sim, 1, sizeof *sim->admitted);
@@ -111,7 +111,7 @@ static void begin_pass(struct admitted *admitted, int64_t least)
 }
 
 /* The earliest job of the pass that fits within the reach, or NULL. */
-static struct attempt *next_that_fits(struct sim *sim, enum reach reach, int64_t least)
+static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, int64_t least)
 {
     struct admitted *admitted = sim->admitted;
     while (admitted->open.count && !has_failed(sim)) {
@@ -150,10 +150,10 @@ static void start_on_ready_nodes(struct sim *sim)
     }
 }
 
-static bool has_ready_node(const struct sim *sim, const piece_list *held)
+static bool has_ready_node(const struct sim *sim, const allocation_list *held)
 {
     for (size_t i = 0; i < held->count; i++)
-        if (sim->cluster.stock.nodes[held->items[i].first].state == SIM_NODE_READY)
+        if (sim->cluster.resources.nodes[held->items[i].first].state == SIM_NODE_READY)
             return true;
     return false;
 }

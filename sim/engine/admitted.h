@@ -5,7 +5,7 @@
 
 #include "engine/state.h"
 
-void admitted_add(struct sim *sim, sim_job job, const struct layout *layout);
+void admitted_add(struct sim *sim, sim_job job, const struct job_layout *layout);
 void admitted_withdraw(struct sim *sim, struct attempt *attempt);
 
 /* Starts those that fit, and requests the nodes that the others lack. */

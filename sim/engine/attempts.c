@@ -25,7 +25,7 @@ static struct attempt *create_attempt(struct sim *sim)
     return attempt;
 }
 
-inline struct attempt *attempt_open(struct sim *sim, sim_job job, const struct layout *layout)
+inline struct attempt *attempt_open(struct sim *sim, sim_job job, const struct job_layout *layout)
 {
     struct attempt *attempt = sim->spare_attempts ? sim->spare_attempts : create_attempt(sim);
     if (!attempt)
@@ -290,12 +290,13 @@ void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool 
 
 static bool outlasts_every_node(const struct sim *sim, const struct attempt *attempt)
 {
-    const struct layout *any = need_of(sim, attempt->job)->layout;
+    const struct job_layout *any = need_of(sim, attempt->job)->layout;
     const sim_time checkpoint = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
     const sim_time limit = limit_of(sim, attempt->job);
-    for (const struct site *site = any->sites; site < any->sites + any->site_count; site++) {
-        const sim_time life = sim->variant->nodesets[sim->cluster.groups[site->group].nodeset].max_duration;
-        const double working = (double)(attempt->duration - attempt->overhead) * attempt->speed / site->speed;
+    for (const struct eligible_group *eligible = any->eligible; eligible < any->eligible + any->eligible_count;
+         eligible++) {
+        const sim_time life = sim->variant->nodesets[sim->cluster.groups[eligible->group].nodeset].max_duration;
+        const double working = (double)(attempt->duration - attempt->overhead) * attempt->speed / eligible->speed;
         const sim_time left = life - sim->variant->restart_overhead;
         if (life == SIM_NEVER || limit <= life || working <= (double)left || (checkpoint && checkpoint <= left))
             return false;

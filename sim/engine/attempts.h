@@ -5,7 +5,7 @@
 #include "engine/state.h"
 
 /* A new attempt of a waiting job, which holds nothing yet; NULL when out of memory. */
-struct attempt *attempt_open(struct sim *sim, sim_job job, const struct layout *layout);
+struct attempt *attempt_open(struct sim *sim, sim_job job, const struct job_layout *layout);
 
 /* Gives the attempt the placer's choice, whose fresh nodes must be attached, and works out its times. Only
  * place_give_back() and attempt_discard() are needed to undo this. */

@@ -14,19 +14,19 @@ void sim_wake_at(struct sim *sim, sim_time at)
 }
 
 /* A job that must stay on one type takes the first that has ready nodes for it, before it has any booted. */
-static inline const struct layout *layout_that_fits(struct sim *sim, sim_job job)
+static inline const struct job_layout *layout_that_fits(struct sim *sim, sim_job job)
 {
-    const struct layout *layout = need_of(sim, job)->layout;
+    const struct job_layout *layout = need_of(sim, job)->layout;
     if (!sim->policy->single_type)
         return fit_now(&sim->cluster, layout, REACH_NEW) ? layout : NULL;
     for (int reach = REACH_READY; reach < REACHES; reach++)
         for (uint32_t cursor = 0; (layout = next_layout(sim, need_of(sim, job)->shape, SIM_NONE, &cursor));)
-            if (fit_now(&sim->cluster, layout, (enum reach)reach))
+            if (fit_now(&sim->cluster, layout, (enum node_reach)reach))
                 return layout;
     return NULL;
 }
 
-static inline bool start_on_choice(struct sim *sim, sim_job job, const struct layout *layout)
+static inline bool start_on_choice(struct sim *sim, sim_job job, const struct job_layout *layout)
 {
     struct attempt *attempt = attempt_open(sim, job, layout);
     if (!attempt || has_failed(sim))
@@ -42,7 +42,7 @@ bool sim_start(struct sim *sim, sim_job job)
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
         return false;
-    const struct layout *layout = layout_that_fits(sim, job);
+    const struct job_layout *layout = layout_that_fits(sim, job);
     if (!layout)
         return false;
     place_choose(&sim->placer, layout, REACH_NEW);
@@ -53,8 +53,8 @@ bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, ui
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !may_see_nodes(sim, __func__))
         return false;
-    const struct layout *layout = need_of(sim, job)->layout;
-    switch (place_dictate(&sim->placer, layout, spans, spans ? span_count : 0)) {
+    const struct job_layout *layout = need_of(sim, job)->layout;
+    switch (place_on_spans(&sim->placer, layout, spans, spans ? span_count : 0)) {
     case PLACE_CHOSEN:
         return start_on_choice(sim, job, layout);
     case PLACE_NO_ROOM:
@@ -66,7 +66,7 @@ bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, ui
     }
 }
 
-/* Whether the forecast's job would still fit beside the attempt; if so, the attempt stays on paper. */
+/* Whether the forecast's job would still fit beside the attempt; if so, the attempt stays in the snapshot. */
 static bool leaves_room(struct sim *sim, const struct attempt *attempt)
 {
     forecast_charge(&sim->forecast, attempt->layout, &attempt->held, 1);
@@ -90,7 +90,7 @@ bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
         return sim_start(sim, job);
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !in_forecast(sim, __func__))
         return false;
-    const struct layout *layout = layout_that_fits(sim, job);
+    const struct job_layout *layout = layout_that_fits(sim, job);
     struct attempt *attempt = layout ? attempt_open(sim, job, layout) : NULL;
     if (!attempt)
         return false;
@@ -115,7 +115,7 @@ void sim_admit(struct sim *sim, sim_job job, uint32_t type)
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
         return;
-    const struct layout *layout = shapes_layout(&sim->shapes, need_of(sim, job)->shape, type);
+    const struct job_layout *layout = shapes_layout(&sim->shapes, need_of(sim, job)->shape, type);
     if (layout)
         admitted_add(sim, job, layout);
     else

@@ -7,7 +7,7 @@
 /* From the furthest from starting to the nearest. */
 enum prospects { TOO_LITTLE_FREE, WRONG_PIECES, NODES_MISSING, NODES_ON_REQUEST, FITS };
 
-static enum prospects prospects_of(struct sim *sim, const struct layout *layout)
+static enum prospects prospects_of(struct sim *sim, const struct job_layout *layout)
 {
     struct cluster *cluster = &sim->cluster;
     if (fit_now(cluster, layout, REACH_READY))
@@ -49,7 +49,7 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
         return (struct diagnosis){SIM_WAIT_QUOTA, true};
     enum prospects best = TOO_LITTLE_FREE;
     uint32_t cursor = 0;
-    for (const struct layout *layout; (layout = next_layout(sim, need_of(sim, job)->shape, hold.type, &cursor));) {
+    for (const struct job_layout *layout; (layout = next_layout(sim, need_of(sim, job)->shape, hold.type, &cursor));) {
         const enum prospects prospects = prospects_of(sim, layout);
         best = prospects > best ? prospects : best;
     }

@@ -5,9 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-static inline void add_use(struct sim *sim, struct attempt *attempt, const struct site *site, const int64_t amounts[])
+static inline void add_use(struct sim *sim, struct attempt *attempt, const struct eligible_group *eligible,
+                           const int64_t amounts[])
 {
-    const struct group *group = &sim->cluster.groups[site->group];
+    const struct node_group *group = &sim->cluster.groups[eligible->group];
     const int32_t *size = sim->variant->types[group->type].allocatable;
     const int measure = size[SIM_GPU] ? SIM_GPU : SIM_CPU;
     const int32_t whole = attempt->layout->exclusive ? sim->variant->types[group->type].size[measure] : size[measure];
@@ -17,43 +18,44 @@ static inline void add_use(struct sim *sim, struct attempt *attempt, const struc
                                    .nodeset = group->nodeset,
                                    .type = group->type,
                                    .fallback = group->fallback};
-    attempt->speed = !attempt->uses.count || site->speed < attempt->speed ? site->speed : attempt->speed;
+    attempt->speed = !attempt->uses.count || eligible->speed < attempt->speed ? eligible->speed : attempt->speed;
     got_memory(sim, VECTOR_PUSH(attempt->uses, use));
 }
 
-static void measure_site(struct sim *sim, struct attempt *attempt, const struct site *site)
+static void measure_group(struct sim *sim, struct attempt *attempt, const struct eligible_group *eligible)
 {
-    const struct layout *layout = attempt->layout;
-    const struct instance_type *type = &sim->variant->types[sim->cluster.groups[site->group].type];
+    const struct job_layout *layout = attempt->layout;
+    const struct instance_type *type = &sim->variant->types[sim->cluster.groups[eligible->group].type];
     struct sim_amounts sum = {{0}};
     bool used = false;
-    for (const struct piece *piece = attempt->held.items; piece < attempt->held.items + attempt->held.count; piece++) {
-        if (piece->site != site)
+    for (const struct allocation *allocation = attempt->held.items;
+         allocation < attempt->held.items + attempt->held.count; allocation++) {
+        if (allocation->eligible != eligible)
             continue;
         used = true;
-        const int64_t tasks = (int64_t)piece->count * piece->tasks;
+        const int64_t tasks = (int64_t)allocation->count * allocation->tasks;
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-            sum.of[r] +=
-                layout->exclusive ? (int64_t)piece->count * type->size[r] : tasks * layout->parts[piece->part].need[r];
-        if (site->mig_resource && !layout->exclusive)
-            sum.of[site->mig_resource] += tasks * layout->mig_count;
+            sum.of[r] += layout->exclusive ? (int64_t)allocation->count * type->size[r]
+                                           : tasks * layout->task_groups[allocation->task_group].need[r];
+        if (eligible->mig_resource && !layout->exclusive)
+            sum.of[eligible->mig_resource] += tasks * layout->mig_count;
     }
     if (!used)
         return;
     sum.of[SIM_GPU] = gpu_equivalent(type, &sum);
-    add_use(sim, attempt, site, sum.of);
+    add_use(sim, attempt, eligible, sum.of);
 }
 
 inline void holdings_measure(struct sim *sim, struct attempt *attempt)
 {
-    const struct layout *layout = attempt->layout;
+    const struct job_layout *layout = attempt->layout;
     attempt->uses.count = attempt->spans.count = 0;
-    if (layout->site_count == 1 && (!layout->exclusive || sim->cluster.anonymous)) {
-        add_use(sim, attempt, layout->sites, layout->counted);
+    if (layout->eligible_count == 1 && (!layout->exclusive || sim->cluster.anonymous)) {
+        add_use(sim, attempt, layout->eligible, layout->counted);
         return;
     }
-    for (uint32_t i = 0; i < layout->site_count; i++)
-        measure_site(sim, attempt, &layout->sites[i]);
+    for (uint32_t i = 0; i < layout->eligible_count; i++)
+        measure_group(sim, attempt, &layout->eligible[i]);
 }
 
 static int by_first_node(const void *left, const void *right)
@@ -70,8 +72,8 @@ void holdings_list_spans(struct sim *sim, struct attempt *attempt)
     struct sim_span *spans = attempt->spans.items;
     bool sorted = true;
     for (size_t i = 0; i < count; i++) {
-        const struct piece *piece = &attempt->held.items[i];
-        spans[i] = (struct sim_span){piece->first, piece->count, piece->tasks};
+        const struct allocation *allocation = &attempt->held.items[i];
+        spans[i] = (struct sim_span){allocation->first, allocation->count, allocation->tasks};
         sorted &= !i || spans[i - 1].first <= spans[i].first;
     }
     if (!sorted)
@@ -120,7 +122,7 @@ void holdings_record(struct sim *sim, struct attempt *attempt)
     if (!got_memory(sim, records->ranges.count + attempt->spans.count < UINT32_MAX &&
                              VECTOR_RESERVE(records->ranges, records->ranges.count + attempt->spans.count)))
         return;
-    const struct sim_node *nodes = sim->cluster.stock.nodes;
+    const struct sim_node *nodes = sim->cluster.resources.nodes;
     struct node_range *ranges = records->ranges.items + records->ranges.count;
     uint32_t count = 0;
     for (size_t i = 0; i < attempt->spans.count; i++) {
@@ -145,13 +147,13 @@ inline sim_time holdings_slowdown(const struct sim *sim, const struct attempt *a
 {
     if (sim->cluster.group_count == sim->variant->nodeset_count)
         return 0;
-    const struct layout *any = need_of(sim, attempt->job)->layout;
+    const struct job_layout *any = need_of(sim, attempt->job)->layout;
     double preferred = INFINITY;
     for (size_t i = 0; i < attempt->held.count; i++) {
-        const struct site *site = attempt->held.items[i].site;
-        const uint32_t nodeset = sim->cluster.groups[site->group].nodeset;
-        const struct site *first = any->site_of[sim->cluster.racks[nodeset].first_group];
-        preferred = fmin(preferred, (first ? first : site)->speed);
+        const struct eligible_group *eligible = attempt->held.items[i].eligible;
+        const uint32_t nodeset = sim->cluster.groups[eligible->group].nodeset;
+        const struct eligible_group *first = any->eligible_of[sim->cluster.nodesets[nodeset].first_group];
+        preferred = fmin(preferred, (first ? first : eligible)->speed);
     }
     return llround((double)elapsed * (1 - attempt->speed / preferred));
 }

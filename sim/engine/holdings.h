@@ -4,7 +4,7 @@
 
 #include "engine/state.h"
 
-/* Sets the attempt's `uses` and `speed` from its pieces. */
+/* Sets the attempt's `uses` and `speed` from its allocations. */
 void holdings_measure(struct sim *sim, struct attempt *attempt);
 
 /* Sets its `spans`, in rising order, unless they are there. */

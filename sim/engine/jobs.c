@@ -12,7 +12,7 @@ static const char *const BROKEN_DEPENDENCY = "a job that it comes after cannot c
 static bool can_still_be_supplied(struct sim *sim, uint32_t shape)
 {
     uint32_t cursor = 0;
-    for (const struct layout *layout; (layout = next_layout(sim, shape, SIM_NONE, &cursor));)
+    for (const struct job_layout *layout; (layout = next_layout(sim, shape, SIM_NONE, &cursor));)
         if (provider_room(&sim->cluster, layout, OFFER_EVER) >= layout->tasks)
             return true;
     return false;

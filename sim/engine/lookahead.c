@@ -4,14 +4,14 @@
 #include "engine/misuse.h"
 #include "engine/requests.h"
 
-static inline const struct layout *layout_asked_for(const struct sim *sim, const char *call, sim_job job)
+static inline const struct job_layout *layout_asked_for(const struct sim *sim, const char *call, sim_job job)
 {
     return is_job(sim, call, job) ? need_of(sim, job)->layout : NULL;
 }
 
 inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
 {
-    const struct layout *layout = layout_asked_for(sim, "sim_fits", job);
+    const struct job_layout *layout = layout_asked_for(sim, "sim_fits", job);
     if (!layout || (type == SIM_NONE && !sim->policy->single_type))
         return layout && fit_now(&sim->cluster, layout, REACH_NEW);
     for (uint32_t cursor = 0; (layout = next_layout(sim, need_of(sim, job)->shape, type, &cursor));)
@@ -22,7 +22,7 @@ inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
 
 bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type)
 {
-    const struct layout *layout = layout_asked_for(sim, __func__, job);
+    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
     forecast_begin(&sim->forecast);
     sim->forecasting = !has_failed(sim);
     for (uint32_t cursor = 0; layout && (layout = next_layout(sim, need_of(sim, job)->shape, type, &cursor));)
@@ -30,7 +30,7 @@ bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type)
     return forecast_fits(&sim->forecast);
 }
 
-static inline bool charge_on_paper(struct sim *sim, const char *call, sim_job job, int sign)
+static inline bool charge_snapshot(struct sim *sim, const char *call, sim_job job, int sign)
 {
     if (!in_forecast(sim, call) || !holds_nodes(sim, call, job))
         return false;
@@ -44,12 +44,12 @@ static inline bool charge_on_paper(struct sim *sim, const char *call, sim_job jo
 
 bool sim_forecast_without(struct sim *sim, sim_job running)
 {
-    return charge_on_paper(sim, __func__, running, -1);
+    return charge_snapshot(sim, __func__, running, -1);
 }
 
 bool sim_forecast_with(struct sim *sim, sim_job running)
 {
-    return charge_on_paper(sim, __func__, running, 1);
+    return charge_snapshot(sim, __func__, running, 1);
 }
 
 uint32_t sim_node_count(const struct sim *sim)
@@ -60,56 +60,58 @@ uint32_t sim_node_count(const struct sim *sim)
 const struct sim_node *sim_nodes(struct sim *sim)
 {
     may_see_nodes(sim, __func__);
-    return sim->cluster.stock.nodes;
+    return sim->cluster.resources.nodes;
 }
 
-static uint32_t room_if_requested(const struct sim *sim, const struct layout *layout, uint32_t node)
+static uint32_t room_if_requested(const struct sim *sim, const struct job_layout *layout, uint32_t node)
 {
-    const struct site *site = provider_first_site(&sim->cluster, layout, sim->cluster.stock.nodes[node].nodeset);
-    return site ? site->room : 0;
+    const struct eligible_group *eligible =
+        provider_first_eligible(&sim->cluster, layout, sim->cluster.resources.nodes[node].nodeset);
+    return eligible ? eligible->room : 0;
 }
 
 uint32_t sim_node_room(struct sim *sim, sim_job job, uint32_t node)
 {
-    const struct layout *layout = layout_asked_for(sim, __func__, job);
+    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
     if (!layout || !is_node(sim, __func__, node) || !may_see_nodes(sim, __func__))
         return 0;
-    const enum sim_node_state state = sim->cluster.stock.nodes[node].state;
+    const enum sim_node_state state = sim->cluster.resources.nodes[node].state;
     if (state == SIM_NODE_DOWN || state == SIM_NODE_OFF)
         return state == SIM_NODE_OFF ? room_if_requested(sim, layout, node) : 0;
-    const struct site *site = layout->site_of[sim->cluster.group_of[node]];
-    return site ? stock_room(&sim->cluster.stock, node, layout, site, 0) : 0;
+    const struct eligible_group *eligible = layout->eligible_of[sim->cluster.group_of[node]];
+    return eligible ? resources_room(&sim->cluster.resources, node, layout, eligible, 0) : 0;
 }
 
 uint32_t sim_forecast_room(struct sim *sim, uint32_t node)
 {
     if (!in_forecast(sim, __func__) || !is_node(sim, __func__, node) || !may_see_nodes(sim, __func__))
         return 0;
-    const enum sim_node_state state = sim->cluster.stock.nodes[node].state;
-    if (state == SIM_NODE_DOWN || !sim->forecast.prospects.count)
+    const enum sim_node_state state = sim->cluster.resources.nodes[node].state;
+    if (state == SIM_NODE_DOWN || !sim->forecast.targets.count)
         return 0;
-    return state == SIM_NODE_OFF ? room_if_requested(sim, sim->forecast.prospects.items[0].layout, node)
+    return state == SIM_NODE_OFF ? room_if_requested(sim, sim->forecast.targets.items[0].layout, node)
                                  : forecast_room(&sim->forecast, node);
 }
 
 uint32_t sim_node_room_when_empty(struct sim *sim, sim_job job, uint32_t node)
 {
-    const struct layout *layout = layout_asked_for(sim, __func__, job);
+    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
     if (!layout || !is_node(sim, __func__, node))
         return 0;
     const uint32_t group = sim->cluster.group_of[node];
     if (group != SIM_NONE)
-        return layout->site_of[group] ? layout->site_of[group]->room : 0;
-    const struct rack *rack = &sim->cluster.racks[sim->cluster.stock.nodes[node].nodeset];
+        return layout->eligible_of[group] ? layout->eligible_of[group]->room : 0;
+    const struct nodeset_state *set_state = &sim->cluster.nodesets[sim->cluster.resources.nodes[node].nodeset];
     uint32_t room = room_if_requested(sim, layout, node);
-    for (uint32_t other = rack->first_group; !room && other < rack->first_group + rack->group_count; other++)
-        room = layout->site_of[other] ? layout->site_of[other]->room : 0;
+    for (uint32_t other = set_state->first_group; !room && other < set_state->first_group + set_state->group_count;
+         other++)
+        room = layout->eligible_of[other] ? layout->eligible_of[other]->room : 0;
     return room;
 }
 
 uint32_t sim_nodes_obtainable(struct sim *sim, sim_job job, uint32_t nodeset)
 {
-    const struct layout *layout = layout_asked_for(sim, __func__, job);
+    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
     if (!layout || (nodeset >= sim->variant->nodeset_count && !misuse(sim, __func__, "there is no such nodeset")))
         return 0;
     return provider_nodes(&sim->cluster, layout, nodeset);
@@ -124,12 +126,12 @@ bool sim_type_obtainable(const struct sim *sim, uint32_t type)
 {
     const struct cluster *cluster = &sim->cluster;
     for (uint32_t index = 0; index < cluster->group_count; index++) {
-        const struct group *group = &cluster->groups[index];
-        const struct rack *rack = &cluster->racks[group->nodeset];
+        const struct node_group *group = &cluster->groups[index];
+        const struct nodeset_state *set_state = &cluster->nodesets[group->nodeset];
         if (group->type != type)
             continue;
-        if (group->shelves[SIM_NODE_READY].node_count || group->shelves[SIM_NODE_BOOTING].node_count ||
-            (rack->off.count && !(group->fallback && rack->fallback_barred) && provider_left(cluster, index)))
+        if (group->by_state[SIM_NODE_READY].node_count || group->by_state[SIM_NODE_BOOTING].node_count ||
+            (set_state->off.count && !(group->fallback && set_state->fallback_barred) && provider_left(cluster, index)))
             return true;
     }
     return false;
@@ -140,9 +142,9 @@ struct sim_amounts sim_type_ready(const struct sim *sim, uint32_t type)
     struct sim_amounts sum = {{0}};
     if (!is_type(sim, __func__, type))
         return sum;
-    for (const struct group *group = sim->cluster.groups; group < sim->cluster.groups + sim->cluster.group_count;
+    for (const struct node_group *group = sim->cluster.groups; group < sim->cluster.groups + sim->cluster.group_count;
          group++) {
-        const int64_t nodes = group->type == type ? group->shelves[SIM_NODE_READY].node_count : 0;
+        const int64_t nodes = group->type == type ? group->by_state[SIM_NODE_READY].node_count : 0;
         for (int r = 0; nodes && r < SIM_RESOURCES; r++)
             sum.of[r] += nodes * (r == SIM_CPU || r == SIM_MEMORY ? sim->variant->types[type].size[r] : group->size[r]);
     }

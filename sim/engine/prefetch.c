@@ -67,7 +67,7 @@ void prefetch_next_batch(struct prefetcher *prefetcher, const struct sim *sim)
     const struct cluster *cluster = &sim->cluster;
     for (size_t i = 0; i < count; i++) {
         const uint32_t node = attempts[i]->held.items[0].first;
-        __builtin_prefetch(&cluster->stock.nodes[node]);
+        __builtin_prefetch(&cluster->resources.nodes[node]);
         __builtin_prefetch(&cluster->item_of[node]);
         if (sim->tracks_nodes)
             __builtin_prefetch(&sim->fleet->slots[node].jobs);

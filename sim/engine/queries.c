@@ -112,7 +112,7 @@ const struct sim_amounts *sim_job_demand(const struct sim *sim, sim_job job, uin
 {
     if (!is_job(sim, __func__, job) || !need_of(sim, job)->layout)
         return NULL;
-    const struct layout *layout = shapes_layout(sim->shapes_to_extend, need_of(sim, job)->shape, type);
+    const struct job_layout *layout = shapes_layout(sim->shapes_to_extend, need_of(sim, job)->shape, type);
     return layout ? &layout->demand : NULL;
 }
 
@@ -149,9 +149,9 @@ const struct sim_span *sim_job_nodes(struct sim *sim, sim_job job, uint32_t *spa
 
 struct sim_tasks sim_job_tasks(const struct sim *sim, sim_job job)
 {
-    const struct layout *layout = is_job(sim, __func__, job) ? need_of(sim, job)->layout : NULL;
+    const struct job_layout *layout = is_job(sim, __func__, job) ? need_of(sim, job)->layout : NULL;
     if (!layout)
         return (struct sim_tasks){0};
-    const int32_t *each = layout->parts[0].need;
+    const int32_t *each = layout->task_groups[0].need;
     return (struct sim_tasks){layout->tasks, layout->distinct, layout->exclusive, {each[0], each[1], each[2]}};
 }

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-static const char *const hurdle_reasons[] = {
-    [HURDLE_STORAGE] = "no nodeset mounts its storage",
-    [HURDLE_TYPE] = "no node is of an instance type that it accepts",
-    [HURDLE_MODEL] = "no node has a GPU model that it accepts",
-    [HURDLE_MIG] = "no node has its MIG profile",
-    [HURDLE_SIZE] = "larger than any node that it may use",
-    [HURDLE_COUNT] = "needs more nodes than the cluster can have",
+static const char *const filter_reasons[] = {
+    [FILTER_STORAGE] = "no nodeset mounts its storage",
+    [FILTER_TYPE] = "no node is of an instance type that it accepts",
+    [FILTER_MODEL] = "no node has a GPU model that it accepts",
+    [FILTER_MIG] = "no node has its MIG profile",
+    [FILTER_SIZE] = "larger than any node that it may use",
+    [FILTER_COUNT] = "needs more nodes than the cluster can have",
 };
 
 uint16_t reason_of(struct sim *sim, const char *text)
@@ -22,12 +22,12 @@ uint16_t reason_of(struct sim *sim, const char *text)
     return got_memory(sim, reason != NO_NAME) ? (uint16_t)reason : 0;
 }
 
-const struct layout *next_layout(struct sim *sim, uint32_t shape, uint32_t type, uint32_t *cursor)
+const struct job_layout *next_layout(struct sim *sim, uint32_t shape, uint32_t type, uint32_t *cursor)
 {
     if (type != SIM_NONE || !sim->policy->single_type)
         return (*cursor)++ ? NULL : shapes_layout(&sim->shapes, shape, type);
     while (*cursor < sim->variant->type_count) {
-        const struct layout *layout = shapes_layout(&sim->shapes, shape, (*cursor)++);
+        const struct job_layout *layout = shapes_layout(&sim->shapes, shape, (*cursor)++);
         if (layout)
             return layout;
     }
@@ -96,10 +96,10 @@ static const uint32_t *match_teams(struct sim *sim)
 static void add_up_cluster(const struct cluster *cluster, double totals[])
 {
     for (uint32_t set = 0; set < cluster->variant->nodeset_count; set++) {
-        const struct rack *rack = &cluster->racks[set];
-        const struct instance_type *type = &cluster->variant->types[cluster->groups[rack->first_group].type];
+        const struct nodeset_state *set_state = &cluster->nodesets[set];
+        const struct instance_type *type = &cluster->variant->types[cluster->groups[set_state->first_group].type];
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-            totals[r] += (double)rack->node_count * type->size[r];
+            totals[r] += (double)set_state->node_count * type->size[r];
     }
 }
 
@@ -112,9 +112,9 @@ static void measure(struct sim *sim, const double totals[], struct need *need, s
         need->size = share > need->size ? share : need->size;
     }
     uint32_t cursor = 0;
-    for (const struct layout *layout; (layout = next_layout(sim, need->shape, SIM_NONE, &cursor));) {
-        for (uint32_t i = 0; i < layout->site_count; i++) {
-            const uint32_t type = sim->cluster.groups[layout->sites[i].group].type;
+    for (const struct job_layout *layout; (layout = next_layout(sim, need->shape, SIM_NONE, &cursor));) {
+        for (uint32_t i = 0; i < layout->eligible_count; i++) {
+            const uint32_t type = sim->cluster.groups[layout->eligible[i].group].type;
             record->refused_types &= type < 64 ? ~(UINT64_C(1) << type) : UINT64_MAX;
         }
     }
@@ -137,7 +137,7 @@ static const char *find_layout(struct sim *sim, const struct request *asked, str
     const struct shape *shape = &sim->shapes.all.items[need->shape];
     uint32_t cursor = 0;
     if (!shape->any)
-        return hurdle_reasons[shape->hurdle];
+        return filter_reasons[shape->filter];
     if (!next_layout(sim, need->shape, SIM_NONE, &cursor))
         return "needs more nodes than any one instance type can have";
     need->layout = shape->any;

@@ -12,6 +12,6 @@ uint16_t reason_of(struct sim *sim, const char *text);
 
 /* Walks the layouts that a shape may have on `type`: one, or for SIM_NONE under a policy that keeps a job on one type,
  * one for each. Begin with *cursor = 0; NULL ends. */
-const struct layout *next_layout(struct sim *sim, uint32_t shape, uint32_t type, uint32_t *cursor);
+const struct job_layout *next_layout(struct sim *sim, uint32_t shape, uint32_t type, uint32_t *cursor);
 
 #endif

@@ -17,7 +17,7 @@ static bool open_records(struct sim *sim)
         return false;
     uint32_t *first_node = arena_array(&records->arena, sim->variant->nodeset_count, sizeof *first_node);
     for (uint32_t set = 0; first_node && set < sim->variant->nodeset_count; set++)
-        first_node[set] = sim->cluster.racks[set].first_node;
+        first_node[set] = sim->cluster.nodesets[set].first_node;
     records->first_node = first_node;
     records->end = SIM_NEVER;
     sim->fates = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);

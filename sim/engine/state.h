@@ -8,8 +8,8 @@
 
 /* What a request of the trace means in this run. */
 struct need {
-    const struct layout *layout; /* on any type; NULL if it can never run */
-    sim_time max_time;           /* of its partition */
+    const struct job_layout *layout; /* on any type; NULL if it can never run */
+    sim_time max_time;               /* of its partition */
     double size;
     uint32_t team, partition, shape;
     int32_t priority;
@@ -18,7 +18,7 @@ struct need {
 
 /* A job's hold on the cluster, from its admission or start until the policy has heard of its release. */
 struct attempt {
-    const struct layout *layout;
+    const struct job_layout *layout;
     sim_job job;
     uint32_t index; /* in sim.attempts */
     sim_time start, expected_end;
@@ -32,12 +32,12 @@ struct attempt {
     sim_job evictor;
     uint32_t booting;   /* nodes that it waits for */
     uint32_t record;    /* in records.attempts */
-    uint64_t absent_in; /* the forecast in which it is off the paper */
+    uint64_t absent_in; /* the forecast in which it is out of the snapshot */
 
     uint32_t admission; /* its entry among the admitted jobs */
     bool claims;        /* it is admitted, and `held` is room set aside for it on booting nodes */
 
-    piece_list held;
+    allocation_list held;
     VECTOR(struct ledger_use) uses;
     VECTOR(struct sim_span) spans; /* made on demand */
     struct attempt *next_spare;

@@ -87,12 +87,13 @@ void story_launched(struct sim *sim, const struct attempt *attempt)
     struct text text = {0};
     uint32_t nodes = 0;
     text_printf(&text, "Starts on");
-    for (const struct piece *piece = attempt->held.items; piece < attempt->held.items + attempt->held.count; piece++) {
-        const struct group *group = &sim->cluster.groups[piece->site->group];
-        for (uint32_t i = 0; !piece->repeat && i < piece->count; i++)
+    for (const struct allocation *allocation = attempt->held.items;
+         allocation < attempt->held.items + attempt->held.count; allocation++) {
+        const struct node_group *group = &sim->cluster.groups[allocation->eligible->group];
+        for (uint32_t i = 0; !allocation->repeat && i < allocation->count; i++)
             if (++nodes <= MOST_NAMED)
                 text_printf(&text, "%s %s-%u", nodes > 1 ? "," : "", sim->variant->nodesets[group->nodeset].name,
-                            piece->first + i - group->first_node);
+                            allocation->first + i - group->first_node);
     }
     if (nodes > MOST_NAMED)
         text_printf(&text, " and %u more", nodes - MOST_NAMED);

@@ -12,21 +12,22 @@ static struct short_text amount_text(int resource, int64_t amount)
     return thousandths_format(resource == SIM_MEMORY ? amount / 1024 * SIM_WHOLE : amount);
 }
 
-static int64_t free_for(const struct sim *sim, const struct layout *layout, int resource)
+static int64_t free_for(const struct sim *sim, const struct job_layout *layout, int resource)
 {
     int64_t sum = 0;
-    for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++) {
-        const struct group *group = &sim->cluster.groups[site->group];
+    for (const struct eligible_group *eligible = layout->eligible; eligible < layout->eligible + layout->eligible_count;
+         eligible++) {
+        const struct node_group *group = &sim->cluster.groups[eligible->group];
         struct sim_amounts free;
         for (int r = 0; r < SIM_RESOURCES; r++)
-            free.of[r] = group->shelves[SIM_NODE_READY].free[r];
+            free.of[r] = group->by_state[SIM_NODE_READY].free[r];
         sum += resource == SIM_GPU ? gpu_equivalent(&sim->variant->types[group->type], &free) : free.of[resource];
     }
     return sum;
 }
 
 /* The first resource that is short, else the first that the job asks for. */
-static int telling_resource(const struct sim *sim, const struct layout *layout)
+static int telling_resource(const struct sim *sim, const struct job_layout *layout)
 {
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         if (free_for(sim, layout, r) < layout->counted[r])
@@ -34,21 +35,22 @@ static int telling_resource(const struct sim *sim, const struct layout *layout)
     return layout->counted[SIM_GPU] ? SIM_GPU : layout->counted[SIM_CPU] ? SIM_CPU : SIM_MEMORY;
 }
 
-static void add_up_holdings(const struct sim *sim, const struct layout *layout, int resource, int64_t by_team[])
+static void add_up_holdings(const struct sim *sim, const struct job_layout *layout, int resource, int64_t by_team[])
 {
     for (size_t i = 1; i < sim->attempts.count; i++) {
         const struct attempt *attempt = sim->attempts.items[i];
         if (sim->attempt_of[attempt->job] != i)
             continue;
         for (const struct ledger_use *use = attempt->uses.items; use < attempt->uses.items + attempt->uses.count; use++)
-            for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++)
-                if (sim->cluster.groups[site->group].nodeset == use->nodeset &&
-                    sim->cluster.groups[site->group].type == use->type)
+            for (const struct eligible_group *eligible = layout->eligible;
+                 eligible < layout->eligible + layout->eligible_count; eligible++)
+                if (sim->cluster.groups[eligible->group].nodeset == use->nodeset &&
+                    sim->cluster.groups[eligible->group].type == use->type)
                     by_team[need_of(sim, attempt->job)->team] += use->amounts[resource];
     }
 }
 
-static void tell_holders(struct sim *sim, const struct layout *layout, int resource, struct text *text)
+static void tell_holders(struct sim *sim, const struct job_layout *layout, int resource, struct text *text)
 {
     int64_t *by_team = calloc(sim->hierarchy->team_count, sizeof *by_team);
     if (!by_team) {
@@ -74,19 +76,21 @@ static void tell_holders(struct sim *sim, const struct layout *layout, int resou
     free(by_team);
 }
 
-static void tell_supply(struct sim *sim, const struct layout *layout, struct text *text)
+static void tell_supply(struct sim *sim, const struct job_layout *layout, struct text *text)
 {
     uint32_t booting = 0, missing = 0;
-    for (const struct site *site = layout->sites; site < layout->sites + layout->site_count; site++) {
-        const struct group *group = &sim->cluster.groups[site->group];
-        booting += group->shelves[SIM_NODE_BOOTING].node_count;
-        missing += site->second_choice ? 0 : sim->cluster.racks[group->nodeset].missing;
+    for (const struct eligible_group *eligible = layout->eligible; eligible < layout->eligible + layout->eligible_count;
+         eligible++) {
+        const struct node_group *group = &sim->cluster.groups[eligible->group];
+        booting += group->by_state[SIM_NODE_BOOTING].node_count;
+        missing += eligible->second_choice ? 0 : sim->cluster.nodesets[group->nodeset].missing;
     }
     text_printf(text, "Of the nodes that it may use, %u %s booting and %u %s no machine.", booting,
                 booting == 1 ? "is" : "are", missing, missing == 1 ? "has" : "have");
-    for (const struct site *site = layout->sites; missing && site < layout->sites + layout->site_count; site++) {
-        const struct group *group = &sim->cluster.groups[site->group];
-        if (!provider_left(&sim->cluster, site->group))
+    for (const struct eligible_group *eligible = layout->eligible;
+         missing && eligible < layout->eligible + layout->eligible_count; eligible++) {
+        const struct node_group *group = &sim->cluster.groups[eligible->group];
+        if (!provider_left(&sim->cluster, eligible->group))
             text_printf(text, " Nodeset %s can get no more of %s.", sim->variant->nodesets[group->nodeset].name,
                         sim->variant->types[group->type].name);
     }
@@ -96,7 +100,7 @@ void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
 {
     const sim_job job = sim->watched;
     const struct attempt *attempt = attempt_of(sim, job);
-    const struct layout *layout = attempt ? attempt->layout : need_of(sim, job)->layout;
+    const struct job_layout *layout = attempt ? attempt->layout : need_of(sim, job)->layout;
     if (attempt && state_of(sim, job) == SIM_JOB_STARTING) {
         text_printf(text, "It holds its nodes, %u of which %s booting.", attempt->booting,
                     attempt->booting == 1 ? "is" : "are");

@@ -20,7 +20,7 @@ static uint32_t least_drained(struct sim *sim, uint32_t set)
         sim->tracks_nodes |= drained != variant->nodesets[set].drained;
         least = drained < least ? drained : least;
     }
-    return least < sim->cluster.racks[set].node_count ? least : sim->cluster.racks[set].node_count;
+    return least < sim->cluster.nodesets[set].node_count ? least : sim->cluster.nodesets[set].node_count;
 }
 
 static bool is_ever_limited(const struct supply *supply)
@@ -42,19 +42,19 @@ static bool loses_nodes(const struct sim *sim, const struct nodeset *nodeset)
 static void set_most_machines(struct sim *sim, uint32_t set)
 {
     const struct nodeset *nodeset = &sim->variant->nodesets[set];
-    struct rack *rack = &sim->cluster.racks[set];
+    struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     const uint32_t drained = least_drained(sim, set);
     const uint32_t statics = nodeset->static_count > drained ? nodeset->static_count - drained : 0;
-    rack->usable = rack->node_count - drained;
+    set_state->usable = set_state->node_count - drained;
     bool settled = !loses_nodes(sim, nodeset) && !nodeset->move_back;
-    for (uint32_t node = rack->first_node; node < rack->first_node + statics; node++)
+    for (uint32_t node = set_state->first_node; node < set_state->first_node + statics; node++)
         settled &= sim->cluster.group_of[node] != SIM_NONE;
-    for (uint32_t node = rack->first_node; settled && node < rack->first_node + statics; node++)
+    for (uint32_t node = set_state->first_node; settled && node < set_state->first_node + statics; node++)
         sim->cluster.groups[sim->cluster.group_of[node]].most++;
     bool reached = !settled;
-    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++) {
-        struct group *own = &sim->cluster.groups[group];
-        own->most += rack->usable - statics + (reached ? statics : 0);
+    for (uint32_t group = set_state->first_group; group < set_state->first_group + set_state->group_count; group++) {
+        struct node_group *own = &sim->cluster.groups[group];
+        own->most += set_state->usable - statics + (reached ? statics : 0);
         reached &= is_ever_limited(&sim->variant->types[own->type].supply);
     }
 }
@@ -62,14 +62,14 @@ static void set_most_machines(struct sim *sim, uint32_t set)
 static void fill_nodeset(struct sim *sim, uint32_t set)
 {
     const struct nodeset *nodeset = &sim->variant->nodesets[set];
-    struct rack *rack = &sim->cluster.racks[set];
+    struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     struct yard *yard = &sim->fleet->yards[set];
     *yard = (struct yard){.fallback_at = SIM_NEVER, .drained = nodeset->drained};
-    rack->fallback_barred = nodeset->fallback_wait > 0;
-    if (!got_memory(sim, bitset_create(&yard->wanted, rack->node_count, &sim->arena) &&
-                             bitset_create(&yard->overdue, rack->node_count, &sim->arena)))
+    set_state->fallback_barred = nodeset->fallback_wait > 0;
+    if (!got_memory(sim, bitset_create(&yard->wanted, set_state->node_count, &sim->arena) &&
+                             bitset_create(&yard->overdue, set_state->node_count, &sim->arena)))
         return;
-    for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++) {
+    for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
         struct slot *slot = &sim->fleet->slots[node];
         *slot = (struct slot){.ready_at = -1,
                               .ends_at = SIM_NEVER,
@@ -175,11 +175,11 @@ sim_time fleet_last_planned_change(const struct sim *sim)
 void fleet_drain(struct sim *sim, const uint32_t drained[])
 {
     for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
-        const struct rack *rack = &sim->cluster.racks[set];
+        const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
         if (sim->fleet->yards[set].drained == drained[set])
             continue;
         sim->fleet->yards[set].drained = drained[set];
-        for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++) {
+        for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
             struct slot *slot = &sim->fleet->slots[node];
             if (slot->drained == (drain_rank(sim, node) < drained[set]))
                 continue;

@@ -24,7 +24,7 @@ void fleet_before_decisions(struct sim *sim);
 void fleet_after_decisions(struct sim *sim);
 
 /* When all of these nodes will be ready, if the placer's fresh nodes are requested now. */
-sim_time fleet_ready_time(const struct sim *sim, const piece_list *held);
+sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held);
 
 /* Requests the machines that are attached to the placer's fresh nodes. */
 void fleet_request_fresh(struct sim *sim);
@@ -36,7 +36,7 @@ uint32_t fleet_occupy(struct sim *sim, const struct attempt *attempt);
 void fleet_vacate(struct sim *sim, const struct attempt *attempt);
 
 /* An admitted job counts on these nodes, so they are not released while idle. */
-void fleet_pin(struct sim *sim, const piece_list *held);
+void fleet_pin(struct sim *sim, const allocation_list *held);
 void fleet_unpin_all(struct sim *sim);
 
 /* See sim_power_down(). */

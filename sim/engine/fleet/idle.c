@@ -26,7 +26,7 @@ void idle_end(struct sim *sim, uint32_t node)
 {
     struct slot *slot = &sim->fleet->slots[node];
     if (slot->overdue)
-        bitset_remove(&sim->fleet->yards[sim->cluster.stock.nodes[node].nodeset].overdue, number_of(sim, node), 1);
+        bitset_remove(&sim->fleet->yards[sim->cluster.resources.nodes[node].nodeset].overdue, number_of(sim, node), 1);
     slot->overdue = false;
     slot->idle_since = slot->release_at = SIM_NEVER;
 }
@@ -45,7 +45,7 @@ void idle_on_timer(struct sim *sim, uint32_t node)
         arm(sim, node);
         return;
     }
-    const uint32_t set = sim->cluster.stock.nodes[node].nodeset;
+    const uint32_t set = sim->cluster.resources.nodes[node].nodeset;
     struct yard *yard = &sim->fleet->yards[set];
     if (!slot->overdue)
         bitset_add(&yard->overdue, number_of(sim, node), 1);
@@ -56,17 +56,17 @@ void idle_on_timer(struct sim *sim, uint32_t node)
 
 uint32_t idle_count(const struct sim *sim, uint32_t nodeset)
 {
-    const struct rack *rack = &sim->cluster.racks[nodeset];
+    const struct nodeset_state *set_state = &sim->cluster.nodesets[nodeset];
     uint32_t count = 0;
-    for (uint32_t group = rack->first_group; group < rack->first_group + rack->group_count; group++)
-        for (uint32_t state = 0; state < SHELVES; state++)
-            count += sim->cluster.groups[group].shelves[state].idle.count;
+    for (uint32_t group = set_state->first_group; group < set_state->first_group + set_state->group_count; group++)
+        for (uint32_t state = 0; state < UP_STATES; state++)
+            count += sim->cluster.groups[group].by_state[state].idle.count;
     return count;
 }
 
 static bool release_unless_kept(struct sim *sim, uint32_t node)
 {
-    const struct sim_node *own = &sim->cluster.stock.nodes[node];
+    const struct sim_node *own = &sim->cluster.resources.nodes[node];
     const uint32_t standby = nodeset_at(sim, node)->standby_count;
     if (own->state != SIM_NODE_DOWN && (sim->fleet->slots[node].pinned_in == sim->fleet->pin_serial ||
                                         (standby && idle_count(sim, own->nodeset) <= standby)))
@@ -83,13 +83,13 @@ bool fleet_power_down(struct sim *sim, uint32_t node)
 
 static void release_last_type_first(struct sim *sim, uint32_t set, sim_time idle_before)
 {
-    const struct rack *rack = &sim->cluster.racks[set];
+    const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     const struct bitset *overdue = &sim->fleet->yards[set].overdue;
-    for (uint32_t group = rack->first_group + rack->group_count; group-- > rack->first_group;) {
+    for (uint32_t group = set_state->first_group + set_state->group_count; group-- > set_state->first_group;) {
         if (!sim->cluster.groups[group].machines)
             continue;
         for (uint32_t at = bitset_next(overdue, 0); at != BITSET_END; at = bitset_next(overdue, at + 1)) {
-            const uint32_t node = rack->first_node + at;
+            const uint32_t node = set_state->first_node + at;
             if (sim->cluster.group_of[node] == group && sim->fleet->slots[node].idle_since < idle_before)
                 release_unless_kept(sim, node);
         }
@@ -112,10 +112,10 @@ void idle_release_overdue(struct sim *sim, sim_time idle_before)
     fleet->overdue_sets.count = kept;
 }
 
-void fleet_pin(struct sim *sim, const piece_list *held)
+void fleet_pin(struct sim *sim, const allocation_list *held)
 {
-    for (const struct piece *piece = held->items; piece < held->items + held->count; piece++)
-        for (uint32_t node = piece->first; node < piece->first + piece->count; node++)
+    for (const struct allocation *allocation = held->items; allocation < held->items + held->count; allocation++)
+        for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++)
             sim->fleet->slots[node].pinned_in = sim->fleet->pin_serial;
 }
 

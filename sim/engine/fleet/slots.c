@@ -21,10 +21,10 @@ void slot_refile(struct sim *sim, uint32_t node)
 {
     struct fleet *fleet = sim->fleet;
     struct slot *slot = &fleet->slots[node];
-    const uint32_t set = sim->cluster.stock.nodes[node].nodeset;
+    const uint32_t set = sim->cluster.resources.nodes[node].nodeset;
     const bool missing = slot->life == SIM_NONE && !slot->drained;
     const bool wanted = missing && !slot->in_repair && !is_dynamic(sim, node);
-    sim->cluster.racks[set].missing += (uint32_t)(missing - slot->counts_as_missing);
+    sim->cluster.nodesets[set].missing += (uint32_t)(missing - slot->counts_as_missing);
     if (wanted != slot->counts_as_wanted) {
         (wanted ? bitset_add : bitset_remove)(&fleet->yards[set].wanted, number_of(sim, node), 1);
         fleet->wanted += wanted ? 1 : UINT32_MAX;
@@ -33,7 +33,7 @@ void slot_refile(struct sim *sim, uint32_t node)
     slot->counts_as_missing = missing;
     slot->counts_as_wanted = wanted;
     const enum sim_node_state state = state_to_show(sim, node);
-    if (state != sim->cluster.stock.nodes[node].state) {
+    if (state != sim->cluster.resources.nodes[node].state) {
         cluster_set_state(&sim->cluster, node, state);
         sim->forecasting = false;
     }
@@ -43,7 +43,7 @@ void slot_refile(struct sim *sim, uint32_t node)
 
 void slot_open_life(struct sim *sim, uint32_t node, sim_time requested)
 {
-    const struct group *group = &sim->cluster.groups[sim->cluster.group_of[node]];
+    const struct node_group *group = &sim->cluster.groups[sim->cluster.group_of[node]];
     const struct node_life life = {.requested = requested,
                                    .ended = SIM_NEVER,
                                    .ready = -1,
@@ -74,7 +74,7 @@ static sim_time pass_gate(struct gate *gate, uint32_t rate, sim_time now)
 void slot_request(struct sim *sim, uint32_t node)
 {
     const struct nodeset *nodeset = nodeset_at(sim, node);
-    struct yard *yard = &sim->fleet->yards[sim->cluster.stock.nodes[node].nodeset];
+    struct yard *yard = &sim->fleet->yards[sim->cluster.resources.nodes[node].nodeset];
     const sim_time requested = pass_gate(&yard->gate, nodeset->launch_rate, sim->now);
     slot_open_life(sim, node, requested);
     sim->fleet->slots[node].ready_at = requested + nodeset->boot_time;
@@ -88,11 +88,11 @@ void fleet_request_fresh(struct sim *sim)
         slot_request(sim, sim->placer.fresh.items[i].node);
 }
 
-sim_time fleet_ready_time(const struct sim *sim, const piece_list *held)
+sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held)
 {
     sim_time ready = sim->now;
-    for (const struct piece *piece = held->items; piece < held->items + held->count; piece++)
-        for (uint32_t node = piece->first; node < piece->first + piece->count; node++)
+    for (const struct allocation *allocation = held->items; allocation < held->items + held->count; allocation++)
+        for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++)
             ready = sim->fleet->slots[node].ready_at > ready ? sim->fleet->slots[node].ready_at : ready;
     uint32_t gate_of = SIM_NONE;
     struct gate gate = {0};
@@ -137,7 +137,7 @@ void slot_become_ready(struct sim *sim, uint32_t node)
     drop_claims(sim, slot);
     slot->booted = true;
     sim->records->lives.items[slot->life].ready = sim->now;
-    slot_count_ready(sim, sim->cluster.stock.nodes[node].type, 1);
+    slot_count_ready(sim, sim->cluster.resources.nodes[node].type, 1);
     slot_end_at(sim, node, sim->now + nodeset_at(sim, node)->max_duration, NODE_END_EXPIRED);
     slot_refile(sim, node);
     for (size_t i = 0; i < slot->jobs.count; i++)
@@ -155,7 +155,7 @@ void slot_withhold(struct sim *sim, uint32_t node)
 void slot_empty(struct sim *sim, uint32_t node, enum node_end why)
 {
     struct slot *slot = &sim->fleet->slots[node];
-    const uint32_t type = sim->cluster.stock.nodes[node].type;
+    const uint32_t type = sim->cluster.resources.nodes[node].type;
     drop_claims(sim, slot);
     while (slot->jobs.count)
         attempt_lose_node(sim, attempt_of(sim, slot->jobs.items[0]), why);
@@ -180,8 +180,10 @@ uint32_t fleet_occupy(struct sim *sim, const struct attempt *attempt)
 {
     fleet_request_fresh(sim);
     uint32_t booting = 0;
-    for (const struct piece *piece = attempt->held.items; piece < attempt->held.items + attempt->held.count; piece++) {
-        for (uint32_t node = piece->first; !piece->repeat && node < piece->first + piece->count; node++) {
+    for (const struct allocation *allocation = attempt->held.items;
+         allocation < attempt->held.items + attempt->held.count; allocation++) {
+        for (uint32_t node = allocation->first; !allocation->repeat && node < allocation->first + allocation->count;
+             node++) {
             struct slot *slot = &sim->fleet->slots[node];
             if (!slot->jobs.count)
                 idle_end(sim, node);
@@ -194,8 +196,10 @@ uint32_t fleet_occupy(struct sim *sim, const struct attempt *attempt)
 
 void fleet_vacate(struct sim *sim, const struct attempt *attempt)
 {
-    for (const struct piece *piece = attempt->held.items; piece < attempt->held.items + attempt->held.count; piece++) {
-        for (uint32_t node = piece->first; !piece->repeat && node < piece->first + piece->count; node++) {
+    for (const struct allocation *allocation = attempt->held.items;
+         allocation < attempt->held.items + attempt->held.count; allocation++) {
+        for (uint32_t node = allocation->first; !allocation->repeat && node < allocation->first + allocation->count;
+             node++) {
             struct slot *slot = &sim->fleet->slots[node];
             for (size_t i = 0; i < slot->jobs.count; i++) {
                 if (slot->jobs.items[i] == attempt->job) {

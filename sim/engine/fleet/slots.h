@@ -58,13 +58,13 @@ struct fleet {
 
 static inline const struct nodeset *nodeset_at(const struct sim *sim, uint32_t node)
 {
-    return &sim->variant->nodesets[sim->cluster.stock.nodes[node].nodeset];
+    return &sim->variant->nodesets[sim->cluster.resources.nodes[node].nodeset];
 }
 
 /* The node's number within its nodeset. */
 static inline uint32_t number_of(const struct sim *sim, uint32_t node)
 {
-    return node - sim->cluster.racks[sim->cluster.stock.nodes[node].nodeset].first_node;
+    return node - sim->cluster.nodesets[sim->cluster.resources.nodes[node].nodeset].first_node;
 }
 
 static inline bool is_dynamic(const struct sim *sim, uint32_t node)

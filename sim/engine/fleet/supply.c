@@ -8,14 +8,14 @@ static void set_limit(struct sim *sim, uint32_t type)
 {
     const struct supply *supply = &sim->variant->types[type].supply;
     struct type_supply *own = &sim->fleet->supplies[type];
-    struct allowance *allowance = &sim->cluster.types[type];
+    struct capacity_limit *capacity = &sim->cluster.types[type];
     for (; own->next_step < supply->step_count && supply->steps[own->next_step].from <= sim->now; own->next_step++)
         own->step_count = supply->steps[own->next_step].count;
-    allowance->limit =
+    capacity->limit =
         own->short_now && supply->shortage_count < own->step_count ? supply->shortage_count : own->step_count;
-    allowance->peak = own->step_count;
+    capacity->peak = own->step_count;
     for (uint32_t step = own->next_step; step < supply->step_count; step++)
-        allowance->peak = supply->steps[step].count > allowance->peak ? supply->steps[step].count : allowance->peak;
+        capacity->peak = supply->steps[step].count > capacity->peak ? supply->steps[step].count : capacity->peak;
 }
 
 void supply_set_limits(struct sim *sim)
@@ -70,7 +70,7 @@ void supply_give_notice(struct sim *sim, uint32_t node)
         return;
     }
     slot->noticed = true;
-    sim->fleet->supplies[sim->cluster.stock.nodes[node].type].noticed++;
+    sim->fleet->supplies[sim->cluster.resources.nodes[node].type].noticed++;
     slot_end_at(sim, node, sim->now + notice, NODE_END_INTERRUPTED);
     slot_withhold(sim, node);
 }
@@ -92,11 +92,11 @@ static void take_back_spot_nodes(struct sim *sim, uint32_t type)
     struct fleet *fleet = sim->fleet;
     fleet->scratch.count = 0;
     for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
-        const struct rack *rack = &sim->cluster.racks[set];
+        const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
         if (sim->variant->nodesets[set].market != MARKET_SPOT)
             continue;
-        for (uint32_t node = rack->first_node; node < rack->first_node + rack->node_count; node++)
-            if (sim->cluster.stock.nodes[node].type == type && !fleet->slots[node].noticed)
+        for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++)
+            if (sim->cluster.resources.nodes[node].type == type && !fleet->slots[node].noticed)
                 got_memory(sim, VECTOR_PUSH(fleet->scratch, node));
     }
     if (fleet->scratch.count)

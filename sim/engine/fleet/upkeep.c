@@ -9,7 +9,7 @@ static bool request_lowest(struct sim *sim, uint32_t nodeset, const struct bitse
     const uint32_t group = nodes->count ? provider_first_group(&sim->cluster, nodeset) : SIM_NONE;
     if (group == SIM_NONE || has_failed(sim))
         return false;
-    const uint32_t node = sim->cluster.racks[nodeset].first_node + bitset_next(nodes, 0);
+    const uint32_t node = sim->cluster.nodesets[nodeset].first_node + bitset_next(nodes, 0);
     cluster_attach(&sim->cluster, node, group);
     slot_request(sim, node);
     return true;
@@ -37,10 +37,10 @@ static bool has_waiting_jobs(const struct sim *sim, uint32_t nodeset)
 
 static bool is_short_of_first_type(const struct sim *sim, uint32_t set)
 {
-    const struct rack *rack = &sim->cluster.racks[set];
+    const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     const bool grows = has_waiting_jobs(sim, set) || idle_count(sim, set) < sim->variant->nodesets[set].standby_count;
-    return provider_left(&sim->cluster, rack->first_group) <
-           sim->fleet->yards[set].wanted.count + (grows ? rack->off.count : 0);
+    return provider_left(&sim->cluster, set_state->first_group) <
+           sim->fleet->yards[set].wanted.count + (grows ? set_state->off.count : 0);
 }
 
 /* The wait begins when the nodeset could use nodes that its first type cannot supply, and is forgotten once it could
@@ -55,26 +55,26 @@ static void wait_for_first_type(struct sim *sim, uint32_t set)
         set_timer(sim, yard->fallback_at, TIMER_FALLBACK, set);
     }
     const bool barred = yard->fallback_at > sim->now;
-    if (barred == sim->cluster.racks[set].fallback_barred)
+    if (barred == sim->cluster.nodesets[set].fallback_barred)
         return;
-    sim->cluster.racks[set].fallback_barred = barred;
+    sim->cluster.nodesets[set].fallback_barred = barred;
     supply_changed(sim);
 }
 
 /* A static node that is released here is restored at once, with the better type. */
 static void move_back(struct sim *sim, uint32_t set)
 {
-    const struct rack *rack = &sim->cluster.racks[set];
-    for (uint32_t group = rack->first_group + rack->group_count; --group > rack->first_group;) {
-        const struct bitset *idle = &sim->cluster.groups[group].shelves[SIM_NODE_READY].idle;
+    const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
+    for (uint32_t group = set_state->first_group + set_state->group_count; --group > set_state->first_group;) {
+        const struct bitset *idle = &sim->cluster.groups[group].by_state[SIM_NODE_READY].idle;
         uint64_t better = 0;
-        for (uint32_t earlier = rack->first_group; idle->count && earlier < group; earlier++) {
-            const struct allowance *type = &sim->cluster.types[sim->cluster.groups[earlier].type];
+        for (uint32_t earlier = set_state->first_group; idle->count && earlier < group; earlier++) {
+            const struct capacity_limit *type = &sim->cluster.types[sim->cluster.groups[earlier].type];
             better += type->limit > type->held ? type->limit - type->held : 0;
         }
         for (uint32_t at = bitset_next(idle, 0); at != BITSET_END && better > sim->fleet->yards[set].wanted.count;
              at = bitset_next(idle, at + 1)) {
-            const uint32_t node = rack->first_node + at;
+            const uint32_t node = set_state->first_node + at;
             if (sim->fleet->slots[node].pinned_in == sim->fleet->pin_serial)
                 continue;
             better -= is_dynamic(sim, node);
@@ -106,7 +106,7 @@ void fleet_after_decisions(struct sim *sim)
     for (size_t i = 0; i < fleet->tended_sets.count; i++) {
         const uint32_t set = fleet->tended_sets.items[i];
         while (idle_count(sim, set) < sim->variant->nodesets[set].standby_count &&
-               request_lowest(sim, set, &sim->cluster.racks[set].off))
+               request_lowest(sim, set, &sim->cluster.nodesets[set].off))
             continue;
     }
 }

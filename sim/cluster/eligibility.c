@@ -1,4 +1,4 @@
-#include "cluster/sites.h"
+#include "cluster/eligibility.h"
 
 #include "model/limits.h"
 
@@ -54,27 +54,28 @@ static uint32_t mig_resource_of(const struct instance_type *type, const char *pr
     return 0;
 }
 
-enum hurdle site_consider(const struct cluster *cluster, const struct trace *trace, const struct request *request,
-                          uint32_t group, struct site *site)
+enum node_filter eligibility_filter(const struct cluster *cluster, const struct trace *trace,
+                                    const struct request *request, uint32_t group, struct eligible_group *eligible)
 {
-    const struct group *own = &cluster->groups[group];
+    const struct node_group *own = &cluster->groups[group];
     const struct instance_type *type = &cluster->variant->types[own->type];
     if (!mounts_all(&cluster->variant->nodesets[own->nodeset], trace_word(trace, request->storage)))
-        return HURDLE_STORAGE;
+        return FILTER_STORAGE;
     if (!accepts(trace_word(trace, request->instance_types), type->name))
-        return HURDLE_TYPE;
+        return FILTER_TYPE;
     if (!accepts(trace_word(trace, request->gpu_models), type->gpu_model))
-        return HURDLE_MODEL;
-    *site = (struct site){.group = group, .speed = speed_on(trace_word(trace, request->speeds), type)};
+        return FILTER_MODEL;
+    *eligible = (struct eligible_group){.group = group, .speed = speed_on(trace_word(trace, request->speeds), type)};
     if (request->mig_profile == NO_NAME)
-        return HURDLE_SIZE;
-    site->mig_resource = mig_resource_of(type, trace_word(trace, request->mig_profile));
-    return site->mig_resource && own->size[site->mig_resource] ? HURDLE_SIZE : HURDLE_MIG;
+        return FILTER_SIZE;
+    eligible->mig_resource = mig_resource_of(type, trace_word(trace, request->mig_profile));
+    return eligible->mig_resource && own->size[eligible->mig_resource] ? FILTER_SIZE : FILTER_MIG;
 }
 
-uint32_t site_room(const struct cluster *cluster, const struct layout *layout, const struct site *site)
+uint32_t eligibility_room(const struct cluster *cluster, const struct job_layout *layout,
+                          const struct eligible_group *eligible)
 {
-    const int32_t *size = cluster->groups[site->group].size, *need = layout->parts[0].need;
+    const int32_t *size = cluster->groups[eligible->group].size, *need = layout->task_groups[0].need;
     int64_t room = layout->distinct ? 1 : MOST_TASKS;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
         if (!need[r])
@@ -83,7 +84,7 @@ uint32_t site_room(const struct cluster *cluster, const struct layout *layout, c
         const int64_t holds = shares_gpus ? size[r] / SIM_WHOLE * (SIM_WHOLE / need[r]) : size[r] / need[r];
         room = holds < room ? holds : room;
     }
-    if (site->mig_resource && size[site->mig_resource] / (int64_t)layout->mig_count < room)
-        room = size[site->mig_resource] / (int64_t)layout->mig_count;
+    if (eligible->mig_resource && size[eligible->mig_resource] / (int64_t)layout->mig_count < room)
+        room = size[eligible->mig_resource] / (int64_t)layout->mig_count;
     return (uint32_t)room;
 }

@@ -1,0 +1,87 @@
+#include "cluster/resources.h"
+
+#include <string.h>
+
+bool resources_create_like(struct node_resources *copy, const struct node_resources *resources, uint32_t node_count,
+                           struct arena *arena)
+{
+    *copy = (struct node_resources){
+        .nodes = arena_array(arena, node_count, sizeof *copy->nodes),
+        .mig = resources->mig ? arena_array(arena, node_count, sizeof *copy->mig) : NULL,
+        .shared = arena_array(arena, (size_t)node_count * resources->devices, sizeof *copy->shared),
+        .devices = resources->devices};
+    return copy->nodes && copy->shared && (copy->mig || !resources->mig);
+}
+
+void resources_copy_node(struct node_resources *to, const struct node_resources *from, uint32_t node)
+{
+    to->nodes[node] = from->nodes[node];
+    if (from->mig)
+        memcpy(to->mig[node], from->mig[node], sizeof *from->mig);
+    if (from->devices)
+        memcpy(resources_devices(to, node), resources_devices(from, node), from->devices * sizeof *from->shared);
+}
+
+int32_t resources_whole_gpus(const struct node_resources *resources, uint32_t node)
+{
+    int32_t free = resources->nodes[node].free[SIM_GPU];
+    for (uint32_t i = 0; i < resources->devices; i++) {
+        const uint16_t used = resources_devices(resources, node)[i];
+        free -= used ? SIM_WHOLE - used : 0;
+    }
+    return free / SIM_WHOLE;
+}
+
+static int32_t gpu_room(const struct node_resources *resources, uint32_t node, int32_t need)
+{
+    const int32_t whole = resources_whole_gpus(resources, node);
+    if (need >= SIM_WHOLE)
+        return whole * SIM_WHOLE / need;
+    int32_t room = whole * (SIM_WHOLE / need);
+    for (uint32_t i = 0; i < resources->devices; i++) {
+        const uint16_t used = resources_devices(resources, node)[i];
+        room += used ? (SIM_WHOLE - used) / need : 0;
+    }
+    return room;
+}
+
+static uint32_t at_most(uint32_t room, int32_t limit)
+{
+    return (uint32_t)limit < room ? (uint32_t)limit : room;
+}
+
+uint32_t resources_room(const struct node_resources *resources, uint32_t node, const struct job_layout *layout,
+                        const struct eligible_group *eligible, uint32_t task_group)
+{
+    const struct sim_node *own = &resources->nodes[node];
+    if (!own->jobs)
+        return eligible->room;
+    const int32_t *need = layout->task_groups[task_group].need;
+    if (layout->exclusive || own->free[SIM_GPU] < need[SIM_GPU] || own->free[SIM_CPU] < need[SIM_CPU] ||
+        own->free[SIM_MEMORY] < need[SIM_MEMORY])
+        return 0;
+    uint32_t room = eligible->room;
+    for (int r = 0; room > 1 && r < SIM_BASIC_RESOURCES; r++)
+        if (need[r])
+            room = at_most(room, own->free[r] / need[r]);
+    if (resources->devices && need[SIM_GPU])
+        room = at_most(room, gpu_room(resources, node, need[SIM_GPU]));
+    if (eligible->mig_resource)
+        room = at_most(room, resources->mig[node][eligible->mig_resource - SIM_MIG] / (int32_t)layout->mig_count);
+    return room;
+}
+
+struct node_amounts allocation_amounts(const struct job_layout *layout, const struct allocation *allocation,
+                                       const int32_t size[])
+{
+    struct node_amounts amounts = {0};
+    if (layout->exclusive) {
+        memcpy(amounts.of, size, sizeof amounts.of);
+        return amounts;
+    }
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        amounts.of[r] = layout->task_groups[allocation->task_group].need[r] * (int32_t)allocation->tasks;
+    if (allocation->eligible->mig_resource)
+        amounts.of[allocation->eligible->mig_resource] = (int32_t)(layout->mig_count * allocation->tasks);
+    return amounts;
+}
