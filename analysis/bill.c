@@ -86,7 +86,7 @@ static void fill_lines(const struct finished_run *run, const size_t *first_line,
         add_to_total(variant, &bill->lines[i], bill);
 }
 
-bool bill_draw_up(const struct finished_run *run, struct bill *bill)
+bool bill_compute(const struct finished_run *run, struct bill *bill)
 {
     const struct variant *variant = run->variant;
     *bill = (struct bill){0};

@@ -23,7 +23,7 @@ struct bill {
 };
 
 /* False when out of memory. Either way, release it with bill_free. */
-bool bill_draw_up(const struct finished_run *run, struct bill *bill);
+bool bill_compute(const struct finished_run *run, struct bill *bill);
 void bill_free(struct bill *bill);
 
 /* What is left of the cost beside jobs and booting. */

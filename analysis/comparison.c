@@ -11,14 +11,14 @@ struct moments {
 };
 
 /* Row 0 is the whole run, and row 1 + t is team t. */
-struct row {
+struct measure_moments {
     struct moments values[MEASURE_COUNT], differences[MEASURE_COUNT];
 };
 
-struct tally {
-    struct row *rows;
+struct variant_moments {
+    struct measure_moments *rows;
     uint32_t row_count;
-    struct digest *first;
+    struct run_summary *first;
 };
 
 /* One run's measures by row. */
@@ -28,7 +28,7 @@ struct sample {
 };
 
 /* A replication of which some variant is still to come. */
-struct round {
+struct pending_replication {
     uint32_t replication, missing;
     struct sample baseline;      /* has no rows until it comes */
     VECTOR(struct sample) early; /* those that came before it */
@@ -36,9 +36,9 @@ struct round {
 
 struct comparison {
     struct comparison_plan plan;
-    struct tally *tallies;
+    struct variant_moments *tallies;
     struct names teams;
-    VECTOR(struct round) rounds;
+    VECTOR(struct pending_replication) rounds;
     bool uses_gpus;
 };
 
@@ -56,7 +56,7 @@ struct comparison *comparison_create(const struct comparison_plan *plan)
     return comparison;
 }
 
-static void round_free(struct round *round)
+static void round_free(struct pending_replication *round)
 {
     for (size_t i = 0; i < round->early.count; i++)
         free(round->early.items[i].rows);
@@ -89,10 +89,10 @@ static void moments_add(struct moments *moments, double value)
     moments->squares += step * (value - moments->mean);
 }
 
-static bool take_sample(struct comparison *comparison, const struct digest *digest, struct sample *sample)
+static bool take_sample(struct comparison *comparison, const struct run_summary *summary, struct sample *sample)
 {
-    for (uint32_t team = 0; team < digest->team_count; team++) {
-        const char *name = digest_team_name(digest, team);
+    for (uint32_t team = 0; team < summary->team_count; team++) {
+        const char *name = summary_team_name(summary, team);
         if (names_intern(&comparison->teams, name, strlen(name)) == NO_NAME)
             return false;
     }
@@ -102,18 +102,18 @@ static bool take_sample(struct comparison *comparison, const struct digest *dige
         return false;
     for (uint32_t row = 1; row < sample->row_count; row++)
         sample->rows[row] = unknown_measures();
-    sample->rows[0] = digest->overall;
-    for (uint32_t team = 0; team < digest->team_count; team++) {
-        const char *name = digest_team_name(digest, team);
-        sample->rows[1 + names_find(&comparison->teams, name, strlen(name))] = digest->teams[team].measures;
+    sample->rows[0] = summary->overall;
+    for (uint32_t team = 0; team < summary->team_count; team++) {
+        const char *name = summary_team_name(summary, team);
+        sample->rows[1 + names_find(&comparison->teams, name, strlen(name))] = summary->teams[team].measures;
     }
     return true;
 }
 
-static bool add_values(struct tally *tally, const struct sample *sample)
+static bool add_values(struct variant_moments *tally, const struct sample *sample)
 {
     if (sample->row_count > tally->row_count) {
-        struct row *rows = reallocarray(tally->rows, sample->row_count, sizeof *rows);
+        struct measure_moments *rows = reallocarray(tally->rows, sample->row_count, sizeof *rows);
         if (!rows)
             return false;
         memset(rows + tally->row_count, 0, (sample->row_count - tally->row_count) * sizeof *rows);
@@ -128,19 +128,19 @@ static bool add_values(struct tally *tally, const struct sample *sample)
 
 static void add_differences(struct comparison *comparison, const struct sample *sample, const struct sample *baseline)
 {
-    struct row *rows = comparison->tallies[sample->variant].rows;
+    struct measure_moments *rows = comparison->tallies[sample->variant].rows;
     for (uint32_t row = 0; row < sample->row_count && row < baseline->row_count; row++)
         for (int measure = 0; measure < MEASURE_COUNT; measure++)
             moments_add(&rows[row].differences[measure],
                         sample->rows[row].of[measure] - baseline->rows[row].of[measure]);
 }
 
-static struct round *round_of(struct comparison *comparison, uint32_t replication)
+static struct pending_replication *round_of(struct comparison *comparison, uint32_t replication)
 {
     for (size_t i = comparison->rounds.count; i-- > 0;)
         if (comparison->rounds.items[i].replication == replication)
             return &comparison->rounds.items[i];
-    struct round round = {.replication = replication};
+    struct pending_replication round = {.replication = replication};
     for (uint32_t i = 0; i < comparison->plan.variant_count; i++)
         round.missing += comparison->plan.variants[i].replications >= replication;
     return VECTOR_PUSH(comparison->rounds, round) ? &comparison->rounds.items[comparison->rounds.count - 1] : NULL;
@@ -152,7 +152,7 @@ static bool pair(struct comparison *comparison, uint32_t replication, struct sam
     const struct comparison_plan *plan = &comparison->plan;
     if (replication > plan->variants[plan->baseline].replications)
         return true;
-    struct round *round = round_of(comparison, replication);
+    struct pending_replication *round = round_of(comparison, replication);
     if (!round)
         return false;
     if (round->baseline.rows) {
@@ -175,24 +175,24 @@ static bool pair(struct comparison *comparison, uint32_t replication, struct sam
     return true;
 }
 
-static bool keep_first(struct comparison *comparison, uint32_t variant, const struct digest *digest)
+static bool keep_first(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
 {
-    struct tally *tally = &comparison->tallies[variant];
-    if (digest->replication != 1 || tally->first || !is_featured(&comparison->plan, variant))
+    struct variant_moments *tally = &comparison->tallies[variant];
+    if (summary->replication != 1 || tally->first || !is_featured(&comparison->plan, variant))
         return true;
-    tally->first = malloc(digest->size);
+    tally->first = malloc(summary->size);
     if (tally->first)
-        memcpy(tally->first, digest, digest->size);
+        memcpy(tally->first, summary, summary->size);
     return tally->first;
 }
 
-bool comparison_add(struct comparison *comparison, uint32_t variant, const struct digest *digest)
+bool comparison_add(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
 {
     struct sample sample = {.variant = variant};
-    comparison->uses_gpus |= digest->resource == SIM_GPU;
-    const bool added = keep_first(comparison, variant, digest) && take_sample(comparison, digest, &sample) &&
+    comparison->uses_gpus |= summary->resource == SIM_GPU;
+    const bool added = keep_first(comparison, variant, summary) && take_sample(comparison, summary, &sample) &&
                        add_values(&comparison->tallies[variant], &sample) &&
-                       pair(comparison, digest->replication, &sample);
+                       pair(comparison, summary->replication, &sample);
     free(sample.rows);
     return added;
 }
@@ -217,7 +217,7 @@ const struct comparison_plan *comparison_plan(const struct comparison *compariso
     return &comparison->plan;
 }
 
-const struct digest *comparison_digest(const struct comparison *comparison, uint32_t variant)
+const struct run_summary *comparison_summary(const struct comparison *comparison, uint32_t variant)
 {
     return comparison->tallies[variant].first;
 }
@@ -237,10 +237,10 @@ static struct estimate estimate_from(const struct moments *moments)
     return (struct estimate){mean, mean - margin, mean + margin, count};
 }
 
-static const struct row *row_of(const struct comparison *comparison, uint32_t variant, uint32_t team)
+static const struct measure_moments *row_of(const struct comparison *comparison, uint32_t variant, uint32_t team)
 {
-    static const struct row ABSENT;
-    const struct tally *tally = &comparison->tallies[variant];
+    static const struct measure_moments ABSENT;
+    const struct variant_moments *tally = &comparison->tallies[variant];
     const uint32_t row = team == SIM_NONE ? 0 : 1 + team;
     return row < tally->row_count ? &tally->rows[row] : &ABSENT;
 }
@@ -257,15 +257,15 @@ struct estimate comparison_difference(const struct comparison *comparison, uint3
     return estimate_from(&row_of(comparison, variant, team)->differences[measure]);
 }
 
-enum verdict verdict_of(struct estimate difference)
+enum significance significance_of(struct estimate difference)
 {
     /* Sums of the same amounts in another order differ by about this much. */
     const double rounding = 1e-7;
     if (!difference.count)
-        return VERDICT_UNKNOWN;
+        return CHANGE_UNKNOWN;
     if (fabs(difference.mean) < rounding && !(difference.high - difference.low >= rounding))
-        return VERDICT_SAME;
+        return CHANGE_SAME;
     if (difference.count < 2 || difference.high == difference.low)
-        return VERDICT_UNTESTED;
-    return difference.low > 0 || difference.high < 0 ? VERDICT_CLEAR : VERDICT_NOISE;
+        return CHANGE_UNTESTED;
+    return difference.low > 0 || difference.high < 0 ? CHANGE_CLEAR : CHANGE_NOISE;
 }

@@ -1,8 +1,8 @@
-/* Variants side by side: running means and paired differences from the baseline, folded from the digests of runs. */
+/* Variants side by side: running means and paired differences from the baseline, folded from the summaries of runs. */
 #ifndef ANALYSIS_COMPARISON_H
 #define ANALYSIS_COMPARISON_H
 
-#include "analysis/digest.h"
+#include "analysis/run_summary.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -36,9 +36,9 @@ struct comparison *comparison_create(const struct comparison_plan *plan);
 void comparison_destroy(struct comparison *comparison); /* accepts NULL */
 
 /* Folds in one run, copying what it needs. The same order gives the same bytes. Any order is right, but a replication's
- * digests are held until all its variants have come, so memory is constant if runs come replication by replication
+ * summaries are held until all its variants have come, so memory is constant if runs come replication by replication
  * with the baseline early. Returns false when out of memory. */
-bool comparison_add(struct comparison *comparison, uint32_t variant, const struct digest *digest);
+bool comparison_add(struct comparison *comparison, uint32_t variant, const struct run_summary *summary);
 
 /* A mean over replications with its 95% interval. The ends are NAN with fewer than two, and the mean with none. */
 struct estimate {
@@ -56,20 +56,20 @@ struct estimate comparison_mean(const struct comparison *comparison, uint32_t va
 struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t team,
                                       enum measure measure);
 
-enum verdict {
-    VERDICT_UNKNOWN,
-    VERDICT_SAME,
-    VERDICT_UNTESTED, /* one replication, or several that are all alike */
-    VERDICT_NOISE,    /* its interval holds 0 */
-    VERDICT_CLEAR,
+enum significance {
+    CHANGE_UNKNOWN,
+    CHANGE_SAME,
+    CHANGE_UNTESTED, /* one replication, or several that are all alike */
+    CHANGE_NOISE,    /* its interval holds 0 */
+    CHANGE_CLEAR,
 };
 
-enum verdict verdict_of(struct estimate difference);
+enum significance significance_of(struct estimate difference);
 
 const struct comparison_plan *comparison_plan(const struct comparison *comparison);
 
 /* The first replication of a named variant or of the baseline; NULL for another, or if it has not come. */
-const struct digest *comparison_digest(const struct comparison *comparison, uint32_t variant);
+const struct run_summary *comparison_summary(const struct comparison *comparison, uint32_t variant);
 
 /* SIM_GPU, or SIM_CPU if no job of any run asks for a GPU. */
 uint32_t comparison_resource(const struct comparison *comparison);

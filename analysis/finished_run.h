@@ -9,8 +9,8 @@ struct finished_run {
     const struct variant *variant;
     const struct trace *trace;
     const struct records *records;
-    uint32_t replication;        /* from 1 */
-    const struct digest *digest; /* for the reports; digest_create does not read it */
+    uint32_t replication;              /* from 1 */
+    const struct run_summary *summary; /* for the reports; summary_create does not read it */
 };
 
 static inline const char *run_team_name(const struct finished_run *run, uint32_t team)

@@ -54,7 +54,7 @@ struct delays {
     size_t count;
 };
 
-static inline uint32_t group_of(const struct trace *trace, struct grouping grouping, size_t job)
+static inline uint32_t group_of(const struct trace *trace, struct job_grouping grouping, size_t job)
 {
     return grouping.of_job ? grouping.of_job[job] : grouping.of_request[trace->jobs.items[job].request];
 }
@@ -71,7 +71,7 @@ static inline double slowdown_of(const struct finished_run *run, const struct jo
 }
 
 /* Whether a job waited is as good as random, so this loop does not branch on it. */
-static void add_jobs(const struct finished_run *run, struct grouping grouping, size_t first, struct sums *groups,
+static void add_jobs(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups,
                      struct delays *delays)
 {
     size_t delayed = 0;
@@ -97,7 +97,7 @@ static void add_jobs(const struct finished_run *run, struct grouping grouping, s
     delays->count = delayed;
 }
 
-static void add_causes(const struct finished_run *run, struct grouping grouping, size_t first, struct sums *groups)
+static void add_causes(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups)
 {
     for (size_t i = first; run->records->waits && i < run->trace->jobs.count; i++) {
         if (run->records->jobs[i].state == SIM_JOB_REJECTED)
@@ -109,7 +109,7 @@ static void add_causes(const struct finished_run *run, struct grouping grouping,
 }
 
 /* Returns the number of jobs in the warm-up. */
-static size_t add_warmup(const struct finished_run *run, struct grouping grouping, struct sums *groups)
+static size_t add_warmup(const struct finished_run *run, struct job_grouping grouping, struct sums *groups)
 {
     size_t i = 0;
     for (; i < run->trace->jobs.count && run->trace->jobs.items[i].submit < run->variant->warmup; i++) {
@@ -189,8 +189,8 @@ static bool describe_groups(const struct sums *sums, uint32_t count, const struc
     return allocated;
 }
 
-static bool describe(const struct finished_run *run, struct grouping grouping, struct sums *sums, struct delays *delays,
-                     struct job_stats *stats)
+static bool describe(const struct finished_run *run, struct job_grouping grouping, struct sums *sums,
+                     struct delays *delays, struct job_stats *stats)
 {
     const size_t first = add_warmup(run, grouping, sums);
     add_jobs(run, grouping, first, sums, delays);
@@ -205,7 +205,7 @@ static bool describe(const struct finished_run *run, struct grouping grouping, s
     return true;
 }
 
-struct job_stats *job_stats_by(const struct finished_run *run, struct grouping grouping)
+struct job_stats *job_stats_by(const struct finished_run *run, struct job_grouping grouping)
 {
     const size_t jobs = run->trace->jobs.count;
     const bool grouped = grouping.count > 1;
@@ -252,7 +252,7 @@ static struct job_stats *stats_by_request(const struct finished_run *run, uint32
         return NULL;
     for (size_t i = 0; i < requests; i++)
         groups[i] = classify(&run->records->requests[i], run->records->accounts->resource);
-    struct job_stats *stats = job_stats_by(run, (struct grouping){.of_request = groups, .count = group_count});
+    struct job_stats *stats = job_stats_by(run, (struct job_grouping){.of_request = groups, .count = group_count});
     free(groups);
     return stats;
 }

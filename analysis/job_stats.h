@@ -14,13 +14,13 @@ struct job_stats {
 };
 
 /* One of the two arrays gives each job's group. */
-struct grouping {
+struct job_grouping {
     const uint32_t *of_request, *of_job;
     uint32_t count;
 };
 
 /* Each returns, from malloc, one entry for each group and then one for all jobs; NULL when out of memory. */
-struct job_stats *job_stats_by(const struct finished_run *run, struct grouping grouping);
+struct job_stats *job_stats_by(const struct finished_run *run, struct job_grouping grouping);
 struct job_stats *job_stats_by_team(const struct finished_run *run);
 struct job_stats *job_stats_by_size(const struct finished_run *run); /* SIZE_CLASSES groups */
 

@@ -58,7 +58,7 @@ void priority_groups_free(struct priority_groups *groups)
 
 struct job_stats *job_stats_by_priority(const struct finished_run *run, const struct priority_groups *groups)
 {
-    return job_stats_by(run, (struct grouping){.of_request = groups->of_request, .count = groups->count});
+    return job_stats_by(run, (struct job_grouping){.of_request = groups->of_request, .count = groups->count});
 }
 
 const char *priority_name(const struct finished_run *run, struct priority priority, struct short_text *room)

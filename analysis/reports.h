@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORTS_H
 #define ANALYSIS_REPORTS_H
 
-#include "analysis/digest.h"
+#include "analysis/run_summary.h"
 
 #include <stdio.h>
 

@@ -19,7 +19,7 @@ static const struct {
     [SIM_WAIT_ORDER] = {"order", "for its turn", "it would have fitted, and the policy held it back"},
 };
 
-struct teller {
+struct story_writer {
     const struct variant *variant;
     const struct trace *trace;
     const struct records *records;
@@ -29,7 +29,8 @@ struct teller {
 
 /* ---- The job ---- */
 
-static void tell_amounts(const struct teller *teller, const struct request *asked, const struct request_record *request)
+static void tell_amounts(const struct story_writer *teller, const struct request *asked,
+                         const struct request_record *request)
 {
     static const char *const units[SIM_BASIC_RESOURCES] = {"GPU", "CPU", "GiB"};
     const char *separator = "";
@@ -51,7 +52,7 @@ static void tell_amounts(const struct teller *teller, const struct request *aske
     }
 }
 
-static void tell_request(const struct teller *teller)
+static void tell_request(const struct story_writer *teller)
 {
     const struct trace *trace = teller->trace;
     const struct job *job = &trace->jobs.items[teller->job];
@@ -84,7 +85,7 @@ static void tell_request(const struct teller *teller)
 /* ---- What happened ---- */
 
 /* Wraps the sentences beside the time, which is left blank if it is negative. */
-static void tell_line(const struct teller *teller, sim_time at, const char *sentences)
+static void tell_line(const struct story_writer *teller, sim_time at, const char *sentences)
 {
     const long long second = at / SIM_SECOND;
     if (at < 0)
@@ -165,7 +166,7 @@ static size_t count_lines(const struct records *records, sim_time shortest)
 }
 
 /* Returns whether anything was left out. */
-static bool tell_events(const struct teller *teller, bool whole)
+static bool tell_events(const struct story_writer *teller, bool whole)
 {
     const struct records *records = teller->records;
     const struct story_entry *entries = records->story.items, *told = NULL;
@@ -194,7 +195,7 @@ static bool tell_events(const struct teller *teller, bool whole)
 
 /* ---- The total ---- */
 
-static void tell_total(const struct teller *teller)
+static void tell_total(const struct story_writer *teller)
 {
     const struct job_record *record = &teller->records->jobs[teller->job];
     if (record->state == SIM_JOB_REJECTED)
@@ -219,7 +220,7 @@ static void tell_total(const struct teller *teller)
 
 void story_tell(const struct run_request *run, const struct records *records, bool whole, struct text *out)
 {
-    const struct teller teller = {run->variant, run->trace, records, *run->watched, out};
+    const struct story_writer teller = {run->variant, run->trace, records, *run->watched, out};
     tell_request(&teller);
     const bool shortened = tell_events(&teller, whole);
     tell_total(&teller);

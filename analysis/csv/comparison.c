@@ -5,14 +5,14 @@
 
 static const char *verdict_name(struct estimate difference)
 {
-    switch (verdict_of(difference)) {
-    case VERDICT_SAME:
+    switch (significance_of(difference)) {
+    case CHANGE_SAME:
         return "same";
-    case VERDICT_UNTESTED:
+    case CHANGE_UNTESTED:
         return "untested";
-    case VERDICT_NOISE:
+    case CHANGE_NOISE:
         return "within_noise";
-    case VERDICT_CLEAR:
+    case CHANGE_CLEAR:
         return difference.mean > 0 ? "higher" : "lower";
     default:
         return NULL;

@@ -1,5 +1,5 @@
 /* jobs.csv and runs.csv. */
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
 #include "analysis/host_list.h"
 
 static void put_job_id(struct csv_writer *csv, const struct trace *trace, sim_job job)
@@ -72,13 +72,13 @@ static bool write_runs(const struct finished_run *run, struct csv_writer *csv)
     return written;
 }
 
-const struct sheet JOBS_SHEET = {
+const struct csv_report JOBS_CSV = {
     .info = {.name = "jobs", .details = DETAIL_CAUSES, .per_job = true},
     .columns = "id,team,submit,start,end,wait,state,reason,preemptions," CAUSE_COLUMNS ",user,priority,gpus,cpus",
     .write = write_jobs,
 };
 
-const struct sheet RUNS_SHEET = {
+const struct csv_report RUNS_CSV = {
     .info = {.name = "runs", .details = DETAIL_ATTEMPTS, .per_job = true},
     .columns = "id,start,end,outcome,instance_type,nodes,preempted_by",
     .write = write_runs,

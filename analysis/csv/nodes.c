@@ -1,6 +1,6 @@
 /* nodes.csv and cost.csv. */
 #include "analysis/bill.h"
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
 #include "analysis/host_list.h"
 
 #include <math.h>
@@ -59,7 +59,7 @@ static bool write_cost(const struct finished_run *run, struct csv_writer *csv)
 {
     const struct accounts *accounts = run->records->accounts;
     struct bill bill;
-    const bool drawn_up = bill_draw_up(run, &bill);
+    const bool drawn_up = bill_compute(run, &bill);
     for (size_t i = 0; drawn_up && i < accounts->entry_count; i++) {
         const struct spending_entry *entry = &accounts->entries[i];
         const struct nodeset *nodeset = &run->variant->nodesets[entry->nodeset];
@@ -79,13 +79,13 @@ static bool write_cost(const struct finished_run *run, struct csv_writer *csv)
     return drawn_up;
 }
 
-const struct sheet NODES_SHEET = {
+const struct csv_report NODES_CSV = {
     .info = {.name = "nodes", .per_job = true},
     .columns = "node,nodeset,instance_type,kind,requested,ready,ended,reason,cost,fallback",
     .write = write_nodes,
 };
 
-const struct sheet COST_SHEET = {
+const struct csv_report COST_CSV = {
     .info = {.name = "cost"},
     .columns = "nodeset,compute,instance_type,fallback,team,node_hours,gpu_hours,cpu_hours,"
                "cost,cost_useful,cost_lost,cost_booting,cost_idle",

@@ -1,5 +1,5 @@
 /* borrowing.csv, lenders.csv and evictions.csv. */
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
 
 #include <math.h>
 
@@ -63,19 +63,19 @@ static bool write_evictions(const struct finished_run *run, struct csv_writer *c
     return true;
 }
 
-const struct sheet BORROWING_SHEET = {
+const struct csv_report BORROWING_CSV = {
     .info = {.name = "borrowing", .details = DETAIL_BORROWING},
     .columns = "lender,borrower,instance_type,gpu_hours,cpu_hours",
     .write = write_borrowing,
 };
 
-const struct sheet LENDERS_SHEET = {
+const struct csv_report LENDERS_CSV = {
     .info = {.name = "lenders", .details = DETAIL_BORROWING},
     .columns = "team,reclaim_waits,reclaim_wait_total,reclaim_wait_mean,reclaim_wait_max,lent_gpu_hours,lent_cpu_hours",
     .write = write_lenders,
 };
 
-const struct sheet EVICTIONS_SHEET = {
+const struct csv_report EVICTIONS_CSV = {
     .info = {.name = "evictions", .details = DETAIL_BORROWING},
     .columns = "evictor,victim,preemptions,lost_gpu_hours,lost_cpu_hours",
     .write = write_evictions,

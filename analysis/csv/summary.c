@@ -1,5 +1,5 @@
-/* summary.csv and teams.csv: the digest's measures. */
-#include "analysis/csv/sheet.h"
+/* summary.csv and teams.csv: the summary's measures. */
+#include "analysis/csv/csv_report.h"
 
 static void end_with_measures(struct csv_writer *csv, const struct measures *measures, enum measure_scope scope)
 {
@@ -12,21 +12,21 @@ static void end_with_measures(struct csv_writer *csv, const struct measures *mea
 static bool write_summary(const struct finished_run *run, struct csv_writer *csv)
 {
     begin_row(run, csv);
-    end_with_measures(csv, &run->digest->overall, SCOPE_RUN);
+    end_with_measures(csv, &run->summary->overall, SCOPE_RUN);
     return true;
 }
 
 static bool write_teams(const struct finished_run *run, struct csv_writer *csv)
 {
-    for (uint32_t team = 0; team < run->digest->team_count; team++) {
+    for (uint32_t team = 0; team < run->summary->team_count; team++) {
         begin_row(run, csv);
         csv_put_text(csv, run_team_name(run, team));
-        end_with_measures(csv, &run->digest->teams[team].measures, SCOPE_TEAM);
+        end_with_measures(csv, &run->summary->teams[team].measures, SCOPE_TEAM);
     }
     return true;
 }
 
-const struct sheet SUMMARY_SHEET = {.info = {.name = "summary"}, .scope = SCOPE_RUN, .write = write_summary};
+const struct csv_report SUMMARY_CSV = {.info = {.name = "summary"}, .scope = SCOPE_RUN, .write = write_summary};
 
-const struct sheet TEAMS_SHEET = {
+const struct csv_report TEAMS_CSV = {
     .info = {.name = "teams"}, .columns = "team", .scope = SCOPE_TEAM, .write = write_teams};

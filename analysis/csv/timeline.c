@@ -1,16 +1,16 @@
 /* timeline.csv. */
-#include "analysis/coverage.h"
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
+#include "analysis/interval_means.h"
 
 static void count_ready_nodes(const struct finished_run *run, const struct time_axis *axis, double *means)
 {
-    struct coverage ready = {0};
+    struct interval_sums ready = {0};
     for (size_t i = 0; i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
         if (life->ready >= 0)
-            coverage_add(&ready, axis, life->ready, life->ended, 1);
+            interval_sums_add(&ready, axis, life->ready, life->ended, 1);
     }
-    coverage_means(&ready, axis, means);
+    interval_means(&ready, axis, means);
 }
 
 static void put_levels(struct csv_writer *csv, const double *levels)
@@ -47,7 +47,7 @@ static bool write_timeline(const struct finished_run *run, struct csv_writer *cs
     return true;
 }
 
-const struct sheet TIMELINE_SHEET = {
+const struct csv_report TIMELINE_CSV = {
     .info = {.name = "timeline", .details = DETAIL_TIMELINE, .per_job = true},
     .columns = "start,end,team,quota_gpus,demand_gpus,used_gpus,queued_gpus,borrowed_gpus,lent_gpus,"
                "quota_cpus,demand_cpus,used_cpus,queued_cpus,borrowed_cpus,lent_cpus,queued_jobs,nodes,cluster_nodes",

@@ -1,32 +1,32 @@
 /* users.csv: a row for each user in each team. */
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
 
 #include <math.h>
 
-struct member {
+struct team_user {
     uint32_t team, user;
     double hours[ACCOUNTED_RESOURCES];
     const struct user_standing *standing; /* or NULL */
 };
 
-struct members {
+struct team_users {
     struct names pairs;
-    VECTOR(struct member) list; /* in order of their first job */
+    VECTOR(struct team_user) list; /* in order of their first job */
     uint32_t *of_job;
     uint32_t *latest; /* by user, then for no user: 1 + the member last found, since most users keep to one team */
 };
 
 /* NO_NAME when out of memory. */
-static uint32_t find_member(struct members *members, uint32_t team, uint32_t user)
+static uint32_t find_member(struct team_users *members, uint32_t team, uint32_t user)
 {
     const uint32_t pair[] = {team, user};
     const uint32_t index = names_intern(&members->pairs, pair, sizeof pair);
-    if (index == members->list.count && !VECTOR_PUSH(members->list, (struct member){.team = team, .user = user}))
+    if (index == members->list.count && !VECTOR_PUSH(members->list, (struct team_user){.team = team, .user = user}))
         return NO_NAME;
     return index;
 }
 
-static bool find_members(const struct finished_run *run, struct members *members)
+static bool find_members(const struct finished_run *run, struct team_users *members)
 {
     const struct trace *trace = run->trace;
     for (size_t i = 0; i < trace->jobs.count; i++) {
@@ -51,7 +51,7 @@ static bool find_members(const struct finished_run *run, struct members *members
     return true;
 }
 
-static void add_hours(const struct finished_run *run, struct members *members)
+static void add_hours(const struct finished_run *run, struct team_users *members)
 {
     for (size_t i = 0; i < run->records->attempts.count; i++) {
         const struct attempt_record *attempt = &run->records->attempts.items[i];
@@ -62,7 +62,7 @@ static void add_hours(const struct finished_run *run, struct members *members)
     }
 }
 
-static void write_member(const struct finished_run *run, struct csv_writer *csv, const struct member *member,
+static void write_member(const struct finished_run *run, struct csv_writer *csv, const struct team_user *member,
                          const struct job_stats *stats)
 {
     static const struct user_standing UNRANKED = {.shares = NAN, .usage = NAN, .fair_share = NAN};
@@ -84,14 +84,14 @@ static void write_member(const struct finished_run *run, struct csv_writer *csv,
     csv_end_row(csv);
 }
 
-static bool write_members(const struct finished_run *run, struct csv_writer *csv, struct members *members)
+static bool write_members(const struct finished_run *run, struct csv_writer *csv, struct team_users *members)
 {
     if (!find_members(run, members))
         return false;
     const uint32_t count = (uint32_t)members->list.count;
     if (!count)
         return true;
-    struct job_stats *stats = job_stats_by(run, (struct grouping){.of_job = members->of_job, .count = count});
+    struct job_stats *stats = job_stats_by(run, (struct job_grouping){.of_job = members->of_job, .count = count});
     if (!stats)
         return false;
     add_hours(run, members);
@@ -103,8 +103,8 @@ static bool write_members(const struct finished_run *run, struct csv_writer *csv
 
 static bool write_users(const struct finished_run *run, struct csv_writer *csv)
 {
-    struct members members = {.of_job = calloc(run->trace->jobs.count + 1, sizeof(uint32_t)),
-                              .latest = calloc(run->trace->users.texts.count + 1, sizeof(uint32_t))};
+    struct team_users members = {.of_job = calloc(run->trace->jobs.count + 1, sizeof(uint32_t)),
+                                 .latest = calloc(run->trace->users.texts.count + 1, sizeof(uint32_t))};
     const bool written = members.of_job && members.latest && write_members(run, csv, &members);
     names_free(&members.pairs);
     VECTOR_FREE(members.list);
@@ -113,7 +113,7 @@ static bool write_users(const struct finished_run *run, struct csv_writer *csv)
     return written;
 }
 
-const struct sheet USERS_SHEET = {
+const struct csv_report USERS_CSV = {
     .info = {.name = "users", .details = DETAIL_ATTEMPTS, .per_job = true},
     .columns = "team,user,jobs,completed,timeout,rejected,unfinished," WAIT_COLUMNS
                ",slowdown_mean,preemptions,gpu_hours,cpu_hours,shares,usage,fair_share",

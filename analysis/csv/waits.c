@@ -1,5 +1,5 @@
 /* waits.csv and idle.csv: why jobs waited, and why GPUs stood idle. */
-#include "analysis/csv/sheet.h"
+#include "analysis/csv/csv_report.h"
 #include "analysis/priorities.h"
 
 #include <math.h>
@@ -81,13 +81,13 @@ static bool write_idle(const struct finished_run *run, struct csv_writer *csv)
     return true;
 }
 
-const struct sheet WAITS_SHEET = {
+const struct csv_report WAITS_CSV = {
     .info = {.name = "waits", .details = DETAIL_CAUSES, .per_job = true},
     .columns = "by,group,jobs," WAIT_COLUMNS ",wait_total," CAUSE_COLUMNS,
     .write = write_waits,
 };
 
-const struct sheet IDLE_SHEET = {
+const struct csv_report IDLE_CSV = {
     .info = {.name = "idle", .details = DETAIL_CAUSES, .per_job = true},
     .columns = "cause,gpu_hours,share",
     .write = write_idle,

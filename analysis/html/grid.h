@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_HTML_GRID_H
 #define ANALYSIS_HTML_GRID_H
 
-#include "analysis/brief/phrases.h"
+#include "analysis/presentation/phrases.h"
 
 enum { GRID_SHEETS = 8 };
 

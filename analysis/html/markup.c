@@ -55,11 +55,11 @@ double panel_width(uint32_t panels)
     return floor(PAGE_WIDTH / ceil((double)panels / rows));
 }
 
-const struct pictured_team *find_pictured_team(const struct pictured_variant *variant, const char *name)
+const struct charted_team *find_charted_team(const struct charted_variant *variant, const char *name)
 {
-    for (uint32_t place = 0; place < variant->picture->team_count; place++)
-        if (!strcmp(pictured_team_name(variant, place), name))
-            return &variant->picture->teams[place];
+    for (uint32_t place = 0; place < variant->charts->team_count; place++)
+        if (!strcmp(charted_team_name(variant, place), name))
+            return &variant->charts->teams[place];
     return NULL;
 }
 

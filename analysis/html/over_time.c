@@ -23,12 +23,12 @@ static double highest(const float *values, uint32_t count)
 static struct chart begin_over_time(struct page *page, uint32_t place, struct scale y)
 {
     double from = INFINITY, to = 0;
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        from = fmin(from, (double)page->pictured[i].picture->time.start / SIM_SECOND);
-        to = fmax(to, (double)page->pictured[i].picture->time.end / SIM_SECOND);
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        from = fmin(from, (double)page->charted[i].charts->time.start / SIM_SECOND);
+        to = fmax(to, (double)page->charted[i].charts->time.end / SIM_SECOND);
     }
     struct chart chart =
-        chart_begin(page, page->pictured[place].name.text, panel_width(page->pictured_count), HEIGHT, MARGIN);
+        chart_begin(page, page->charted[place].name.text, panel_width(page->charted_count), HEIGHT, MARGIN);
     chart.x = scale_of_time(from, to);
     chart.y = y;
     chart_x_axis(&chart);
@@ -36,9 +36,9 @@ static struct chart begin_over_time(struct page *page, uint32_t place, struct sc
     return chart;
 }
 
-static void stack_layers(const struct pictured_team *team, float tops[LAYERS][PICTURE_POINTS])
+static void stack_layers(const struct charted_team *team, float tops[LAYERS][CHART_POINTS])
 {
-    for (int i = 0; i < PICTURE_POINTS; i++) {
+    for (int i = 0; i < CHART_POINTS; i++) {
         tops[LAYER_BORROWED][i] = team->curves[CURVE_USED][i];
         tops[LAYER_OWN][i] = tops[LAYER_BORROWED][i] - team->curves[CURVE_BORROWED][i];
         tops[LAYER_LENT][i] = tops[LAYER_BORROWED][i] + team->curves[CURVE_LENT][i];
@@ -47,14 +47,14 @@ static void stack_layers(const struct pictured_team *team, float tops[LAYERS][PI
 }
 
 /* With no name, the whole cluster: the limit is then what its ready nodes hold, and what is lent is already in use. */
-static bool take_use(const struct pictured_variant *variant, const char *name, struct pictured_team *use)
+static bool take_use(const struct charted_variant *variant, const char *name, struct charted_team *use)
 {
-    const struct pictured_team *team = name ? find_pictured_team(variant, name) : &variant->picture->all;
+    const struct charted_team *team = name ? find_charted_team(variant, name) : &variant->charts->all;
     if (!team)
         return false;
     *use = *team;
     if (!name) {
-        memcpy(use->curves[CURVE_QUOTA], variant->picture->capacity, sizeof *use->curves);
+        memcpy(use->curves[CURVE_QUOTA], variant->charts->capacity, sizeof *use->curves);
         memset(use->curves[CURVE_LENT], 0, sizeof *use->curves);
     }
     return true;
@@ -64,15 +64,15 @@ static bool take_use(const struct pictured_variant *variant, const char *name, s
 static double height_of_use(const struct page *page, const char *name)
 {
     double held = 0, wanted = 0;
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        struct pictured_team use;
-        float tops[LAYERS][PICTURE_POINTS];
-        if (!take_use(&page->pictured[i], name, &use))
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        struct charted_team use;
+        float tops[LAYERS][CHART_POINTS];
+        if (!take_use(&page->charted[i], name, &use))
             continue;
         stack_layers(&use, tops);
-        held = fmax(held,
-                    fmax(highest(tops[LAYER_LENT], PICTURE_POINTS), highest(use.curves[CURVE_QUOTA], PICTURE_POINTS)));
-        wanted = fmax(wanted, highest(tops[LAYER_QUEUED], PICTURE_POINTS));
+        held =
+            fmax(held, fmax(highest(tops[LAYER_LENT], CHART_POINTS), highest(use.curves[CURVE_QUOTA], CHART_POINTS)));
+        wanted = fmax(wanted, highest(tops[LAYER_QUEUED], CHART_POINTS));
     }
     return fmax(held, fmin(wanted, 1.15 * held));
 }
@@ -83,12 +83,13 @@ static void draw_use(struct page *page, const char *name)
     if (height <= 0)
         return;
     put_element(page, "h3", name ? label_of(name, LONGEST_LABEL).text : "The whole cluster");
-    const struct scale y = scale_of_amounts(page->brief->resource == SIM_GPU ? "GPUs" : "CPUs", UNIT_COUNT, height);
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        const struct time_axis *time = &page->pictured[i].picture->time;
-        struct pictured_team use;
-        float tops[LAYERS][PICTURE_POINTS];
-        if (!take_use(&page->pictured[i], name, &use))
+    const struct scale y =
+        scale_of_amounts(page->presentation->resource == SIM_GPU ? "GPUs" : "CPUs", UNIT_COUNT, height);
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        const struct time_axis *time = &page->charted[i].charts->time;
+        struct charted_team use;
+        float tops[LAYERS][CHART_POINTS];
+        if (!take_use(&page->charted[i], name, &use))
             continue;
         stack_layers(&use, tops);
         const struct chart chart = begin_over_time(page, i, y);
@@ -102,10 +103,10 @@ static void draw_use(struct page *page, const char *name)
 
 void draw_team_use(struct page *page)
 {
-    const struct pictured_variant *first = &page->pictured[0];
+    const struct charted_variant *first = &page->charted[0];
     bool lends = false;
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        lends |= highest(page->pictured[i].picture->all.curves[CURVE_BORROWED], PICTURE_POINTS) > 0;
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        lends |= highest(page->charted[i].charts->all.curves[CURVE_BORROWED], CHART_POINTS) > 0;
     begin_section(page, "use", "Use over time",
                   "What waiting jobs ask for is stacked on top, and cut off at the edge.");
     PUT(page, "<p class=\"legend\">");
@@ -118,11 +119,11 @@ void draw_team_use(struct page *page)
     put_key(page, "limit", "the cluster's ready nodes, or a team's quota");
     PUT(page, "</p>");
     draw_use(page, NULL);
-    for (uint32_t place = 0; first->picture->team_count > 1 && place < first->picture->team_count; place++)
-        draw_use(page, pictured_team_name(first, place));
-    if (first->digest->team_count > first->picture->team_count)
+    for (uint32_t place = 0; first->charts->team_count > 1 && place < first->charts->team_count; place++)
+        draw_use(page, charted_team_name(first, place));
+    if (first->summary->team_count > first->charts->team_count)
         PUT(page, "<p class=\"note\">The %u of %u teams with the most work; timeline.csv has all.</p>",
-            first->picture->team_count, first->digest->team_count);
+            first->charts->team_count, first->summary->team_count);
     end_section(page);
 }
 
@@ -145,35 +146,35 @@ static uint32_t colour_of_type(struct type_colours *colours, const char *name)
 }
 
 /* The top of each type's layer. */
-static void stack_types(const struct picture *picture, float tops[PICTURE_TYPES][PICTURE_POINTS])
+static void stack_types(const struct chart_data *charts, float tops[CHART_TYPES][CHART_POINTS])
 {
-    for (int type = 0; type < PICTURE_TYPES; type++)
-        for (int i = 0; i < PICTURE_POINTS; i++)
-            tops[type][i] = picture->types[type].nodes[i] + (type ? tops[type - 1][i] : 0);
+    for (int type = 0; type < CHART_TYPES; type++)
+        for (int i = 0; i < CHART_POINTS; i++)
+            tops[type][i] = charts->types[type].nodes[i] + (type ? tops[type - 1][i] : 0);
 }
 
 static void draw_nodes(struct page *page)
 {
     struct type_colours colours = {0};
-    float tops[PICTURE_TYPES][PICTURE_POINTS];
+    float tops[CHART_TYPES][CHART_POINTS];
     double most = 0;
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        const struct picture *picture = page->pictured[i].picture;
-        stack_types(picture, tops);
-        most = fmax(most, highest(tops[PICTURE_TYPES - 1], picture->time.count));
-        for (uint32_t type = 0; type < picture->type_count; type++)
-            colour_of_type(&colours, picture->types[type].name);
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        const struct chart_data *charts = page->charted[i].charts;
+        stack_types(charts, tops);
+        most = fmax(most, highest(tops[CHART_TYPES - 1], charts->time.count));
+        for (uint32_t type = 0; type < charts->type_count; type++)
+            colour_of_type(&colours, charts->types[type].name);
     }
     PUT(page, "<h3>Nodes by type</h3><p class=\"legend\">");
     for (uint32_t i = 0; i < colours.count; i++)
         put_key(page, colour_class((i + 1) % COLOURS), label_of(colours.names[i], LONGEST_LABEL).text);
     PUT(page, "</p>");
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        const struct picture *picture = page->pictured[i].picture;
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        const struct chart_data *charts = page->charted[i].charts;
         const struct chart chart = begin_over_time(page, i, scale_of_amounts("nodes", UNIT_COUNT, most));
-        stack_types(picture, tops);
-        for (uint32_t type = picture->type_count; type-- > 0;)
-            chart_steps(&chart, colour_class(colour_of_type(&colours, picture->types[type].name)), &picture->time,
+        stack_types(charts, tops);
+        for (uint32_t type = charts->type_count; type-- > 0;)
+            chart_steps(&chart, colour_class(colour_of_type(&colours, charts->types[type].name)), &charts->time,
                         tops[type], true);
         chart_end(&chart);
     }
@@ -182,19 +183,19 @@ static void draw_nodes(struct page *page)
 static void draw_cost(struct page *page)
 {
     double most = 0;
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        most = fmax(most, highest(page->pictured[i].picture->cost_rate, PICTURE_POINTS));
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        most = fmax(most, highest(page->charted[i].charts->cost_rate, CHART_POINTS));
     if (most <= 0)
         return;
     put_element(page, "h3", "Cost");
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
-        const struct picture *picture = page->pictured[i].picture;
+    for (uint32_t i = 0; i < page->charted_count; i++) {
+        const struct chart_data *charts = page->charted[i].charts;
         const struct chart chart = begin_over_time(page, i, scale_of_amounts("cost an hour", UNIT_MONEY, most));
-        if (isnan(page->pictured[i].digest->overall.of[MEASURE_COST]))
+        if (isnan(page->charted[i].summary->overall.of[MEASURE_COST]))
             chart_text(&chart, (chart.left + chart.right) / 2, (chart.top + chart.bottom) / 2, "mid",
                        "a price is unknown");
         else
-            chart_steps(&chart, colour_class(0), &picture->time, picture->cost_rate, true);
+            chart_steps(&chart, colour_class(0), &charts->time, charts->cost_rate, true);
         chart_end(&chart);
     }
 }

@@ -17,22 +17,22 @@ static void put_head(struct page *page)
     put_element(page, "title", name.text);
     PUT(page, "\n<style>\n%.*s</style></head><body>\n", (int)sizeof STYLE, (const char *)STYLE);
     put_element(page, "h1", name.text);
-    put_element(page, "p class=\"note\"", page->brief->scope);
+    put_element(page, "p class=\"note\"", page->presentation->scope);
 }
 
 static void put_findings(struct page *page)
 {
     begin_section(page, "findings", "Findings", NULL);
     PUT(page, "<ul>");
-    for (size_t i = 0; i < page->brief->findings.count; i++) {
-        const struct finding *finding = &page->brief->findings.items[i];
+    for (size_t i = 0; i < page->presentation->findings.count; i++) {
+        const struct finding *finding = &page->presentation->findings.items[i];
         put_element(page, finding->nested ? "li class=\"nested\"" : "li", finding->text);
     }
     PUT(page, "</ul>");
     end_section(page);
 }
 
-static void put_cell(struct page *page, const struct cell *cell)
+static void put_cell(struct page *page, const struct result_cell *cell)
 {
     static const char *const TONES[] = {
         [TONE_PLAIN] = "plain", [TONE_BETTER] = "better", [TONE_WORSE] = "worse", [TONE_NOISE] = "noise"};
@@ -42,11 +42,11 @@ static void put_cell(struct page *page, const struct cell *cell)
     PUT(page, "</td>");
 }
 
-static void put_table(struct page *page, const struct table *table)
+static void put_table(struct page *page, const struct result_table *table)
 {
     put_element(page, "h3", table->title);
     PUT(page, "<div class=\"wide\"><table class=\"figures\">");
-    const struct cell *cell = table->cells;
+    const struct result_cell *cell = table->cells;
     for (uint32_t row = 0; row < table->row_count; row++) {
         PUT(page, "<tr>");
         for (uint32_t column = 0; column < table->column_count; column++, cell++) {
@@ -69,29 +69,29 @@ static void put_tables(struct page *page)
     const bool compares = comparison_plan(page->comparison)->variant_count > 1;
     begin_section(page, "figures", "The figures",
                   compares ? "A change in blue is for the better, and one in bold orange for the worse." : NULL);
-    for (size_t i = 0; i < page->brief->tables.count; i++)
-        put_table(page, &page->brief->tables.items[i]);
-    if (page->brief->has_intervals)
+    for (size_t i = 0; i < page->presentation->tables.count; i++)
+        put_table(page, &page->presentation->tables.items[i]);
+    if (page->presentation->has_intervals)
         put_element(page, "p class=\"note\"", INTERVAL_NOTE);
     end_section(page);
 }
 
-static void choose_pictured(struct page *page)
+static void choose_charted(struct page *page)
 {
-    for (uint32_t i = 0; i < page->brief->featured_count && page->pictured_count < COLOURS; i++) {
-        const uint32_t variant = page->brief->featured[i];
-        const struct picture *picture = variant_picture(page->comparison, variant);
-        if (picture)
-            page->pictured[page->pictured_count++] = (struct pictured_variant){
-                variant_label(page->comparison, variant), comparison_digest(page->comparison, variant), picture};
+    for (uint32_t i = 0; i < page->presentation->featured_count && page->charted_count < COLOURS; i++) {
+        const uint32_t variant = page->presentation->featured[i];
+        const struct chart_data *charts = variant_charts(page->comparison, variant);
+        if (charts)
+            page->charted[page->charted_count++] = (struct charted_variant){
+                variant_label(page->comparison, variant), comparison_summary(page->comparison, variant), charts};
     }
 }
 
-static void put_pictures(struct page *page)
+static void put_charts(struct page *page)
 {
-    if (page->brief->replications > 1)
+    if (page->presentation->replications > 1)
         PUT(page, "<p class=\"aside\">The charts below show the first replication.</p>\n");
-    if (page->brief->featured_count > COLOURS)
+    if (page->presentation->featured_count > COLOURS)
         PUT(page, "<p class=\"aside\">The charts below show the first %d variants.</p>\n", COLOURS);
     draw_team_use(page);
     draw_wait_spreads(page);
@@ -102,28 +102,28 @@ static void put_pictures(struct page *page)
 
 static void put_page(struct page *page)
 {
-    choose_pictured(page);
+    choose_charted(page);
     put_head(page);
     put_findings(page);
     draw_variants(page);
     draw_sweep(page);
-    if (page->pictured_count)
-        put_pictures(page);
+    if (page->charted_count)
+        put_charts(page);
     put_tables(page);
     PUT(page, "</body></html>\n");
 }
 
 bool comparison_write_html(const struct comparison *comparison, FILE *file)
 {
-    struct brief brief;
-    struct page page = {.brief = &brief, .comparison = comparison};
-    page.out.failed = !brief_make(&brief, comparison);
+    struct presentation presentation;
+    struct page page = {.presentation = &presentation, .comparison = comparison};
+    page.out.failed = !presentation_make(&presentation, comparison);
     if (!page.out.failed)
         put_page(&page);
     const bool written = !page.out.failed && fwrite(page.out.bytes.items, page.out.bytes.count, 1, file) == 1;
     if (page.out.failed)
         errno = ENOMEM;
     text_free(&page.out);
-    brief_free(&brief);
+    presentation_free(&presentation);
     return written;
 }

@@ -2,23 +2,23 @@
 #ifndef ANALYSIS_HTML_PAGE_H
 #define ANALYSIS_HTML_PAGE_H
 
-#include "analysis/brief/brief.h"
+#include "analysis/presentation/presentation.h"
 
 /* style.css has that many colours, as the classes c0, c1, ...; PAGE_WIDTH is in pixels. */
 enum { COLOURS = 8, PAGE_WIDTH = 1120 };
 
-struct pictured_variant {
+struct charted_variant {
     struct label name;
-    const struct digest *digest;
-    const struct picture *picture;
+    const struct run_summary *summary;
+    const struct chart_data *charts;
 };
 
 struct page {
     struct text out; /* its `failed` stands for any lack of memory */
-    const struct brief *brief;
+    const struct presentation *presentation;
     const struct comparison *comparison;
-    struct pictured_variant pictured[COLOURS]; /* the baseline first; the index is also the colour */
-    uint32_t pictured_count;
+    struct charted_variant charted[COLOURS]; /* the baseline first; the index is also the colour */
+    uint32_t charted_count;
 };
 
 #define PUT(page, ...) text_printf(&(page)->out, __VA_ARGS__)
@@ -40,12 +40,12 @@ const char *colour_class(uint32_t colour);
 /* The width of each of that many charts that share the page's width, four in a row at most. */
 double panel_width(uint32_t panels);
 
-/* The pictured team of that name, or NULL. */
-const struct pictured_team *find_pictured_team(const struct pictured_variant *variant, const char *name);
+/* The charted team of that name, or NULL. */
+const struct charted_team *find_charted_team(const struct charted_variant *variant, const char *name);
 
-static inline const char *pictured_team_name(const struct pictured_variant *variant, uint32_t place)
+static inline const char *charted_team_name(const struct charted_variant *variant, uint32_t place)
 {
-    return digest_team_name(variant->digest, (uint32_t)variant->picture->teams[place].team);
+    return summary_team_name(variant->summary, (uint32_t)variant->charts->teams[place].team);
 }
 
 /* A cell of a heat map, shaded by `strength` from 0 to 1. */

@@ -29,14 +29,14 @@ static struct estimate estimate_at(const struct page *page, const struct grid *g
                                : comparison_mean(page->comparison, variant, SIM_NONE, measure);
 }
 
-struct span {
+struct value_range {
     double lowest, highest; /* of the means */
     double top;             /* of their intervals too */
 };
 
-static struct span span_of(const struct page *page, const struct grid *grid, enum measure measure)
+static struct value_range span_of(const struct page *page, const struct grid *grid, enum measure measure)
 {
-    struct span span = {INFINITY, 0, 0};
+    struct value_range span = {INFINITY, 0, 0};
     for (uint32_t sheet = 0; sheet < grid->sheet_count; sheet++) {
         for (uint32_t row = 0; row < grid->row_count; row++) {
             for (uint32_t column = 0; column < grid->columns.texts.count; column++) {
@@ -144,7 +144,7 @@ static void draw_curves(struct page *page, const struct grid *grid, enum measure
 }
 
 static void put_heat_map(struct page *page, const struct grid *grid, uint32_t sheet, enum measure measure,
-                         struct span span)
+                         struct value_range span)
 {
     const struct comparison_plan *plan = comparison_plan(page->comparison);
     const struct thinned columns = thin(&grid->columns, MOST_HEAT_CELLS), rows = thin(&grid->rows, MOST_HEAT_CELLS);
@@ -187,7 +187,7 @@ static void put_curves(struct page *page, const struct grid *grid)
                 label_of(grid->sheets.texts.items[sheet], LONGEST_LABEL).text);
     PUT(page, "</p>");
     for (uint32_t i = 0; i < count; i++)
-        draw_curves(page, grid, measure_in(SHOWN[i], page->brief->resource), panel_width(count));
+        draw_curves(page, grid, measure_in(SHOWN[i], page->presentation->resource), panel_width(count));
     note_the_rest(page, grid);
 }
 
@@ -196,7 +196,7 @@ static void put_heat_maps(struct page *page, const struct grid *grid)
     static const enum measure SHOWN[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_COST};
     PUT(page, "<div class=\"wide\">");
     for (size_t i = 0; i < COUNT_OF(SHOWN); i++) {
-        const struct span span = span_of(page, grid, SHOWN[i]);
+        const struct value_range span = span_of(page, grid, SHOWN[i]);
         for (uint32_t sheet = 0; span.highest > span.lowest && sheet < grid->sheet_count; sheet++)
             put_heat_map(page, grid, sheet, SHOWN[i], span);
     }
@@ -220,7 +220,8 @@ void draw_sweep(struct page *page)
     const uint32_t across = longest_axis(plan, SIM_NONE), down = longest_axis(plan, across);
     if (across == SIM_NONE)
         return;
-    begin_section(page, "sweep", "The sweep", page->brief->has_intervals ? "Upright lines are 95% intervals." : NULL);
+    begin_section(page, "sweep", "The sweep",
+                  page->presentation->has_intervals ? "Upright lines are 95% intervals." : NULL);
     put_grid(page, across, SIM_NONE, put_curves);
     if (down != SIM_NONE)
         put_grid(page, across, down, put_heat_maps);

@@ -9,8 +9,9 @@ enum { ROW_HEIGHT = 22, PANELS_IN_A_ROW = 3, ROOM_FOR_VALUE = 52 };
 static double highest(const struct page *page, enum measure measure)
 {
     double most = 0;
-    for (uint32_t i = 0; i < page->brief->featured_count; i++) {
-        const struct estimate mean = comparison_mean(page->comparison, page->brief->featured[i], SIM_NONE, measure);
+    for (uint32_t i = 0; i < page->presentation->featured_count; i++) {
+        const struct estimate mean =
+            comparison_mean(page->comparison, page->presentation->featured[i], SIM_NONE, measure);
         most = fmax(most, fmax(mean.mean, mean.high));
     }
     return most;
@@ -19,7 +20,7 @@ static double highest(const struct page *page, enum measure measure)
 static void draw_estimate(const struct chart *chart, uint32_t place, enum measure measure)
 {
     const struct comparison *comparison = chart->page->comparison;
-    const uint32_t variant = chart->page->brief->featured[place];
+    const uint32_t variant = chart->page->presentation->featured[place];
     const struct estimate mean = comparison_mean(comparison, variant, SIM_NONE, measure);
     const double y = chart->top + ROW_HEIGHT * (place + 0.5);
     chart_row_label(chart, y, variant_label(comparison, variant).text);
@@ -34,10 +35,10 @@ static void draw_estimate(const struct chart *chart, uint32_t place, enum measur
 static void draw_measure(struct page *page, enum measure measure)
 {
     const struct measure_info *info = &MEASURES[measure];
-    const uint32_t count = page->brief->featured_count;
+    const uint32_t count = page->presentation->featured_count;
     size_t longest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const size_t width = text_width(variant_label(page->comparison, page->brief->featured[i]).text);
+        const size_t width = text_width(variant_label(page->comparison, page->presentation->featured[i]).text);
         longest = width > longest ? width : longest;
     }
     struct chart chart =
@@ -58,16 +59,16 @@ void draw_variants(struct page *page)
         MEASURE_BORROWED_GPU_HOURS, MEASURE_LOST_GPU_HOURS, MEASURE_COST,
         MEASURE_SLOWDOWN_MEAN,      MEASURE_WAIT_MAX,       MEASURE_MAKESPAN,
     };
-    if (page->brief->featured_count < 2)
+    if (page->presentation->featured_count < 2)
         return;
     begin_section(page, "variants", "Variants side by side",
-                  page->brief->has_intervals
+                  page->presentation->has_intervals
                       ? "Means over the replications, with 95% intervals. Variants whose intervals overlap can still "
                         "differ clearly, since each replication gives them the same jobs: see the figures at the end."
                       : NULL);
     uint32_t drawn = 0;
     for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < 2 * PANELS_IN_A_ROW; i++) {
-        const enum measure measure = measure_in(CANDIDATES[i], page->brief->resource);
+        const enum measure measure = measure_in(CANDIDATES[i], page->presentation->resource);
         if (highest(page, measure) > 0) {
             draw_measure(page, measure);
             drawn++;

@@ -5,14 +5,14 @@
 
 enum { BOX_HEIGHT = 9, GROUP_GAP = 8, BAR_HEIGHT = 20 };
 
-/* Jobs of one team, size or priority, in each pictured variant; NULL where it has none. */
-struct group {
+/* Jobs of one team, size or priority, in each charted variant; NULL where it has none. */
+struct box_group {
     struct label name;
     const struct job_stats *stats[COLOURS];
 };
 
-struct groups {
-    struct group list[SIZE_CLASSES];
+struct box_groups {
+    struct box_group list[SIZE_CLASSES];
     uint32_t count;
 };
 
@@ -21,7 +21,7 @@ static const struct job_stats *if_any(const struct job_stats *stats)
     return stats->jobs > stats->rejected ? stats : NULL;
 }
 
-static void add_group(struct groups *groups, const struct group *group)
+static void add_group(struct box_groups *groups, const struct box_group *group)
 {
     for (int i = 0; i < COLOURS; i++) {
         if (group->stats[i]) {
@@ -31,44 +31,45 @@ static void add_group(struct groups *groups, const struct group *group)
     }
 }
 
-static void group_by_team(const struct page *page, struct groups *groups)
+static void group_by_team(const struct page *page, struct box_groups *groups)
 {
     groups->count = 0;
-    for (uint32_t place = 0; place < page->pictured[0].picture->team_count; place++) {
-        const char *name = pictured_team_name(&page->pictured[0], place);
-        struct group group = {.name = label_of(name, LONGEST_LABEL)};
-        for (uint32_t i = 0; i < page->pictured_count; i++) {
-            const struct pictured_team *team = find_pictured_team(&page->pictured[i], name);
+    for (uint32_t place = 0; place < page->charted[0].charts->team_count; place++) {
+        const char *name = charted_team_name(&page->charted[0], place);
+        struct box_group group = {.name = label_of(name, LONGEST_LABEL)};
+        for (uint32_t i = 0; i < page->charted_count; i++) {
+            const struct charted_team *team = find_charted_team(&page->charted[i], name);
             group.stats[i] = team ? if_any(&team->jobs) : NULL;
         }
         add_group(groups, &group);
     }
 }
 
-static void group_by_size(const struct page *page, struct groups *groups)
+static void group_by_size(const struct page *page, struct box_groups *groups)
 {
     groups->count = 0;
     for (uint32_t size = 0; size < SIZE_CLASSES; size++) {
-        struct group group = {.name = label_of(size_class_name(size, page->brief->resource).text, LONGEST_LABEL)};
-        for (uint32_t i = 0; i < page->pictured_count; i++)
-            group.stats[i] = if_any(&page->pictured[i].picture->sizes[size]);
+        struct box_group group = {
+            .name = label_of(size_class_name(size, page->presentation->resource).text, LONGEST_LABEL)};
+        for (uint32_t i = 0; i < page->charted_count; i++)
+            group.stats[i] = if_any(&page->charted[i].charts->sizes[size]);
         add_group(groups, &group);
     }
 }
 
-static void group_by_priority(const struct page *page, struct groups *groups)
+static void group_by_priority(const struct page *page, struct box_groups *groups)
 {
-    const struct picture *first = page->pictured[0].picture;
+    const struct chart_data *first = page->charted[0].charts;
     groups->count = 0;
     for (uint32_t place = 0; place < first->priority_count; place++) {
-        struct group group = {.name = label_of(first->priorities[place].name, LONGEST_LABEL)};
-        for (uint32_t i = 0; i < page->pictured_count; i++)
-            group.stats[i] = picture_priority(page->pictured[i].picture, first->priorities[place].name);
+        struct box_group group = {.name = label_of(first->priorities[place].name, LONGEST_LABEL)};
+        for (uint32_t i = 0; i < page->charted_count; i++)
+            group.stats[i] = chart_data_priority(page->charted[i].charts, first->priorities[place].name);
         add_group(groups, &group);
     }
 }
 
-static double margin_of(const struct groups *groups)
+static double margin_of(const struct box_groups *groups)
 {
     size_t longest = 0;
     for (uint32_t i = 0; i < groups->count; i++) {
@@ -84,7 +85,7 @@ static double stretch(double seconds)
     return log1p(seconds / 5);
 }
 
-static void draw_wait_axis(struct chart *chart, const struct groups *groups)
+static void draw_wait_axis(struct chart *chart, const struct box_groups *groups)
 {
     static const struct {
         double seconds;
@@ -114,15 +115,15 @@ static void draw_box(const struct chart *chart, uint32_t colour, const struct jo
     PUT(chart->page, "<path class=\"median\" d=\"M%.0f %.0fv8\"/>", x[P50], y - 4);
 }
 
-static void draw_boxes(struct page *page, const char *title, const struct groups *groups)
+static void draw_boxes(struct page *page, const char *title, const struct box_groups *groups)
 {
-    const double step = BOX_HEIGHT * page->pictured_count + GROUP_GAP;
+    const double step = BOX_HEIGHT * page->charted_count + GROUP_GAP;
     struct chart chart = chart_begin(page, title, panel_width(2), step * groups->count, margin_of(groups));
     draw_wait_axis(&chart, groups);
     for (uint32_t g = 0; g < groups->count; g++) {
         const double top = chart.top + step * g;
         chart_row_label(&chart, top + step / 2, groups->list[g].name.text);
-        for (uint32_t i = 0; i < page->pictured_count; i++)
+        for (uint32_t i = 0; i < page->charted_count; i++)
             if (groups->list[g].stats[i])
                 draw_box(&chart, i, groups->list[g].stats[i],
                          top + (GROUP_GAP + BOX_HEIGHT - 1) / 2.0 + BOX_HEIGHT * i);
@@ -132,8 +133,8 @@ static void draw_boxes(struct page *page, const char *title, const struct groups
 
 static bool any_waited(const struct page *page)
 {
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        if (page->pictured[i].picture->all.jobs.wait_total > 0)
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        if (page->charted[i].charts->all.jobs.wait_total > 0)
             return true;
     return false;
 }
@@ -146,10 +147,10 @@ void draw_wait_spreads(struct page *page)
                   "A box holds the middle half of the jobs, with the median in black. Its line runs from the 5th "
                   "percentile to the 95th, and the dot is the 99th.");
     PUT(page, "<p class=\"legend\">");
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        put_key(page, colour_class(i), page->pictured[i].name.text);
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        put_key(page, colour_class(i), page->charted[i].name.text);
     PUT(page, "</p>");
-    struct groups groups;
+    struct box_groups groups;
     group_by_team(page, &groups);
     if (groups.count > 1)
         draw_boxes(page, "by team", &groups);
@@ -161,7 +162,7 @@ void draw_wait_spreads(struct page *page)
     end_section(page);
 }
 
-/* A bar for each pictured variant, made of up to SIM_CAUSES parts. */
+/* A bar for each charted variant, made of up to SIM_CAUSES parts. */
 struct stacks {
     double parts[COLOURS][SIM_CAUSES];
     double longest;
@@ -178,16 +179,16 @@ static void set_stack(struct stacks *stacks, uint32_t variant, const double *par
 static void draw_stacks(struct page *page, const char *title, const struct stacks *stacks, struct scale scale)
 {
     size_t longest = 0;
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        longest = text_width(page->pictured[i].name.text) > longest ? text_width(page->pictured[i].name.text) : longest;
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        longest = text_width(page->charted[i].name.text) > longest ? text_width(page->charted[i].name.text) : longest;
     struct chart chart =
-        chart_begin(page, title, panel_width(3), BAR_HEIGHT * page->pictured_count, margin_for(longest));
+        chart_begin(page, title, panel_width(3), BAR_HEIGHT * page->charted_count, margin_for(longest));
     chart.x = scale;
     chart_x_axis(&chart);
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
+    for (uint32_t i = 0; i < page->charted_count; i++) {
         const double y = chart.top + BAR_HEIGHT * (i + 0.5);
         double from = 0;
-        chart_row_label(&chart, y, page->pictured[i].name.text);
+        chart_row_label(&chart, y, page->charted[i].name.text);
         for (uint32_t part = 0; part < SIM_CAUSES; from += stacks->parts[i][part++])
             if (stacks->parts[i][part] > 0)
                 chart_bar(&chart, part, from, from + stacks->parts[i][part], y, BAR_HEIGHT - 6);
@@ -195,10 +196,10 @@ static void draw_stacks(struct page *page, const char *title, const struct stack
     chart_end(&chart);
 }
 
-static void draw_wait_causes(struct page *page, const struct group *group)
+static void draw_wait_causes(struct page *page, const struct box_group *group)
 {
     struct stacks stacks = {0};
-    for (uint32_t i = 0; i < page->pictured_count; i++) {
+    for (uint32_t i = 0; i < page->charted_count; i++) {
         const struct job_stats *stats = group->stats[i];
         if (stats)
             set_stack(&stacks, i, stats->wait_causes, SIM_CAUSES, 1 / (stats->jobs - stats->rejected));
@@ -222,8 +223,8 @@ static void draw_idle_causes(struct page *page)
                                                       [IDLE_FRAGMENTED] = "fragmented",
                                                       [IDLE_HELD] = "held for a waiting job"};
     struct stacks stacks = {0};
-    for (uint32_t i = 0; i < page->pictured_count; i++)
-        set_stack(&stacks, i, page->pictured[i].picture->idle_gpu_hours, IDLE_CAUSES, 1);
+    for (uint32_t i = 0; i < page->charted_count; i++)
+        set_stack(&stacks, i, page->charted[i].charts->idle_gpu_hours, IDLE_CAUSES, 1);
     if (stacks.longest <= 0)
         return;
     begin_section(page, "idle", "Why GPUs stood idle", NULL);
@@ -245,11 +246,11 @@ void draw_causes(struct page *page)
     if (any_waited(page)) {
         begin_section(page, "causes", "Why jobs waited", NULL);
         put_legend(page, MEANINGS, SIM_CAUSES);
-        struct group all = {.name = {"all jobs"}};
-        for (uint32_t i = 0; i < page->pictured_count; i++)
-            all.stats[i] = if_any(&page->pictured[i].picture->all.jobs);
+        struct box_group all = {.name = {"all jobs"}};
+        for (uint32_t i = 0; i < page->charted_count; i++)
+            all.stats[i] = if_any(&page->charted[i].charts->all.jobs);
         draw_wait_causes(page, &all);
-        struct groups teams;
+        struct box_groups teams;
         group_by_team(page, &teams);
         for (uint32_t i = 0; teams.count > 1 && i < teams.count; i++)
             draw_wait_causes(page, &teams.list[i]);

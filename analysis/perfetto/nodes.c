@@ -3,14 +3,14 @@
 #include "analysis/job_stats.h"
 #include "analysis/perfetto/events.h"
 
-struct lane {
+struct perfetto_track {
     sim_time free_from;
     uint32_t thread;
 };
 
 struct node_lanes {
     uint32_t life_thread; /* 0 until it is needed */
-    VECTOR(struct lane) lanes;
+    VECTOR(struct perfetto_track) lanes;
 };
 
 struct threads {
@@ -73,7 +73,7 @@ static uint32_t take_lane(struct threads *threads, uint32_t node, struct window 
     while (place < own->lanes.count && own->lanes.items[place].free_from > stretch.from)
         place++;
     if (place == own->lanes.count) {
-        const struct lane lane = {.thread = add_thread(threads, node, " jobs")};
+        const struct perfetto_track lane = {.thread = add_thread(threads, node, " jobs")};
         if (!VECTOR_PUSH(own->lanes, lane))
             return 0;
     }

@@ -60,7 +60,7 @@ static bool check_variant(struct study *study, uint32_t index, struct findings *
     struct run_jobs jobs = {0};
     struct records *screened = NULL;
     struct variant *variant = plan_resolve(&study->plan, index, NULL, error);
-    if (variant && shelf_jobs(&study->shelf, variant, 1, &jobs, error))
+    if (variant && trace_cache_jobs(&study->trace_cache, variant, 1, &jobs, error))
         screened = run_screen(&(struct run_request){.variant = variant, .trace = jobs.trace, .replication = 1}, error);
     const bool sound = screened && (index || check_tuning(study, variant, error));
     for (size_t i = 0; sound && i < screened->warnings.count; i++)
@@ -77,7 +77,7 @@ static bool check_variant(struct study *study, uint32_t index, struct findings *
 
 static int check_study(struct study *study)
 {
-    const struct plan *plan = &study->plan;
+    const struct run_plan *plan = &study->plan;
     struct findings findings = {.others = {.alignment = "llrrrr"}};
     struct error error;
     bool sound = true;

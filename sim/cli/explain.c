@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-static struct records *watch_job(const struct subject *subject, const sim_job *job, struct run_request *request,
+static struct records *watch_job(const struct loaded_variant *loaded, const sim_job *job, struct run_request *request,
                                  struct error *error)
 {
-    *request = subject_run_request(subject);
+    *request = loaded_variant_run_request(loaded);
     request->details = DETAIL_CAUSES | DETAIL_ATTEMPTS;
     request->watched = job;
     return run_simulate(request, error);
 }
 
-static int explain_job(const struct invocation *invocation, const struct subject *subject, sim_job job)
+static int explain_job(const struct invocation *invocation, const struct loaded_variant *loaded, sim_job job)
 {
     struct error error;
     struct run_request request;
-    struct records *records = watch_job(subject, &job, &request, &error);
+    struct records *records = watch_job(loaded, &job, &request, &error);
     if (!records)
         return print_error(&error);
     struct text text = {0};
@@ -28,24 +28,24 @@ static int explain_job(const struct invocation *invocation, const struct subject
     return status;
 }
 
-static int explain_longest_wait(const struct invocation *invocation, const struct subject *subject)
+static int explain_longest_wait(const struct invocation *invocation, const struct loaded_variant *loaded)
 {
     struct error error;
-    const struct run_request request = subject_run_request(subject);
+    const struct run_request request = loaded_variant_run_request(loaded);
     struct records *records = run_simulate(&request, &error);
     if (!records)
         return print_error(&error);
     sim_job longest = 0;
-    for (sim_job job = 1; job < subject->trace->jobs.count; job++)
+    for (sim_job job = 1; job < loaded->trace->jobs.count; job++)
         longest = records->jobs[job].wait > records->jobs[longest].wait ? job : longest;
     records_destroy(records);
-    return explain_job(invocation, subject, longest);
+    return explain_job(invocation, loaded, longest);
 }
 
 /* An id may repeat, as after a requeue in Slurm's history; then each of its jobs is told. */
-static int explain_jobs_named(const struct invocation *invocation, const struct subject *subject, const char *id)
+static int explain_jobs_named(const struct invocation *invocation, const struct loaded_variant *loaded, const char *id)
 {
-    const struct trace *trace = subject->trace;
+    const struct trace *trace = loaded->trace;
     struct short_text scratch, last;
     bool found = false;
     for (sim_job job = 0; job < trace->jobs.count; job++) {
@@ -54,7 +54,7 @@ static int explain_jobs_named(const struct invocation *invocation, const struct 
         if (found)
             putchar('\n');
         found = true;
-        const int status = explain_job(invocation, subject, job);
+        const int status = explain_job(invocation, loaded, job);
         if (status != EXIT_DONE)
             return status;
     }
@@ -68,25 +68,25 @@ static int explain_jobs_named(const struct invocation *invocation, const struct 
     return print_error(&error);
 }
 
-static int explain_subject(const struct invocation *invocation, const struct subject *subject)
+static int explain_subject(const struct invocation *invocation, const struct loaded_variant *loaded)
 {
-    if (!subject->trace->jobs.count) {
+    if (!loaded->trace->jobs.count) {
         struct error error;
         error_at(&error, (struct where){invocation->source.path, 0}, "the scenario has no job to explain");
         return print_error(&error);
     }
-    return invocation->operand_count > 1 ? explain_jobs_named(invocation, subject, invocation->operands[1])
-                                         : explain_longest_wait(invocation, subject);
+    return invocation->operand_count > 1 ? explain_jobs_named(invocation, loaded, invocation->operands[1])
+                                         : explain_longest_wait(invocation, loaded);
 }
 
 static int run_explain(const struct invocation *invocation)
 {
     struct error error;
-    struct subject subject;
-    if (!load_chosen_run(invocation, &subject, &error))
+    struct loaded_variant loaded;
+    if (!load_chosen_run(invocation, &loaded, &error))
         return print_error(&error);
-    const int status = explain_subject(invocation, &subject);
-    subject_free(&subject);
+    const int status = explain_subject(invocation, &loaded);
+    loaded_variant_free(&loaded);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "export/export.h"
 #include "cli/commands.h"
 #include "study/folder.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
 static bool write_files(const char *path, const struct exported *exported, struct error *error)
 {
@@ -21,16 +21,16 @@ static bool write_files(const char *path, const struct exported *exported, struc
 static int run_export(const struct invocation *invocation)
 {
     const char *folder = option_value(invocation, "output");
-    struct subject_request request = {.without_jobs = true};
-    struct subject subject;
+    struct variant_request request = {.without_jobs = true};
+    struct loaded_variant loaded;
     struct warnings warnings = {0};
     struct exported exported = {0};
     struct error error;
     bool done = option_one_variant(invocation, &request.variant, &error) &&
-                subject_load(&subject, &invocation->source, request, &warnings, &error);
+                load_variant(&loaded, &invocation->source, request, &warnings, &error);
     if (done) {
-        done = export_variant(invocation->operands[0], subject.variant, &exported, &error);
-        subject_free(&subject);
+        done = export_variant(invocation->operands[0], loaded.variant, &exported, &error);
+        loaded_variant_free(&loaded);
     }
     print_warnings(&warnings);
     fputs(text_string(&exported.notes), stderr);

@@ -16,12 +16,12 @@ static bool read_window(const struct invocation *invocation, struct window *wind
            (window->from < window->to || error_input(error, "--to must be later than --from"));
 }
 
-static bool write_timeline(const struct subject *subject, struct window window, struct error *error)
+static bool write_timeline(const struct loaded_variant *loaded, struct window window, struct error *error)
 {
-    struct run_request request = subject_run_request(subject);
+    struct run_request request = loaded_variant_run_request(loaded);
     request.details = DETAIL_ATTEMPTS;
     struct records *records = run_simulate(&request, error);
-    const struct finished_run run = {subject->variant, subject->trace, records, subject->replication, NULL};
+    const struct finished_run run = {loaded->variant, loaded->trace, records, loaded->replication, NULL};
     const bool written = records && perfetto_write(&run, window, stdout, error);
     records_destroy(records);
     return written;
@@ -31,11 +31,11 @@ static int run_perfetto(const struct invocation *invocation)
 {
     struct error error;
     struct window window;
-    struct subject subject;
-    if (!read_window(invocation, &window, &error) || !load_chosen_run(invocation, &subject, &error))
+    struct loaded_variant loaded;
+    if (!read_window(invocation, &window, &error) || !load_chosen_run(invocation, &loaded, &error))
         return print_error(&error);
-    const bool written = write_timeline(&subject, window, &error);
-    subject_free(&subject);
+    const bool written = write_timeline(&loaded, window, &error);
+    loaded_variant_free(&loaded);
     return written ? EXIT_DONE : print_error(&error);
 }
 

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/trace_output.h"
 #include "input/workload/fit.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
 #include <string.h>
 
@@ -13,11 +13,11 @@ static bool is_scenario(const char *path)
 }
 
 /* A trace alone is read as the scenario that names it, so that --set works alike for both. */
-static bool load_subject(const struct invocation *invocation, struct subject *subject, struct warnings *warnings,
-                         struct error *error)
+static bool load_jobs(const struct invocation *invocation, struct loaded_variant *loaded, struct warnings *warnings,
+                      struct error *error)
 {
     struct scenario_source source = invocation->source;
-    struct subject_request request = {.with_recorded_waits = true};
+    struct variant_request request = {.with_recorded_waits = true};
     struct override *overrides = calloc(source.override_count + 1, sizeof *overrides);
     if (!overrides)
         return error_no_memory(error);
@@ -30,21 +30,21 @@ static bool load_subject(const struct invocation *invocation, struct subject *su
         source.text = "[trace]\n";
     }
     const bool done = option_one_variant(invocation, &request.variant, error) &&
-                      subject_load(subject, &source, request, warnings, error);
+                      load_variant(loaded, &source, request, warnings, error);
     free(overrides);
     return done;
 }
 
 static int with_trace(const struct invocation *invocation, int (*use)(const struct invocation *, const struct trace *))
 {
-    struct subject subject = {0};
+    struct loaded_variant loaded = {0};
     struct warnings warnings = {0};
     struct error error;
-    const bool loaded = load_subject(invocation, &subject, &warnings, &error);
+    const bool ready = load_jobs(invocation, &loaded, &warnings, &error);
     print_warnings(&warnings);
     warnings_free(&warnings);
-    const int status = loaded ? use(invocation, subject.trace) : print_error(&error);
-    subject_free(&subject);
+    const int status = ready ? use(invocation, loaded.trace) : print_error(&error);
+    loaded_variant_free(&loaded);
     return status;
 }
 

@@ -1,32 +1,32 @@
 #include "cli/chosen_run.h"
 #include "cli/commands.h"
 #include "cli/trace_output.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
-static bool load_model(const struct invocation *invocation, struct subject *subject, struct warnings *warnings,
+static bool load_model(const struct invocation *invocation, struct loaded_variant *loaded, struct warnings *warnings,
                        struct error *error)
 {
     struct scenario_source source = invocation->source;
     source.machines_optional = true;
-    struct subject_request request = {0};
+    struct variant_request request = {0};
     int64_t replication = 1;
     if (!option_one_variant(invocation, &request.variant, error) ||
         !option_integer(invocation, "replication", 1, UINT32_MAX, &replication, error))
         return false;
     request.replication = (uint32_t)replication;
-    return subject_load(subject, &source, request, warnings, error);
+    return load_variant(loaded, &source, request, warnings, error);
 }
 
 static int run_generate(const struct invocation *invocation)
 {
-    struct subject subject = {0};
+    struct loaded_variant loaded = {0};
     struct warnings warnings = {0};
     struct error error;
-    const bool loaded = load_model(invocation, &subject, &warnings, &error);
+    const bool ready = load_model(invocation, &loaded, &warnings, &error);
     print_warnings(&warnings);
     warnings_free(&warnings);
-    const int status = loaded ? output_trace(invocation, subject.trace) : print_error(&error);
-    subject_free(&subject);
+    const int status = ready ? output_trace(invocation, loaded.trace) : print_error(&error);
+    loaded_variant_free(&loaded);
     return status;
 }
 

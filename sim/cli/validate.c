@@ -1,8 +1,8 @@
 #include "analysis/validation.h"
 #include "cli/commands.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
-static int print_validation(const struct invocation *invocation, const struct subject *subject,
+static int print_validation(const struct invocation *invocation, const struct loaded_variant *loaded,
                             const struct validation *validation)
 {
     if (option_value(invocation, "csv")) {
@@ -11,24 +11,24 @@ static int print_validation(const struct invocation *invocation, const struct su
     }
     struct text text = {0};
     text_printf(&text, "%s, variant %s, policy %s: simulated waits against recorded ones\n",
-                subject->variant->scenario_name, subject->variant->name, subject->variant->policy->name);
+                loaded->variant->scenario_name, loaded->variant->name, loaded->variant->policy->name);
     validation_describe(validation, &text);
     const int status = print_text(&text);
     text_free(&text);
     return status;
 }
 
-static int validate_subject(const struct invocation *invocation, const struct subject *subject)
+static int validate_subject(const struct invocation *invocation, const struct loaded_variant *loaded)
 {
     struct error error;
-    const struct run_request request = subject_run_request(subject);
+    const struct run_request request = loaded_variant_run_request(loaded);
     struct records *records = run_simulate(&request, &error);
     if (!records)
         return print_error(&error);
     print_warnings(&records->warnings);
     struct validation validation;
-    const int status = validation_compute(&validation, subject->variant, subject->trace, records, &error)
-                           ? print_validation(invocation, subject, &validation)
+    const int status = validation_compute(&validation, loaded->variant, loaded->trace, records, &error)
+                           ? print_validation(invocation, loaded, &validation)
                            : print_error(&error);
     validation_free(&validation);
     records_destroy(records);
@@ -48,18 +48,18 @@ static int run_validate(const struct invocation *invocation)
 {
     struct error error;
     struct warnings warnings = {0};
-    struct subject subject;
-    struct subject_request request = {.with_recorded_waits = true};
-    const bool loaded = option_one_variant(invocation, &request.variant, &error) &&
-                        subject_load(&subject, &invocation->source, request, &warnings, &error);
-    if (loaded)
-        warn_of_other_jobs(subject.variant, &warnings);
+    struct loaded_variant loaded;
+    struct variant_request request = {.with_recorded_waits = true};
+    const bool ready = option_one_variant(invocation, &request.variant, &error) &&
+                       load_variant(&loaded, &invocation->source, request, &warnings, &error);
+    if (ready)
+        warn_of_other_jobs(loaded.variant, &warnings);
     print_warnings(&warnings);
     warnings_free(&warnings);
-    if (!loaded)
+    if (!ready)
         return print_error(&error);
-    const int status = validate_subject(invocation, &subject);
-    subject_free(&subject);
+    const int status = validate_subject(invocation, &loaded);
+    loaded_variant_free(&loaded);
     return status;
 }
 

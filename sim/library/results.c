@@ -94,15 +94,15 @@ uint32_t simcluster_run_replication(const struct simcluster_run *run)
 
 double simcluster_run_measure(const struct simcluster_run *run, const char *team, const char *measure)
 {
-    const struct digest *digest = run->finished->digest;
+    const struct run_summary *summary = run->finished->summary;
     const enum measure index = measure_named(measure);
     if (index == MEASURE_COUNT)
         return NAN;
     if (!team)
-        return digest->overall.of[index];
-    for (uint32_t i = 0; i < digest->team_count; i++)
-        if (strcmp(digest_team_name(digest, i), team) == 0)
-            return digest->teams[i].measures.of[index];
+        return summary->overall.of[index];
+    for (uint32_t i = 0; i < summary->team_count; i++)
+        if (strcmp(summary_team_name(summary, i), team) == 0)
+            return summary->teams[i].measures.of[index];
     return NAN;
 }
 

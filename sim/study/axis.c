@@ -11,14 +11,14 @@ enum { MOST_DECIMALS = 9 };
 enum range_part { FROM, TO, STEP, RANGE_PARTS };
 
 /* In milliseconds, or in units of the last decimal place, so that no step drifts. */
-struct range {
+struct axis_range {
     int64_t of[RANGE_PARTS];
     bool is_duration;
     int decimals;
     struct slice unit; /* "gpus" */
 };
 
-struct reader {
+struct axis_reader {
     const struct override *line;
     struct arena *arena;
     struct error *error;
@@ -60,7 +60,7 @@ static int decimals_of(struct slice number)
     return split_at(number, ".", &whole, &fraction) ? (int)fraction.length : 0;
 }
 
-static bool read_numbers(const struct slice parts[RANGE_PARTS], struct range *range)
+static bool read_numbers(const struct slice parts[RANGE_PARTS], struct axis_range *range)
 {
     double numbers[RANGE_PARTS] = {0};
     for (int i = 0; i < RANGE_PARTS && parts[i].text; i++) {
@@ -89,10 +89,10 @@ static bool read_numbers(const struct slice parts[RANGE_PARTS], struct range *ra
     return true;
 }
 
-static bool read_durations(const struct slice parts[RANGE_PARTS], struct range *range)
+static bool read_durations(const struct slice parts[RANGE_PARTS], struct axis_range *range)
 {
     static const sim_time units[] = {24 * SIM_HOUR, SIM_HOUR, 60 * SIM_SECOND, SIM_SECOND, 1};
-    *range = (struct range){.is_duration = true};
+    *range = (struct axis_range){.is_duration = true};
     if (!duration_parse(parts[FROM], &range->of[FROM]) || !duration_parse(parts[TO], &range->of[TO]))
         return false;
     if (parts[STEP].text)
@@ -115,7 +115,7 @@ static struct short_text format_number(int64_t scaled, int decimals)
     return number;
 }
 
-static bool add_value(struct reader *reader, const char *value)
+static bool add_value(struct axis_reader *reader, const char *value)
 {
     const uint32_t index = value ? names_intern(&reader->seen, value, strlen(value)) : NO_NAME;
     if (index < reader->values.count)
@@ -124,10 +124,10 @@ static bool add_value(struct reader *reader, const char *value)
     return (index != NO_NAME && VECTOR_PUSH(reader->values, value)) || error_no_memory(reader->error);
 }
 
-static bool add_range(struct reader *reader, struct slice item, const struct slice parts[RANGE_PARTS])
+static bool add_range(struct axis_reader *reader, struct slice item, const struct slice parts[RANGE_PARTS])
 {
     const struct override *line = reader->line;
-    struct range range = {0};
+    struct axis_range range = {0};
     if (!read_numbers(parts, &range) && !read_durations(parts, &range))
         return error_at(reader->error, line->where,
                         "%s: \"%.*s\" is not a range; write 4..12 step 4, 5m..1h step 5m or 8..32 gpus step 8",
@@ -160,7 +160,7 @@ static struct slice next_item(const char **rest)
     return slice_trim((struct slice){begin, (size_t)(at - begin)});
 }
 
-static bool add_items(struct reader *reader, bool *ordered)
+static bool add_items(struct axis_reader *reader, bool *ordered)
 {
     for (const char *rest = reader->line->value; rest;) {
         struct slice item = next_item(&rest), parts[RANGE_PARTS];
@@ -180,7 +180,7 @@ static bool add_items(struct reader *reader, bool *ordered)
 
 bool axis_parse(const struct override *line, struct arena *arena, struct axis *out, struct error *error)
 {
-    struct reader reader = {.line = line, .arena = arena, .error = error};
+    struct axis_reader reader = {.line = line, .arena = arena, .error = error};
     *out = (struct axis){.path = line->path, .where = line->where};
     if (add_items(&reader, &out->ordered)) {
         out->count = (uint32_t)reader.values.count;

@@ -1,7 +1,7 @@
 #include "study/folder.h"
 
+#include "study/atomic_replace.h"
 #include "study/manifest.h"
-#include "study/switchover.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -126,7 +126,7 @@ static bool prepare(struct folder *folder, struct error *error)
         return refuse_folder(folder, error);
     if (!take_lock(folder, error))
         return false;
-    if (!switchover_settle(folder->directory) ||
+    if (!atomic_replace_recover(folder->directory) ||
         (mkdirat(folder->directory, STAGED_FOLDER, 0777) != 0 && errno != EEXIST))
         return refuse_folder(folder, error);
     folder->staged = open_directory(folder->directory, STAGED_FOLDER);
@@ -235,7 +235,7 @@ bool folder_publish(struct folder *folder, struct error *error)
         unlinkat(folder->staged, name, 0);
         names[count++] = name;
     }
-    const bool done = switchover(folder->directory, names, count) || refuse_folder(folder, error);
+    const bool done = atomic_replace(folder->directory, names, count) || refuse_folder(folder, error);
     free(names);
     return done;
 }
@@ -243,7 +243,7 @@ bool folder_publish(struct folder *folder, struct error *error)
 static void release_lock(const struct folder *folder, bool keep_staged)
 {
     /* Results that are still reached through links must keep what the links lead to. */
-    if (!keep_staged && switchover_settle(folder->directory))
+    if (!keep_staged && atomic_replace_recover(folder->directory))
         remove_flat_folder(folder->directory, STAGED_FOLDER);
     unlinkat(folder->directory, STAGED_FOLDER, AT_REMOVEDIR);
     unlinkat(folder->directory, LOCK_FILE, 0);

@@ -8,21 +8,21 @@
 
 enum { MOST_VARIANTS_LISTED = 10 };
 
-static bool refuse_unknown(const struct gauge *gauge, const char *kind, struct suggestion suggestion,
+static bool refuse_unknown(const struct metric *metric, const char *kind, struct suggestion suggestion,
                            const char *otherwise, struct error *error)
 {
     if (suggestion.nearest)
-        return error_at(error, gauge->where, "%s: there is no %s \"%s\"; did you mean \"%s\"?", gauge->path, kind,
+        return error_at(error, metric->where, "%s: there is no %s \"%s\"; did you mean \"%s\"?", metric->path, kind,
                         suggestion.typed, suggestion.nearest);
-    return error_at(error, gauge->where, "%s: there is no %s \"%s\"; %s", gauge->path, kind, suggestion.typed,
+    return error_at(error, metric->where, "%s: there is no %s \"%s\"; %s", metric->path, kind, suggestion.typed,
                     otherwise);
 }
 
-bool gauge_parse(const char *path, struct where where, struct arena *arena, struct gauge *out, struct error *error)
+bool metric_parse(const char *path, struct where where, struct arena *arena, struct metric *out, struct error *error)
 {
     static const char prefix[] = "team.";
     const char *last_dot = strrchr(path, '.'), *name = path;
-    *out = (struct gauge){.path = path, .where = where};
+    *out = (struct metric){.path = path, .where = where};
     if (strncasecmp(path, prefix, strlen(prefix)) == 0 && last_dot > path + strlen(prefix)) {
         out->team = arena_text(arena, path + strlen(prefix), (size_t)(last_dot - path) - strlen(prefix));
         if (!out->team)
@@ -64,12 +64,12 @@ static bool parse_goal(const struct override *line, struct arena *arena, struct 
         const char *words;
         bool is_floor;
     } relations[] = {{"at most", false}, {"<=", false}, {"at least", true}, {">=", true}};
-    if (!gauge_parse(line->path, line->where, arena, &out->gauge, error))
+    if (!metric_parse(line->path, line->where, arena, &out->metric, error))
         return false;
-    const enum measure_unit unit = MEASURES[out->gauge.measure].unit;
+    const enum measure_unit unit = MEASURES[out->metric.measure].unit;
     for (size_t i = 0; i < COUNT_OF(relations); i++) {
         const size_t length = strlen(relations[i].words);
-        out->gauge.higher_is_better = relations[i].is_floor;
+        out->metric.higher_is_better = relations[i].is_floor;
         if (strncasecmp(line->value, relations[i].words, length) == 0 &&
             parse_bound(slice_trim(slice_of(line->value + length)), unit, &out->bound))
             return true;
@@ -94,38 +94,38 @@ bool goals_parse(const struct scenario *scenario, struct arena *arena, struct go
     return true;
 }
 
-bool gauge_names_team(const struct gauge *gauge)
+bool metric_names_team(const struct metric *metric)
 {
-    return gauge->team && strcmp(gauge->team, "*") != 0;
+    return metric->team && strcmp(metric->team, "*") != 0;
 }
 
-bool gauge_check_team(const struct gauge *gauge, const struct hierarchy *hierarchy, struct error *error)
+bool metric_check_team(const struct metric *metric, const struct hierarchy *hierarchy, struct error *error)
 {
-    if (!gauge_names_team(gauge))
+    if (!metric_names_team(metric))
         return true;
-    struct suggestion suggestion = {.typed = gauge->team};
+    struct suggestion suggestion = {.typed = metric->team};
     for (uint32_t i = 0; i < hierarchy->team_count; i++) {
-        if (strcmp(hierarchy->teams[i].holder.name, gauge->team) == 0)
+        if (strcmp(hierarchy->teams[i].holder.name, metric->team) == 0)
             return true;
         suggestion_offer(&suggestion, hierarchy->teams[i].holder.name);
     }
-    return refuse_unknown(gauge, "team", suggestion, "name one of the scenario or its trace, or * for all", error);
+    return refuse_unknown(metric, "team", suggestion, "name one of the scenario or its trace, or * for all", error);
 }
 
-struct reading gauge_read(const struct gauge *gauge, const struct comparison *comparison, uint32_t variant)
+struct metric_value metric_read(const struct metric *metric, const struct comparison *comparison, uint32_t variant)
 {
-    if (!gauge->team)
-        return (struct reading){.estimate = comparison_mean(comparison, variant, SIM_NONE, gauge->measure)};
-    struct reading worst = {.estimate = {NAN, NAN, NAN, 0}, .team = gauge->team};
+    if (!metric->team)
+        return (struct metric_value){.estimate = comparison_mean(comparison, variant, SIM_NONE, metric->measure)};
+    struct metric_value worst = {.estimate = {NAN, NAN, NAN, 0}, .team = metric->team};
     for (uint32_t team = 0; team < comparison_team_count(comparison); team++) {
         const char *name = comparison_team_name(comparison, team);
-        if (gauge_names_team(gauge) && strcmp(name, gauge->team) != 0)
+        if (metric_names_team(metric) && strcmp(name, metric->team) != 0)
             continue;
-        const struct estimate estimate = comparison_mean(comparison, variant, team, gauge->measure);
+        const struct estimate estimate = comparison_mean(comparison, variant, team, metric->measure);
         const double so_far = worst.estimate.mean;
         if (isnan(so_far) ? !isnan(estimate.mean)
-                          : (gauge->higher_is_better ? estimate.mean < so_far : estimate.mean > so_far))
-            worst = (struct reading){estimate, name};
+                          : (metric->higher_is_better ? estimate.mean < so_far : estimate.mean > so_far))
+            worst = (struct metric_value){estimate, name};
     }
     return worst;
 }
@@ -136,24 +136,24 @@ double goal_shortfall(const struct goal *goal, double value)
     static const double unseen = 5e-7, unknown = 2;
     if (isnan(value))
         return unknown;
-    const double miss = goal->gauge.higher_is_better ? goal->bound - value : value - goal->bound;
+    const double miss = goal->metric.higher_is_better ? goal->bound - value : value - goal->bound;
     /* The second term keeps a slope towards a bound of 0. */
     return miss < unseen ? 0 : miss / (fmax(fabs(value), goal->bound) + (goal->bound == 0));
 }
 
 static const char *relation_of(const struct goal *goal)
 {
-    return goal->gauge.higher_is_better ? "at least" : "at most";
+    return goal->metric.higher_is_better ? "at least" : "at most";
 }
 
-void goal_describe(const struct goal *goal, const struct reading *reading, struct text *out)
+void goal_describe(const struct goal *goal, const struct metric_value *reading, struct text *out)
 {
-    const struct gauge *gauge = &goal->gauge;
-    text_printf(out, "%s %s %s", gauge->path, relation_of(goal), measure_describe(gauge->measure, goal->bound).text);
+    const struct metric *metric = &goal->metric;
+    text_printf(out, "%s %s %s", metric->path, relation_of(goal), measure_describe(metric->measure, goal->bound).text);
     if (!reading)
         return;
-    text_printf(out, ": %s", measure_describe(gauge->measure, reading->estimate.mean).text);
-    if (gauge->team && strcmp(reading->team, gauge->team) != 0)
+    text_printf(out, ": %s", measure_describe(metric->measure, reading->estimate.mean).text);
+    if (metric->team && strcmp(reading->team, metric->team) != 0)
         text_printf(out, " for %s", reading->team);
     if (!isnan(reading->estimate.low) &&
         (goal_shortfall(goal, reading->estimate.low) > 0) != (goal_shortfall(goal, reading->estimate.high) > 0))
@@ -163,7 +163,7 @@ void goal_describe(const struct goal *goal, const struct reading *reading, struc
 bool goals_are_met(struct goals goals, const struct comparison *comparison, uint32_t variant)
 {
     for (size_t i = 0; i < goals.count; i++)
-        if (goal_shortfall(&goals.items[i], gauge_read(&goals.items[i].gauge, comparison, variant).estimate.mean) > 0)
+        if (goal_shortfall(&goals.items[i], metric_read(&goals.items[i].metric, comparison, variant).estimate.mean) > 0)
             return false;
     return true;
 }
@@ -171,7 +171,7 @@ bool goals_are_met(struct goals goals, const struct comparison *comparison, uint
 static void describe_misses(struct goals goals, const struct comparison *comparison, uint32_t variant, struct text *out)
 {
     for (size_t i = 0; i < goals.count; i++) {
-        const struct reading reading = gauge_read(&goals.items[i].gauge, comparison, variant);
+        const struct metric_value reading = metric_read(&goals.items[i].metric, comparison, variant);
         if (goal_shortfall(&goals.items[i], reading.estimate.mean) > 0) {
             text_printf(out, "      ");
             goal_describe(&goals.items[i], &reading, out);
@@ -213,9 +213,9 @@ bool goals_write_csv(struct goals goals, const struct comparison_plan *plan, con
     csv_end_row(&csv);
     for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
         for (const struct goal *goal = goals.items; goal < goals.items + goals.count; goal++) {
-            const struct reading reading = gauge_read(&goal->gauge, comparison, variant);
+            const struct metric_value reading = metric_read(&goal->metric, comparison, variant);
             csv_put_text(&csv, plan->variants[variant].name);
-            csv_put_text(&csv, goal->gauge.path);
+            csv_put_text(&csv, goal->metric.path);
             csv_put_text(&csv, relation_of(goal));
             csv_put_number(&csv, goal->bound);
             csv_put_text(&csv, reading.team);

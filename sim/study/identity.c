@@ -55,8 +55,8 @@ uint32_t identity_add_variant(uint32_t sum, const struct variant *variant)
 uint32_t identity_add_goals(uint32_t sum, struct goals goals)
 {
     for (const struct goal *goal = goals.items; goal < goals.items + goals.count; goal++) {
-        const double bound[] = {goal->bound, goal->gauge.higher_is_better};
-        sum = add_bytes(add_text(sum, goal->gauge.path), bound, sizeof bound);
+        const double bound[] = {goal->bound, goal->metric.higher_is_better};
+        sum = add_bytes(add_text(sum, goal->metric.path), bound, sizeof bound);
     }
     return sum;
 }

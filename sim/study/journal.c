@@ -5,9 +5,9 @@
 #include <zlib.h>
 
 struct entry_head {
-    struct share share;
+    struct shard_id share;
     uint32_t checksum; /* of the whole entry, with this field 0 */
-    uint64_t digest_bytes, warning_bytes;
+    uint64_t summary_bytes, warning_bytes;
     int64_t ends[REPORT_COUNT];
 };
 
@@ -15,30 +15,30 @@ static uint32_t checksum_of(struct entry_head head, const struct journal_entry *
 {
     head.checksum = 0;
     uLong sum = crc32_z(0, (const Bytef *)&head, sizeof head);
-    if (entry->digest)
-        sum = crc32_z(sum, (const Bytef *)entry->digest, head.digest_bytes);
+    if (entry->summary)
+        sum = crc32_z(sum, (const Bytef *)entry->summary, head.summary_bytes);
     return (uint32_t)crc32_z(sum, (const Bytef *)text_string(&entry->warnings), head.warning_bytes);
 }
 
-bool journal_append(FILE *file, struct share share, const struct journal_entry *entry)
+bool journal_append(FILE *file, struct shard_id share, const struct journal_entry *entry)
 {
     struct entry_head head = {.share = share,
-                              .digest_bytes = entry->digest ? entry->digest->size : 0,
+                              .summary_bytes = entry->summary ? entry->summary->size : 0,
                               .warning_bytes = entry->warnings.bytes.count};
     memcpy(head.ends, entry->ends, sizeof head.ends);
     head.checksum = checksum_of(head, entry);
     fwrite(&head, sizeof head, 1, file);
-    if (entry->digest)
-        fwrite(entry->digest, 1, head.digest_bytes, file);
+    if (entry->summary)
+        fwrite(entry->summary, 1, head.summary_bytes, file);
     fwrite(text_string(&entry->warnings), 1, head.warning_bytes, file);
     return fflush(file) == 0 && !ferror(file);
 }
 
-static bool read_head(FILE *file, struct share share, struct entry_head *head)
+static bool read_head(FILE *file, struct shard_id share, struct entry_head *head)
 {
     struct stat status;
     return fread(head, sizeof *head, 1, file) == 1 && memcmp(&head->share, &share, sizeof share) == 0 &&
-           fstat(fileno(file), &status) == 0 && head->digest_bytes < (uint64_t)status.st_size &&
+           fstat(fileno(file), &status) == 0 && head->summary_bytes < (uint64_t)status.st_size &&
            head->warning_bytes < (uint64_t)status.st_size;
 }
 
@@ -54,18 +54,19 @@ static bool read_text(FILE *file, size_t length, struct text *text)
     return true;
 }
 
-enum journal_status journal_read(FILE *file, struct share share, struct journal_entry *entry)
+enum journal_status journal_read(FILE *file, struct shard_id share, struct journal_entry *entry)
 {
     journal_entry_free(entry);
     struct entry_head head;
     if (!read_head(file, share, &head))
         return JOURNAL_ENDED;
     memcpy(entry->ends, head.ends, sizeof head.ends);
-    if (head.digest_bytes) {
-        entry->digest = malloc(head.digest_bytes);
-        if (!entry->digest)
+    if (head.summary_bytes) {
+        entry->summary = malloc(head.summary_bytes);
+        if (!entry->summary)
             return JOURNAL_NO_MEMORY;
-        if (fread(entry->digest, head.digest_bytes, 1, file) != 1 || !digest_is_sound(entry->digest, head.digest_bytes))
+        if (fread(entry->summary, head.summary_bytes, 1, file) != 1 ||
+            !summary_is_sound(entry->summary, head.summary_bytes))
             return JOURNAL_ENDED;
     }
     if (!read_text(file, head.warning_bytes, &entry->warnings))
@@ -77,7 +78,7 @@ enum journal_status journal_read(FILE *file, struct share share, struct journal_
 
 void journal_entry_free(struct journal_entry *entry)
 {
-    free(entry->digest);
+    free(entry->summary);
     text_free(&entry->warnings);
     *entry = (struct journal_entry){0};
 }

@@ -9,19 +9,19 @@
 #define JOURNAL_FILE "shard.journal"
 
 /* Which runs a journal holds: those whose place in the plan is `index` modulo `count`. */
-struct share {
+struct shard_id {
     uint32_t identity; /* of the study; see identity.h */
     uint32_t index, count;
 };
 
 struct journal_entry {
-    int64_t ends[REPORT_COUNT]; /* the size of each CSV file once it has this run's rows */
-    struct digest *digest;      /* NULL in the first entry */
-    struct text warnings;       /* one a line */
+    int64_t ends[REPORT_COUNT];  /* the size of each CSV file once it has this run's rows */
+    struct run_summary *summary; /* NULL in the first entry */
+    struct text warnings;        /* one a line */
 };
 
 /* False, with errno set, after a write error. */
-bool journal_append(FILE *file, struct share share, const struct journal_entry *entry);
+bool journal_append(FILE *file, struct shard_id share, const struct journal_entry *entry);
 
 enum journal_status {
     JOURNAL_READ,
@@ -30,7 +30,7 @@ enum journal_status {
 };
 
 /* Replaces *entry, which starts zeroed, with the next one. */
-enum journal_status journal_read(FILE *file, struct share share, struct journal_entry *entry);
+enum journal_status journal_read(FILE *file, struct shard_id share, struct journal_entry *entry);
 
 void journal_entry_free(struct journal_entry *entry);
 

@@ -11,12 +11,12 @@
 enum { MOST_RESOLVED_BYTES = 1 << 30, MOST_MISSING_LISTED = 20 };
 
 /* How far a shard has been read. Its files are opened anew for each run, since shards may outnumber descriptors. */
-struct cursor {
+struct shard_cursor {
     int64_t journal;
     int64_t reports[REPORT_COUNT];
 };
 
-static bool place_shard(struct merge *merge, const char *path, const char *first, struct share share,
+static bool place_shard(struct merge *merge, const char *path, const char *first, struct shard_id share,
                         struct error *error)
 {
     if (share.identity != merge->share.identity)
@@ -101,14 +101,14 @@ static bool refuse_damaged(const char *folder, const char *name, struct error *e
     return error_input(error, "%s/%s: damaged; remove the shard and run it again", folder, name);
 }
 
-static bool read_next_run(const char *folder, struct share share, struct cursor *cursor, struct journal_entry *entry,
-                          struct error *error)
+static bool read_next_run(const char *folder, struct shard_id share, struct shard_cursor *cursor,
+                          struct journal_entry *entry, struct error *error)
 {
     FILE *file = open_at(folder, JOURNAL_FILE, cursor->journal, error);
     if (!file)
         return false;
     enum journal_status status;
-    while ((status = journal_read(file, share, entry)) == JOURNAL_READ && !entry->digest)
+    while ((status = journal_read(file, share, entry)) == JOURNAL_READ && !entry->summary)
         memcpy(cursor->reports, entry->ends, sizeof entry->ends);
     cursor->journal = ftello(file);
     fclose(file);
@@ -135,11 +135,11 @@ static bool copy_rows(const char *folder, enum report report, int64_t from, int6
     return copied;
 }
 
-static bool join_run(struct merge *merge, uint32_t shard, struct cursor *cursor, struct spool *spool,
+static bool join_run(struct merge *merge, uint32_t shard, struct shard_cursor *cursor, struct spool *spool,
                      struct error *error)
 {
     const char *folder = merge->paths[shard];
-    const struct share share = {merge->share.identity, shard, merge->share.count};
+    const struct shard_id share = {merge->share.identity, shard, merge->share.count};
     struct journal_entry entry = {0};
     bool joined = read_next_run(folder, share, cursor, &entry, error);
     for (enum report report = 0; joined && report < REPORT_COUNT; report++) {
@@ -154,7 +154,7 @@ static bool join_run(struct merge *merge, uint32_t shard, struct cursor *cursor,
 
 static bool join_shards(struct merge *merge, struct spool *spool, struct error *error)
 {
-    struct cursor *cursors = arena_array(&merge->arena, merge->share.count, sizeof *cursors);
+    struct shard_cursor *cursors = arena_array(&merge->arena, merge->share.count, sizeof *cursors);
     if (!cursors)
         return error_no_memory(error);
     for (size_t run = 0; run < merge->study.plan.run_count; run++) {

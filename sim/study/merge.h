@@ -5,9 +5,9 @@
 #include "study/shard.h"
 
 struct merge {
-    struct study study; /* planned from the shards' own scenario; no trace is read */
-    const char **paths; /* by shard */
-    struct share share; /* of the first shard */
+    struct study study;    /* planned from the shards' own scenario; no trace is read */
+    const char **paths;    /* by shard */
+    struct shard_id share; /* of the first shard */
     struct scenario_source source;
     struct text scenario;
     struct arena arena;

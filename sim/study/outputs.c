@@ -74,7 +74,7 @@ struct outputs outputs_of_run(struct outputs outputs, bool leading)
 
 unsigned outputs_details(struct outputs outputs)
 {
-    unsigned details = outputs_have(outputs, OUTPUT_PAGE) ? PICTURE_DETAILS : 0;
+    unsigned details = outputs_have(outputs, OUTPUT_PAGE) ? CHART_DETAILS : 0;
     for (unsigned report = 0; report < REPORT_COUNT; report++)
         if (outputs_have(outputs, report))
             details |= report_info(report)->details;

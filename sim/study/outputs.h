@@ -5,7 +5,7 @@
 #include "analysis/reports.h"
 
 /* The values of `enum report`, and then the files that are written once, at the end. */
-enum output {
+enum study_output {
     OUTPUT_COMPARISON = REPORT_COUNT,
     OUTPUT_GOALS,
     OUTPUT_VARIANTS,

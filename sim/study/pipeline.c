@@ -7,7 +7,7 @@
 
 enum { SLOTS_PER_THREAD = 32, MOST_WAITING_BYTES = 128 << 20 };
 
-struct slot {
+struct task_slot {
     void *product;
     size_t bytes;
 };
@@ -16,7 +16,7 @@ struct pipeline {
     const struct stages *stages;
     pthread_mutex_t lock; /* guards all changes to what follows */
     pthread_cond_t moved;
-    struct slot *slots; /* a ring, by index */
+    struct task_slot *slots; /* a ring, by index */
     size_t slot_count, waiting_bytes;
     size_t next;
     atomic_size_t collected;
@@ -48,10 +48,10 @@ static void collect_ready(struct pipeline *pipeline)
 {
     const struct stages *stages = pipeline->stages;
     for (size_t index = pipeline->collected; index < pipeline->end; index++) {
-        const struct slot slot = pipeline->slots[index % pipeline->slot_count];
+        const struct task_slot slot = pipeline->slots[index % pipeline->slot_count];
         if (!slot.product)
             return;
-        pipeline->slots[index % pipeline->slot_count] = (struct slot){0};
+        pipeline->slots[index % pipeline->slot_count] = (struct task_slot){0};
         pthread_mutex_unlock(&pipeline->lock);
         struct error error;
         const bool collected = stages->collect(stages->context, index, slot.product, &error);
@@ -85,7 +85,7 @@ static void take_tasks(struct pipeline *pipeline)
             fail(pipeline, task.index, &error);
             continue;
         }
-        pipeline->slots[task.index % pipeline->slot_count] = (struct slot){product, task.bytes};
+        pipeline->slots[task.index % pipeline->slot_count] = (struct task_slot){product, task.bytes};
         pipeline->waiting_bytes += task.bytes;
         collect_ready(pipeline);
     }

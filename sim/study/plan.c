@@ -2,7 +2,7 @@
 
 #include "base/csv_writer.h"
 #include "model/limits.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static bool check_run_count(double runs, struct where where, struct error *error
                     MOST_RUNS);
 }
 
-static bool choose_variants(struct plan *plan, struct variant_choice choice, struct error *error)
+static bool choose_variants(struct run_plan *plan, struct variant_choice choice, struct error *error)
 {
     const size_t count = scenario_variant_count(plan->scenario);
     bool *chosen = arena_array(&plan->arena, count, sizeof *chosen);
@@ -32,7 +32,7 @@ static bool choose_variants(struct plan *plan, struct variant_choice choice, str
     return true;
 }
 
-static bool read_sweep(struct plan *plan, uint32_t replications, struct error *error)
+static bool read_sweep(struct run_plan *plan, uint32_t replications, struct error *error)
 {
     size_t count;
     const struct override *lines = scenario_lines(plan->scenario, "sweep", &count);
@@ -56,7 +56,7 @@ static bool read_sweep(struct plan *plan, uint32_t replications, struct error *e
 }
 
 /* The first variant gives the study its name and its baseline. One that --variant leaves out yields to the first. */
-static bool read_study_keys(struct plan *plan, const char **baseline, struct error *error)
+static bool read_study_keys(struct run_plan *plan, const char **baseline, struct error *error)
 {
     struct variant *first = scenario_resolve(plan->scenario, plan->named[0], NULL, NULL, 0, NULL, error);
     if (!first)
@@ -69,7 +69,7 @@ static bool read_study_keys(struct plan *plan, const char **baseline, struct err
     return *baseline && plan->compared.scenario_name ? read_sweep(plan, replications, error) : error_no_memory(error);
 }
 
-static bool name_point(struct plan *plan, const char *family, uint32_t point, struct compared_variant *out)
+static bool name_point(struct run_plan *plan, const char *family, uint32_t point, struct compared_variant *out)
 {
     const char **values = arena_array(&plan->arena, plan->compared.axis_count, sizeof *values);
     if (!values)
@@ -86,7 +86,7 @@ static bool name_point(struct plan *plan, const char *family, uint32_t point, st
     return out->name;
 }
 
-static struct compared_variant *name_variants(struct plan *plan)
+static struct compared_variant *name_variants(struct run_plan *plan)
 {
     const uint32_t count = plan->named_count * (1 + plan->point_count);
     struct compared_variant *variants = arena_array(&plan->arena, count, sizeof *variants);
@@ -105,7 +105,8 @@ static struct compared_variant *name_variants(struct plan *plan)
     return variants;
 }
 
-struct variant *plan_resolve(const struct plan *plan, uint32_t variant, struct warnings *warnings, struct error *error)
+struct variant *plan_resolve(const struct run_plan *plan, uint32_t variant, struct warnings *warnings,
+                             struct error *error)
 {
     if (variant < plan->named_count)
         return scenario_resolve(plan->scenario, plan->named[variant], NULL, NULL, 0, warnings, error);
@@ -125,14 +126,14 @@ struct variant *plan_resolve(const struct plan *plan, uint32_t variant, struct w
     return resolved;
 }
 
-static bool count_runs(struct plan *plan, const struct variant *variant, struct error *error)
+static bool count_runs(struct run_plan *plan, const struct variant *variant, struct error *error)
 {
     const struct section *section = settings_section(&variant->settings, "scenario", NULL);
     plan->run_count += variant->replications;
     return check_run_count((double)plan->run_count, section_setting(section, "replications")->where, error);
 }
 
-static bool list_runs(struct plan *plan)
+static bool list_runs(struct run_plan *plan)
 {
     plan->runs = arena_array(&plan->arena, plan->run_count, sizeof *plan->runs);
     if (!plan->runs)
@@ -148,10 +149,10 @@ static bool list_runs(struct plan *plan)
     return true;
 }
 
-bool plan_make(struct plan *plan, const struct scenario *scenario, struct variant_choice choice,
+bool plan_make(struct run_plan *plan, const struct scenario *scenario, struct variant_choice choice,
                struct plan_visitor visitor, struct warnings *warnings, struct error *error)
 {
-    *plan = (struct plan){.scenario = scenario};
+    *plan = (struct run_plan){.scenario = scenario};
     const char *baseline;
     if (!choose_variants(plan, choice, error) || !read_study_keys(plan, &baseline, error))
         return false;
@@ -174,7 +175,7 @@ bool plan_make(struct plan *plan, const struct scenario *scenario, struct varian
     return list_runs(plan) || error_no_memory(error);
 }
 
-bool plan_write_csv(const struct plan *plan, FILE *file)
+bool plan_write_csv(const struct run_plan *plan, FILE *file)
 {
     struct csv_writer csv = {.file = file};
     csv_put_cells(&csv, "variant,family");
@@ -192,8 +193,8 @@ bool plan_write_csv(const struct plan *plan, FILE *file)
     return csv_flush(&csv);
 }
 
-void plan_free(struct plan *plan)
+void plan_free(struct run_plan *plan)
 {
     arena_free(&plan->arena);
-    *plan = (struct plan){0};
+    *plan = (struct run_plan){0};
 }

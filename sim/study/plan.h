@@ -17,7 +17,7 @@ struct planned_run {
     uint32_t replication;
 };
 
-struct plan {
+struct run_plan {
     const struct scenario *scenario; /* borrowed */
     struct comparison_plan compared;
     size_t *named; /* the chosen variants' places in the scenario; they come first in `compared` */
@@ -36,20 +36,21 @@ struct plan_visitor {
 };
 
 /* Resolves every variant, so that a wrong value is refused before anything runs. Free the plan even on failure. */
-bool plan_make(struct plan *plan, const struct scenario *scenario, struct variant_choice choice,
+bool plan_make(struct run_plan *plan, const struct scenario *scenario, struct variant_choice choice,
                struct plan_visitor visitor, struct warnings *warnings, struct error *error);
 
 /* Safe from several threads. NULL with *error set on failure. */
-struct variant *plan_resolve(const struct plan *plan, uint32_t variant, struct warnings *warnings, struct error *error);
+struct variant *plan_resolve(const struct run_plan *plan, uint32_t variant, struct warnings *warnings,
+                             struct error *error);
 
-static inline bool run_is_leading(const struct plan *plan, struct planned_run run)
+static inline bool run_is_leading(const struct run_plan *plan, struct planned_run run)
 {
     return run.replication == 1 && run.variant < plan->named_count;
 }
 
 /* variants.csv: each variant's value on each line of the sweep. False after a write error. */
-bool plan_write_csv(const struct plan *plan, FILE *file);
+bool plan_write_csv(const struct run_plan *plan, FILE *file);
 
-void plan_free(struct plan *plan);
+void plan_free(struct run_plan *plan);
 
 #endif

@@ -1,14 +1,14 @@
 #include "study/progress.h"
 
 struct tracked_run {
-    struct progress *progress;
+    struct study_progress *progress;
     const struct task *task;
     double job_count, done;
 };
 
 static bool advance_to(struct tracked_run *run, double done)
 {
-    struct progress *progress = run->progress;
+    struct study_progress *progress = run->progress;
     pthread_mutex_lock(&progress->lock);
     progress->runs_done += done - run->done;
     if (!progress->stopped && progress->listener.hear)
@@ -26,7 +26,7 @@ static bool hear_engine(void *context, uint32_t jobs_ended)
     return advance_to(run, jobs_ended ? jobs_ended / run->job_count : 0);
 }
 
-struct records *progress_simulate(struct progress *progress, const struct task *task, struct run_request request,
+struct records *progress_simulate(struct study_progress *progress, const struct task *task, struct run_request request,
                                   struct error *error)
 {
     struct tracked_run run = {.progress = progress, .task = task, .job_count = (double)request.trace->jobs.count};

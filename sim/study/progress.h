@@ -14,7 +14,7 @@ struct progress_listener {
 };
 
 /* Starts with `.lock = PTHREAD_MUTEX_INITIALIZER`. */
-struct progress {
+struct study_progress {
     pthread_mutex_t lock;
     struct progress_listener listener;
     double runs_done; /* with the parts of those under way */
@@ -23,7 +23,7 @@ struct progress {
 };
 
 /* run_simulate, counted as one run. It is given up if the listener says so or the task is no longer wanted. */
-struct records *progress_simulate(struct progress *progress, const struct task *task, struct run_request request,
+struct records *progress_simulate(struct study_progress *progress, const struct task *task, struct run_request request,
                                   struct error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "study/shard.h"
 
-static bool is_written(const struct study *study, enum output output)
+static bool is_written(const struct study *study, enum study_output output)
 {
     if (study->request.shard_count)
         return output == OUTPUT_SCENARIO;
@@ -12,14 +12,14 @@ static bool is_written(const struct study *study, enum output output)
 
 bool publish_claim(const struct study *study, struct folder *folder, struct error *error)
 {
-    for (enum output output = OUTPUT_COMPARISON; output < OUTPUT_COUNT; output++)
+    for (enum study_output output = OUTPUT_COMPARISON; output < OUTPUT_COUNT; output++)
         if (is_written(study, output) && !folder_claim(folder, output_file(output).text, error))
             return false;
     return !study->request.shard_count ||
            (folder_claim(folder, SHARD_FILE, error) && folder_claim(folder, JOURNAL_FILE, error));
 }
 
-static bool write_table(const struct study *study, enum output output, FILE *file)
+static bool write_table(const struct study *study, enum study_output output, FILE *file)
 {
     switch (output) {
     case OUTPUT_COMPARISON:
@@ -33,7 +33,8 @@ static bool write_table(const struct study *study, enum output output, FILE *fil
     }
 }
 
-static bool stage_output(const struct study *study, enum output output, struct folder *folder, struct error *error)
+static bool stage_output(const struct study *study, enum study_output output, struct folder *folder,
+                         struct error *error)
 {
     const struct file_name name = output_file(output);
     if (output != OUTPUT_SCENARIO) {
@@ -51,7 +52,7 @@ static bool stage_output(const struct study *study, enum output output, struct f
 
 bool publish(const struct study *study, struct folder *folder, struct error *error)
 {
-    for (enum output output = OUTPUT_COMPARISON; output < OUTPUT_COUNT; output++)
+    for (enum study_output output = OUTPUT_COMPARISON; output < OUTPUT_COUNT; output++)
         if (is_written(study, output) && !stage_output(study, output, folder, error))
             return false;
     return (!study->request.shard_count || shard_stage_label(study, folder, error)) && folder_publish(folder, error);

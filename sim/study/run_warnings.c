@@ -39,8 +39,8 @@ static bool is_listed(const struct warnings *warnings, struct slice line)
     return false;
 }
 
-bool run_warnings_add(struct warnings *warnings, struct names *kinds, const struct plan *plan, struct planned_run run,
-                      const char *lines)
+bool run_warnings_add(struct warnings *warnings, struct names *kinds, const struct run_plan *plan,
+                      struct planned_run run, const char *lines)
 {
     const size_t known = kinds->texts.count;
     struct slice rest = slice_of(lines);

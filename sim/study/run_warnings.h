@@ -7,7 +7,7 @@
 
 /* Adds a run's warnings, given one a line. `kinds` remembers what sorts there have been: a further one of a sort is
  * only counted, unless the run is leading. False when out of memory. */
-bool run_warnings_add(struct warnings *warnings, struct names *kinds, const struct plan *plan, struct planned_run run,
-                      const char *lines);
+bool run_warnings_add(struct warnings *warnings, struct names *kinds, const struct run_plan *plan,
+                      struct planned_run run, const char *lines);
 
 #endif

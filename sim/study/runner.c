@@ -6,11 +6,11 @@ struct runner {
     struct study *study;
     const struct study_options *options;
     struct spool spool;
-    struct progress progress;
+    struct study_progress progress;
 };
 
 /* What a run hands to the collector: its entry, and the rows that could not go straight to their files. */
-struct product {
+struct run_output {
     struct journal_entry entry;
     struct {
         char *bytes;
@@ -20,7 +20,7 @@ struct product {
 
 static void release_product(void *pointer)
 {
-    struct product *product = pointer;
+    struct run_output *product = pointer;
     journal_entry_free(&product->entry);
     for (enum report report = 0; report < REPORT_COUNT; report++)
         free(product->rows[report].bytes);
@@ -28,7 +28,7 @@ static void release_product(void *pointer)
 }
 
 static bool write_rows(const struct runner *runner, struct task *task, enum report report,
-                       const struct finished_run *run, struct product *product, struct error *error)
+                       const struct finished_run *run, struct run_output *product, struct error *error)
 {
     if (task_has_turn(task))
         return report_write_rows(report, run, runner->spool.files[report]) ||
@@ -48,27 +48,28 @@ static void list_warnings(const struct warnings *warnings, const char *variant, 
         text_printf(out, "%s%s%s\n", variant ? variant : "", variant ? ": " : "", warnings->lines[i]);
 }
 
-static bool digest_run(const struct study *study, struct finished_run *run, bool pictured, struct journal_entry *entry,
-                       struct error *error)
+static bool summarize_run(const struct study *study, struct finished_run *run, bool charted,
+                          struct journal_entry *entry, struct error *error)
 {
     struct warnings warnings = {0};
-    run->digest = entry->digest = digest_create(run, pictured, &warnings);
+    run->summary = entry->summary = summary_create(run, charted, &warnings);
     list_warnings(&run->records->warnings, study->plan.compared.variant_count > 1 ? run->variant->name : NULL,
                   &entry->warnings);
     list_warnings(&warnings, NULL, &entry->warnings);
     warnings_free(&warnings);
-    return (entry->digest && !entry->warnings.failed) || error_no_memory(error);
+    return (entry->summary && !entry->warnings.failed) || error_no_memory(error);
 }
 
 static bool simulate(struct runner *runner, struct task *task, struct run_request request, struct outputs outputs,
-                     struct product *product, struct error *error)
+                     struct run_output *product, struct error *error)
 {
     request.details = outputs_details(outputs);
     struct records *records = progress_simulate(&runner->progress, task, request, error);
     struct finished_run run = {request.variant, request.trace, records, request.replication, NULL};
-    bool done = records && digest_run(runner->study, &run, outputs_have(outputs, OUTPUT_PAGE), &product->entry, error);
+    bool done =
+        records && summarize_run(runner->study, &run, outputs_have(outputs, OUTPUT_PAGE), &product->entry, error);
     if (done) {
-        task->bytes = run.digest->size;
+        task->bytes = run.summary->size;
         if (runner->options->observe)
             runner->options->observe(runner->options->context, &run);
     }
@@ -82,7 +83,7 @@ static void *work(void *context, struct task *task, struct error *error)
 {
     struct runner *runner = context;
     struct study *study = runner->study;
-    struct product *product = calloc(1, sizeof *product);
+    struct run_output *product = calloc(1, sizeof *product);
     if (!product) {
         error_no_memory(error);
         return NULL;
@@ -94,7 +95,7 @@ static void *work(void *context, struct task *task, struct error *error)
     struct run_jobs jobs = {0};
     struct variant *variant = plan_resolve(&study->plan, run.variant, NULL, error);
     const bool done =
-        variant && shelf_jobs(&study->shelf, variant, run.replication, &jobs, error) &&
+        variant && trace_cache_jobs(&study->trace_cache, variant, run.replication, &jobs, error) &&
         simulate(runner, task,
                  (struct run_request){.variant = variant, .trace = jobs.trace, .replication = run.replication}, outputs,
                  product, error);
@@ -110,7 +111,7 @@ static bool collect(void *context, size_t index, void *pointer, struct error *er
 {
     (void)index;
     struct runner *runner = context;
-    struct product *product = pointer;
+    struct run_output *product = pointer;
     for (enum report report = 0; report < REPORT_COUNT; report++)
         if (product->rows[report].size &&
             fwrite(product->rows[report].bytes, product->rows[report].size, 1, runner->spool.files[report]) != 1)
@@ -123,10 +124,10 @@ static bool run_the_rest(struct runner *runner, struct error *error)
 {
     struct study *study = runner->study;
     study->runs_resumed = study->runs_done;
-    runner->progress = (struct progress){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                         .listener = runner->options->listener,
-                                         .runs_done = (double)study->runs_done,
-                                         .run_count = study_run_count(study)};
+    runner->progress = (struct study_progress){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                               .listener = runner->options->listener,
+                                               .runs_done = (double)study->runs_done,
+                                               .run_count = study_run_count(study)};
     const struct stages stages = {.work = work, .collect = collect, .release = release_product, .context = runner};
     return pipeline_run(&stages, study_run_count(study) - study->runs_done, runner->options->threads, error);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static json_t *list_variants(const struct plan *plan)
+static json_t *list_variants(const struct run_plan *plan)
 {
     json_t *names = json_array();
     for (uint32_t i = 0; names && i < plan->named_count; i++) {

@@ -8,7 +8,7 @@
 #define SHARD_FILE "shard.json"
 
 struct shard_label {
-    struct share share;
+    struct shard_id share;
     struct outputs outputs;
     struct variant_choice variants;
 };

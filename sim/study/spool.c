@@ -32,7 +32,7 @@ static bool recover(struct spool *spool, struct run_sink sink, struct extent *wh
     bool taken = true;
     while ((status = journal_read(spool->journal, spool->share, &entry)) == JOURNAL_READ &&
            holds_rows_of(spool, &entry)) {
-        taken = !entry.digest || sink.take(sink.context, &entry, error);
+        taken = !entry.summary || sink.take(sink.context, &entry, error);
         if (!taken)
             break;
         memcpy(whole->reports, entry.ends, sizeof entry.ends);

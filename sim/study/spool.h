@@ -8,7 +8,7 @@
 
 struct spool {
     struct folder *folder; /* borrowed */
-    struct share share;
+    struct shard_id share;
     FILE *files[REPORT_COUNT]; /* NULL for a report that is not wanted */
     FILE *journal;
 };

@@ -7,7 +7,7 @@ static bool load_and_plan(struct study *study, struct study_request request, str
                           struct error *error)
 {
     *study = (struct study){.request = request,
-                            .shelf = {.lock = PTHREAD_MUTEX_INITIALIZER, .content = request.trace_text},
+                            .trace_cache = {.lock = PTHREAD_MUTEX_INITIALIZER, .content = request.trace_text},
                             .share = {.identity = identity_begin(request.outputs),
                                       .index = request.shard_index,
                                       .count = request.shard_count ? request.shard_count : 1}};
@@ -28,21 +28,21 @@ static bool read_inputs(void *context, const struct variant *variant, struct err
 {
     struct study *study = context;
     study->share.identity = identity_add_variant(study->share.identity, variant);
-    return shelf_read(&study->shelf, variant, &study->warnings, error);
+    return trace_cache_read(&study->trace_cache, variant, &study->warnings, error);
 }
 
 static bool check_teams_of_goals(struct study *study, struct error *error)
 {
     bool names_a_team = false;
     for (size_t i = 0; i < study->goals.count; i++)
-        names_a_team |= gauge_names_team(&study->goals.items[i].gauge);
+        names_a_team |= metric_names_team(&study->goals.items[i].metric);
     if (!names_a_team)
         return true;
     struct run_jobs jobs = {0};
     struct variant *variant = plan_resolve(&study->plan, study->plan.compared.baseline, NULL, error);
-    bool sound = variant && shelf_jobs(&study->shelf, variant, 1, &jobs, error);
+    bool sound = variant && trace_cache_jobs(&study->trace_cache, variant, 1, &jobs, error);
     for (size_t i = 0; sound && i < study->goals.count; i++)
-        sound = gauge_check_team(&study->goals.items[i].gauge, &variant->hierarchy, error);
+        sound = metric_check_team(&study->goals.items[i].metric, &variant->hierarchy, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
     return sound;
@@ -59,8 +59,8 @@ bool study_prepare(struct study *study, struct study_request request, struct err
     /* Goals change no run, but a shard hands its own on to the merge. */
     if (request.shard_count)
         study->share.identity = identity_add_goals(study->share.identity, study->goals);
-    for (size_t i = 0; i < study->shelf.traces.count; i++)
-        study->share.identity = identity_add_trace(study->share.identity, study->shelf.traces.items[i]);
+    for (size_t i = 0; i < study->trace_cache.traces.count; i++)
+        study->share.identity = identity_add_trace(study->share.identity, study->trace_cache.traces.items[i]);
     for (const struct sim_policy *const *plugin = request.source->plugins; plugin && *plugin; plugin++)
         study->share.identity = identity_add_plugin(study->share.identity, *plugin);
     return true;
@@ -84,7 +84,7 @@ bool study_take_run(void *context, const struct journal_entry *entry, struct err
     const struct planned_run run = study_run_at(study, study->runs_done++);
     return (run_warnings_add(&study->warnings, &study->warning_kinds, &study->plan, run,
                              text_string(&entry->warnings)) &&
-            (study->request.shard_count || comparison_add(study->comparison, run.variant, entry->digest))) ||
+            (study->request.shard_count || comparison_add(study->comparison, run.variant, entry->summary))) ||
            error_no_memory(error);
 }
 
@@ -99,7 +99,7 @@ bool study_meets_goals(const struct study *study)
 void study_free(struct study *study)
 {
     comparison_destroy(study->comparison);
-    shelf_free(&study->shelf);
+    trace_cache_free(&study->trace_cache);
     plan_free(&study->plan);
     scenario_destroy(study->scenario);
     warnings_free(&study->warnings);

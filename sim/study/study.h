@@ -7,7 +7,7 @@
 #include "study/outputs.h"
 #include "study/plan.h"
 #include "study/progress.h"
-#include "study/shelf.h"
+#include "study/trace_cache.h"
 
 /* Borrowed, with all that it points to, for the life of the study. */
 struct study_request {
@@ -22,10 +22,10 @@ struct study_request {
 struct study {
     struct study_request request;
     struct scenario *scenario;
-    struct plan plan;
+    struct run_plan plan;
     struct goals goals;
-    struct shelf shelf;
-    struct share share;
+    struct trace_cache trace_cache;
+    struct shard_id share;
     struct comparison *comparison; /* stays empty in a shard */
     struct warnings warnings;
     struct names warning_kinds;

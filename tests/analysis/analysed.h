@@ -1,4 +1,4 @@
-/* A simulated run with its digest, and its reports as text. */
+/* A simulated run with its summary, and its reports as text. */
 #ifndef TESTS_ANALYSIS_ANALYSED_H
 #define TESTS_ANALYSIS_ANALYSED_H
 
@@ -15,12 +15,12 @@
 struct analysed {
     struct simulated simulated;
     struct finished_run run;
-    struct digest *digest;
+    struct run_summary *summary;
     struct warnings warnings;
     char *text;
 };
 
-/* As for simulate. The digest has a picture. */
+/* As for simulate. The summary has a charts. */
 struct analysed analyse(const char *ini, const char *csv);
 void analysed_free(struct analysed *analysed);
 

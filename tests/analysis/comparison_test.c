@@ -26,16 +26,16 @@ static void finish(struct compared *compared)
 static void add_run(struct compared *compared, uint32_t variant, const char *ini, const char *csv)
 {
     struct analysed run = analyse(ini, csv);
-    cr_assert(comparison_add(compared->comparison, variant, run.digest));
+    cr_assert(comparison_add(compared->comparison, variant, run.summary));
     analysed_free(&run);
 }
 
 static void add_wait(struct compared *compared, uint32_t variant, uint32_t replication, double wait)
 {
-    struct digest digest = {.size = sizeof digest, .replication = replication, .overall = unknown_measures()};
-    digest.overall.of[MEASURE_JOBS] = 1;
-    digest.overall.of[MEASURE_WAIT_MEAN] = wait;
-    cr_assert(comparison_add(compared->comparison, variant, &digest));
+    struct run_summary summary = {.size = sizeof summary, .replication = replication, .overall = unknown_measures()};
+    summary.overall.of[MEASURE_JOBS] = 1;
+    summary.overall.of[MEASURE_WAIT_MEAN] = wait;
+    cr_assert(comparison_add(compared->comparison, variant, &summary));
 }
 
 /* On one line, so that a sentence can be found wherever it was wrapped. */

@@ -88,7 +88,7 @@ Test(measures, reserved_capacity_is_paid_for_when_no_node_uses_it)
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST), 24);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST_IDLE), 16);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_GPU_UTILIZATION), 1);
-    EXPECT_CLOSE(digest_picture(run.digest)->cost_rate[0], 24);
+    EXPECT_CLOSE(summary_charts(run.summary)->cost_rate[0], 24);
     analysed_free(&run);
 }
 
@@ -98,25 +98,25 @@ Test(measures, do_not_depend_on_the_details_recorded)
     const char *csv = "submit,runtime,gpus,team\n0,100,8,a\n0,100,4,a\n7,31,8,b\n9,1,1,b\n";
     struct analysed full = analyse(ini, csv);
     struct simulated bare = simulate_with(NULL, 0, ini, csv);
-    struct digest *digest =
-        digest_create(&(struct finished_run){bare.variant, bare.trace, bare.records, 1, NULL}, false, NULL);
-    cr_expect_gt(digest->overall.of[MEASURE_BORROWED_GPU_HOURS], 0);
-    cr_expect_arr_eq(&digest->overall, &full.digest->overall, sizeof digest->overall);
-    free(digest);
+    struct run_summary *summary =
+        summary_create(&(struct finished_run){bare.variant, bare.trace, bare.records, 1, NULL}, false, NULL);
+    cr_expect_gt(summary->overall.of[MEASURE_BORROWED_GPU_HOURS], 0);
+    cr_expect_arr_eq(&summary->overall, &full.summary->overall, sizeof summary->overall);
+    free(summary);
     simulated_free(&bare);
     analysed_free(&full);
 }
 
-Test(measures, a_damaged_digest_is_not_sound)
+Test(measures, a_damaged_summary_is_not_sound)
 {
     struct analysed run = analyse(NODES_OF_G(1), "submit,runtime\n0,1\n");
-    struct digest *digest = run.digest;
-    cr_expect(digest_is_sound(digest, digest->size));
-    cr_expect_not(digest_is_sound(digest, digest->size - 1));
-    digest->teams[0].name += digest->size;
-    cr_expect_not(digest_is_sound(digest, digest->size));
-    digest->teams[0].name -= digest->size;
-    digest->team_count++;
-    cr_expect_not(digest_is_sound(digest, digest->size));
+    struct run_summary *summary = run.summary;
+    cr_expect(summary_is_sound(summary, summary->size));
+    cr_expect_not(summary_is_sound(summary, summary->size - 1));
+    summary->teams[0].name += summary->size;
+    cr_expect_not(summary_is_sound(summary, summary->size));
+    summary->teams[0].name -= summary->size;
+    summary->team_count++;
+    cr_expect_not(summary_is_sound(summary, summary->size));
     analysed_free(&run);
 }

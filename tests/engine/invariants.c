@@ -239,7 +239,7 @@ static const char *check_bill(const struct simulated *run)
     for (int cause = 0; cause < IDLE_CAUSES; cause++)
         gpu_hours += run->records->idle_gpu_hours[cause];
     struct bill bill;
-    const bool drawn = bill_draw_up(&finished, &bill);
+    const bool drawn = bill_compute(&finished, &bill);
     const struct bill_line total = bill.total;
     const double idle = bill_idle_cost(&total);
     bill_free(&bill);

@@ -1,5 +1,5 @@
 /* Whatever goes wrong, a result folder reads as all of the earlier results or all of the new ones. */
-#include "study/switchover.h"
+#include "study/atomic_replace.h"
 #include "tests/study/example.h"
 #include "tests/study/sabotage.h"
 

@@ -6,7 +6,7 @@
 
 enum { TASKS = 2000, THREADS = 4 };
 
-struct tally {
+struct task_counts {
     size_t first_to_fail, product_bytes;
     atomic_size_t collected, most_ahead;
     bool out_of_order;
@@ -14,7 +14,7 @@ struct tally {
 
 static void *work(void *context, struct task *task, struct error *error)
 {
-    struct tally *tally = context;
+    struct task_counts *tally = context;
     /* A slow task gives the others the chance to run ahead. */
     for (int i = 0; task->index % 500 == 0 && i < 200; i++)
         sched_yield();
@@ -33,12 +33,12 @@ static void *work(void *context, struct task *task, struct error *error)
 static bool collect(void *context, size_t index, void *product, struct error *error)
 {
     (void)error;
-    struct tally *tally = context;
+    struct task_counts *tally = context;
     tally->out_of_order |= index != tally->collected++ || index != *(size_t *)product;
     return true;
 }
 
-static bool run(struct tally *tally, struct error *error)
+static bool run(struct task_counts *tally, struct error *error)
 {
     return pipeline_run(&(struct stages){work, collect, free, tally}, TASKS, THREADS, error);
 }
@@ -47,7 +47,7 @@ TestSuite(pipeline, .timeout = 600);
 
 Test(pipeline, collects_all_in_order_with_few_waiting)
 {
-    struct tally tally = {.first_to_fail = TASKS};
+    struct task_counts tally = {.first_to_fail = TASKS};
     struct error error;
     cr_assert(run(&tally, &error));
     cr_expect(tally.collected == TASKS && !tally.out_of_order);
@@ -56,7 +56,7 @@ Test(pipeline, collects_all_in_order_with_few_waiting)
 
 Test(pipeline, large_products_hold_back_the_threads)
 {
-    struct tally tally = {.first_to_fail = TASKS, .product_bytes = 1 << 30};
+    struct task_counts tally = {.first_to_fail = TASKS, .product_bytes = 1 << 30};
     struct error error;
     cr_assert(run(&tally, &error));
     cr_expect_leq(tally.most_ahead, THREADS);
@@ -64,7 +64,7 @@ Test(pipeline, large_products_hold_back_the_threads)
 
 Test(pipeline, the_error_is_that_of_the_first_task_to_fail_and_not_of_the_quickest)
 {
-    struct tally tally = {.first_to_fail = 1000};
+    struct task_counts tally = {.first_to_fail = 1000};
     struct error error;
     cr_assert_not(run(&tally, &error));
     cr_expect_str_eq(error.message, "task 1000");

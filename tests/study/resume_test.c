@@ -1,5 +1,5 @@
+#include "study/atomic_replace.h"
 #include "study/journal.h"
-#include "study/switchover.h"
 #include "tests/study/example.h"
 
 #include <criterion/criterion.h>

@@ -73,6 +73,6 @@ Test(sweep, memory_does_not_grow_with_the_replications)
     const struct simcluster_options options = {
         .folder = "out", .reports = "summary,teams,comparison", .on_run = note_memory, .context = &held};
     cr_assert(example_run("1", options, NULL));
-    /* Keeping only the digests of the later runs would take ten times the allowance. */
+    /* Keeping only the summaries of the later runs would take ten times the allowance. */
     cr_expect(held.late && held.late < held.early + 60000, "%zu bytes, then %zu", held.early, held.late);
 }

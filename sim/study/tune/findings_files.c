@@ -12,7 +12,7 @@ static void put_header(struct csv_writer *csv, const struct problem *problem)
         csv_put_text(csv, problem->space.axes[i].path);
     csv_put_cells(csv, "objective,objective_low,objective_high");
     for (size_t i = 0; i < problem->goal_count; i++)
-        csv_put_text(csv, problem->goals[i].gauge.path);
+        csv_put_text(csv, problem->goals[i].metric.path);
     csv_put_cells(csv, "slack,meets_goals,on_front,refusal");
     csv_end_row(csv);
 }

@@ -86,7 +86,7 @@ static void describe_binding_goals(const struct tuning *tuning, struct text *out
         text_printf(out, "This goal binds: ");
         goal_describe(&problem->goals[i], NULL, out);
         text_printf(out, ". The nearest that any came is %s.\n",
-                    measure_describe(problem->goals[i].gauge.measure, nearest->goals[i].estimate.mean).text);
+                    measure_describe(problem->goals[i].metric.measure, nearest->goals[i].estimate.mean).text);
     }
     if (!one_is_out_of_reach)
         text_printf(out, "Each can be met, but not together; what the closest settings miss is what binds.\n");

@@ -11,7 +11,7 @@ static bool read_objective(struct problem *problem, const struct override *line,
     if (problem->objective.path)
         return error_at(error, line->where, "[tune] already has the objective %s; bound the other in [goals]",
                         problem->objective.path);
-    if (!gauge_parse(line->value, line->where, arena, &problem->objective, error))
+    if (!metric_parse(line->value, line->where, arena, &problem->objective, error))
         return false;
     problem->objective.higher_is_better = maximize;
     return true;
@@ -45,10 +45,10 @@ static bool read_lines(struct problem *problem, const char *path, struct arena *
 static void guard_against(struct problem *problem, enum measure measure)
 {
     for (size_t i = 0; i < problem->written_goal_count; i++)
-        if (problem->goals[i].gauge.measure == measure)
+        if (problem->goals[i].metric.measure == measure)
             return;
     problem->goals[problem->goal_count++] =
-        (struct goal){.gauge = {.path = MEASURES[measure].name, .measure = measure}};
+        (struct goal){.metric = {.path = MEASURES[measure].name, .measure = measure}};
 }
 
 static bool read_goals(struct problem *problem, const struct variant *variant, struct arena *arena, struct error *error)
@@ -60,7 +60,7 @@ static bool read_goals(struct problem *problem, const struct variant *variant, s
     if (!problem->goals)
         return error_no_memory(error);
     for (size_t i = 0; i < written.count; i++) {
-        if (!gauge_check_team(&written.items[i].gauge, &variant->hierarchy, error))
+        if (!metric_check_team(&written.items[i].metric, &variant->hierarchy, error))
             return false;
         problem->goals[i] = written.items[i];
     }
@@ -78,7 +78,7 @@ bool problem_read(struct problem *problem, const struct scenario_source *source,
     problem->seed = variant->seed;
     problem->replications = variant->replications;
     return (problem->scenario_name || error_no_memory(error)) && read_lines(problem, source->path, arena, error) &&
-           gauge_check_team(&problem->objective, &variant->hierarchy, error) &&
+           metric_check_team(&problem->objective, &variant->hierarchy, error) &&
            read_goals(problem, variant, arena, error);
 }
 

@@ -12,7 +12,7 @@ struct problem {
     uint64_t seed;
     uint32_t replications;
     struct space space;
-    struct gauge objective;
+    struct metric objective;
     /* The written goals, then those that keep a setting from winning by not running jobs: it may reject, or leave
      * unfinished, no more than the scenario as written does. Their bounds are set once that has run. */
     struct goal *goals;

@@ -11,33 +11,33 @@ struct batch {
 };
 
 struct product {
-    struct digest *digest; /* NULL if the settings were refused */
+    struct run_summary *summary; /* NULL if the settings were refused */
     struct error refusal;
 };
 
 static void release_product(void *pointer)
 {
     struct product *product = pointer;
-    free(product->digest);
+    free(product->summary);
     free(product);
 }
 
-static struct digest *simulate(struct laboratory *laboratory, struct task *task, struct variant *variant,
-                               uint32_t replication, struct error *error)
+static struct run_summary *simulate(struct laboratory *laboratory, struct task *task, struct variant *variant,
+                                    uint32_t replication, struct error *error)
 {
     struct run_jobs jobs;
     struct records *records = NULL;
-    if (shelf_jobs(&laboratory->shelf, variant, replication, &jobs, error))
+    if (trace_cache_jobs(&laboratory->trace_cache, variant, replication, &jobs, error))
         records = progress_simulate(
             &laboratory->progress, task,
             (struct run_request){.variant = variant, .trace = jobs.trace, .replication = replication}, error);
     const struct finished_run run = {variant, jobs.trace, records, replication, NULL};
-    struct digest *digest = records ? digest_create(&run, false, NULL) : NULL;
-    if (records && !digest)
+    struct run_summary *summary = records ? summary_create(&run, false, NULL) : NULL;
+    if (records && !summary)
         error_no_memory(error);
     records_destroy(records);
     trace_destroy(jobs.derived);
-    return digest;
+    return summary;
 }
 
 static void *work(void *context, struct task *task, struct error *error)
@@ -55,11 +55,11 @@ static void *work(void *context, struct task *task, struct error *error)
     /* Values that are each right may not go together; that rules out the point, and not the search. */
     const bool is_refused = !variant && error->kind == ERROR_INPUT && !trial->as_written;
     if (variant)
-        product->digest = simulate(batch->laboratory, task, variant, batch->replications.first + nth, error);
+        product->summary = simulate(batch->laboratory, task, variant, batch->replications.first + nth, error);
     variant_destroy(variant);
-    if (product->digest) {
-        product->digest->replication = nth + 1;
-        task->bytes = product->digest->size;
+    if (product->summary) {
+        product->summary->replication = nth + 1;
+        task->bytes = product->summary->size;
     } else if (is_refused) {
         product->refusal = *error;
     } else {
@@ -69,9 +69,9 @@ static void *work(void *context, struct task *task, struct error *error)
     return product;
 }
 
-static bool read_gauge(const struct batch *batch, const struct gauge *gauge, struct reading *out)
+static bool read_gauge(const struct batch *batch, const struct metric *metric, struct metric_value *out)
 {
-    *out = gauge_read(gauge, batch->comparison, 0);
+    *out = metric_read(metric, batch->comparison, 0);
     return !out->team || (out->team = arena_string(&batch->laboratory->arena, out->team));
 }
 
@@ -93,7 +93,7 @@ static bool read_trial(const struct batch *batch, struct trial *trial)
     const double objective = trial->objective.estimate.mean;
     trial->score = (struct score){.loss = problem->objective.higher_is_better ? -objective : objective, .excess = -1};
     for (size_t i = 0; i < problem->goal_count; i++) {
-        if (!read_gauge(batch, &problem->goals[i].gauge, &trial->goals[i]))
+        if (!read_gauge(batch, &problem->goals[i].metric, &trial->goals[i]))
             return false;
         const double value = trial->goals[i].estimate.mean;
         const bool is_written = i < problem->written_goal_count;
@@ -109,7 +109,7 @@ static bool collect(void *context, size_t index, void *pointer, struct error *er
     struct batch *batch = context;
     const struct product *product = pointer;
     struct trial *trial = &batch->trials[index / batch->replications.count];
-    if (!product->digest) {
+    if (!product->summary) {
         trial->score = (struct score){.loss = NAN, .excess = 1};
         if (!trial->refusal)
             trial->refusal = arena_string(&batch->laboratory->arena, product->refusal.message);
@@ -119,9 +119,9 @@ static bool collect(void *context, size_t index, void *pointer, struct error *er
     if (!batch->comparison)
         batch->comparison = comparison_create(
             &(struct comparison_plan){.scenario_name = "", .variants = &batch->variant, .variant_count = 1});
-    if (!batch->comparison || !comparison_add(batch->comparison, 0, product->digest))
+    if (!batch->comparison || !comparison_add(batch->comparison, 0, product->summary))
         return error_no_memory(error);
-    if (product->digest->replication < batch->replications.count)
+    if (product->summary->replication < batch->replications.count)
         return true;
     const bool read = read_trial(batch, trial);
     comparison_destroy(batch->comparison);

@@ -3,7 +3,7 @@
 #define STUDY_TUNE_TRIAL_H
 
 #include "study/progress.h"
-#include "study/shelf.h"
+#include "study/trace_cache.h"
 #include "study/tune/problem.h"
 #include "study/tune/search.h"
 
@@ -11,16 +11,16 @@ struct trial {
     struct point point;
     bool as_written;     /* then the point means nothing */
     const char *refusal; /* why the settings are not a valid scenario; then nothing was read */
-    struct reading objective;
-    struct reading *goals; /* as the problem's */
+    struct metric_value objective;
+    struct metric_value *goals; /* as the problem's */
     struct score score;
 };
 
 /* What trials are run with. Starts with its two locks set. */
 struct laboratory {
     struct problem problem;
-    struct shelf shelf;
-    struct progress progress;
+    struct trace_cache trace_cache;
+    struct study_progress progress;
     int threads;
     size_t runs;
     struct warnings warnings;

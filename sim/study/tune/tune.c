@@ -1,7 +1,7 @@
 #include "study/tune/tune.h"
 
 #include "model/limits.h"
-#include "study/subject.h"
+#include "study/loaded_variant.h"
 
 #include <math.h>
 
@@ -16,8 +16,8 @@ static bool read_problem(struct laboratory *laboratory, const struct scenario_so
     struct run_jobs jobs = {0};
     struct variant *variant =
         scenario_resolve(problem->scenario, problem->variant, NULL, NULL, 0, &laboratory->warnings, error);
-    const bool read = variant && shelf_read(&laboratory->shelf, variant, &laboratory->warnings, error) &&
-                      shelf_jobs(&laboratory->shelf, variant, 1, &jobs, error) &&
+    const bool read = variant && trace_cache_read(&laboratory->trace_cache, variant, &laboratory->warnings, error) &&
+                      trace_cache_jobs(&laboratory->trace_cache, variant, 1, &jobs, error) &&
                       problem_read(problem, source, variant, &laboratory->arena, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
@@ -26,7 +26,7 @@ static bool read_problem(struct laboratory *laboratory, const struct scenario_so
 
 bool tune_prepare(struct tuning *tuning, struct tune_request request, struct error *error)
 {
-    *tuning = (struct tuning){.laboratory = {.shelf.lock = PTHREAD_MUTEX_INITIALIZER,
+    *tuning = (struct tuning){.laboratory = {.trace_cache.lock = PTHREAD_MUTEX_INITIALIZER,
                                              .progress.lock = PTHREAD_MUTEX_INITIALIZER,
                                              .threads = request.threads}};
     struct problem *problem = &tuning->laboratory.problem;
@@ -162,7 +162,7 @@ bool tune_run(struct tuning *tuning, struct progress_listener listener, struct e
 
 void tune_free(struct tuning *tuning)
 {
-    shelf_free(&tuning->laboratory.shelf);
+    trace_cache_free(&tuning->laboratory.trace_cache);
     warnings_free(&tuning->laboratory.warnings);
     arena_free(&tuning->laboratory.arena);
     scenario_destroy(tuning->scenario);

@@ -1,6 +1,6 @@
 /* The traces of a study, each read once and shared by all its runs. Safe from several threads. */
-#ifndef STUDY_SHELF_H
-#define STUDY_SHELF_H
+#ifndef STUDY_TRACE_CACHE_H
+#define STUDY_TRACE_CACHE_H
 
 #include "model/trace.h"
 #include "model/variant.h"
@@ -8,16 +8,16 @@
 #include <pthread.h>
 
 /* Starts as `{.lock = PTHREAD_MUTEX_INITIALIZER}`. */
-struct shelf {
+struct trace_cache {
     pthread_mutex_t lock;
     const char *content; /* if not NULL, stands in for every [trace] file */
     struct names identities;
     VECTOR(struct trace *) traces; /* as `identities` */
 };
 
-/* The variant's [trace] as read, which the shelf keeps. Warns only when it reads. NULL with *error set on failure. */
-const struct trace *shelf_read(struct shelf *shelf, const struct variant *variant, struct warnings *warnings,
-                               struct error *error);
+/* The variant's [trace] as read, which the cache keeps. Warns only when it reads. NULL with *error set on failure. */
+const struct trace *trace_cache_read(struct trace_cache *cache, const struct variant *variant,
+                                     struct warnings *warnings, struct error *error);
 
 struct run_jobs {
     const struct trace *trace;
@@ -25,9 +25,9 @@ struct run_jobs {
 };
 
 /* The jobs of one replication, whose teams the variant adopts. Destroy out->derived whether or not it succeeds. */
-bool shelf_jobs(struct shelf *shelf, struct variant *variant, uint32_t replication, struct run_jobs *out,
-                struct error *error);
+bool trace_cache_jobs(struct trace_cache *cache, struct variant *variant, uint32_t replication, struct run_jobs *out,
+                      struct error *error);
 
-void shelf_free(struct shelf *shelf);
+void trace_cache_free(struct trace_cache *cache);
 
 #endif

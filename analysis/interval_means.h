@@ -1,6 +1,6 @@
 /* Means over intervals of many overlapping stretches of time, such as the lives of nodes. */
-#ifndef ANALYSIS_COVERAGE_H
-#define ANALYSIS_COVERAGE_H
+#ifndef ANALYSIS_INTERVAL_MEANS_H
+#define ANALYSIS_INTERVAL_MEANS_H
 
 #include "analysis/finished_run.h"
 
@@ -23,11 +23,12 @@ static inline sim_time axis_time(const struct time_axis *axis, uint32_t interval
 double axis_overlap(const struct time_axis *axis, uint32_t interval, sim_time from, sim_time to);
 
 /* Starts zeroed. Whole intervals go in as steps, so that a stretch costs the same however long it is. */
-struct coverage {
+struct interval_sums {
     double parts[MOST_INTERVALS], steps[MOST_INTERVALS];
 };
 
-void coverage_add(struct coverage *coverage, const struct time_axis *axis, sim_time from, sim_time to, double amount);
-void coverage_means(const struct coverage *coverage, const struct time_axis *axis, double means[MOST_INTERVALS]);
+void interval_sums_add(struct interval_sums *sums, const struct time_axis *axis, sim_time from, sim_time to,
+                       double amount);
+void interval_means(const struct interval_sums *sums, const struct time_axis *axis, double means[MOST_INTERVALS]);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/digest.h"
+#include "analysis/run_summary.h"
 
 #include "analysis/bill.h"
 
@@ -79,11 +79,11 @@ static struct measures measure_team(const struct finished_run *run, const struct
     return measures;
 }
 
-static double jain_index(const struct digest *digest)
+static double jain_index(const struct run_summary *summary)
 {
     double count = 0, sum = 0, squares = 0;
-    for (uint32_t team = 0; team < digest->team_count; team++) {
-        const double share = digest->teams[team].measures.of[MEASURE_FAIRNESS];
+    for (uint32_t team = 0; team < summary->team_count; team++) {
+        const double share = summary->teams[team].measures.of[MEASURE_FAIRNESS];
         if (isnan(share))
             continue;
         count++;
@@ -109,7 +109,7 @@ static struct team_account all_accounts(const struct finished_run *run, const st
 }
 
 static struct measures measure_run(const struct finished_run *run, const struct bill *bill,
-                                   const struct job_stats *stats, const struct digest *digest)
+                                   const struct job_stats *stats, const struct run_summary *summary)
 {
     const struct team_account all = all_accounts(run, bill);
     struct measures measures = unknown_measures();
@@ -119,7 +119,7 @@ static struct measures measure_run(const struct finished_run *run, const struct 
     of[MEASURE_SKIPPED] = (double)trace_skipped_rows(run->trace);
     of[MEASURE_EVICTION_LOOPS] = (double)run->records->eviction_loops;
     of[MEASURE_EVICTION_STORM] = run->records->eviction_storm;
-    of[MEASURE_FAIRNESS] = jain_index(digest);
+    of[MEASURE_FAIRNESS] = jain_index(summary);
     of[MEASURE_NODE_HOURS] = bill->total.node_hours;
     of[MEASURE_COST_BOOTING] = bill->total.booting_cost;
     of[MEASURE_COST_IDLE] = bill_idle_cost(&bill->total);
@@ -192,74 +192,74 @@ static uint64_t setup_of(const struct finished_run *run)
     return hash;
 }
 
-/* The teams, then the picture, then the names. */
-static struct digest *lay_out(const struct finished_run *run, bool pictured)
+/* The teams, then the charts, then the names. */
+static struct run_summary *lay_out(const struct finished_run *run, bool charted)
 {
     const uint32_t teams = run->variant->hierarchy.team_count;
-    const size_t picture_at = sizeof(struct digest) + teams * sizeof(struct digest_team);
-    size_t name_at = picture_at + (pictured ? sizeof(struct picture) : 0), size = name_at;
+    const size_t charts_at = sizeof(struct run_summary) + teams * sizeof(struct summary_team);
+    size_t name_at = charts_at + (charted ? sizeof(struct chart_data) : 0), size = name_at;
     for (uint32_t team = 0; team < teams; team++)
         size += strlen(run_team_name(run, team)) + 1;
-    struct digest *digest = calloc(1, size);
-    if (!digest)
+    struct run_summary *summary = calloc(1, size);
+    if (!summary)
         return NULL;
-    digest->size = size;
-    digest->picture = pictured ? picture_at : 0;
-    digest->team_count = teams;
+    summary->size = size;
+    summary->charts = charted ? charts_at : 0;
+    summary->team_count = teams;
     for (uint32_t team = 0; team < teams; team++) {
         const size_t length = strlen(run_team_name(run, team)) + 1;
-        digest->teams[team].name = name_at;
-        memcpy((char *)digest + name_at, run_team_name(run, team), length);
+        summary->teams[team].name = name_at;
+        memcpy((char *)summary + name_at, run_team_name(run, team), length);
         name_at += length;
     }
-    return digest;
+    return summary;
 }
 
-static bool fill(struct digest *digest, const struct finished_run *run, const struct job_stats *stats,
+static bool fill(struct run_summary *summary, const struct finished_run *run, const struct job_stats *stats,
                  const struct bill *bill)
 {
-    digest->setup = setup_of(run);
-    digest->replication = run->replication;
-    digest->resource = run->records->accounts->resource;
-    for (uint32_t team = 0; team < digest->team_count; team++)
-        digest->teams[team].measures = measure_team(run, bill, &stats[team], team);
-    digest->overall = measure_run(run, bill, &stats[digest->team_count], digest);
+    summary->setup = setup_of(run);
+    summary->replication = run->replication;
+    summary->resource = run->records->accounts->resource;
+    for (uint32_t team = 0; team < summary->team_count; team++)
+        summary->teams[team].measures = measure_team(run, bill, &stats[team], team);
+    summary->overall = measure_run(run, bill, &stats[summary->team_count], summary);
     if (run->variant->uses_quotas)
-        digest->flags = DIGEST_USES_QUOTAS | (may_borrow(run->variant) ? DIGEST_MAY_BORROW : 0);
-    return !digest->picture || picture_take(run, stats, (void *)((char *)digest + digest->picture));
+        summary->flags = SUMMARY_USES_QUOTAS | (may_borrow(run->variant) ? SUMMARY_MAY_BORROW : 0);
+    return !summary->charts || chart_data_fill(run, stats, (void *)((char *)summary + summary->charts));
 }
 
-struct digest *digest_create(const struct finished_run *run, bool pictured, struct warnings *warnings)
+struct run_summary *summary_create(const struct finished_run *run, bool charted, struct warnings *warnings)
 {
-    struct digest *digest = lay_out(run, pictured);
+    struct run_summary *summary = lay_out(run, charted);
     struct job_stats *stats = job_stats_by_team(run);
     struct bill bill;
-    if (bill_draw_up(run, &bill) && digest && stats && fill(digest, run, stats, &bill)) {
+    if (bill_compute(run, &bill) && summary && stats && fill(summary, run, stats, &bill)) {
         warn_of_unknown_prices(run->variant, &bill, warnings);
-        if (stats[digest->team_count].warmup > 0 && stats[digest->team_count].jobs == 0)
+        if (stats[summary->team_count].warmup > 0 && stats[summary->team_count].jobs == 0)
             warn_at(warnings, (struct where){0}, "no job is measured, since all were submitted during the warmup");
     } else {
-        free(digest);
-        digest = NULL;
+        free(summary);
+        summary = NULL;
     }
     free(stats);
     bill_free(&bill);
-    return digest;
+    return summary;
 }
 
-bool digest_is_sound(const void *bytes, size_t size)
+bool summary_is_sound(const void *bytes, size_t size)
 {
-    const struct digest *digest = bytes;
-    if (size < sizeof *digest || digest->size != size || digest->resource > SIM_CPU || !digest->replication ||
-        digest->team_count > (size - sizeof *digest) / sizeof(struct digest_team))
+    const struct run_summary *summary = bytes;
+    if (size < sizeof *summary || summary->size != size || summary->resource > SIM_CPU || !summary->replication ||
+        summary->team_count > (size - sizeof *summary) / sizeof(struct summary_team))
         return false;
-    const size_t picture_at = sizeof *digest + digest->team_count * sizeof(struct digest_team);
-    if (digest->picture && (digest->picture != picture_at || size - picture_at < sizeof(struct picture) ||
-                            !picture_is_sound(digest_picture(digest), digest->team_count)))
+    const size_t charts_at = sizeof *summary + summary->team_count * sizeof(struct summary_team);
+    if (summary->charts && (summary->charts != charts_at || size - charts_at < sizeof(struct chart_data) ||
+                            !chart_data_is_sound(summary_charts(summary), summary->team_count)))
         return false;
-    for (uint32_t team = 0; team < digest->team_count; team++) {
-        const uint64_t name = digest->teams[team].name;
-        if (name >= size || !memchr(digest_text(digest, name), '\0', size - name))
+    for (uint32_t team = 0; team < summary->team_count; team++) {
+        const uint64_t name = summary->teams[team].name;
+        if (name >= size || !memchr(summary_text(summary, name), '\0', size - name))
             return false;
     }
     return true;

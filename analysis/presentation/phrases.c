@@ -1,4 +1,4 @@
-#include "analysis/brief/phrases.h"
+#include "analysis/presentation/phrases.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,15 +93,15 @@ static struct measure_text percentage(double share)
 struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t team, enum measure measure)
 {
     const struct estimate difference = comparison_difference(comparison, variant, team, measure);
-    const enum verdict verdict = verdict_of(difference);
+    const enum significance significance = significance_of(difference);
     struct label label = {""};
-    if (verdict == VERDICT_UNKNOWN || verdict == VERDICT_SAME)
+    if (significance == CHANGE_UNKNOWN || significance == CHANGE_SAME)
         return label;
     const enum measure_unit unit = MEASURES[measure].unit;
     const double base = comparison_mean(comparison, comparison_plan(comparison)->baseline, team, measure).mean;
     const double size = fabs(difference.mean), margin = difference.high - difference.mean;
     const bool relative = unit != UNIT_SHARE && base > 0 && size < 10 * base;
-    const bool tested = verdict != VERDICT_UNTESTED;
+    const bool tested = significance != CHANGE_UNTESTED;
     snprintf(label.text, sizeof label.text, "%c%s%s%s%s", difference.mean < 0 ? '-' : '+',
              (relative ? percentage(size / base) : bare_amount(unit, size)).text, tested ? " ±" : "",
              tested ? (relative ? percentage(margin / base) : bare_amount(unit, margin)).text : "",
@@ -111,10 +111,10 @@ struct label change_phrase(const struct comparison *comparison, uint32_t variant
 
 enum tone tone_of(struct estimate difference, enum measure measure)
 {
-    const enum verdict verdict = verdict_of(difference);
-    if (verdict == VERDICT_NOISE)
+    const enum significance significance = significance_of(difference);
+    if (significance == CHANGE_NOISE)
         return TONE_NOISE;
-    if (verdict == VERDICT_UNKNOWN || verdict == VERDICT_SAME || MEASURES[measure].better == BETTER_NEITHER)
+    if (significance == CHANGE_UNKNOWN || significance == CHANGE_SAME || MEASURES[measure].better == BETTER_NEITHER)
         return TONE_PLAIN;
     return (difference.mean < 0) == (MEASURES[measure].better == BETTER_LOWER) ? TONE_BETTER : TONE_WORSE;
 }

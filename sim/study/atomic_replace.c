@@ -1,4 +1,4 @@
-#include "study/switchover.h"
+#include "study/atomic_replace.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -66,7 +66,7 @@ static bool make_plain(int directory, const char *name)
     return renameat(directory, ours.text, directory, name) == 0 || (errno == ENOENT && remove_file(directory, name));
 }
 
-bool switchover_settle(int directory)
+bool atomic_replace_recover(int directory)
 {
     struct stat status;
     if (fstatat(directory, SHARED_LINK, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
@@ -98,17 +98,17 @@ static bool switch_without_links(int directory, const char *const *names, size_t
     return true;
 }
 
-bool switchover(int directory, const char *const *names, size_t count)
+bool atomic_replace(int directory, const char *const *names, size_t count)
 {
     bool done = keep_old_files(directory, names, count);
     if (!done && (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS))
-        return switchover_settle(directory) && switch_without_links(directory, names, count);
+        return atomic_replace_recover(directory) && switch_without_links(directory, names, count);
     for (size_t i = 0; done && i < count; i++)
         done = replace_with_link(directory, names[i], path_in(SHARED_LINK, names[i]).text);
     done = done && replace_with_link(directory, SHARED_LINK, "new");
     /* The folder already reads as it will; what cannot be tidied now is left to the next writer. */
     const int cause = errno;
-    switchover_settle(directory);
+    atomic_replace_recover(directory);
     errno = cause;
     return done;
 }

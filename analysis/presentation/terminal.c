@@ -1,11 +1,11 @@
-/* Lays the brief out for a terminal. */
-#include "analysis/brief/brief.h"
+/* Lays the presentation out for a terminal. */
+#include "analysis/presentation/presentation.h"
 
 #include <string.h>
 
 enum { WIDTH = 100, GAP = 2, WIDEST_LABEL = 30, WIDEST_HEADING = 24, ROOM_FOR_LABELS = 60, LONGEST_UNBROKEN = 24 };
 
-struct column {
+struct column_size {
     size_t width;   /* of all of it */
     size_t changes; /* of the changes, with the blank before them */
 };
@@ -54,12 +54,12 @@ static void wrap(struct text *out, const char *lead, const char *text)
     end_line(out);
 }
 
-static const struct cell *cell_at(const struct table *table, uint32_t row, uint32_t column)
+static const struct result_cell *cell_at(const struct result_table *table, uint32_t row, uint32_t column)
 {
     return &table->cells[(size_t)row * table->column_count + column];
 }
 
-static struct label cell_text(const struct table *table, uint32_t row, uint32_t column)
+static struct label cell_text(const struct result_table *table, uint32_t row, uint32_t column)
 {
     const size_t share = larger(ROOM_FOR_LABELS / larger(table->label_columns, 1), GAP + 4) - GAP;
     const size_t label_room = share < WIDEST_LABEL ? share : WIDEST_LABEL;
@@ -68,7 +68,7 @@ static struct label cell_text(const struct table *table, uint32_t row, uint32_t 
     return label_of(blank_corner ? table->title : text, column < table->label_columns ? label_room : WIDEST_HEADING);
 }
 
-static struct label change_text(const struct cell *cell)
+static struct label change_text(const struct result_cell *cell)
 {
     struct label label = {""};
     if (cell->change)
@@ -76,19 +76,19 @@ static struct label change_text(const struct cell *cell)
     return label;
 }
 
-static struct column measure_column(const struct table *table, uint32_t column)
+static struct column_size measure_column(const struct result_table *table, uint32_t column)
 {
     size_t values = 0, changes = 0;
     for (uint32_t row = 1; row < table->row_count; row++) {
         values = larger(values, text_width(cell_text(table, row, column).text));
         changes = larger(changes, text_width(change_text(cell_at(table, row, column)).text));
     }
-    return (struct column){larger(values + changes, text_width(cell_text(table, 0, column).text)), changes};
+    return (struct column_size){larger(values + changes, text_width(cell_text(table, 0, column).text)), changes};
 }
 
-static void write_cell(struct text *out, const struct table *table, uint32_t row, uint32_t column)
+static void write_cell(struct text *out, const struct result_table *table, uint32_t row, uint32_t column)
 {
-    const struct column size = measure_column(table, column);
+    const struct column_size size = measure_column(table, column);
     const struct label text = cell_text(table, row, column), change = change_text(cell_at(table, row, column));
     const size_t width = text_width(text.text), spare = size.width - width;
     const size_t before = column < table->label_columns || spare < size.changes ? 0 : spare - size.changes;
@@ -98,7 +98,7 @@ static void write_cell(struct text *out, const struct table *table, uint32_t row
 }
 
 /* Columns that do not fit go below, with the labels again. */
-static void write_table(struct text *out, const struct table *table)
+static void write_table(struct text *out, const struct result_table *table)
 {
     size_t labels = 0;
     for (uint32_t column = 0; column < table->label_columns; column++)
@@ -120,25 +120,25 @@ static void write_table(struct text *out, const struct table *table)
         wrap(out, "", table->footnote);
 }
 
-static void write_brief(struct text *out, struct brief *brief)
+static void write_presentation(struct text *out, struct presentation *presentation)
 {
-    const char *name = comparison_plan(brief->comparison)->scenario_name;
-    text_printf(&brief->draft, "%s: %s", label_of(name, LONGEST_LABEL).text, brief->scope);
-    wrap(out, "", brief_keep_draft(brief));
-    for (size_t i = 0; i < brief->tables.count; i++)
-        write_table(out, &brief->tables.items[i]);
-    if (brief->has_intervals)
+    const char *name = comparison_plan(presentation->comparison)->scenario_name;
+    text_printf(&presentation->draft, "%s: %s", label_of(name, LONGEST_LABEL).text, presentation->scope);
+    wrap(out, "", presentation_keep_draft(presentation));
+    for (size_t i = 0; i < presentation->tables.count; i++)
+        write_table(out, &presentation->tables.items[i]);
+    if (presentation->has_intervals)
         wrap(out, "", INTERVAL_NOTE);
     end_line(out);
-    for (size_t i = 0; i < brief->findings.count; i++)
-        wrap(out, brief->findings.items[i].nested ? "  - " : "- ", brief->findings.items[i].text);
+    for (size_t i = 0; i < presentation->findings.count; i++)
+        wrap(out, presentation->findings.items[i].nested ? "  - " : "- ", presentation->findings.items[i].text);
 }
 
 void comparison_describe(const struct comparison *comparison, struct text *out)
 {
-    struct brief brief;
-    if (brief_make(&brief, comparison))
-        write_brief(out, &brief);
-    out->failed |= brief.failed || brief.draft.failed;
-    brief_free(&brief);
+    struct presentation presentation;
+    if (presentation_make(&presentation, comparison))
+        write_presentation(out, &presentation);
+    out->failed |= presentation.failed || presentation.draft.failed;
+    presentation_free(&presentation);
 }

@@ -1,4 +1,4 @@
-#include "analysis/coverage.h"
+#include "analysis/interval_means.h"
 
 struct time_axis timeline_axis(const struct finished_run *run)
 {
@@ -16,7 +16,8 @@ double axis_overlap(const struct time_axis *axis, uint32_t interval, sim_time fr
     return shared > 0 ? (double)shared / (double)(end - start) : 0;
 }
 
-void coverage_add(struct coverage *coverage, const struct time_axis *axis, sim_time from, sim_time to, double amount)
+void interval_sums_add(struct interval_sums *sums, const struct time_axis *axis, sim_time from, sim_time to,
+                       double amount)
 {
     from = from > axis->start ? from : axis->start;
     to = to < axis->end ? to : axis->end;
@@ -24,19 +25,19 @@ void coverage_add(struct coverage *coverage, const struct time_axis *axis, sim_t
         return;
     const uint32_t first = (uint32_t)((from - axis->start) / axis->step);
     const uint32_t last = (uint32_t)((to - 1 - axis->start) / axis->step);
-    coverage->parts[first] += amount * axis_overlap(axis, first, from, to);
+    sums->parts[first] += amount * axis_overlap(axis, first, from, to);
     if (last == first)
         return;
-    coverage->parts[last] += amount * axis_overlap(axis, last, from, to);
-    coverage->steps[first + 1] += amount;
-    coverage->steps[last] -= amount;
+    sums->parts[last] += amount * axis_overlap(axis, last, from, to);
+    sums->steps[first + 1] += amount;
+    sums->steps[last] -= amount;
 }
 
-void coverage_means(const struct coverage *coverage, const struct time_axis *axis, double means[MOST_INTERVALS])
+void interval_means(const struct interval_sums *sums, const struct time_axis *axis, double means[MOST_INTERVALS])
 {
     double level = 0;
     for (uint32_t i = 0; i < axis->count; i++) {
-        level += coverage->steps[i];
-        means[i] = level + coverage->parts[i];
+        level += sums->steps[i];
+        means[i] = level + sums->parts[i];
     }
 }

@@ -1,6 +1,6 @@
 /* Names and differences as the terminal and the page both spell them. */
-#ifndef ANALYSIS_BRIEF_PHRASES_H
-#define ANALYSIS_BRIEF_PHRASES_H
+#ifndef ANALYSIS_PRESENTATION_PHRASES_H
+#define ANALYSIS_PRESENTATION_PHRASES_H
 
 #include "analysis/comparison.h"
 
@@ -47,10 +47,10 @@ static inline const char *plural(double count)
 }
 
 /* NULL if the variant has none. */
-static inline const struct picture *variant_picture(const struct comparison *comparison, uint32_t variant)
+static inline const struct chart_data *variant_charts(const struct comparison *comparison, uint32_t variant)
 {
-    const struct digest *digest = comparison_digest(comparison, variant);
-    return digest ? digest_picture(digest) : NULL;
+    const struct run_summary *summary = comparison_summary(comparison, variant);
+    return summary ? summary_charts(summary) : NULL;
 }
 
 #endif

@@ -1,19 +1,19 @@
 /* What the writers of the CSV reports share. */
-#ifndef ANALYSIS_CSV_SHEET_H
-#define ANALYSIS_CSV_SHEET_H
+#ifndef ANALYSIS_CSV_CSV_REPORT_H
+#define ANALYSIS_CSV_CSV_REPORT_H
 
 #include "analysis/reports.h"
 #include "base/csv_writer.h"
 
-struct sheet {
+struct csv_report {
     struct report_info info;
     const char *columns;      /* after variant,replication */
     enum measure_scope scope; /* if set, the measures of that scope follow those columns */
     bool (*write)(const struct finished_run *run, struct csv_writer *csv); /* false when out of memory */
 };
 
-extern const struct sheet SUMMARY_SHEET, TEAMS_SHEET, JOBS_SHEET, RUNS_SHEET, NODES_SHEET, BORROWING_SHEET,
-    TIMELINE_SHEET, LENDERS_SHEET, EVICTIONS_SHEET, WAITS_SHEET, IDLE_SHEET, COST_SHEET, USERS_SHEET;
+extern const struct csv_report SUMMARY_CSV, TEAMS_CSV, JOBS_CSV, RUNS_CSV, NODES_CSV, BORROWING_CSV, TIMELINE_CSV,
+    LENDERS_CSV, EVICTIONS_CSV, WAITS_CSV, IDLE_CSV, COST_CSV, USERS_CSV;
 
 static inline void begin_row(const struct finished_run *run, struct csv_writer *csv)
 {

@@ -1,8 +1,8 @@
-#include "analysis/heaviest.h"
+#include "analysis/top_k.h"
 
 #include <string.h>
 
-uint32_t choose_heaviest(const double *weights, uint32_t count, uint32_t most, uint32_t *chosen)
+uint32_t choose_top_k(const double *weights, uint32_t count, uint32_t most, uint32_t *chosen)
 {
     uint32_t taken = 0;
     for (uint32_t i = 0; i < count; i++) {
