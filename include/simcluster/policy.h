@@ -10,37 +10,8 @@
 #ifndef SIMCLUSTER_POLICY_H
 #define SIMCLUSTER_POLICY_H
 
+#include "settings.h"
 #include "types.h"
-
-struct sim;
-
-/* ---- Scenario keys ---- */
-
-enum sim_key_type {
-    SIM_KEY_TEXT,
-    SIM_KEY_INTEGER,
-    SIM_KEY_NUMBER,
-    SIM_KEY_DURATION, /* its number is in milliseconds */
-    SIM_KEY_BOOLEAN,  /* yes/no, true/false, enabled/disabled; its number is 1 or 0 */
-    SIM_KEY_CHOICE,   /* its number is the position in `choices`, from 0 */
-};
-
-struct sim_key {
-    const char *section; /* "scheduler", "team", ...; a policy may add sections of its own */
-    const char *name;    /* one `*` stands for a name that the user picks: "user.*.shares" */
-    enum sim_key_type type;
-    const char *fallback; /* the default as a user would write it, or NULL for none */
-    double low, high;     /* the range of a number; both 0 for any */
-    const char *choices;  /* "pack, spread" */
-    const char *help;
-    /* Optional: returns false, and writes into `why` what would be right, if the value is wrong. */
-    bool (*check)(const char *value, char *why, size_t why_size);
-};
-
-/* A key's checked value, or its default, in the section `[section name]`; `name` is NULL if it has none. A key with
- * neither gives NULL or NAN. These search, so read them once, in create(). */
-const char *sim_setting_text(const struct sim *sim, const char *section, const char *name, const char *key);
-double sim_setting_number(const struct sim *sim, const char *section, const char *name, const char *key);
 
 /* ---- The policy's table ---- */
 
@@ -59,7 +30,13 @@ enum sim_moment {
     SIM_MOMENT_RELEASE, /* a dynamic node has been idle for its timeout */
 };
 
-enum { SIM_POLICY_VERSION = 1 };
+/* What a policy does. The engine and the reports ask for these, and never for its name. */
+enum sim_capability {
+    SIM_DECIDES_BY_QUOTAS = 1, /* it applies the teams' quotas, so the reports count what is borrowed and lent */
+};
+
+/* A table of version 1 ends after `finish`, and still loads. */
+enum { SIM_POLICY_VERSION = 2 };
 
 /* Only version, name, create, submit and schedule are required. A plug-in exports one as `simcluster_policy`. */
 struct sim_policy {
@@ -96,6 +73,15 @@ struct sim_policy {
     void (*describe)(void *state, sim_job job, char *text, size_t size);
     /* The run is over. */
     void (*finish)(void *state);
+
+    /* From version 2. */
+    uint64_t capabilities;              /* a sum of enum sim_capability */
+    const struct sim_section *sections; /* ended by a row with no kind */
+    /* A job has arrived. This comes before reject() and submit(), and also for a job that is refused or blocked. */
+    void (*arrive)(void *state, sim_job job);
+
+    /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
+    const void *reserved[16];
 };
 
 /* ---- The run ---- */
@@ -111,6 +97,7 @@ void *sim_allocate(struct sim *sim, size_t count, size_t size);
 
 /* Ends the run with an error as soon as the current hook returns. The first error counts. */
 void sim_fail(struct sim *sim, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void sim_out_of_memory(struct sim *sim); /* the same, when an allocation of the policy's own has failed */
 bool sim_has_failed(const struct sim *sim);
 void sim_warn(struct sim *sim, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

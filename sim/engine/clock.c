@@ -7,6 +7,7 @@
 #include "engine/jobs.h"
 #include "engine/notices.h"
 #include "engine/prefetch.h"
+#include "engine/settings.h"
 #include "model/limits.h"
 
 enum {
@@ -22,6 +23,7 @@ static void apply_event(struct sim *sim, uint32_t index)
 {
     const struct change *change = &sim->variant->changes[index];
     sim->hierarchy = &change->hierarchy;
+    settings_apply_event(sim, change);
     ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
     fleet_drain(sim, change->drained);
     notify(sim, NOTICE_CHANGE, SIM_NONE);

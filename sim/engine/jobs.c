@@ -60,6 +60,8 @@ void job_arrive(struct sim *sim, sim_job job)
     sim->fates[job] = (struct job_record){.start = -1, .end = -1, .state = SIM_JOB_BLOCKED};
     if (job == sim->watched)
         story_event(sim, "Submitted.");
+    if (sim->policy->arrive)
+        sim->policy->arrive(sim->policy_state, job);
     const enum readiness readiness = sim->dependencies ? dependencies_of(sim->dependencies, job) : DEPENDENCIES_MET;
     uint16_t refusal = job_refusal(sim, job);
     if (!refusal && readiness == DEPENDENCIES_BROKEN)

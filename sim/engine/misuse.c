@@ -2,6 +2,7 @@
 #include "engine/misuse.h"
 
 #include "engine/inspect.h"
+#include "engine/settings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,6 +52,37 @@ void sim_warn(struct sim *sim, const char *format, ...)
     char what[MOST_MESSAGE_BYTES];
     FORMAT_INTO(what, format);
     warn_at(&sim->records->warnings, (struct where){0}, "%s", what);
+}
+
+void sim_refuse_setting(struct sim *sim, const char *section, const char *name, const char *key, const char *format,
+                        ...)
+{
+    char what[MOST_MESSAGE_BYTES];
+    FORMAT_INTO(what, format);
+    if (!has_failed(sim))
+        error_at(sim->error, settings_where(sim, section, name, key), "%s", what);
+}
+
+void sim_warn_setting(struct sim *sim, const char *section, const char *name, const char *key, const char *format, ...)
+{
+    char what[MOST_MESSAGE_BYTES];
+    FORMAT_INTO(what, format);
+    warn_at(&sim->records->warnings, settings_where(sim, section, name, key), "%s", what);
+}
+
+void sim_refuse_job(struct sim *sim, sim_job job, const char *format, ...)
+{
+    char what[MOST_MESSAGE_BYTES];
+    FORMAT_INTO(what, format);
+    if (!is_job(sim, __func__, job) || has_failed(sim))
+        return;
+    const uint32_t line = sim->jobs[job].line;
+    error_at(sim->error, (struct where){line ? sim->trace->file : NULL, line}, "%s", what);
+}
+
+void sim_out_of_memory(struct sim *sim)
+{
+    got_memory(sim, false);
 }
 
 void run_refuse(struct sim *sim, const struct error *error)

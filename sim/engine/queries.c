@@ -24,16 +24,6 @@ struct records *inspect_records(struct sim *sim)
     return sim->records;
 }
 
-const char *sim_setting_text(const struct sim *sim, const char *section, const char *name, const char *key)
-{
-    return section_text(settings_section(&sim->variant->settings, section, name), key);
-}
-
-double sim_setting_number(const struct sim *sim, const char *section, const char *name, const char *key)
-{
-    return section_number(settings_section(&sim->variant->settings, section, name), key);
-}
-
 sim_time sim_now(const struct sim *sim)
 {
     return sim->now;

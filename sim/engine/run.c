@@ -43,6 +43,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
                         .request = request,
                         .policy = variant->policy,
                         .hierarchy = &variant->hierarchy,
+                        .settings = variant->settings,
                         .error = error,
                         .jobs = request->trace->jobs.items,
                         .job_count = (uint32_t)request->trace->jobs.count,

@@ -64,6 +64,8 @@ struct sim {
     const struct sim_policy *policy;
     void *policy_state;
     const struct hierarchy *hierarchy;
+    struct settings settings;     /* as the latest event left them */
+    struct section *own_sections; /* their sections, once an event has come */
     struct records *records;
     struct ledger *ledger;
     struct error *error; /* its kind is ERROR_NONE until the run fails */

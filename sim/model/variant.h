@@ -14,12 +14,20 @@ struct priority_class {
     int32_t weight;
 };
 
+/* A section as an event left it. */
+struct changed_section {
+    uint32_t index; /* in the variant's settings */
+    struct section section;
+};
+
 /* The state of everything that an [event] can change, from that event on. Indices are as in the variant. */
 struct change {
     const char *name;
     sim_time at;
     struct hierarchy hierarchy;
-    const uint32_t *drained; /* by nodeset */
+    const uint32_t *drained;                /* by nodeset */
+    const struct changed_section *sections; /* only those that this event changes */
+    uint32_t section_count;
 };
 
 struct variant {
@@ -44,7 +52,7 @@ struct variant {
     uint32_t priority_class_count;
     const struct priority_class *priority_classes;
     sim_time preemption_grace, restart_overhead;
-    bool uses_quotas; /* the policy is `quota`; under others nothing counts as borrowed or lent */
+    bool uses_quotas; /* the policy decides by quotas; under others nothing counts as borrowed or lent */
     bool idle_resource_sharing;
 
     struct hierarchy hierarchy;

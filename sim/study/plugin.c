@@ -7,6 +7,11 @@
 #include <dlfcn.h>
 #include <string.h>
 
+enum { KNOWN_CAPABILITIES = SIM_DECIDES_BY_QUOTAS };
+
+_Static_assert(sizeof(struct sim_policy) == offsetof(struct sim_policy, sections) + 18 * sizeof(void *),
+               "a new member of the table takes its room from `reserved`");
+
 static bool has_policy_named(const struct sim_policy *const *policies, const char *name)
 {
     for (; policies && *policies; policies++)
@@ -15,12 +20,42 @@ static bool has_policy_named(const struct sim_policy *const *policies, const cha
     return false;
 }
 
-bool plugins_add(struct plugins *plugins, const struct sim_policy *policy, const char *origin, struct error *error)
+static bool asks_for_more(const struct sim_policy *policy)
+{
+    bool more = policy->capabilities & ~(uint64_t)KNOWN_CAPABILITIES;
+    for (size_t i = 0; i < COUNT_OF(policy->reserved); i++)
+        more |= policy->reserved[i] != NULL;
+    return more;
+}
+
+/* A table of version 1 is shorter than the struct, so only its own bytes may be read. NULL with *error set. */
+static const struct sim_policy *copy_table(struct plugins *plugins, const void *table, struct where where,
+                                           struct error *error)
+{
+    struct sim_policy *copy = arena_array(&plugins->tables, 1, sizeof *copy);
+    if (!copy) {
+        error_no_memory(error);
+        return NULL;
+    }
+    memcpy(&copy->version, table, sizeof copy->version);
+    if (copy->version < 1 || copy->version > SIM_POLICY_VERSION) {
+        error_at(error, where, "the policy was built for version %d of policy.h; rebuild it for version %d",
+                 copy->version, SIM_POLICY_VERSION);
+        return NULL;
+    }
+    memcpy(copy, table, copy->version == 1 ? offsetof(struct sim_policy, capabilities) : sizeof *copy);
+    if (!asks_for_more(copy))
+        return copy;
+    error_at(error, where, "the policy uses a part of policy.h that this simcluster lacks; use a newer simcluster");
+    return NULL;
+}
+
+bool plugins_add(struct plugins *plugins, const struct sim_policy *table, const char *origin, struct error *error)
 {
     const struct where where = {.file = origin};
-    if (policy->version != SIM_POLICY_VERSION)
-        return error_at(error, where, "the policy was built for version %d of policy.h; rebuild it for version %d",
-                        policy->version, SIM_POLICY_VERSION);
+    const struct sim_policy *policy = copy_table(plugins, table, where, error);
+    if (!policy)
+        return false;
     if (!policy->name || !*policy->name || !policy->create || !policy->submit || !policy->schedule)
         return error_at(error, where, "a policy needs a name and the hooks create, submit and schedule");
     if (has_policy_named(built_in_policies, policy->name) || has_policy_named(plugins->policies.items, policy->name))
@@ -56,4 +91,5 @@ void plugins_free(struct plugins *plugins)
         dlclose(plugins->handles.items[i]);
     VECTOR_FREE(plugins->handles);
     VECTOR_FREE(plugins->policies);
+    arena_free(&plugins->tables);
 }

@@ -7,8 +7,12 @@
 #include <string.h>
 
 /* The shape of the cohort tree, and the keys that policies read once, cannot change. */
-static bool can_change(const struct sim_key *key)
+static bool can_change(const struct key_table *table, const struct sim_policy *policy, const struct sim_key *key)
 {
+    /* Another policy's key does nothing in this variant, before the event or after it. */
+    for (size_t i = 0; i < table->policies.count; i++)
+        if (policy_follows_key(table->policies.items[i], key))
+            return !policy_brings_key(policy, key) || policy_follows_key(policy, key);
     if (strcmp(key->section, "nodeset") == 0)
         return strcmp(key->name, "drained") == 0;
     if ((strcmp(key->section, "team") != 0 && strcmp(key->section, "cohort") != 0) ||
@@ -20,7 +24,8 @@ static bool can_change(const struct sim_key *key)
     return false;
 }
 
-static bool apply_event(struct draft *draft, const struct section *event, struct error *error)
+static bool apply_event(struct draft *draft, const struct sim_policy *policy, const struct section *event,
+                        struct error *error)
 {
     for (size_t i = 0; i < draft->sections.count; i++)
         draft->sections.items[i].changed = false;
@@ -31,10 +36,10 @@ static bool apply_event(struct draft *draft, const struct section *event, struct
             continue;
         if (!override_target(draft, &override, &target, error))
             return false;
-        if (!can_change(target.setting.key))
+        if (!can_change(draft->table, policy, target.setting.key))
             return error_at(error, override.where,
                             "an event cannot change %s; it can change the quotas, limits, weights and rules of teams "
-                            "and cohorts, and nodeset.ID.drained",
+                            "and cohorts, nodeset.ID.drained, and the keys that a policy offers to events",
                             override.path);
         if (!overrides_apply(draft, &override, 1, error))
             return false;
@@ -58,6 +63,8 @@ static bool resolve_again(struct resolver *resolver, const struct section *secti
         return resolve_cohort(
             resolver, section,
             &next->cohorts[names_find(&resolver->cohort_names, section->name, strlen(section->name))]);
+    if (strcmp(section->kind, "nodeset") != 0)
+        return true;
     const struct setting *drained = section_setting(section, "drained");
     const uint32_t index = resolver_reference(resolver, "nodeset", slice_of(section->name), drained);
     const struct nodeset *nodeset = &resolver->variant->nodesets[index];
@@ -76,16 +83,29 @@ static bool advance(struct resolver *resolver, const struct draft *draft, struct
         arena_copy(resolver->arena, change->drained, resolver->variant->nodeset_count, sizeof *change->drained)};
     if (!next.teams || !next.cohorts || !next.drained)
         return error_no_memory(resolver->error);
-    uint32_t teams_before = 0;
+    change->section_count = 0;
+    uint32_t changed_count = 0, teams_before = 0, index = 0;
+    for (size_t i = 0; i < draft->sections.count; i++)
+        changed_count += draft->sections.items[i].changed;
+    struct changed_section *changed = resolver_array(resolver, changed_count, sizeof *changed);
+    if (!changed)
+        return false;
     for (size_t i = 0; i < draft->sections.count; i++) {
         const struct draft_section *written = &draft->sections.items[i];
-        struct section section;
-        if (written->changed && !draft_finish_section(draft, written, &section))
-            return error_no_memory(resolver->error);
-        if (written->changed && !resolve_again(resolver, &section, teams_before, &next))
-            return false;
+        if (written->changed) {
+            struct changed_section *own = &changed[change->section_count++];
+            own->index = index;
+            if (index >= resolver->variant->settings.section_count)
+                return error_at(resolver->error, written->where, "an event cannot add a section; add it to the file");
+            if (!draft_finish_section(draft, written, &own->section))
+                return error_no_memory(resolver->error);
+            if (!resolve_again(resolver, &own->section, teams_before, &next))
+                return false;
+        }
         teams_before += strcmp(written->kind->name, "team") == 0;
+        index += !written->kind->is_study;
     }
+    change->sections = changed;
     change->hierarchy.teams = next.teams;
     change->hierarchy.cohorts = next.cohorts;
     change->drained = next.drained;
@@ -136,7 +156,7 @@ bool resolve_events(struct resolver *resolver, struct draft *draft)
     for (uint32_t i = 0; i < count; i++) {
         state.name = events[i]->name;
         state.at = section_duration(events[i], "at");
-        if (!apply_event(draft, events[i], resolver->error) || !advance(resolver, draft, &state))
+        if (!apply_event(draft, variant->policy, events[i], resolver->error) || !advance(resolver, draft, &state))
             return false;
         changes[i] = state;
     }

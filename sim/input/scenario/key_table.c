@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In the order of the manual. A section that only a plug-in brings takes no name. */
+/* In the order of the manual. */
 static const struct section_kind KNOWN_KINDS[] = {
     {.name = "scenario"},
     {.name = "trace"},
@@ -78,6 +78,19 @@ static bool add_keys(struct key_table *table, const struct sim_key *keys, struct
     return true;
 }
 
+static bool add_sections(struct key_table *table, const struct sim_policy *policy, struct error *error)
+{
+    for (const struct sim_section *own = policy->sections; own && own->kind; own++) {
+        const struct section_kind *kind = find_kind(table, slice_of(own->kind));
+        if (kind && (kind->named != own->named || kind->is_study))
+            return error_input(error, "the policy \"%s\" gives the section [%s] a second meaning; rename it",
+                               policy->name, own->kind);
+        if (!kind && !VECTOR_PUSH(table->kinds, (struct section_kind){.name = own->kind, .named = own->named}))
+            return error_no_memory(error);
+    }
+    return true;
+}
+
 static bool add_policies(struct key_table *table, const struct sim_policy *const *policies, struct error *error)
 {
     for (; policies && *policies; policies++) {
@@ -86,7 +99,7 @@ static bool add_policies(struct key_table *table, const struct sim_policy *const
                 return error_input(error, "two policies are named \"%s\"; rename the plug-in's", (*policies)->name);
         if (!VECTOR_PUSH(table->policies, *policies))
             return error_no_memory(error);
-        if (!add_keys(table, (*policies)->keys, error))
+        if (!add_sections(table, *policies, error) || !add_keys(table, (*policies)->keys, error))
             return false;
     }
     return true;
@@ -108,6 +121,18 @@ bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *ke
         if (own->name[0] == key->name[0] && strcmp(own->name, key->name) == 0 &&
             strcmp(own->section, key->section) == 0)
             return true;
+    return false;
+}
+
+bool policy_follows_key(const struct sim_policy *policy, const struct sim_key *key)
+{
+    for (const struct sim_section *own = policy->sections; own && own->kind; own++) {
+        if (!own->event_keys || strcmp(own->kind, key->section) != 0)
+            continue;
+        for (struct slice list = slice_of(own->event_keys), name; slice_next(&list, ',', &name);)
+            if (slice_equals(name, key->name))
+                return policy_brings_key(policy, key);
+    }
     return false;
 }
 

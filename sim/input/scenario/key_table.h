@@ -33,6 +33,7 @@ bool key_table_build(struct key_table *table, const struct sim_policy *const *pl
 void key_table_free(struct key_table *table);
 
 bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *key);
+bool policy_follows_key(const struct sim_policy *policy, const struct sim_key *key); /* when an [event] sets it */
 
 /* Each finds what a user typed, or returns NULL with *error naming the nearest that exists. */
 const struct section_kind *key_table_kind(const struct key_table *table, struct slice typed, struct where where,

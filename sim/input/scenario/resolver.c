@@ -121,7 +121,7 @@ static bool resolve_scheduler(struct resolver *resolver, const struct key_table 
                                        resolver->error);
     if (!variant->policy)
         return false;
-    variant->uses_quotas = strcmp(variant->policy->name, "quota") == 0;
+    variant->uses_quotas = variant->policy->capabilities & SIM_DECIDES_BY_QUOTAS;
     variant->placement = (enum placement)section_number(section, "placement");
     variant->preemption_grace = section_duration(section, "preemption_grace");
     variant->restart_overhead = section_duration(section, "restart_overhead");

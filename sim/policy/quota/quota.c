@@ -154,6 +154,7 @@ static void finish(void *state)
 const struct sim_policy policy_quota = {
     .version = SIM_POLICY_VERSION,
     .name = "quota",
+    .capabilities = SIM_DECIDES_BY_QUOTAS,
     .keys = quota_keys,
     .single_type = true,
     .create = create,
