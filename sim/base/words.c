@@ -81,6 +81,29 @@ static size_t fold(const char *word, int folded[LONGEST_COMPARED])
     return length;
 }
 
+bool option_next(struct slice *list, struct slice *name, struct slice *value)
+{
+    struct slice item;
+    do {
+        if (!slice_next(list, ',', &item))
+            return false;
+    } while (item.length == 0);
+    const char *equals = memchr(item.text, '=', item.length);
+    const size_t length = equals ? (size_t)(equals - item.text) : item.length;
+    *name = slice_trim((struct slice){item.text, length});
+    *value = equals ? slice_trim((struct slice){equals + 1, item.length - length - 1}) : (struct slice){0};
+    return true;
+}
+
+bool option_listed(const char *list, const char *word)
+{
+    struct slice rest = slice_of(list ? list : ""), name, value;
+    while (option_next(&rest, &name, &value))
+        if (slice_is_word(name, word))
+            return true;
+    return false;
+}
+
 size_t word_distance(const char *a, const char *b)
 {
     int left[LONGEST_COMPARED], right[LONGEST_COMPARED];

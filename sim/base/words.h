@@ -23,6 +23,12 @@ bool slice_next(struct slice *list, char separator, struct slice *item);
 bool same_word(const char *a, const char *b);
 bool slice_is_word(struct slice slice, const char *word);
 
+/* Takes the next `name` or `name=value` off a list with commas. Without `=`, value->text is NULL. */
+bool option_next(struct slice *list, struct slice *name, struct slice *value);
+
+/* Whether a list with commas holds the word. Accepts NULL. */
+bool option_listed(const char *list, const char *word);
+
 /* Edits between two words, compared as above. */
 size_t word_distance(const char *a, const char *b);
 

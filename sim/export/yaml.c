@@ -1,7 +1,7 @@
 /* Trees of maps, lists, texts and whole numbers as YAML, through libyaml's emitter. */
 #include "export/targets.h"
 
-#include "policy/slurm/values.h"
+#include "base/words.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
-struct cursor {
+struct json_cursor {
     const char *at, *end;
     uint32_t line;
     size_t depth;
@@ -17,7 +17,7 @@ static bool is_between_tokens(char c)
 }
 
 /* The next key, scalar or opening bracket; empty at the end. */
-static struct slice next_token(struct cursor *cursor)
+static struct slice next_token(struct json_cursor *cursor)
 {
     const char *at = cursor->at;
     for (; at < cursor->end && is_between_tokens(*at); at++) {
@@ -41,7 +41,7 @@ static struct slice next_token(struct cursor *cursor)
 }
 
 /* Before jansson builds anything, as it needs some ten times the memory of the text. */
-static bool within_limits(struct tree *tree, struct cursor cursor)
+static bool within_limits(struct tree_builder *tree, struct json_cursor cursor)
 {
     while (next_token(&cursor).length)
         if (!tree_admit(tree, 1, cursor.depth, cursor.line))
@@ -49,9 +49,9 @@ static bool within_limits(struct tree *tree, struct cursor cursor)
     return true;
 }
 
-static bool convert(struct tree *tree, json_t *json, struct cursor *cursor);
+static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor *cursor);
 
-static bool convert_members(struct tree *tree, json_t *object, struct cursor *cursor)
+static bool convert_members(struct tree_builder *tree, json_t *object, struct json_cursor *cursor)
 {
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
         next_token(cursor);
@@ -65,7 +65,7 @@ static bool convert_members(struct tree *tree, json_t *object, struct cursor *cu
     return true;
 }
 
-static bool convert(struct tree *tree, json_t *json, struct cursor *cursor)
+static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor *cursor)
 {
     const struct slice token = next_token(cursor);
     const uint32_t line = cursor->line;
@@ -87,7 +87,7 @@ static bool convert(struct tree *tree, json_t *json, struct cursor *cursor)
     }
 }
 
-static bool refuse(struct tree *tree, const json_error_t *problem, uint32_t first_line)
+static bool refuse(struct tree_builder *tree, const json_error_t *problem, uint32_t first_line)
 {
     if (json_error_code(problem) == json_error_out_of_memory || !problem->text[0])
         return error_no_memory(tree->error);
@@ -99,9 +99,9 @@ static bool refuse(struct tree *tree, const json_error_t *problem, uint32_t firs
 }
 
 /* A shell loop over several replies leaves one document after another. */
-bool tree_read_json(struct tree *tree, struct slice text)
+bool tree_read_json(struct tree_builder *tree, struct slice text)
 {
-    struct cursor cursor = {.at = text.text, .end = text.text + text.length, .line = 1};
+    struct json_cursor cursor = {.at = text.text, .end = text.text + text.length, .line = 1};
     if (!within_limits(tree, cursor))
         return false;
     while (slice_trim((struct slice){cursor.at, (size_t)(cursor.end - cursor.at)}).length) {
@@ -110,7 +110,7 @@ bool tree_read_json(struct tree *tree, struct slice text)
                                   JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
         if (!json)
             return refuse(tree, &problem, cursor.line);
-        struct cursor within = {.at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
+        struct json_cursor within = {.at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
         const bool converted = convert(tree, json, &within);
         json_decref(json);
         if (!converted)

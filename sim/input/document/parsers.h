@@ -6,7 +6,7 @@
 #include "input/document/document.h"
 
 /* Builds a tree from its leaves up: finished values wait on the stack until their list or map is closed. */
-struct tree {
+struct tree_builder {
     struct arena *arena;
     const char *file;
     VECTOR(struct value) stack;
@@ -15,17 +15,17 @@ struct tree {
 };
 
 /* Each returns false with the error set, and then the tree is of no further use. */
-bool tree_push(struct tree *tree, struct value value);
-bool tree_push_scalar(struct tree *tree, struct slice text, uint32_t line);
+bool tree_push(struct tree_builder *tree, struct value value);
+bool tree_push_scalar(struct tree_builder *tree, struct slice text, uint32_t line);
 
 /* Replaces the values from `first` on with one that holds them. */
-bool tree_close(struct tree *tree, size_t first, enum value_kind kind, uint32_t line);
+bool tree_close(struct tree_builder *tree, size_t first, enum value_kind kind, uint32_t line);
 
 /* Counts more values, found at that depth, against the limits. */
-bool tree_admit(struct tree *tree, size_t values, size_t depth, uint32_t line);
+bool tree_admit(struct tree_builder *tree, size_t values, size_t depth, uint32_t line);
 
 /* Each leaves one value on the stack for each document. */
-bool tree_read_json(struct tree *tree, struct slice text);
-bool tree_read_yaml(struct tree *tree, struct slice text);
+bool tree_read_json(struct tree_builder *tree, struct slice text);
+bool tree_read_yaml(struct tree_builder *tree, struct slice text);
 
 #endif

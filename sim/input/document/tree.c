@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-bool tree_push(struct tree *tree, struct value value)
+bool tree_push(struct tree_builder *tree, struct value value)
 {
     value.key = "";
     return VECTOR_PUSH(tree->stack, value) || error_no_memory(tree->error);
 }
 
-bool tree_push_scalar(struct tree *tree, struct slice text, uint32_t line)
+bool tree_push_scalar(struct tree_builder *tree, struct slice text, uint32_t line)
 {
     const struct where where = {tree->file, line};
     if (memchr(text.text, '\0', text.length))
@@ -19,7 +19,7 @@ bool tree_push_scalar(struct tree *tree, struct slice text, uint32_t line)
     return tree_push(tree, (struct value){.kind = VALUE_SCALAR, .text = copy, .where = where});
 }
 
-bool tree_close(struct tree *tree, size_t first, enum value_kind kind, uint32_t line)
+bool tree_close(struct tree_builder *tree, size_t first, enum value_kind kind, uint32_t line)
 {
     struct value closed = {
         .kind = kind, .text = "", .count = (uint32_t)(tree->stack.count - first), .where = {tree->file, line}};
@@ -32,7 +32,7 @@ bool tree_close(struct tree *tree, size_t first, enum value_kind kind, uint32_t 
     return tree_push(tree, closed);
 }
 
-bool tree_admit(struct tree *tree, size_t values, size_t depth, uint32_t line)
+bool tree_admit(struct tree_builder *tree, size_t values, size_t depth, uint32_t line)
 {
     const struct where where = {tree->file, line};
     tree->value_count += values;
@@ -53,7 +53,7 @@ bool document_is_json(struct slice text)
 
 const struct value *document_parse(struct arena *arena, const char *file, struct slice text, struct error *error)
 {
-    struct tree tree = {.arena = arena, .file = file, .error = error};
+    struct tree_builder tree = {.arena = arena, .file = file, .error = error};
     const struct value *documents = NULL;
     if ((document_is_json(text) ? tree_read_json : tree_read_yaml)(&tree, text) &&
         tree_close(&tree, 0, VALUE_LIST, 0)) {

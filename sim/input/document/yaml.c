@@ -7,18 +7,18 @@
 #include <string.h>
 #include <yaml.h>
 
-struct anchor {
+struct yaml_anchor {
     struct value value;
     size_t value_count, height;
     bool complete;
 };
 
 struct yaml_reader {
-    struct tree *tree;
+    struct tree_builder *tree;
     yaml_parser_t parser;
     yaml_event_t event;
     struct names anchor_names;
-    VECTOR(struct anchor) anchors;
+    VECTOR(struct yaml_anchor) anchors;
     size_t deepest; /* below the value being read */
 };
 
@@ -58,7 +58,7 @@ static bool read_alias(struct yaml_reader *reader, size_t depth)
     const uint32_t index = names_find(&reader->anchor_names, name, strlen(name));
     if (index >= reader->anchors.count)
         return error_at(reader->tree->error, where, "the alias *%s has no anchor; put &%s before it", name, name);
-    const struct anchor *anchor = &reader->anchors.items[index];
+    const struct yaml_anchor *anchor = &reader->anchors.items[index];
     if (!anchor->complete)
         return error_at(reader->tree->error, where, "the alias *%s is inside its own anchor, which makes a cycle",
                         name);
@@ -69,7 +69,7 @@ static bool read_alias(struct yaml_reader *reader, size_t depth)
 }
 
 /* Pushes a member, unless the map has its key already; that is an error unless the member comes from a merge. */
-static bool add_member(struct tree *tree, struct names *keys, struct value member, bool merged)
+static bool add_member(struct tree_builder *tree, struct names *keys, struct value member, bool merged)
 {
     const size_t known = keys->texts.count;
     const uint32_t index = names_intern(keys, member.key, strlen(member.key));
@@ -81,7 +81,7 @@ static bool add_member(struct tree *tree, struct names *keys, struct value membe
     return VECTOR_PUSH(tree->stack, member) || error_no_memory(tree->error);
 }
 
-static bool merge_map(struct tree *tree, struct names *keys, const struct value *map)
+static bool merge_map(struct tree_builder *tree, struct names *keys, const struct value *map)
 {
     if (map->kind != VALUE_MAP)
         return error_at(tree->error, map->where, "<< takes a map, or a list of maps");
@@ -91,7 +91,7 @@ static bool merge_map(struct tree *tree, struct names *keys, const struct value 
     return true;
 }
 
-static bool merge(struct tree *tree, struct names *keys, const struct value *source)
+static bool merge(struct tree_builder *tree, struct names *keys, const struct value *source)
 {
     if (source->kind != VALUE_LIST)
         return merge_map(tree, keys, source);
@@ -109,7 +109,7 @@ static bool is_split_number(const struct value *before, const struct value *key,
 }
 
 /* Turns the keys and values that alternate on the stack, from `first` on, into members. */
-static bool pair_up(struct tree *tree, size_t first)
+static bool pair_up(struct tree_builder *tree, size_t first)
 {
     const size_t end = tree->stack.count;
     struct names keys = {0};
@@ -166,7 +166,8 @@ static bool open_anchor(struct yaml_reader *reader, uint32_t *index)
     if (!name)
         return true;
     *index = names_intern(&reader->anchor_names, name, strlen((const char *)name));
-    if (*index == NO_NAME || (*index == reader->anchors.count && !VECTOR_PUSH(reader->anchors, (struct anchor){0})))
+    if (*index == NO_NAME ||
+        (*index == reader->anchors.count && !VECTOR_PUSH(reader->anchors, (struct yaml_anchor){0})))
         return error_no_memory(reader->tree->error);
     reader->anchors.items[*index].complete = false;
     return true;
@@ -174,7 +175,7 @@ static bool open_anchor(struct yaml_reader *reader, uint32_t *index)
 
 static bool read_value(struct yaml_reader *reader, size_t depth)
 {
-    struct tree *tree = reader->tree;
+    struct tree_builder *tree = reader->tree;
     const yaml_event_type_t type = reader->event.type;
     if (type == YAML_ALIAS_EVENT)
         return read_alias(reader, depth);
@@ -187,7 +188,7 @@ static bool read_value(struct yaml_reader *reader, size_t depth)
     if (!(type == YAML_SCALAR_EVENT ? read_scalar(reader) : read_container(reader, container, depth)))
         return false;
     if (anchor != NO_NAME)
-        reader->anchors.items[anchor] = (struct anchor){
+        reader->anchors.items[anchor] = (struct yaml_anchor){
             tree->stack.items[tree->stack.count - 1], tree->value_count - values_before, reader->deepest - depth, true};
     if (deepest_before > reader->deepest)
         reader->deepest = deepest_before;
@@ -205,7 +206,7 @@ static bool read_documents(struct yaml_reader *reader)
     return false;
 }
 
-bool tree_read_yaml(struct tree *tree, struct slice text)
+bool tree_read_yaml(struct tree_builder *tree, struct slice text)
 {
     struct yaml_reader reader = {.tree = tree};
     if (!yaml_parser_initialize(&reader.parser))

@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-struct candidate {
+struct trace_candidate {
     const struct source *source;
     struct trace *trace;
     struct warnings warnings;
@@ -60,7 +60,7 @@ static int64_t processors_in_header(const char *beginning)
     return count > 0 ? count : 0;
 }
 
-static void adopt(struct importer *importer, struct candidate *best)
+static void adopt(struct importer *importer, struct trace_candidate *best)
 {
     const struct where where = {best->source->path, 0};
     char *absolute = realpath(where.file, NULL);
@@ -88,18 +88,18 @@ static void warn_of_others(struct importer *importer, const struct source *trace
 
 void history_choose(struct importer *importer, const struct source *traces, size_t count)
 {
-    struct candidate best = {0};
+    struct trace_candidate best = {0};
     struct error first_failure = {0};
     for (size_t i = 0; i < count && !import_failed(importer); i++) {
         struct error error = {0};
-        struct candidate next = {.source = &traces[i]};
+        struct trace_candidate next = {.source = &traces[i]};
         next.trace = read_trace(importer, traces[i].path, &next.warnings, &error);
         if (!next.trace && (!traces[i].may_fail || error.kind != ERROR_INPUT))
             *importer->error = error;
         else if (!next.trace && first_failure.kind == ERROR_NONE && !traces[i].is_stray)
             first_failure = error;
         if (next.trace && (!best.trace || says_more(next.trace, best.trace))) {
-            const struct candidate beaten = best;
+            const struct trace_candidate beaten = best;
             best = next;
             next = beaten;
         }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum column { NAME, COUNT, TYPE, CPUS, MILLI_CPUS, GIB, MIB, GPUS, MODEL, PRICE, PARTITION, TEAM, COLUMNS };
+enum node_column { NAME, COUNT, TYPE, CPUS, MILLI_CPUS, GIB, MIB, GPUS, MODEL, PRICE, PARTITION, TEAM, COLUMNS };
 
 static const char *const HEADERS[COLUMNS] = {
     [NAME] = "name node sn hostname host node_name nodeset machine",
@@ -25,28 +25,28 @@ static const char *const HEADERS[COLUMNS] = {
     [TEAM] = "team vc",
 };
 
-struct group {
+struct listed_nodes {
     struct imported_type *type;
     const char *label; /* its partitions, or the team that holds it */
     int64_t count;
     struct where where;
 };
 
-struct table {
+struct node_table {
     struct importer *importer;
     struct sheet sheet;
     size_t position[COLUMNS], width;
-    struct names keys, holding_keys;
-    VECTOR(struct group) groups, holdings;
+    struct names keys, team_keys;
+    VECTOR(struct listed_nodes) groups, team_nodes;
 };
 
-static enum column column_named(struct slice header)
+static enum node_column column_named(struct slice header)
 {
     char joined[64];
     struct slice unit;
     const struct slice name = name_without_unit(header, &unit);
     snprintf(joined, sizeof joined, "%.*s%.*s", SLICE_ARGUMENTS(name), (int)unit.length, unit.length ? unit.text : "");
-    enum column column = 0;
+    enum node_column column = 0;
     while (column < COLUMNS && rank_among(HEADERS[column], slice_of(joined)) == NO_MATCH)
         column++;
     return column;
@@ -72,19 +72,19 @@ bool node_list_recognises(struct slice beginning)
     return has[TEAM] ? has[COUNT] && !others : has_size && (has[NAME] || (has[COUNT] && !others));
 }
 
-static struct slice cell(const struct table *table, enum column column)
+static struct slice cell(const struct node_table *table, enum node_column column)
 {
     const size_t at = table->position[column];
     return at < table->sheet.cells.count ? table->sheet.cells.items[at] : slice_of("");
 }
 
-static const char *text_in(struct table *table, enum column column)
+static const char *text_in(struct node_table *table, enum node_column column)
 {
     return import_printf(table->importer, "%.*s", SLICE_ARGUMENTS(cell(table, column)));
 }
 
 /* The cell with a decimal point. Three digits after a mark are refused, as it may group thousands. */
-static struct short_text numeral_in(struct table *table, enum column column)
+static struct short_text numeral_in(struct node_table *table, enum node_column column)
 {
     struct short_text numeral;
     snprintf(numeral.text, sizeof numeral.text, "%.*s", SLICE_ARGUMENTS(cell(table, column)));
@@ -99,7 +99,7 @@ static struct short_text numeral_in(struct table *table, enum column column)
     return numeral;
 }
 
-static double number_in(struct table *table, enum column column, double fallback)
+static double number_in(struct node_table *table, enum node_column column, double fallback)
 {
     const struct short_text numeral = numeral_in(table, column);
     double number = fallback;
@@ -128,7 +128,7 @@ static const char *name_by_size(struct importer *importer, const int64_t size[SI
                                 import_memory(importer, size[SIM_MEMORY]), size[SIM_MEMORY] % MIB_IN_GIB ? "" : "g"));
 }
 
-static struct imported_type *type_in_row(struct table *table)
+static struct imported_type *type_in_row(struct node_table *table)
 {
     struct importer *importer = table->importer;
     const struct where where = table->sheet.where;
@@ -157,14 +157,14 @@ static struct imported_type *type_in_row(struct table *table)
 }
 
 /* The position of the group with that type and label, which is one past the last if it is new. */
-static uint32_t position_of(struct importer *importer, struct names *keys, const struct group *group)
+static uint32_t position_of(struct importer *importer, struct names *keys, const struct listed_nodes *group)
 {
     const char *key = import_printf(importer, "%s\n%s", group->type->type.name, group->label);
     const uint32_t index = names_intern(keys, key, strlen(key));
     return import_allocated(importer, index != NO_NAME) ? index : 0;
 }
 
-static void read_row(struct table *table)
+static void read_row(struct node_table *table)
 {
     struct importer *importer = table->importer;
     const struct where where = table->sheet.where;
@@ -176,7 +176,7 @@ static void read_row(struct table *table)
                 table->width);
     if (rank_among("total totals sum", table->sheet.cells.items[0]) != NO_MATCH)
         fail_at(importer->error, where, "this looks like a row of totals; remove it");
-    struct group group = {.type = type_in_row(table), .label = text_in(table, PARTITION), .where = where};
+    struct listed_nodes group = {.type = type_in_row(table), .label = text_in(table, PARTITION), .where = where};
     const int64_t count = (int64_t)number_in(table, COUNT, 1);
     const double price = number_in(table, PRICE, NAN);
     if (!isnan(price))
@@ -188,19 +188,19 @@ static void read_row(struct table *table)
     group.label = text_in(table, TEAM);
     if (!group.label[0])
         return;
-    at = position_of(importer, &table->holding_keys, &group);
-    if (import_allocated(importer, at < table->holdings.count || VECTOR_PUSH(table->holdings, group)))
-        table->holdings.items[at].count += count;
+    at = position_of(importer, &table->team_keys, &group);
+    if (import_allocated(importer, at < table->team_nodes.count || VECTOR_PUSH(table->team_nodes, group)))
+        table->team_nodes.items[at].count += count;
 }
 
-static void read_header(struct table *table)
+static void read_header(struct node_table *table)
 {
     struct importer *importer = table->importer;
-    for (enum column column = 0; column < COLUMNS; column++)
+    for (enum node_column column = 0; column < COLUMNS; column++)
         table->position[column] = NO_COLUMN;
     for (size_t i = 0; i < table->sheet.cells.count; i++) {
         const struct slice name = table->sheet.cells.items[i];
-        const enum column column = column_named(name);
+        const enum node_column column = column_named(name);
         table->width = name.length ? i + 1 : table->width;
         if (column != COLUMNS && table->position[column] == NO_COLUMN)
             table->position[column] = i;
@@ -210,11 +210,11 @@ static void read_header(struct table *table)
     }
 }
 
-static void write_groups(struct table *table)
+static void write_groups(struct node_table *table)
 {
     struct importer *importer = table->importer;
     for (size_t i = 0; i < table->groups.count; i++) {
-        const struct group *group = &table->groups.items[i];
+        const struct listed_nodes *group = &table->groups.items[i];
         if (!group->count)
             continue;
         const char *id = import_unused_nodeset_id(importer, group->type->type.name);
@@ -226,8 +226,8 @@ static void write_groups(struct table *table)
                                           group->where),
                            "nodesets", group->where, id);
     }
-    for (size_t i = 0; i < table->holdings.count; i++) {
-        const struct group *held = &table->holdings.items[i];
+    for (size_t i = 0; i < table->team_nodes.count; i++) {
+        const struct listed_nodes *held = &table->team_nodes.items[i];
         const struct written_amounts nodes = {.instances = held->count * SIM_WHOLE, .instances_given = true};
         import_amounts(importer, import_section(importer, "team", held->label, held->where), "quota", held->type,
                        &nodes, held->where);
@@ -240,7 +240,7 @@ void node_list_import(struct importer *importer, const struct source *source)
 {
     const struct header_line header = sheet_find_header(source->text, is_known, NULL);
     struct stream *stream = stream_open_memory(source->path, source->text.text, source->text.length, importer->error);
-    struct table table = {.importer = importer, .sheet = {.stream = stream, .separator = header.separator}};
+    struct node_table table = {.importer = importer, .sheet = {.stream = stream, .separator = header.separator}};
     struct slice line;
     for (const char *at = source->text.text;
          stream && at < header.text.text && stream_next_line(stream, &line, importer->error);)
@@ -256,7 +256,7 @@ void node_list_import(struct importer *importer, const struct source *source)
     sheet_free(&table.sheet);
     stream_close(stream);
     names_free(&table.keys);
-    names_free(&table.holding_keys);
+    names_free(&table.team_keys);
     VECTOR_FREE(table.groups);
-    VECTOR_FREE(table.holdings);
+    VECTOR_FREE(table.team_nodes);
 }

@@ -10,14 +10,14 @@
 
 enum { COMMENT_WIDTH = 110 };
 
-struct identity {
+struct lookup_key {
     char bytes[2 * MOST_NAME_BYTES];
     size_t length;
 };
 
-static struct identity identity_of(const struct outline_section *section, const char *kind, const char *name)
+static struct lookup_key lookup_key_of(const struct outline_section *section, const char *kind, const char *name)
 {
-    struct identity identity;
+    struct lookup_key identity;
     snprintf(identity.bytes, sizeof identity.bytes, "%p %s %s", (const void *)section, kind, name);
     identity.length = strlen(identity.bytes);
     return identity;
@@ -48,7 +48,7 @@ static bool check_name(struct outline *outline, const char *name, const char *fo
 
 struct outline_section *outline_find(const struct outline *outline, const char *kind, const char *name)
 {
-    const struct identity identity = identity_of(NULL, kind, name);
+    const struct lookup_key identity = lookup_key_of(NULL, kind, name);
     const uint32_t index = names_find(&outline->section_names, identity.bytes, identity.length);
     return index < outline->sections.count ? outline->sections.items[index] : NULL;
 }
@@ -63,7 +63,7 @@ struct outline_section *outline_section(struct outline *outline, const char *kin
         fail_at(outline->error, where, "with this there are more than %d sections, which is the limit", MOST_SECTIONS);
     if (outline->error->kind != ERROR_NONE || !check_name(outline, name, "", where))
         return &outline->discarded;
-    const struct identity identity = identity_of(NULL, kind, name);
+    const struct lookup_key identity = lookup_key_of(NULL, kind, name);
     const struct outline_section fresh = {.kind = kind, .name = arena_string(outline->arena, name), .where = where};
     section = arena_copy(outline->arena, &fresh, 1, sizeof fresh);
     if (section && fresh.name && names_intern(&outline->section_names, identity.bytes, identity.length) != NO_NAME &&
@@ -91,7 +91,7 @@ size_t outline_count(const struct outline *outline, const char *kind)
 
 struct outline_key *outline_key(const struct outline *outline, const struct outline_section *section, const char *key)
 {
-    const struct identity identity = identity_of(section, "", key);
+    const struct lookup_key identity = lookup_key_of(section, "", key);
     const uint32_t index = names_find(&outline->key_names, identity.bytes, identity.length);
     return index < outline->keys.count ? outline->keys.items[index] : NULL;
 }
@@ -104,7 +104,7 @@ const char *outline_value(const struct outline *outline, const struct outline_se
 
 static struct outline_key *add_key(struct outline *outline, struct outline_section *section, const char *name)
 {
-    const struct identity identity = identity_of(section, "", name);
+    const struct lookup_key identity = lookup_key_of(section, "", name);
     const struct outline_key fresh = {.name = arena_string(outline->arena, name), .value = ""};
     struct outline_key *key = arena_copy(outline->arena, &fresh, 1, sizeof fresh);
     if (!key || !fresh.name || names_intern(&outline->key_names, identity.bytes, identity.length) == NO_NAME ||

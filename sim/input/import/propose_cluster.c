@@ -9,15 +9,15 @@
 #define TARGET_LOAD 0.7
 
 /* The jobs of a trace that one proposed nodeset is for. */
-struct pool {
+struct proposed_nodeset {
     const char *name, *gpu_model, *mig_profile;
     int64_t size[SIM_BASIC_RESOURCES];
     double node_time, widest;
 };
 
-struct pools {
+struct proposed_nodesets {
     struct names names;
-    VECTOR(struct pool) all;
+    VECTOR(struct proposed_nodeset) all;
     uint32_t *of_request;
 };
 
@@ -96,7 +96,7 @@ static int64_t part_of(const struct request *request, int resource)
     return request->count ? divided_up(total, request->count) : total < USUAL[resource] ? total : USUAL[resource];
 }
 
-static uint32_t join_pool(struct importer *importer, struct pools *pools, const struct request *request)
+static uint32_t join_pool(struct importer *importer, struct proposed_nodesets *pools, const struct request *request)
 {
     const char *type = first_listed(importer, request->instance_types),
                *model = first_listed(importer, request->gpu_models);
@@ -108,7 +108,7 @@ static uint32_t join_pool(struct importer *importer, struct pools *pools, const 
                                                                                       : "cpu");
     const char *key = import_printf(importer, "%s %s", name, mig ? mig : "");
     const uint32_t index = names_intern(&pools->names, key, strlen(key));
-    const struct pool fresh = {.name = name, .gpu_model = model ? model : "", .mig_profile = mig};
+    const struct proposed_nodeset fresh = {.name = name, .gpu_model = model ? model : "", .mig_profile = mig};
     if (!import_allocated(importer, index != NO_NAME && (index < pools->all.count || VECTOR_PUSH(pools->all, fresh))))
         return 0;
     int64_t *size = pools->all.items[index].size;
@@ -121,7 +121,7 @@ static uint32_t join_pool(struct importer *importer, struct pools *pools, const 
     return index;
 }
 
-static struct imported_type *type_of(struct importer *importer, struct pool *pool)
+static struct imported_type *type_of(struct importer *importer, struct proposed_nodeset *pool)
 {
     struct imported_type *type = import_type(importer, pool->name, (struct where){0});
     if (!type->sized) {
@@ -134,7 +134,7 @@ static struct imported_type *type_of(struct importer *importer, struct pool *poo
 }
 
 /* The job's share of a node is that of its scarcest resource. */
-static void add_demand(struct pool *pool, const struct instance_type *type, const struct request *request,
+static void add_demand(struct proposed_nodeset *pool, const struct instance_type *type, const struct request *request,
                        sim_time runtime)
 {
     double share = request->mig_count
@@ -170,7 +170,7 @@ static void mount_storage(struct importer *importer, struct outline_section *nod
     names_free(&ids);
 }
 
-static void add_pools(struct importer *importer, struct pools *pools)
+static void add_pools(struct importer *importer, struct proposed_nodesets *pools)
 {
     const struct trace *trace = importer->trace;
     struct imported_type **types = arena_array(&importer->arena, pools->all.count, sizeof(struct imported_type *));
@@ -187,7 +187,7 @@ static void add_pools(struct importer *importer, struct pools *pools)
     }
     const bool size_is_stated = importer->trace_processors && pools->all.count == 1;
     for (size_t i = 0; i < pools->all.count; i++) {
-        const struct pool *pool = &pools->all.items[i];
+        const struct proposed_nodeset *pool = &pools->all.items[i];
         const double needed = fmax(pool->widest, ceil(pool->node_time / (TARGET_LOAD * fmax((double)span, 1))));
         const int64_t count = size_is_stated ? importer->trace_processors : (int64_t)fmin(fmax(needed, 1), MOST_NODES);
         mount_storage(importer, add_nodes(importer, types[i], count, pool->mig_profile,
@@ -200,7 +200,7 @@ static void add_pools(struct importer *importer, struct pools *pools)
 static void hold_trace(struct importer *importer)
 {
     const size_t requests = importer->trace->requests.texts.count;
-    struct pools pools = {.of_request = arena_array(&importer->arena, requests, sizeof(uint32_t))};
+    struct proposed_nodesets pools = {.of_request = arena_array(&importer->arena, requests, sizeof(uint32_t))};
     for (uint32_t i = 0; import_allocated(importer, pools.of_request) && i < requests; i++)
         pools.of_request[i] = join_pool(importer, &pools, trace_request(importer->trace, i));
     if (!import_failed(importer) && pools.all.count)

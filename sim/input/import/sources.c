@@ -15,7 +15,7 @@
 /* Lists the files of a folder that `export -o` wrote. */
 #define OWN_MANIFEST "simcluster.json"
 
-struct opened {
+struct opened_file {
     struct importer *importer;
     struct sources *sources;
     struct stream *stream;
@@ -49,7 +49,7 @@ struct slice source_included(struct importer *importer, const char *path, struct
     return text;
 }
 
-static void refuse_unknown(struct opened *file, struct where where, const char *what)
+static void refuse_unknown(struct opened_file *file, struct where where, const char *what)
 {
     if (file->in_folder)
         import_note(file->importer, NOTE_WARNING, where, "%s is left out, as it is not recognised",
@@ -81,7 +81,7 @@ static const struct value *listed_items(const struct value *object)
     return object->kind == VALUE_LIST ? object : NULL;
 }
 
-static void sort_object(struct opened *file, const struct value *object)
+static void sort_object(struct opened_file *file, const struct value *object)
 {
     static bool (*const RECOGNISES[SYSTEMS])(const struct value *) = {[SYSTEM_HYPERPOD] = hyperpod_recognises,
                                                                       [SYSTEM_DIRECTOR] = director_recognises,
@@ -134,7 +134,7 @@ static bool looks_like_yaml(struct slice text)
     return lines;
 }
 
-static void read_documents(struct opened *file)
+static void read_documents(struct opened_file *file)
 {
     struct importer *importer = file->importer;
     const struct slice text = read_rest(importer, file->stream);
@@ -158,7 +158,7 @@ static bool is_scenario(struct slice text)
     return false;
 }
 
-static void sort_file(struct opened *file, struct slice beginning)
+static void sort_file(struct opened_file *file, struct slice beginning)
 {
     struct importer *importer = file->importer;
     struct sources *sources = file->sources;
@@ -190,7 +190,7 @@ static void sort_file(struct opened *file, struct slice beginning)
     }
 }
 
-static void read_file(struct opened file)
+static void read_file(struct opened_file file)
 {
     struct slice beginning;
     struct error *error = file.importer->error;
@@ -215,7 +215,7 @@ static void read_folder(struct importer *importer, struct sources *out, const ch
         const char *path = import_printf(importer, "%s%s%s", folder, slash, entries[i]->d_name);
         struct stat status;
         if (entries[i]->d_name[0] != '.' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            read_file((struct opened){.importer = importer, .sources = out, .path = path, .in_folder = true});
+            read_file((struct opened_file){.importer = importer, .sources = out, .path = path, .in_folder = true});
         free(entries[i]);
     }
     free(entries);
@@ -229,8 +229,8 @@ void sources_read(struct importer *importer, struct sources *out)
         if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
             read_folder(importer, out, path);
         else
-            read_file(
-                (struct opened){.importer = importer, .sources = out, .path = strcmp(path, "-") ? path : "/dev/stdin"});
+            read_file((struct opened_file){
+                .importer = importer, .sources = out, .path = strcmp(path, "-") ? path : "/dev/stdin"});
     }
 }
 

@@ -38,29 +38,6 @@ bool slurm_time_parse(const char *text, sim_time *out)
     return true;
 }
 
-bool option_next(struct slice *list, struct slice *name, struct slice *value)
-{
-    struct slice item;
-    do {
-        if (!slice_next(list, ',', &item))
-            return false;
-    } while (item.length == 0);
-    const char *equals = memchr(item.text, '=', item.length);
-    const size_t length = equals ? (size_t)(equals - item.text) : item.length;
-    *name = slice_trim((struct slice){item.text, length});
-    *value = equals ? slice_trim((struct slice){equals + 1, item.length - length - 1}) : (struct slice){0};
-    return true;
-}
-
-bool option_listed(const char *list, const char *word)
-{
-    struct slice rest = slice_of(list ? list : ""), name, value;
-    while (option_next(&rest, &name, &value))
-        if (slice_is_word(name, word))
-            return true;
-    return false;
-}
-
 static struct slice unquoted(const char *text)
 {
     const struct slice all = slice_trim(slice_of(text));

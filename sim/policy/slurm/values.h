@@ -39,12 +39,6 @@ bool tres_weights_parse(const char *text, struct tres_weights *out);
 #define SHARES_OF_PARENT (-1.0)
 bool shares_parse(const char *text, double *out);
 
-/* Takes the next `name` or `name=value` off a list with commas. Without `=`, value->text is NULL. */
-bool option_next(struct slice *list, struct slice *name, struct slice *value);
-
-/* Whether a list with commas holds the word. Accepts NULL. */
-bool option_listed(const char *list, const char *word);
-
 /* What SchedulerParameters sets, in Slurm's units. For a count, 0 means no limit. */
 enum parameter {
     SCHED_INTERVAL,

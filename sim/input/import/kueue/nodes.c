@@ -6,14 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-struct node {
+struct kubernetes_node {
     const struct value *object, *labels;
     struct imported_type *type;
     int64_t capacity[SIM_BASIC_RESOURCES], allocatable[SIM_BASIC_RESOURCES];
 };
 
-struct node_group {
-    struct node first;
+struct kubernetes_node_group {
+    struct kubernetes_node first;
     double count;
 };
 
@@ -66,10 +66,10 @@ static const struct flavor *flavor_of(const struct kueue *kueue, const struct va
     return best;
 }
 
-static struct node read_node(struct kueue *kueue, const struct value *object)
+static struct kubernetes_node read_node(struct kueue *kueue, const struct value *object)
 {
     struct importer *importer = kueue->importer;
-    struct node node = {.object = object, .labels = value_map(object, "metadata.labels", importer->error)};
+    struct kubernetes_node node = {.object = object, .labels = value_map(object, "metadata.labels", importer->error)};
     const struct value *capacity = value_map(object, "status.capacity", importer->error);
     const struct value *allocatable = value_map(object, "status.allocatable", importer->error);
     read_size(importer, capacity ? capacity : allocatable, node.labels, node.capacity);
@@ -86,24 +86,25 @@ static struct node read_node(struct kueue *kueue, const struct value *object)
     return node;
 }
 
-static const char *mig_label(const struct node *node)
+static const char *mig_label(const struct kubernetes_node *node)
 {
     return kubernetes_label(node->labels, "nvidia.com/mig.config");
 }
 
-static bool is_larger(const struct node *node, const struct node *other)
+static bool is_larger(const struct kubernetes_node *node, const struct kubernetes_node *other)
 {
     return node->capacity[SIM_GPU] != other->capacity[SIM_GPU] ? node->capacity[SIM_GPU] > other->capacity[SIM_GPU]
                                                                : node->capacity[SIM_CPU] > other->capacity[SIM_CPU];
 }
 
 /* A type has one size: that of its largest node, with smaller ones counting as parts of one. */
-static void join_group(struct importer *importer, struct node_group *group, const struct node *node)
+static void join_group(struct importer *importer, struct kubernetes_node_group *group,
+                       const struct kubernetes_node *node)
 {
     if (is_larger(node, &group->first) || is_larger(&group->first, node))
         import_note(importer, NOTE_NOT_MODELLED, node->object->where,
                     "nodes of several sizes in %s; they become fewer nodes of the largest", node->type->type.name);
-    const struct node earlier = group->first;
+    const struct kubernetes_node earlier = group->first;
     if (is_larger(node, &earlier))
         group->first = *node;
     const int by = group->first.capacity[SIM_GPU] ? SIM_GPU : SIM_CPU;
@@ -111,7 +112,7 @@ static void join_group(struct importer *importer, struct node_group *group, cons
         (group->count * (double)earlier.capacity[by] + (double)node->capacity[by]) / (double)group->first.capacity[by];
 }
 
-static void size_type(struct importer *importer, const struct node *node)
+static void size_type(struct importer *importer, const struct kubernetes_node *node)
 {
     struct imported_type *type = node->type;
     const struct where where = node->object->where;
@@ -126,9 +127,9 @@ static void size_type(struct importer *importer, const struct node *node)
     import_limit_type(importer, type, usable, where);
 }
 
-static void write_group(struct importer *importer, const struct node_group *group)
+static void write_group(struct importer *importer, const struct kubernetes_node_group *group)
 {
-    const struct node *node = &group->first;
+    const struct kubernetes_node *node = &group->first;
     const struct where where = node->object->where;
     const char *id = import_unused_nodeset_id(importer, node->type->type.name);
     struct outline_section *nodeset = import_nodeset(importer, id, node->type, llround(group->count), where);
@@ -142,7 +143,7 @@ void kueue_read_nodes(struct kueue *kueue)
     struct importer *importer = kueue->importer;
     const bool has_cluster = outline_count(&importer->outline, "nodeset");
     struct names keys = {0}, seen = {0};
-    VECTOR(struct node_group) groups = {0};
+    VECTOR(struct kubernetes_node_group) groups = {0};
     unsigned left_out = 0;
     FOR_EACH_VALUE (object, kueue->objects) {
         if (!kubernetes_is(object, "Node") || import_failed(importer))
@@ -155,12 +156,13 @@ void kueue_read_nodes(struct kueue *kueue)
             left_out++;
             continue;
         }
-        const struct node node = read_node(kueue, object);
+        const struct kubernetes_node node = read_node(kueue, object);
         const char *key = import_printf(importer, "%s %s", node.type->type.name,
                                         same_word(mig_label(&node), "all-disabled") ? "" : mig_label(&node));
         const uint32_t index = names_intern(&keys, key, strlen(key));
-        if (import_allocated(importer, index != NO_NAME && (index < groups.count ||
-                                                            VECTOR_PUSH(groups, (struct node_group){.first = node}))))
+        if (import_allocated(importer,
+                             index != NO_NAME && (index < groups.count ||
+                                                  VECTOR_PUSH(groups, (struct kubernetes_node_group){.first = node}))))
             join_group(importer, &groups.items[index], &node);
     }
     for (size_t i = 0; i < groups.count && !import_failed(importer); i++) {

@@ -10,7 +10,7 @@ struct flavor_quota {
     struct where where;
 };
 
-struct holding {
+struct queue_quotas {
     VECTOR(struct flavor_quota) flavors;
 };
 
@@ -70,24 +70,23 @@ static void join_groups(struct importer *importer, const struct value *groups, c
     }
 }
 
-static struct flavor_quota *quota_on(struct importer *importer, struct holding *holding, struct imported_type *type,
+static struct flavor_quota *quota_on(struct importer *importer, struct queue_quotas *quotas, struct imported_type *type,
                                      struct where where)
 {
-    for (size_t i = 0; i < holding->flavors.count; i++)
-        if (holding->flavors.items[i].type == type)
-            return &holding->flavors.items[i];
-    return import_allocated(importer,
-                            VECTOR_PUSH(holding->flavors, (struct flavor_quota){.type = type, .where = where}))
-               ? &holding->flavors.items[holding->flavors.count - 1]
+    for (size_t i = 0; i < quotas->flavors.count; i++)
+        if (quotas->flavors.items[i].type == type)
+            return &quotas->flavors.items[i];
+    return import_allocated(importer, VECTOR_PUSH(quotas->flavors, (struct flavor_quota){.type = type, .where = where}))
+               ? &quotas->flavors.items[quotas->flavors.count - 1]
                : NULL;
 }
 
-static struct holding read_holding(struct kueue *kueue, const struct value *holder)
+static struct queue_quotas read_queue_quotas(struct kueue *kueue, const struct value *holder)
 {
     enum { MOST_FLAVORS = 1024 };
     struct importer *importer = kueue->importer;
     const struct value *groups = value_list(holder, "spec.resourceGroups", importer->error);
-    struct holding holding = {0};
+    struct queue_quotas quotas = {0};
     size_t listed = 0;
     FOR_EACH_VALUE (group, groups)
         FOR_EACH_VALUE (flavor, value_list(group, "flavors", importer->error)) {
@@ -97,24 +96,24 @@ static struct holding read_holding(struct kueue *kueue, const struct value *hold
             struct imported_type *type =
                 kueue_flavor_type(kueue, value_required(flavor, "name", importer->error), flavor->where);
             struct flavor_quota *quota =
-                import_failed(importer) ? NULL : quota_on(importer, &holding, type, flavor->where);
+                import_failed(importer) ? NULL : quota_on(importer, &quotas, type, flavor->where);
             if (!quota)
-                return holding;
+                return quotas;
             read_resources(importer, flavor, false, quota);
             if (covers_nothing(quota))
-                holding.flavors.count--;
+                quotas.flavors.count--;
             else
                 join_groups(importer, groups, group, quota);
         }
-    return holding;
+    return quotas;
 }
 
 void kueue_count_quotas(struct kueue *kueue, const struct value *holder)
 {
-    struct holding holding = read_holding(kueue, holder);
-    for (size_t i = 0; i < holding.flavors.count; i++)
-        import_count_quota(kueue->importer, holding.flavors.items[i].type, &holding.flavors.items[i].nominal);
-    VECTOR_FREE(holding.flavors);
+    struct queue_quotas quotas = read_queue_quotas(kueue, holder);
+    for (size_t i = 0; i < quotas.flavors.count; i++)
+        import_count_quota(kueue->importer, quotas.flavors.items[i].type, &quotas.flavors.items[i].nominal);
+    VECTOR_FREE(quotas.flavors);
 }
 
 /* A limit matters only on a resource that someone holds. */
@@ -136,11 +135,11 @@ static bool lends_all(const struct flavor_quota *quota)
 }
 
 /* The percentage that the first limit suggests, which others may contradict. */
-static int64_t likely_percent(const struct holding *holding)
+static int64_t likely_percent(const struct queue_quotas *quotas)
 {
-    for (size_t i = 0; i < holding->flavors.count; i++)
+    for (size_t i = 0; i < quotas->flavors.count; i++)
         for (int resource = 0; resource < SIM_RESOURCES; resource++) {
-            const struct flavor_quota *quota = &holding->flavors.items[i];
+            const struct flavor_quota *quota = &quotas->flavors.items[i];
             const int64_t nominal = quota->nominal.of[resource], limit = quota->borrow.of[resource];
             if (nominal)
                 return limit < SIM_UNLIMITED && limit / nominal < 1000000 ? (limit * 100 + nominal / 2) / nominal
@@ -163,20 +162,20 @@ static void write_amounts(struct importer *importer, struct outline_section *sec
 }
 
 /* Returns the percentage that holds where no absolute limit is written, and whether lending limits still count. */
-static int64_t write_strategy(struct importer *importer, const struct holding *holding, struct outline_section *team,
-                              bool *lends)
+static int64_t write_strategy(struct importer *importer, const struct queue_quotas *quotas,
+                              struct outline_section *team, bool *lends)
 {
-    const int64_t percent = likely_percent(holding);
+    const int64_t percent = likely_percent(quotas);
     bool borrows = false, percent_fits = false;
     *lends = false;
-    for (size_t i = 0; i < holding->flavors.count; i++) {
-        const struct flavor_quota *quota = &holding->flavors.items[i];
+    for (size_t i = 0; i < quotas->flavors.count; i++) {
+        const struct flavor_quota *quota = &quotas->flavors.items[i];
         borrows |= !limit_is(quota, &quota->borrow, 0);
         *lends |= !limit_is(quota, &quota->lend, 0);
         percent_fits |= limit_is(quota, &quota->borrow, percent);
     }
     *lends |= borrows;
-    if (!borrows && holding->flavors.count)
+    if (!borrows && quotas->flavors.count)
         outline_set(&importer->outline, team, "strategy", team->where, "%s", *lends ? "lend" : "dont_lend");
     else if (percent_fits && percent == SIM_UNLIMITED)
         outline_set(&importer->outline, team, "borrow_limit", team->where, "unlimited");
@@ -188,24 +187,24 @@ static int64_t write_strategy(struct importer *importer, const struct holding *h
 void kueue_write_quotas(struct kueue *kueue, const struct value *holder, struct outline_section *section)
 {
     struct importer *importer = kueue->importer;
-    struct holding holding = read_holding(kueue, holder);
+    struct queue_quotas quotas = read_queue_quotas(kueue, holder);
     const bool is_team = strcmp(section->kind, "team") == 0;
     bool lends = true;
-    for (size_t i = 0; i < holding.flavors.count; i++) {
-        struct flavor_quota *quota = &holding.flavors.items[i];
+    for (size_t i = 0; i < quotas.flavors.count; i++) {
+        struct flavor_quota *quota = &quotas.flavors.items[i];
         write_amounts(importer, section, "quota", quota, quota->nominal);
         /* A team cannot use what it does not list; a cohort sets no limit on it. */
         for (int resource = 0; resource < SIM_RESOURCES && !is_team; resource++)
             if (!quota->covered[resource])
                 quota->borrow.of[resource] = quota->lend.of[resource] = SIM_UNLIMITED;
     }
-    const int64_t percent = is_team ? write_strategy(importer, &holding, section, &lends) : SIM_UNLIMITED;
-    for (size_t i = 0; i < holding.flavors.count; i++) {
-        const struct flavor_quota *quota = &holding.flavors.items[i];
+    const int64_t percent = is_team ? write_strategy(importer, &quotas, section, &lends) : SIM_UNLIMITED;
+    for (size_t i = 0; i < quotas.flavors.count; i++) {
+        const struct flavor_quota *quota = &quotas.flavors.items[i];
         if (!limit_is(quota, &quota->borrow, percent))
             write_amounts(importer, section, "absolute_borrow_limit", quota, quota->borrow);
         if (lends && !(is_team ? lends_all(quota) : limit_is(quota, &quota->lend, SIM_UNLIMITED)))
             write_amounts(importer, section, "lending_limit", quota, quota->lend);
     }
-    VECTOR_FREE(holding.flavors);
+    VECTOR_FREE(quotas.flavors);
 }

@@ -1,9 +1,9 @@
 /* Which settings a writer has expressed, and what becomes of the others. */
 #include "export/exporter.h"
 
+#include "base/words.h"
 #include "input/import/marks.h"
 #include "input/scenario/ini_file.h"
-#include "policy/slurm/values.h"
 
 #include <string.h>
 
