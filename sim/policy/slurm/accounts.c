@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-struct builder {
+struct account_builder {
     struct account_tree *tree;
     struct sim *sim;
     const struct slurm_config *config;
@@ -17,14 +17,14 @@ struct builder {
     struct text key;
 };
 
-static bool out_of_memory(struct builder *builder)
+static bool out_of_memory(struct account_builder *builder)
 {
     run_out_of_memory(builder->sim);
     return false;
 }
 
 /* SIM_NONE on failure. */
-static uint32_t add(struct builder *builder, const char *name, uint32_t parent, bool is_user)
+static uint32_t add(struct account_builder *builder, const char *name, uint32_t parent, bool is_user)
 {
     const struct association association = {.name = name,
                                             .is_user = is_user,
@@ -43,7 +43,7 @@ static uint32_t add(struct builder *builder, const char *name, uint32_t parent, 
 }
 
 /* Finds or adds a user in an account. SIM_NONE on failure. */
-static uint32_t user_in(struct builder *builder, uint32_t account, const char *name)
+static uint32_t user_in(struct account_builder *builder, uint32_t account, const char *name)
 {
     text_clear(&builder->key);
     text_append(&builder->key, (const char *)&account, sizeof account);
@@ -59,7 +59,7 @@ static uint32_t user_in(struct builder *builder, uint32_t account, const char *n
     return builder->users.items[member];
 }
 
-static bool add_accounts(struct builder *builder)
+static bool add_accounts(struct account_builder *builder)
 {
     struct sim *sim = builder->sim;
     const uint32_t team_count = sim_team_count(sim);
@@ -83,7 +83,7 @@ static bool add_accounts(struct builder *builder)
     return true;
 }
 
-static bool set_parent(struct builder *builder, uint32_t account, const struct setting *setting)
+static bool set_parent(struct account_builder *builder, uint32_t account, const struct setting *setting)
 {
     if (strcmp(setting->text, "root") == 0)
         return true;
@@ -108,7 +108,7 @@ static bool set_parent(struct builder *builder, uint32_t account, const struct s
     return false;
 }
 
-static bool apply(struct builder *builder, uint32_t index, const struct setting *setting)
+static bool apply(struct account_builder *builder, uint32_t index, const struct setting *setting)
 {
     struct association *association = &builder->tree->all.items[index];
     const char *key = setting_leaf(setting);
@@ -127,14 +127,14 @@ static bool apply(struct builder *builder, uint32_t index, const struct setting 
             association->own_rules = sim_allocate(builder->sim, 1, sizeof *association->own_rules);
             if (!association->own_rules)
                 return false;
-            *association->own_rules = rules_none();
+            *association->own_rules = limit_set_none();
         }
-        rules_read(association->own_rules, setting);
+        limit_set_read(association->own_rules, setting);
     }
     return true;
 }
 
-static bool read_teams(struct builder *builder)
+static bool read_teams(struct account_builder *builder)
 {
     for (uint32_t team = 0; team < sim_team_count(builder->sim); team++) {
         const struct section *section = builder->sections[team];
@@ -151,7 +151,7 @@ static bool read_teams(struct builder *builder)
 }
 
 /* Users exist from the start, as in Slurm's database, since their number scales every fair-share factor. */
-static bool add_users_of_trace(struct builder *builder)
+static bool add_users_of_trace(struct account_builder *builder)
 {
     struct account_tree *tree = builder->tree;
     const struct trace *trace = inspect_trace(builder->sim);
@@ -177,7 +177,7 @@ static bool add_users_of_trace(struct builder *builder)
     return true;
 }
 
-static bool refuse_cycle(struct builder *builder, uint32_t start)
+static bool refuse_cycle(struct account_builder *builder, uint32_t start)
 {
     const struct association *all = builder->tree->all.items;
     struct text *path = &builder->key;
@@ -195,7 +195,7 @@ static bool refuse_cycle(struct builder *builder, uint32_t start)
     return false;
 }
 
-static bool order_top_down(struct builder *builder)
+static bool order_top_down(struct account_builder *builder)
 {
     enum { UNSEEN, ON_PATH, PLACED };
     struct account_tree *tree = builder->tree;
@@ -224,7 +224,7 @@ static bool order_top_down(struct builder *builder)
 
 static void inherit(struct account_tree *tree, const struct slurm_config *config)
 {
-    tree->no_rules = rules_none();
+    tree->no_rules = limit_set_none();
     const struct association above_root = {.default_qos = config->normal_qos, .rules = &tree->no_rules};
     double largest = 1;
     for (size_t i = 0; i < tree->all.count; i++) {
@@ -235,7 +235,7 @@ static void inherit(struct account_tree *tree, const struct slurm_config *config
         if (isnan(child->priority))
             child->priority = parent->priority;
         if (child->own_rules)
-            rules_inherit(child->own_rules, parent->rules);
+            limit_set_inherit(child->own_rules, parent->rules);
         child->rules = child->own_rules ? child->own_rules : parent->rules;
         largest = fmax(largest, child->priority);
     }
@@ -245,7 +245,7 @@ static void inherit(struct account_tree *tree, const struct slurm_config *config
 
 bool account_tree_build(struct account_tree *tree, struct sim *sim, const struct slurm_config *config)
 {
-    struct builder builder = {.tree = tree, .sim = sim, .config = config};
+    struct account_builder builder = {.tree = tree, .sim = sim, .config = config};
     const bool built =
         add_accounts(&builder) && read_teams(&builder) && add_users_of_trace(&builder) && order_top_down(&builder);
     if (built)

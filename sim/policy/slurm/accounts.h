@@ -11,13 +11,13 @@ enum { ROOT_ACCOUNT = 0 };
 struct association {
     const char *name; /* "" for the jobs that name no user */
     bool is_user;
-    uint32_t parent;           /* SIM_NONE for the root */
-    uint32_t team, user;       /* a user's; SIM_NONE if the scenario has no such team, or the trace no such user */
-    uint32_t default_qos;      /* SIM_NONE until inherited */
-    double shares;             /* or SHARES_OF_PARENT */
-    double priority;           /* normalised; NAN until inherited */
-    const struct rules *rules; /* its own or the nearest above; group limits count in own_rules only */
-    struct rules *own_rules;   /* NULL if it has no limit of its own */
+    uint32_t parent;               /* SIM_NONE for the root */
+    uint32_t team, user;           /* a user's; SIM_NONE if the scenario has no such team, or the trace no such user */
+    uint32_t default_qos;          /* SIM_NONE until inherited */
+    double shares;                 /* or SHARES_OF_PARENT */
+    double priority;               /* normalised; NAN until inherited */
+    const struct limit_set *rules; /* its own or the nearest above; group limits count in own_rules only */
+    struct limit_set *own_rules;   /* NULL if it has no limit of its own */
 };
 
 /* Starts zeroed. */
@@ -27,7 +27,7 @@ struct account_tree {
     uint32_t user_count;
     uint32_t *of_job;
     uint32_t *of_team;
-    struct rules no_rules;
+    struct limit_set no_rules;
 };
 
 /* Returns false once the run has been refused or has failed. Free the tree then too. */

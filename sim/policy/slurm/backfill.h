@@ -5,11 +5,11 @@
 #ifndef POLICY_SLURM_BACKFILL_H
 #define POLICY_SLURM_BACKFILL_H
 
-#include "policy/slurm/planner.h"
+#include "policy/slurm/backfill_plan.h"
 #include "policy/slurm/preempt.h"
 
 /* How many jobs of a user, partition or association a pass has tried. */
-struct tally {
+struct try_count {
     uint64_t pass;
     int64_t jobs;
 };
@@ -17,13 +17,13 @@ struct tally {
 struct backfill {
     struct controller *controller;
     struct preemption *preemption;
-    struct planner planner;
-    queue_cursor cursor;
+    struct backfill_plan planner;
+    job_queue_cursor cursor;
     node_word *allowed;
 
     uint64_t passes;
     int64_t tested;
-    struct tally *by_user, *by_partition, *by_association;
+    struct try_count *by_user, *by_partition, *by_association;
     VECTOR(const struct slurm_job *) reached; /* that do not start */
     size_t planned;                           /* of those */
 };
@@ -35,13 +35,13 @@ void backfill_free(struct backfill *backfill);
 void backfill_run(struct backfill *backfill);
 
 /* What a pass would make of a queued job if it ran now and started nothing. */
-struct prospects {
+struct backfill_verdict {
     bool reached;
-    bool fits;                       /* now, and clear of every reservation */
-    sim_time start;                  /* of its reservation, or SIM_NEVER */
-    const struct slurm_job *shut_by; /* if it fits but for reservations: the job whose one leaves too few nodes */
-    sim_time shut_from;
+    bool fits;                          /* now, and clear of every reservation */
+    sim_time start;                     /* of its reservation, or SIM_NEVER */
+    const struct slurm_job *blocked_by; /* if it fits but for reservations: the job whose one leaves too few nodes */
+    sim_time blocked_from;
 };
-struct prospects backfill_prospects(struct backfill *backfill, const struct slurm_job *job);
+struct backfill_verdict backfill_verdict(struct backfill *backfill, const struct slurm_job *job);
 
 #endif

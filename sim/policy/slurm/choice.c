@@ -14,9 +14,9 @@ struct block {
 /* One job's choice in progress. */
 struct choice {
     struct chooser *chooser;
-    const struct view *view;
+    const struct avail_bitmaps *avail;
     const struct slurm_job *job;
-    departure gone;
+    end_key gone;
     uint32_t missing;
     bool by_gpus; /* a node's offer is only what the job would take of it */
     bool alike;   /* every node offers the same and takes one task, so vacancies are not worked out */
@@ -31,7 +31,7 @@ static int compare_stretches(const void *left, const void *right)
     return (a->first > b->first) - (a->first < b->first);
 }
 
-bool chooser_init(struct chooser *chooser, const struct nodes *nodes)
+bool chooser_init(struct chooser *chooser, const struct node_table *nodes)
 {
     struct sim *sim = nodes->sim;
     *chooser = (struct chooser){
@@ -85,7 +85,7 @@ static struct block measure(const struct choice *choice, uint32_t first, uint32_
     struct block block = {.first = first, .end = end};
     for (uint32_t node = first; node < end; node++) {
         choice->chooser->vacancies[node] =
-            view_vacancy(choice->view, choice->chooser->nodes, choice->job, node, choice->gone);
+            avail_vacancy(choice->avail, choice->chooser->nodes, choice->job, node, choice->gone);
         block.tasks += choice->chooser->vacancies[node].tasks;
         block.offer += offer_of(choice, node);
     }
@@ -171,25 +171,26 @@ static void choose_by_weight(struct choice *choice, const node_word *usable)
 }
 
 /* Whether each node that the class can use is an empty one of a single type. */
-static bool takes_equal_nodes(const struct nodes *nodes, const struct task_class *class)
+static bool takes_equal_nodes(const struct node_table *nodes, const struct task_class *class)
 {
     return nodes->variant->type_count == 1 &&
            (class->exclusive || class->each[SIM_CPU] == nodes->variant->types[0].allocatable[SIM_CPU]);
 }
 
-void choose_nodes(struct chooser *chooser, const struct view *view, const struct slurm_job *job,
-                  const node_word *usable, departure gone)
+void choose_nodes(struct chooser *chooser, const struct avail_bitmaps *avail, const struct slurm_job *job,
+                  const node_word *usable, end_key gone)
 {
-    const struct nodes *nodes = chooser->nodes;
+    const struct node_table *nodes = chooser->nodes;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct choice choice = {.chooser = chooser,
-                            .view = view,
+                            .avail = avail,
                             .job = job,
                             .gone = gone,
                             .missing = job->tasks,
-                            .by_gpus = job->profile->wanted.of[SIM_GPU] > 0 && !class->exclusive,
+                            .by_gpus = job->details->wanted.of[SIM_GPU] > 0 && !class->exclusive,
                             .least_loaded = nodes->jobs->config->partitions[job->partition].least_loaded};
-    choice.alike = view->most_tasks == 1 && !choice.least_loaded && (choice.by_gpus || takes_equal_nodes(nodes, class));
+    choice.alike =
+        avail->most_tasks == 1 && !choice.least_loaded && (choice.by_gpus || takes_equal_nodes(nodes, class));
     set_clear(chooser->chosen, nodes->words);
     if (!nodes->elastic) {
         choose_by_weight(&choice, usable);

@@ -2,11 +2,11 @@
 #ifndef POLICY_SLURM_CHOICE_H
 #define POLICY_SLURM_CHOICE_H
 
-#include "policy/slurm/outlook.h"
+#include "policy/slurm/avail.h"
 #include "policy/slurm/sort.h"
 
 struct chooser {
-    const struct nodes *nodes;
+    const struct node_table *nodes;
     struct stretch *stretches; /* neighbouring nodesets of one weight; lightest first */
     uint32_t stretch_count;
     struct block *blocks;
@@ -20,10 +20,10 @@ struct chooser {
 };
 
 /* Memory is the run's; false if there is none. */
-bool chooser_init(struct chooser *chooser, const struct nodes *nodes);
+bool chooser_init(struct chooser *chooser, const struct node_table *nodes);
 
 /* The job must fit on `usable`, each of which has room for a task with `gone`. */
-void choose_nodes(struct chooser *chooser, const struct view *view, const struct slurm_job *job,
-                  const node_word *usable, departure gone);
+void choose_nodes(struct chooser *chooser, const struct avail_bitmaps *avail, const struct slurm_job *job,
+                  const node_word *usable, end_key gone);
 
 #endif

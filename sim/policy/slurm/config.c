@@ -225,14 +225,14 @@ bool qos_refuse_unknown(const struct slurm_config *config, struct sim *sim, cons
 static void add_qos(struct slurm_config *config, const char *name, const struct section *section,
                     const struct section *slurm)
 {
-    struct qos *qos = &config->qoses[config->qos_count++];
-    *qos = (struct qos){.name = name,
-                        .priority = section ? (uint32_t)section_number(section, "priority") : 0,
-                        .usage_factor = section ? section_number(section, "UsageFactor") : 1,
-                        .preempt_mode = preempt_mode_of(section, slurm),
-                        .rules = rules_none()};
+    struct slurm_qos *qos = &config->qoses[config->qos_count++];
+    *qos = (struct slurm_qos){.name = name,
+                              .priority = section ? (uint32_t)section_number(section, "priority") : 0,
+                              .usage_factor = section ? section_number(section, "UsageFactor") : 1,
+                              .preempt_mode = preempt_mode_of(section, slurm),
+                              .rules = limit_set_none()};
     for (uint32_t i = 0; section && i < section->setting_count; i++)
-        rules_read(&qos->rules, &section->settings[i]);
+        limit_set_read(&qos->rules, &section->settings[i]);
 }
 
 /* Whether a chain of preemptions leads from one QOS to another; `stack` and `seen` have room for every QOS. */
@@ -255,7 +255,7 @@ static bool leads_to(const struct slurm_config *config, uint32_t from, uint32_t 
 
 static bool read_preempt_list(struct slurm_config *config, struct sim *sim, uint32_t index)
 {
-    struct qos *qos = &config->qoses[index];
+    struct slurm_qos *qos = &config->qoses[index];
     const struct setting *list =
         section_setting(settings_section(&inspect_variant(sim)->settings, "qos", qos->name), "preempt");
     if (!list)

@@ -2,7 +2,7 @@
 #ifndef POLICY_SLURM_CONFIG_H
 #define POLICY_SLURM_CONFIG_H
 
-#include "policy/slurm/rules.h"
+#include "policy/slurm/limit_set.h"
 
 /* In the order of the keys' choices. */
 enum preempt_type { PREEMPT_TYPE_NONE, PREEMPT_TYPE_PARTITION, PREEMPT_TYPE_QOS };
@@ -31,14 +31,14 @@ struct slurm_partition {
     struct tres size; /* of all its nodes */
 };
 
-struct qos {
+struct slurm_qos {
     const char *name;
     uint32_t priority;
     double factor; /* its priority, normalised */
     double usage_factor;
     enum preempt_mode preempt_mode;
     bool *preempts; /* by QOS; NULL if it preempts none */
-    struct rules rules;
+    struct limit_set rules;
 };
 
 struct slurm_config {
@@ -65,7 +65,8 @@ struct slurm_config {
     struct tres size; /* of all nodes */
     struct slurm_partition *partitions;
     uint32_t partition_count;
-    struct qos *qoses; /* the declared ones, then `normal` if it is not, then one for all that only the trace names */
+    struct slurm_qos
+        *qoses; /* the declared ones, then `normal` if it is not, then one for all that only the trace names */
     uint32_t qos_count, normal_qos;
 };
 

@@ -8,12 +8,12 @@ bool controller_init(struct controller *controller, struct sim *sim)
     controller->sim = sim;
     if (!slurm_config_read(&controller->config, sim) || !account_tree_build(&controller->accounts, sim, config))
         return false;
-    limits_init(&controller->limits, config, &controller->accounts);
-    clock_init(&controller->clock, config);
+    acct_policy_init(&controller->limits, config, &controller->accounts);
+    pass_timers_init(&controller->pass_timers, config);
     if (fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
         jobs_init(&controller->jobs, sim, config, &controller->accounts, &controller->limits) &&
-        queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
-        outlook_init(&controller->outlook, &controller->nodes) &&
+        job_queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
+        avail_init(&controller->avail_cache, &controller->nodes) &&
         chooser_init(&controller->chooser, &controller->nodes) && power_init(&controller->power, &controller->nodes))
         controller->usable = nodes_new_set(&controller->nodes);
     if (!controller->usable)
@@ -25,11 +25,11 @@ void controller_free(struct controller *controller)
 {
     ordered_pool_free(&controller->timer_pool);
     power_free(&controller->power);
-    outlook_free(&controller->outlook);
+    avail_free(&controller->avail_cache);
     nodes_free(&controller->nodes);
-    slurm_queue_free(&controller->queue);
+    job_queue_free(&controller->queue);
     jobs_free(&controller->jobs);
-    limits_free(&controller->limits);
+    acct_policy_free(&controller->limits);
     account_tree_free(&controller->accounts);
 }
 
@@ -40,14 +40,15 @@ void controller_advance(struct controller *controller)
         return;
     controller->now = now;
     fair_tree_advance(&controller->tree, now);
-    clock_advance(&controller->clock, now, controller->queue.count > 0 && priorities_move(&controller->config));
+    pass_timers_advance(&controller->pass_timers, now,
+                        controller->queue.count > 0 && priorities_move(&controller->config));
 }
 
 /* ---- Waiting ---- */
 
 static void enqueue(struct controller *controller, struct slurm_job *job)
 {
-    job->queued = slurm_queue_add(&controller->queue, job);
+    job->queued = job_queue_add(&controller->queue, job);
     if (!job->queued)
         run_out_of_memory(controller->sim);
 }
@@ -55,12 +56,12 @@ static void enqueue(struct controller *controller, struct slurm_job *job)
 /* Tag 0 is for jobs that no limit can hold, and 1 for those that are not eligible. */
 static uint32_t tag_of(const struct slurm_job *job)
 {
-    return !job->queued ? 1 : job->caps.count > 0 && !job->inherited ? job->caps.number + 2 : 0;
+    return !job->queued ? 1 : job->caps.count > 0 && !job->running_at_start ? job->caps.number + 2 : 0;
 }
 
 static void requeue(struct controller *controller, struct slurm_job *job)
 {
-    job->inherited = false;
+    job->running_at_start = false;
     job->requeued = true;
     job->submit = controller->now;
     job->eligible = controller->now + controller->config.requeue_delay;
@@ -80,7 +81,8 @@ void controller_submit(struct controller *controller, sim_job id)
         job->priority = controller->config.multifactor ? priority_of(&controller->tree, job) : 0;
         enqueue(controller, job);
         /* A job that is running already must not hold the first submissions back by batch_sched_delay. */
-        (job->inherited ? clock_note_end : clock_note_submission)(&controller->clock, controller->now);
+        (job->running_at_start ? pass_timers_note_end : pass_timers_note_submission)(&controller->pass_timers,
+                                                                                     controller->now);
     }
     if (tag_of(job) != 0)
         sim_tag(controller->sim, id, tag_of(job));
@@ -109,7 +111,7 @@ void controller_fire_timers(struct controller *controller)
         ordered_remove(&controller->timer_pool, &controller->timers, item);
         if (!job || job->placed || job->eligible > controller->now)
             continue;
-        clock_note_change(&controller->clock, controller->now);
+        pass_timers_note_change(&controller->pass_timers, controller->now);
         if (job->queued)
             continue;
         priority_refresh(&controller->tree, job);
@@ -118,24 +120,25 @@ void controller_fire_timers(struct controller *controller)
     }
 }
 
-bool controller_lacks_nodes(struct controller *controller, const struct view *view, const struct slurm_job *job)
+bool controller_lacks_nodes(struct controller *controller, const struct avail_bitmaps *avail,
+                            const struct slurm_job *job)
 {
-    const struct nodes *nodes = &controller->nodes;
+    const struct node_table *nodes = &controller->nodes;
     if (!nodes->elastic && nodes->unavailable == 0 && !jobs_class(&controller->jobs, job)->irregular)
         return false;
     /* Nodes that are powering down are about to return, and with no job running the engine has the last word. */
     if (sets_meet(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words))
         return false;
-    return !outlook_fits(&controller->outlook, view, job, view->possible, GONE_ALL, controller->usable) ||
+    return !avail_fits(&controller->avail_cache, avail, job, avail->possible, GONE_ALL, controller->usable) ||
            (controller->placed == 0 && !sim_fits(controller->sim, job->id, SIM_NONE));
 }
 
-bool controller_has_room(struct controller *controller, const struct view *view, const struct slurm_job *job,
+bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
                          const node_word *allowed)
 {
     const bool preempts = jobs_class(&controller->jobs, job)->preemptor != PREEMPTS_NOBODY;
-    return outlook_fits(&controller->outlook, view, job, allowed, preempts ? GONE_PREEMPTABLE : GONE_NONE,
-                        controller->usable);
+    return avail_fits(&controller->avail_cache, avail, job, allowed, preempts ? GONE_PREEMPTABLE : GONE_NONE,
+                      controller->usable);
 }
 
 /* ---- Holding nodes ---- */
@@ -177,7 +180,7 @@ static sim_time expected_end(const struct controller *controller, const struct s
 
 static void take_nodes(struct controller *controller, struct slurm_job *job)
 {
-    struct nodes *nodes = &controller->nodes;
+    struct node_table *nodes = &controller->nodes;
     job->held = (struct tres){.of[TRES_JOBS] = 1};
     memcpy(job->held.of, sim_job_attempt(controller->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
     for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++) {
@@ -187,7 +190,7 @@ static void take_nodes(struct controller *controller, struct slurm_job *job)
                 nodes_update(nodes, node);
     }
     job->held.of[TRES_BILLING] = billing_of(&controller->config, job->partition, &job->held);
-    limits_count(&controller->limits, job->caps, &job->held, 1);
+    acct_policy_count(&controller->limits, job->caps, &job->held, 1);
     job->placed = true;
     controller->placed++;
     job->start = controller->now;
@@ -195,7 +198,7 @@ static void take_nodes(struct controller *controller, struct slurm_job *job)
     if (!nodes_occupy(nodes, job))
         run_out_of_memory(controller->sim);
     power_note_change(&controller->power, controller->now);
-    clock_note_change(&controller->clock, controller->now);
+    pass_timers_note_change(&controller->pass_timers, controller->now);
 }
 
 static void begin_usage(struct controller *controller, struct slurm_job *job)
@@ -206,24 +209,24 @@ static void begin_usage(struct controller *controller, struct slurm_job *job)
     fair_tree_begin(&controller->tree, job->association, job->usage_rate, controller->now);
 }
 
-bool controller_start(struct controller *controller, const struct view *view, struct slurm_job *job,
-                      const node_word *allowed, queue_cursor cursor)
+bool controller_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
+                      const node_word *allowed, job_queue_cursor cursor)
 {
-    if (!outlook_fits(&controller->outlook, view, job, allowed, GONE_NONE, controller->usable) ||
+    if (!avail_fits(&controller->avail_cache, avail, job, allowed, GONE_NONE, controller->usable) ||
         (controller->nodes.elastic && !sim_fits(controller->sim, job->id, SIM_NONE)))
         return false;
     for (;;) {
-        choose_nodes(&controller->chooser, view, job, controller->usable, GONE_NONE);
+        choose_nodes(&controller->chooser, avail, job, controller->usable, GONE_NONE);
         if (start_on_chosen(controller, job))
             break;
         const uint32_t contested = nodes_last_contested(&controller->nodes, controller->chooser.chosen);
         if (contested == SIM_NONE)
             return false;
         set_put(controller->usable, contested, false);
-        if (!outlook_enough(&controller->outlook, view, job, controller->usable, GONE_NONE))
+        if (!avail_is_enough(&controller->avail_cache, avail, job, controller->usable, GONE_NONE))
             return false;
     }
-    queue_take(&controller->queue, job, cursor);
+    job_queue_take(&controller->queue, job, cursor);
     job->queued = false;
     take_nodes(controller, job);
     if (sim_job_state(controller->sim, job->id) != SIM_JOB_STARTING)
@@ -245,19 +248,19 @@ void controller_launch(struct controller *controller, struct slurm_job *job)
         return;
     controller_expect_end(controller, job, expected_end(controller, job));
     begin_usage(controller, job);
-    clock_note_change(&controller->clock, controller->now);
+    pass_timers_note_change(&controller->pass_timers, controller->now);
 }
 
 void controller_release(struct controller *controller, struct slurm_job *job)
 {
     nodes_vacate(&controller->nodes, job);
-    limits_count(&controller->limits, job->caps, &job->held, -1);
+    acct_policy_count(&controller->limits, job->caps, &job->held, -1);
     if (job->launched)
         fair_tree_end(&controller->tree, job->association, job->usage_rate, job->start, controller->now);
-    job->placed = job->launched = job->doomed = false;
+    job->placed = job->launched = job->preempted = false;
     controller->placed--;
     if (sim_job_state(controller->sim, job->id) >= SIM_JOB_COMPLETED)
         jobs_forget(&controller->jobs, job);
     power_note_change(&controller->power, controller->now);
-    clock_note_end(&controller->clock, controller->now);
+    pass_timers_note_end(&controller->pass_timers, controller->now);
 }

@@ -3,9 +3,9 @@
 #define POLICY_SLURM_CONTROLLER_H
 
 #include "policy/slurm/choice.h"
-#include "policy/slurm/clock.h"
-#include "policy/slurm/power.h"
-#include "policy/slurm/queue.h"
+#include "policy/slurm/job_queue.h"
+#include "policy/slurm/pass_timers.h"
+#include "policy/slurm/power_save.h"
 
 /* Starts zeroed, and must not move. */
 struct controller {
@@ -13,15 +13,15 @@ struct controller {
     sim_time now;
     struct slurm_config config;
     struct account_tree accounts;
-    struct limits limits;
+    struct acct_policy limits;
     struct fair_tree tree;
-    struct jobs jobs;
-    struct queue queue;
-    struct nodes nodes;
-    struct outlook outlook;
+    struct job_table jobs;
+    struct job_queue queue;
+    struct node_table nodes;
+    struct avail_cache avail_cache;
     struct chooser chooser;
-    struct power power;
-    struct clock clock;
+    struct power_save power;
+    struct pass_timers pass_timers;
 
     uint32_t placed; /* jobs that hold nodes */
     struct ordered_pool timer_pool;
@@ -50,22 +50,24 @@ void controller_fire_timers(struct controller *controller);
 sim_time controller_next_timer(const struct controller *controller);
 
 /* The cap that keeps the job from starting now, or NULL. */
-static inline const struct cap *controller_limit(const struct controller *controller, const struct slurm_job *job)
+static inline const struct acct_limit *controller_limit(const struct controller *controller,
+                                                        const struct slurm_job *job)
 {
-    return job->caps.count == 0 || job->inherited
+    return job->caps.count == 0 || job->running_at_start
                ? NULL
-               : limits_passed(&controller->limits, job->caps, &job->profile->wanted);
+               : acct_policy_passed(&controller->limits, job->caps, &job->details->wanted);
 }
 
 /* Whether so many of its nodes are down or cannot be had that it would not fit even with no job running. */
-bool controller_lacks_nodes(struct controller *controller, const struct view *view, const struct slurm_job *job);
+bool controller_lacks_nodes(struct controller *controller, const struct avail_bitmaps *avail,
+                            const struct slurm_job *job);
 
 /* Whether it fits within `allowed` now, or would if it preempted. */
-bool controller_has_room(struct controller *controller, const struct view *view, const struct slurm_job *job,
+bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
                          const node_word *allowed);
 
 /* Starts the job if it fits within `allowed`. The cursor is that of the pass, which has just given the job. */
-bool controller_start(struct controller *controller, const struct view *view, struct slurm_job *job,
-                      const node_word *allowed, queue_cursor cursor);
+bool controller_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
+                      const node_word *allowed, job_queue_cursor cursor);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define DAY (24 * SIM_HOUR)
 
-struct share {
+struct fair_tree_node {
     double usage;       /* at the latest tick; an account's is summed when ranking */
     double ended;       /* charged for jobs that ended since */
     double fresh;       /* what the next tick will charge for jobs that began since */
@@ -52,7 +52,7 @@ static void link_children(struct fair_tree *tree)
     for (uint32_t i = 1; i < count; i++)
         tree->shares[i].first_child = tree->shares[i - 1].first_child + tree->shares[i - 1].child_count;
     for (uint32_t i = 1; i < count; i++) {
-        struct share *parent = &tree->shares[tree->shares[i].parent];
+        struct fair_tree_node *parent = &tree->shares[tree->shares[i].parent];
         /* On equal levels users go first, and then the accounts that were created later. */
         if (is_ranked(&all[i]))
             tree->children[parent->first_child + parent->next_child++] =
@@ -100,7 +100,7 @@ static void pass_ticks(struct fair_tree *tree, int64_t ticks, bool reset)
     const double first_charge = charge(tree, 1, period);
     const double later_charge = first_charge * (step < 0 ? expm1(step * repeats) / expm1(step) : repeats);
     for (size_t i = 0; i < tree->accounts->all.count; i++) {
-        struct share *share = &tree->shares[i];
+        struct fair_tree_node *share = &tree->shares[i];
         const double usage =
             (share->usage + share->ended) * first_decay + (double)share->rate * first_charge + share->fresh;
         share->rate += share->fresh_rate;
@@ -126,14 +126,14 @@ void fair_tree_advance(struct fair_tree *tree, sim_time now)
 
 void fair_tree_begin(struct fair_tree *tree, uint32_t user, int64_t rate, sim_time now)
 {
-    struct share *share = &tree->shares[user];
+    struct fair_tree_node *share = &tree->shares[user];
     share->fresh += charge(tree, rate, tree->tick + tree->config->calc_period - now);
     share->fresh_rate += rate;
 }
 
 void fair_tree_end(struct fair_tree *tree, uint32_t user, int64_t rate, sim_time began, sim_time now)
 {
-    struct share *share = &tree->shares[user];
+    struct fair_tree_node *share = &tree->shares[user];
     if (began < tree->tick) {
         share->ended += charge(tree, rate, now - tree->tick);
         share->rate -= rate;
@@ -164,14 +164,14 @@ static void sum_accounts(struct fair_tree *tree)
         if (!accounts->all.items[i].is_user)
             tree->shares[i].usage = 0;
     for (size_t i = accounts->all.count - 1; i > 0; i--) {
-        const struct share *share = &tree->shares[accounts->top_down[i]];
+        const struct fair_tree_node *share = &tree->shares[accounts->top_down[i]];
         tree->shares[share->parent].usage += share->usage;
     }
 }
 
 static void open_account(struct fair_tree *tree, uint32_t account, bool tied)
 {
-    struct share *share = &tree->shares[account];
+    struct fair_tree_node *share = &tree->shares[account];
     struct sortable *children = &tree->children[share->first_child];
     for (uint32_t i = 0; i < share->child_count; i++)
         children[i].major =
@@ -189,7 +189,7 @@ static void rank_users(struct fair_tree *tree)
     open_account(tree, ROOT_ACCOUNT, false);
     tree->path[depth++] = ROOT_ACCOUNT;
     while (depth > 0) {
-        struct share *account = &tree->shares[tree->path[depth - 1]];
+        struct fair_tree_node *account = &tree->shares[tree->path[depth - 1]];
         if (account->next_child == account->child_count) {
             depth--;
             continue;

@@ -15,7 +15,7 @@ struct fair_tree {
     sim_time next_reset;
     double log_decay; /* of one second */
     bool ranked;
-    struct share *shares; /* by association */
+    struct fair_tree_node *shares; /* by association */
     struct sortable *children, *spare;
     uint32_t *path;
 };

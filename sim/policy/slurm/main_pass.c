@@ -5,7 +5,7 @@ bool main_pass_init(struct main_pass *pass, struct controller *controller, struc
     *pass = (struct main_pass){
         .controller = controller,
         .preemption = preemption,
-        .cursor = queue_cursor_create(&controller->queue),
+        .cursor = job_queue_cursor_create(&controller->queue),
         .open = nodes_new_set(&controller->nodes),
         .allowed = nodes_new_set(&controller->nodes),
         .closed = sim_allocate(controller->sim, controller->config.partition_count, sizeof *pass->closed),
@@ -16,7 +16,7 @@ bool main_pass_init(struct main_pass *pass, struct controller *controller, struc
 /* Returns whether any node is still open. */
 static bool close_partition(struct main_pass *pass, uint32_t partition)
 {
-    const struct nodes *nodes = &pass->controller->nodes;
+    const struct node_table *nodes = &pass->controller->nodes;
     set_without(pass->open, pass->open, nodes_of_partition(nodes, partition), nodes->words);
     pass->closed[partition] = true;
     return !set_is_empty(pass->open, nodes->words);
@@ -28,14 +28,14 @@ static bool try_job(struct main_pass *pass, struct slurm_job *job)
     struct controller *controller = pass->controller;
     if (controller_limit(controller, job))
         return controller->config.parameters.of[ASSOC_LIMIT_STOP];
-    const struct view *view = outlook_view(&controller->outlook, job);
-    if (!view)
+    const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
+    if (!avail)
         return true;
-    set_both(pass->allowed, pass->open, view->possible, controller->nodes.words);
-    if (controller_start(controller, view, job, pass->allowed, pass->cursor) ||
-        controller_lacks_nodes(controller, view, job))
+    set_both(pass->allowed, pass->open, avail->possible, controller->nodes.words);
+    if (controller_start(controller, avail, job, pass->allowed, pass->cursor) ||
+        controller_lacks_nodes(controller, avail, job))
         return false;
-    preempt_for(pass->preemption, controller, view, job, pass->allowed);
+    preempt_for(pass->preemption, controller, avail, job, pass->allowed);
     return true;
 }
 
@@ -45,12 +45,12 @@ void main_pass_run(struct main_pass *pass, bool whole_queue)
     const int64_t depth = controller->config.parameters.of[DEFAULT_QUEUE_DEPTH];
     set_copy(pass->open, controller->nodes.available, controller->nodes.words);
     memset(pass->closed, 0, controller->config.partition_count * sizeof *pass->closed);
-    queue_rewind(&controller->queue, pass->cursor);
+    job_queue_rewind(&controller->queue, pass->cursor);
     int64_t left = whole_queue || depth == 0 ? INT64_MAX : depth;
-    for (struct slurm_job *job; left > 0 && (job = queue_next(&controller->queue, pass->cursor));) {
+    for (struct slurm_job *job; left > 0 && (job = job_queue_next(&controller->queue, pass->cursor));) {
         /* Jobs that were running when the trace begins all start at once. */
-        left -= !job->inherited;
-        if (!pass->closed[job->partition] && try_job(pass, job) && !job->inherited &&
+        left -= !job->running_at_start;
+        if (!pass->closed[job->partition] && try_job(pass, job) && !job->running_at_start &&
             !close_partition(pass, job->partition))
             return;
     }

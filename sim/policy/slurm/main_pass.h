@@ -7,7 +7,7 @@
 struct main_pass {
     struct controller *controller;
     struct preemption *preemption;
-    queue_cursor cursor;
+    job_queue_cursor cursor;
     node_word *open, *allowed;
     bool *closed; /* by partition: none of its nodes is open */
 };

@@ -5,9 +5,9 @@
 enum { ROUNDS = 3 };
 
 /* One job's search for victims. */
-struct search {
+struct preemptee_search {
     struct controller *controller;
-    const struct view *view;
+    const struct avail_bitmaps *avail;
     const struct slurm_job *job;
     const node_word *allowed;
     struct sortable *candidates;
@@ -18,7 +18,7 @@ void preemption_free(struct preemption *preemption)
 {
     VECTOR_FREE(preemption->candidates);
     VECTOR_FREE(preemption->spare);
-    VECTOR_FREE(preemption->evictions);
+    VECTOR_FREE(preemption->preemptees);
 }
 
 static uint32_t nodes_among(const struct slurm_job *job, const node_word *set)
@@ -31,7 +31,7 @@ static uint32_t nodes_among(const struct slurm_job *job, const node_word *set)
 }
 
 /* The youngest, or else the lowest tier or QOS priority and then the fewest nodes; then by submission. */
-static struct sortable candidate_key(const struct jobs *jobs, const struct slurm_job *job)
+static struct sortable candidate_key(const struct job_table *jobs, const struct slurm_job *job)
 {
     const struct slurm_config *config = jobs->config;
     struct sortable key = {.major = -job->start, .id = job->id, .item = jobs_slot(jobs, job)};
@@ -46,7 +46,7 @@ static struct sortable candidate_key(const struct jobs *jobs, const struct slurm
 static bool list_candidates(struct preemption *preemption, const struct controller *controller,
                             const struct slurm_job *job)
 {
-    const struct jobs *jobs = &controller->jobs;
+    const struct job_table *jobs = &controller->jobs;
     const node_word *partition = nodes_of_partition(&controller->nodes, job->partition);
     preemption->candidates.count = 0;
     for (const struct slurm_job *other = jobs->slots.items; other < jobs->slots.items + jobs->slots.count; other++)
@@ -59,21 +59,21 @@ static bool list_candidates(struct preemption *preemption, const struct controll
     return true;
 }
 
-static struct slurm_job *candidate(const struct search *search, size_t index)
+static struct slurm_job *candidate(const struct preemptee_search *search, size_t index)
 {
     return &search->controller->jobs.slots.items[search->candidates[index].item];
 }
 
 /* Returns whether it leaves any node with room for a task. */
-static bool remove_on_paper(const struct search *search, struct slurm_job *victim)
+static bool remove_in_trial(const struct preemptee_search *search, struct slurm_job *victim)
 {
     struct controller *controller = search->controller;
     bool any_room = false;
-    victim->marked = true;
+    victim->removed_in_trial = true;
     for (const struct sim_span *span = victim->spans.items; span < victim->spans.items + victim->spans.count; span++)
         for (uint32_t node = span->first; node < span->first + span->count; node++)
             if (set_has(search->allowed, node) &&
-                nodes_vacancy(&controller->nodes, search->job, node, GONE_MARKED).tasks > 0) {
+                nodes_vacancy(&controller->nodes, search->job, node, GONE_IN_TRIAL).tasks > 0) {
                 set_add(controller->usable, node);
                 any_room = true;
             }
@@ -81,24 +81,24 @@ static bool remove_on_paper(const struct search *search, struct slurm_job *victi
 }
 
 /* Removes candidates until the job fits, and chooses its nodes. Returns how many were removed; 0 if it never fits. */
-static size_t run_round(const struct search *search)
+static size_t run_round(const struct preemptee_search *search)
 {
     struct controller *controller = search->controller;
-    set_both(controller->usable, search->view->usable, search->allowed, controller->nodes.words);
+    set_both(controller->usable, search->avail->usable, search->allowed, controller->nodes.words);
     size_t removed = 0;
     bool fits = false;
     while (!fits && removed < search->count)
-        fits = remove_on_paper(search, candidate(search, removed++)) &&
-               outlook_enough(&controller->outlook, search->view, search->job, controller->usable, GONE_MARKED);
+        fits = remove_in_trial(search, candidate(search, removed++)) &&
+               avail_is_enough(&controller->avail_cache, search->avail, search->job, controller->usable, GONE_IN_TRIAL);
     if (fits)
-        choose_nodes(&controller->chooser, search->view, search->job, controller->usable, GONE_MARKED);
+        choose_nodes(&controller->chooser, search->avail, search->job, controller->usable, GONE_IN_TRIAL);
     for (size_t i = 0; i < removed; i++)
-        candidate(search, i)->marked = false;
+        candidate(search, i)->removed_in_trial = false;
     return fits ? removed : 0;
 }
 
 /* The last one removed goes first, then the others by how many of the chosen nodes they are on. */
-static void reorder(const struct search *search, size_t removed, struct sortable *spare)
+static void reorder(const struct preemptee_search *search, size_t removed, struct sortable *spare)
 {
     for (size_t i = 0; i < removed; i++) {
         const int64_t on_chosen = nodes_among(candidate(search, i), search->controller->chooser.chosen);
@@ -108,59 +108,59 @@ static void reorder(const struct search *search, size_t removed, struct sortable
     sortables_sort(search->candidates, spare, removed);
 }
 
-static void doom(struct preemption *preemption, const struct search *search, size_t removed)
+static void mark_preemptees(struct preemption *preemption, const struct preemptee_search *search, size_t removed)
 {
     for (size_t i = 0; i < removed; i++) {
         struct slurm_job *victim = candidate(search, i);
-        if (victim->doomed || nodes_among(victim, search->controller->chooser.chosen) == 0)
+        if (victim->preempted || nodes_among(victim, search->controller->chooser.chosen) == 0)
             continue;
-        victim->doomed = true;
-        if (!VECTOR_PUSH(preemption->evictions, (struct eviction){victim->id, search->job->id}))
+        victim->preempted = true;
+        if (!VECTOR_PUSH(preemption->preemptees, (struct preemptee){victim->id, search->job->id}))
             run_out_of_memory(search->controller->sim);
     }
 }
 
-void preempt_for(struct preemption *preemption, struct controller *controller, const struct view *view,
+void preempt_for(struct preemption *preemption, struct controller *controller, const struct avail_bitmaps *avail,
                  struct slurm_job *job, const node_word *allowed)
 {
-    const struct outlook *outlook = &controller->outlook;
+    const struct avail_cache *avail_cache = &controller->avail_cache;
     if (jobs_class(&controller->jobs, job)->preemptor == PREEMPTS_NOBODY || controller->now < job->preempts_from ||
-        outlook_fits(outlook, view, job, allowed, GONE_NONE, controller->usable) ||
-        !outlook_fits(outlook, view, job, allowed, GONE_PREEMPTABLE, controller->usable))
+        avail_fits(avail_cache, avail, job, allowed, GONE_NONE, controller->usable) ||
+        !avail_fits(avail_cache, avail, job, allowed, GONE_PREEMPTABLE, controller->usable))
         return;
     if (!list_candidates(preemption, controller, job)) {
         run_out_of_memory(controller->sim);
         return;
     }
-    const struct search search = {
-        controller, view, job, allowed, preemption->candidates.items, preemption->candidates.count};
+    const struct preemptee_search search = {
+        controller, avail, job, allowed, preemption->candidates.items, preemption->candidates.count};
     size_t removed = run_round(&search);
     for (size_t round = 1; round < ROUNDS && round < search.count; round++) {
         reorder(&search, removed, preemption->spare.items);
         removed = run_round(&search);
     }
-    doom(preemption, &search, removed);
+    mark_preemptees(preemption, &search, removed);
     job->preempts_from = controller->now + controller->config.preempt_pause;
     controller_set_timer(controller, job, job->preempts_from);
 }
 
-bool preempt_evict(struct preemption *preemption, struct controller *controller)
+bool preempt_signal_all(struct preemption *preemption, struct controller *controller)
 {
     bool released = false;
-    for (size_t i = 0; i < preemption->evictions.count; i++) {
-        const struct eviction eviction = preemption->evictions.items[i];
-        struct slurm_job *victim = jobs_find(&controller->jobs, eviction.victim);
+    for (size_t i = 0; i < preemption->preemptees.count; i++) {
+        const struct preemptee preemptee = preemption->preemptees.items[i];
+        struct slurm_job *victim = jobs_find(&controller->jobs, preemptee.victim);
         if (jobs_preempt_mode(&controller->jobs, victim) == PREEMPT_MODE_CANCEL)
-            sim_cancel(controller->sim, eviction.victim, eviction.by);
+            sim_cancel(controller->sim, preemptee.victim, preemptee.by);
         else
-            sim_preempt(controller->sim, eviction.victim, eviction.by);
-        if (sim_job_state(controller->sim, eviction.victim) == SIM_JOB_STOPPING)
+            sim_preempt(controller->sim, preemptee.victim, preemptee.by);
+        if (sim_job_state(controller->sim, preemptee.victim) == SIM_JOB_STOPPING)
             controller_expect_end(controller, victim,
                                   earlier_of(victim->end, controller->now + controller->config.grace));
         else
             released = true;
-        clock_note_change(&controller->clock, controller->now);
+        pass_timers_note_change(&controller->pass_timers, controller->now);
     }
-    preemption->evictions.count = 0;
+    preemption->preemptees.count = 0;
     return released;
 }

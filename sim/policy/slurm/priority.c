@@ -13,10 +13,10 @@ void priority_terms(struct fair_tree *tree, const struct slurm_job *job, double 
     terms[FACTOR_ASSOC] = weights[FACTOR_ASSOC] * tree->accounts->all.items[job->association].priority;
     terms[FACTOR_FAIRSHARE] =
         weights[FACTOR_FAIRSHARE] > 0 ? weights[FACTOR_FAIRSHARE] * fair_tree_factor(tree, job->association) : 0;
-    terms[FACTOR_JOB_SIZE] = weights[FACTOR_JOB_SIZE] * job->profile->size_factor;
+    terms[FACTOR_JOB_SIZE] = weights[FACTOR_JOB_SIZE] * job->details->size_factor;
     terms[FACTOR_PARTITION] = weights[FACTOR_PARTITION] * config->partitions[job->partition].factor;
     terms[FACTOR_QOS] = weights[FACTOR_QOS] * config->qoses[job->qos].factor;
-    terms[FACTOR_TRES] = job->profile->tres_term;
+    terms[FACTOR_TRES] = job->details->tres_term;
 }
 
 uint32_t priority_of(struct fair_tree *tree, const struct slurm_job *job)
@@ -25,7 +25,7 @@ uint32_t priority_of(struct fair_tree *tree, const struct slurm_job *job)
     priority_terms(tree, job, terms);
     for (int factor = 0; factor < FACTORS; factor++)
         sum += terms[factor];
-    sum += job->profile->boost;
+    sum += job->details->boost;
     return sum < 1 ? 1 : sum >= UINT32_MAX ? UINT32_MAX : (uint32_t)sum;
 }
 

@@ -3,7 +3,7 @@
 #define POLICY_SLURM_PRIORITY_H
 
 #include "policy/slurm/fair_tree.h"
-#include "policy/slurm/jobs.h"
+#include "policy/slurm/job_table.h"
 
 /* Each factor times its weight, as of the tree's latest tick. */
 void priority_terms(struct fair_tree *tree, const struct slurm_job *job, double terms[FACTORS]);

@@ -11,19 +11,19 @@
 /* Of the check that kills jobs past their limit and launches those whose nodes are up. */
 #define CHECK_PERIOD (30 * SIM_SECOND)
 
-struct slurm {
+struct slurm_state {
     struct controller controller;
     struct preemption preemption;
     struct main_pass main_pass;
     struct backfill backfill;
-    bool stuck;       /* no job can start, in any order, until something other than priorities changes */
-    sim_time stirred; /* when something else last did */
+    bool stuck;             /* no job can start, in any order, until something other than priorities changes */
+    sim_time last_activity; /* when something else last did */
     char reason[320];
 };
 
 static void slurm_destroy(void *state)
 {
-    struct slurm *slurm = state;
+    struct slurm_state *slurm = state;
     backfill_free(&slurm->backfill);
     preemption_free(&slurm->preemption);
     controller_free(&slurm->controller);
@@ -31,7 +31,7 @@ static void slurm_destroy(void *state)
 
 static void *slurm_create(struct sim *sim)
 {
-    struct slurm *slurm = sim_allocate(sim, 1, sizeof *slurm);
+    struct slurm_state *slurm = sim_allocate(sim, 1, sizeof *slurm);
     if (!slurm)
         return NULL;
     if (controller_init(&slurm->controller, sim) &&
@@ -44,106 +44,107 @@ static void *slurm_create(struct sim *sim)
 
 static const char *slurm_reject(void *state, sim_job id)
 {
-    struct slurm *slurm = state;
+    struct slurm_state *slurm = state;
     struct controller *controller = &slurm->controller;
     struct slurm_job job;
-    if (!controller->limits.any || !jobs_read(&controller->jobs, id, &job) || job.inherited)
+    if (!controller->limits.any || !jobs_read(&controller->jobs, id, &job) || job.running_at_start)
         return NULL;
-    return limits_forbid(&controller->limits, job.association, job.qos, job.caps, &job.profile->wanted,
-                         job.limited ? job.span : SIM_NEVER, slurm->reason, sizeof slurm->reason)
+    return acct_policy_forbid(&controller->limits, job.association, job.qos, job.caps, &job.details->wanted,
+                              job.limited ? job.span : SIM_NEVER, slurm->reason, sizeof slurm->reason)
                ? slurm->reason
                : NULL;
 }
 
 /* Begins each hook that reports a change. */
-static struct controller *stir(struct slurm *slurm)
+static struct controller *note_activity(struct slurm_state *slurm)
 {
     slurm->stuck = false;
     controller_advance(&slurm->controller);
-    slurm->stirred = slurm->controller.now;
+    slurm->last_activity = slurm->controller.now;
     return &slurm->controller;
 }
 
 static void slurm_submit(void *state, sim_job id)
 {
-    controller_submit(stir(state), id);
+    controller_submit(note_activity(state), id);
 }
 
 static void slurm_release(void *state, sim_job id)
 {
-    struct controller *controller = stir(state);
+    struct controller *controller = note_activity(state);
     controller_release(controller, jobs_find(&controller->jobs, id));
 }
 
 static void slurm_launch(void *state, sim_job id)
 {
-    struct controller *controller = stir(state);
+    struct controller *controller = note_activity(state);
     controller_launch(controller, jobs_find(&controller->jobs, id));
 }
 
 /* A node that returns to service calls for a pass as a submission does, and so does new supply. */
 static void slurm_change(void *state, uint32_t node)
 {
-    struct controller *controller = stir(state);
-    struct nodes *nodes = &controller->nodes;
+    struct controller *controller = note_activity(state);
+    struct node_table *nodes = &controller->nodes;
     const uint32_t down = nodes->unavailable;
     if (node == SIM_NONE)
         nodes->supply_changes++;
     else
         power_update(&controller->power, node, controller->now);
     if (node == SIM_NONE || nodes->unavailable < down)
-        clock_note_submission(&controller->clock, controller->now);
+        pass_timers_note_submission(&controller->pass_timers, controller->now);
     else
-        clock_note_change(&controller->clock, controller->now);
+        pass_timers_note_change(&controller->pass_timers, controller->now);
 }
 
-static bool any_job_has_room(struct slurm *slurm)
+static bool any_job_has_room(struct slurm_state *slurm)
 {
     struct controller *controller = &slurm->controller;
-    queue_rewind(&controller->queue, slurm->main_pass.cursor);
-    for (const struct slurm_job *job; (job = queue_next(&controller->queue, slurm->main_pass.cursor));) {
-        const struct view *view = controller_limit(controller, job) ? NULL : outlook_view(&controller->outlook, job);
-        if (view && controller_has_room(controller, view, job, view->possible))
+    job_queue_rewind(&controller->queue, slurm->main_pass.cursor);
+    for (const struct slurm_job *job; (job = job_queue_next(&controller->queue, slurm->main_pass.cursor));) {
+        const struct avail_bitmaps *avail =
+            controller_limit(controller, job) ? NULL : avail_for_job(&controller->avail_cache, job);
+        if (avail && controller_has_room(controller, avail, job, avail->possible))
             return true;
     }
     return false;
 }
 
 /* On an idle cluster no job holds up another, so what the passes have left cannot be supplied. */
-static bool is_stuck(struct slurm *slurm)
+static bool is_stuck(struct slurm_state *slurm)
 {
     const struct controller *controller = &slurm->controller;
     const bool idle = controller->placed == 0 && controller->power.powering_down == ORDERED_EMPTY;
-    return (idle && controller->now > slurm->stirred + clock_longest_wait(&controller->clock)) ||
+    return (idle && controller->now > slurm->last_activity + pass_timers_longest_wait(&controller->pass_timers)) ||
            !any_job_has_room(slurm);
 }
 
 /* Returns whether victims have given up their nodes. The engine then reports them and calls again at this instant. */
-static bool run_passes(struct slurm *slurm)
+static bool run_passes(struct slurm_state *slurm)
 {
     struct controller *controller = &slurm->controller;
-    const enum main_depth depth = clock_take_main(&controller->clock, controller->now);
+    const enum main_depth depth = pass_timers_take_main(&controller->pass_timers, controller->now);
     if (depth != MAIN_PASS_NONE && controller->queue.count > 0) {
-        queue_reprioritize(&controller->queue, &controller->tree);
+        job_queue_reprioritize(&controller->queue, &controller->tree);
         main_pass_run(&slurm->main_pass, depth == MAIN_PASS_FULL);
-        if (preempt_evict(&slurm->preemption, controller))
+        if (preempt_signal_all(&slurm->preemption, controller))
             return true;
     }
-    if (clock_take_backfill(&controller->clock, controller->now) && controller->queue.count > 0) {
-        queue_reprioritize(&controller->queue, &controller->tree);
+    if (pass_timers_take_backfill(&controller->pass_timers, controller->now) && controller->queue.count > 0) {
+        job_queue_reprioritize(&controller->queue, &controller->tree);
         backfill_run(&slurm->backfill);
-        return preempt_evict(&slurm->preemption, controller);
+        return preempt_signal_all(&slurm->preemption, controller);
     }
     return false;
 }
 
 /* The passes and priority ticks at which a job might start. */
-static sim_time next_chance(struct slurm *slurm)
+static sim_time next_chance(struct slurm_state *slurm)
 {
     const struct controller *controller = &slurm->controller;
     if (controller->queue.count == 0 || slurm->stuck)
         return SIM_NEVER;
-    const sim_time pass = clock_next_pass(&controller->clock), tick = controller->clock.next_tick;
+    const sim_time pass = pass_timers_next_pass(&controller->pass_timers), tick = controller->pass_timers.next_tick;
     if (pass <= tick || !priorities_move(&controller->config))
         return pass;
     slurm->stuck = is_stuck(slurm);
@@ -152,13 +153,13 @@ static sim_time next_chance(struct slurm *slurm)
 
 static void slurm_schedule(void *state)
 {
-    struct slurm *slurm = state;
+    struct slurm_state *slurm = state;
     struct controller *controller = &slurm->controller;
     controller_advance(controller);
     if (controller_next_timer(controller) <= controller->now)
-        controller_fire_timers(stir(slurm));
+        controller_fire_timers(note_activity(slurm));
     if (power_scan(&controller->power, controller->now))
-        clock_note_change(&stir(slurm)->clock, controller->now);
+        pass_timers_note_change(&note_activity(slurm)->pass_timers, controller->now);
     if (run_passes(slurm))
         return;
     const sim_time chore =
@@ -168,7 +169,7 @@ static void slurm_schedule(void *state)
 
 static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subject, sim_time due)
 {
-    struct controller *controller = &((struct slurm *)state)->controller;
+    struct controller *controller = &((struct slurm_state *)state)->controller;
     if (moment == SIM_MOMENT_RELEASE) {
         if (!power_note_idle(&controller->power, subject, due))
             run_out_of_memory(controller->sim);
@@ -184,19 +185,19 @@ static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subjec
 
 static void slurm_diagnose(void *state, sim_job id, struct sim_hold *hold)
 {
-    struct controller *controller = &((struct slurm *)state)->controller;
+    struct controller *controller = &((struct slurm_state *)state)->controller;
     const struct slurm_job *job = jobs_find(&controller->jobs, id);
     hold->over_limit = !job->queued || controller_limit(controller, job);
     if (hold->over_limit || controller->power.powering_down == ORDERED_EMPTY)
         return;
-    const struct view *view = outlook_view(&controller->outlook, job);
+    const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
     hold->nodes_missing =
-        view && !outlook_fits(&controller->outlook, view, job, view->possible, GONE_NONE, controller->usable);
+        avail && !avail_fits(&controller->avail_cache, avail, job, avail->possible, GONE_NONE, controller->usable);
 }
 
 static void slurm_describe(void *state, sim_job id, char *text, size_t size)
 {
-    struct slurm *slurm = state;
+    struct slurm_state *slurm = state;
     struct text sentences = {0};
     describe_wait(&slurm->backfill, jobs_find(&slurm->controller.jobs, id), &sentences);
     if (sentences.failed)
@@ -207,7 +208,7 @@ static void slurm_describe(void *state, sim_job id, char *text, size_t size)
 
 static void slurm_finish(void *state)
 {
-    struct controller *controller = &((struct slurm *)state)->controller;
+    struct controller *controller = &((struct slurm_state *)state)->controller;
     struct records *records = inspect_records(controller->sim);
     fair_tree_advance(&controller->tree, sim_now(controller->sim));
     for (uint32_t i = 0; i < controller->accounts.all.count; i++) {

@@ -37,9 +37,9 @@ static struct slurm_job *take_first(struct twin *twin, job_mask *left)
     return first;
 }
 
-static const struct cap *limit_on(const struct twin *twin, const struct slurm_job *job)
+static const struct acct_limit *limit_on(const struct twin *twin, const struct slurm_job *job)
 {
-    return limits_passed(&twin->limits, job->caps, &job->profile->wanted);
+    return acct_policy_passed(&twin->limits, job->caps, &job->details->wanted);
 }
 
 static bool lacks_nodes(const struct twin *twin, const struct slurm_job *job)
@@ -170,7 +170,7 @@ void twin_backfill_pass(struct twin *twin)
     int64_t starts = 0;
     for (job_mask left = twin->waiting; left && __builtin_popcountll(pass.tried) < parameters[BF_MAX_JOB_TEST];) {
         struct slurm_job *job = take_first(twin, &left);
-        const struct cap *cap = parameters[ASSOC_LIMIT_STOP] ? NULL : limit_on(twin, job);
+        const struct acct_limit *cap = parameters[ASSOC_LIMIT_STOP] ? NULL : limit_on(twin, job);
         if ((cap && cap->kind == TRES_JOBS) || lacks_nodes(twin, job) ||
             has_reached(&pass, pass.tried, job, BF_MAX_JOB_USER) ||
             has_reached(&pass, pass.tried, job, BF_MAX_JOB_PART) ||

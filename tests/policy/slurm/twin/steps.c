@@ -43,7 +43,7 @@ bool twin_start(struct twin *twin, struct slurm_job *job, node_mask allowed)
     job->held = (struct tres){.of[TRES_JOBS] = 1, .of[TRES_NODE] = (int64_t)count * SIM_WHOLE};
     memcpy(job->held.of, sim_job_attempt(twin->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
     job->held.of[TRES_BILLING] = billing_of(&twin->config, job->partition, &job->held);
-    limits_count(&twin->limits, job->caps, &job->held, 1);
+    acct_policy_count(&twin->limits, job->caps, &job->held, 1);
     set_times(twin, job);
     if (sim_job_state(twin->sim, job->id) != SIM_JOB_STARTING)
         twin_launch(twin, job);
@@ -100,8 +100,8 @@ void twin_preempt(struct twin *twin, struct slurm_job *job, node_mask allowed)
     }
     EACH_BIT(victim, gone)
     {
-        if (twin->placements[victim].nodes & chosen && !twin->jobs[victim].doomed) {
-            twin->jobs[victim].doomed = true;
+        if (twin->placements[victim].nodes & chosen && !twin->jobs[victim].preempted) {
+            twin->jobs[victim].preempted = true;
             twin->evictor[victim] = job->id;
             twin->to_evict |= BIT(victim);
         }

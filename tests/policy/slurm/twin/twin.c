@@ -7,7 +7,7 @@ static void *twin_create(struct sim *sim)
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
     cr_assert_leq(sim_job_count(sim), TWIN_JOBS);
     cr_assert(slurm_config_read(&twin->config, sim) && account_tree_build(&twin->accounts, sim, &twin->config));
-    limits_init(&twin->limits, &twin->config, &twin->accounts);
+    acct_policy_init(&twin->limits, &twin->config, &twin->accounts);
     cr_assert(fair_tree_init(&twin->tree, sim, &twin->config, &twin->accounts) &&
               jobs_init(&twin->reader, sim, &twin->config, &twin->accounts, &twin->limits));
     twin->sim = sim;
@@ -27,7 +27,7 @@ static void twin_destroy(void *state)
 {
     struct twin *twin = state;
     jobs_free(&twin->reader);
-    limits_free(&twin->limits);
+    acct_policy_free(&twin->limits);
     account_tree_free(&twin->accounts);
 }
 
@@ -68,10 +68,10 @@ static void twin_release(void *state, sim_job id)
 {
     struct twin *twin = at_present(state);
     struct slurm_job *job = &twin->jobs[id];
-    limits_count(&twin->limits, job->caps, &job->held, -1);
+    acct_policy_count(&twin->limits, job->caps, &job->held, -1);
     if (job->launched)
         fair_tree_end(&twin->tree, job->association, job->usage_rate, job->start, twin->now);
-    job->launched = job->doomed = false;
+    job->launched = job->preempted = false;
     twin->placed &= ~BIT(id);
     if (sim_job_state(twin->sim, id) >= SIM_JOB_COMPLETED)
         twin->known &= ~BIT(id);

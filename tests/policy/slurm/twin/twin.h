@@ -29,9 +29,9 @@ struct twin {
     sim_time now;
     struct slurm_config config;
     struct account_tree accounts;
-    struct limits limits;
+    struct acct_policy limits;
     struct fair_tree tree;
-    struct jobs reader;
+    struct job_table reader;
 
     struct slurm_job jobs[TWIN_JOBS];
     struct placement_plan placements[TWIN_JOBS];

@@ -2,20 +2,20 @@
  *
  * "A job that may preempt the other goes first" is no total order among QOSs. So under preempt/qos each QOS has a
  * lane, and the next job is the best among the lanes that no lane with jobs left may preempt. */
-#ifndef POLICY_SLURM_QUEUE_H
-#define POLICY_SLURM_QUEUE_H
+#ifndef POLICY_SLURM_JOB_QUEUE_H
+#define POLICY_SLURM_JOB_QUEUE_H
 
 #include "policy/slurm/priority.h"
 
-struct lane {
+struct qos_queue {
     VECTOR(struct sortable) jobs; /* sorted from `head` on; the item is a slot */
     size_t head;
 };
 
-struct queue {
-    const struct jobs *jobs;
-    struct lane *lanes;
-    uint32_t lane_count;
+struct job_queue {
+    const struct job_table *jobs;
+    struct qos_queue *by_qos;
+    uint32_t qos_count;
     size_t count;
     sim_time tick; /* that the priorities are of */
     VECTOR(struct sortable) spare;
@@ -23,24 +23,24 @@ struct queue {
 
 /* A place in the queue: how many jobs of each lane have been passed. Only queue_take() may change the queue under it.
  */
-typedef size_t *queue_cursor;
+typedef size_t *job_queue_cursor;
 
 /* Those that return bool or a pointer give false or NULL when out of memory. */
-bool queue_init(struct queue *queue, const struct jobs *jobs);
-void slurm_queue_free(struct queue *queue);
-bool slurm_queue_add(struct queue *queue, const struct slurm_job *job);
+bool job_queue_init(struct job_queue *queue, const struct job_table *jobs);
+void job_queue_free(struct job_queue *queue);
+bool job_queue_add(struct job_queue *queue, const struct slurm_job *job);
 
 /* Gives every job its priority as of the tree's latest tick, unless that has been done. */
-void queue_reprioritize(struct queue *queue, struct fair_tree *tree);
+void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree);
 
 /* Memory is the run's. */
-queue_cursor queue_cursor_create(const struct queue *queue);
-void queue_rewind(const struct queue *queue, queue_cursor cursor);
+job_queue_cursor job_queue_cursor_create(const struct job_queue *queue);
+void job_queue_rewind(const struct job_queue *queue, job_queue_cursor cursor);
 
 /* NULL at the end. */
-struct slurm_job *queue_next(const struct queue *queue, queue_cursor cursor);
+struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor cursor);
 
 /* Removes the job that the cursor has just given. */
-void queue_take(struct queue *queue, const struct slurm_job *job, queue_cursor cursor);
+void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor);
 
 #endif

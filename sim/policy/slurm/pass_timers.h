@@ -2,8 +2,8 @@
  *
  * The controller need not be woken for a pass that can start nothing. Such a pass still counts as run, since it sets
  * the time of the next. */
-#ifndef POLICY_SLURM_CLOCK_H
-#define POLICY_SLURM_CLOCK_H
+#ifndef POLICY_SLURM_PASS_TIMERS_H
+#define POLICY_SLURM_PASS_TIMERS_H
 
 #include "policy/slurm/config.h"
 
@@ -13,7 +13,7 @@ struct spaced_pass {
     sim_time last, due; /* due is SIM_NEVER until it is asked for */
 };
 
-struct clock {
+struct pass_timers {
     const struct slurm_config *config;
     struct spaced_pass after_end, after_submission, backfill;
     sim_time full_due;  /* SIM_NEVER if nothing has changed since the last pass over the whole queue */
@@ -23,24 +23,24 @@ struct clock {
 
 enum main_depth { MAIN_PASS_NONE, MAIN_PASS_SHALLOW, MAIN_PASS_FULL };
 
-void clock_init(struct clock *clock, const struct slurm_config *config);
+void pass_timers_init(struct pass_timers *pass_timers, const struct slurm_config *config);
 
 /* Call it before the others. `ticking` says whether priority ticks since the last call changed anything. */
-void clock_advance(struct clock *clock, sim_time now, bool ticking);
+void pass_timers_advance(struct pass_timers *pass_timers, sim_time now, bool ticking);
 
 /* The last two include the first. */
-void clock_note_change(struct clock *clock, sim_time now);
-void clock_note_end(struct clock *clock, sim_time now);
-void clock_note_submission(struct clock *clock, sim_time now);
+void pass_timers_note_change(struct pass_timers *pass_timers, sim_time now);
+void pass_timers_note_end(struct pass_timers *pass_timers, sim_time now);
+void pass_timers_note_submission(struct pass_timers *pass_timers, sim_time now);
 
 /* The pass that is due now, which then counts as run. */
-enum main_depth clock_take_main(struct clock *clock, sim_time now);
-bool clock_take_backfill(struct clock *clock, sim_time now);
+enum main_depth pass_timers_take_main(struct pass_timers *pass_timers, sim_time now);
+bool pass_timers_take_backfill(struct pass_timers *pass_timers, sim_time now);
 
 /* SIM_NEVER if no pass has been asked for. */
-sim_time clock_next_pass(const struct clock *clock);
+sim_time pass_timers_next_pass(const struct pass_timers *pass_timers);
 
 /* After a change, every kind of pass has run within this time. */
-sim_time clock_longest_wait(const struct clock *clock);
+sim_time pass_timers_longest_wait(const struct pass_timers *pass_timers);
 
 #endif

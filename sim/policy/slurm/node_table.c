@@ -1,13 +1,13 @@
-#include "policy/slurm/nodes.h"
+#include "policy/slurm/node_table.h"
 
 #include "engine/inspect.h"
 
-node_word *nodes_new_set(const struct nodes *nodes)
+node_word *nodes_new_set(const struct node_table *nodes)
 {
     return sim_allocate(nodes->sim, nodes->words, sizeof(node_word));
 }
 
-static void fill_partitions(struct nodes *nodes)
+static void fill_partitions(struct node_table *nodes)
 {
     const struct variant *variant = nodes->variant;
     for (uint32_t p = 0; p < variant->partition_count; p++)
@@ -19,19 +19,19 @@ static void fill_partitions(struct nodes *nodes)
         }
 }
 
-bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
+bool nodes_init(struct node_table *nodes, const struct job_table *jobs)
 {
     struct sim *sim = jobs->sim;
     const uint32_t count = sim_node_count(sim);
-    *nodes = (struct nodes){.sim = sim,
-                            .variant = inspect_variant(sim),
-                            .jobs = jobs,
-                            .all = sim_nodes(sim),
-                            .first_of = inspect_records(sim)->first_node,
-                            .count = count,
-                            .unavailable = count,
-                            .words = (count + WORD_NODES - 1) / WORD_NODES,
-                            .supply_changes = 1};
+    *nodes = (struct node_table){.sim = sim,
+                                 .variant = inspect_variant(sim),
+                                 .jobs = jobs,
+                                 .all = sim_nodes(sim),
+                                 .first_of = inspect_records(sim)->first_node,
+                                 .count = count,
+                                 .unavailable = count,
+                                 .words = (count + WORD_NODES - 1) / WORD_NODES,
+                                 .supply_changes = 1};
     while (nodes->log_mask < count)
         nodes->log_mask = nodes->log_mask * 2 + 1;
     nodes->available = nodes_new_set(nodes);
@@ -51,17 +51,17 @@ bool nodes_init(struct nodes *nodes, const struct jobs *jobs)
     return true;
 }
 
-void nodes_free(struct nodes *nodes)
+void nodes_free(struct node_table *nodes)
 {
     VECTOR_FREE(nodes->tenants);
 }
 
-static void log_change(struct nodes *nodes, uint32_t node)
+static void log_change(struct node_table *nodes, uint32_t node)
 {
     nodes->log[nodes->changes++ & nodes->log_mask] = node;
 }
 
-void nodes_update(struct nodes *nodes, uint32_t node)
+void nodes_update(struct node_table *nodes, uint32_t node)
 {
     const enum sim_node_state state = nodes->all[node].state;
     const bool available = state != SIM_NODE_DOWN && !set_has(nodes->powering_down, node);
@@ -72,7 +72,7 @@ void nodes_update(struct nodes *nodes, uint32_t node)
     log_change(nodes, node);
 }
 
-static bool add_tenant(struct nodes *nodes, uint32_t node, struct tenant tenant)
+static bool add_tenant(struct node_table *nodes, uint32_t node, struct tenant tenant)
 {
     uint32_t index = nodes->unused_tenant;
     if (index)
@@ -94,11 +94,11 @@ static bool add_tenant(struct nodes *nodes, uint32_t node, struct tenant tenant)
     return true;
 }
 
-bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job)
+bool nodes_occupy(struct node_table *nodes, const struct slurm_job *job)
 {
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct tenant tenant = {
-        .end = departure_of(job->end, job->id), .slot = jobs_slot(nodes->jobs, job), .irregular = class->irregular};
+        .end = end_key_of(job->end, job->id), .slot = jobs_slot(nodes->jobs, job), .irregular = class->irregular};
     for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++) {
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
             tenant.holds[r] = (int32_t)((int64_t) class->each[r] * span->tasks);
@@ -109,14 +109,14 @@ bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job)
     return true;
 }
 
-void nodes_vacate(struct nodes *nodes, const struct slurm_job *job)
+void nodes_vacate(struct node_table *nodes, const struct slurm_job *job)
 {
     const uint32_t slot = jobs_slot(nodes->jobs, job);
     struct tenant *tenants = nodes->tenants.items;
     for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++)
         for (uint32_t node = span->first; node < span->first + span->count; node++) {
             uint32_t *link = &nodes->first_tenant[node];
-            departure before = 0;
+            end_key before = 0;
             for (; tenants[*link].slot != slot; link = &tenants[*link].next)
                 before = tenants[*link].end;
             const uint32_t index = *link;
@@ -129,7 +129,7 @@ void nodes_vacate(struct nodes *nodes, const struct slurm_job *job)
         }
 }
 
-const int32_t *nodes_size(const struct nodes *nodes, uint32_t node)
+const int32_t *nodes_size(const struct node_table *nodes, uint32_t node)
 {
     const struct sim_node *own = &nodes->all[node];
     const uint32_t type = own->type != SIM_NONE ? own->type : nodes->variant->nodesets[own->nodeset].types[0].type;
@@ -146,7 +146,7 @@ static bool share_a_supply(const struct nodeset *a, const struct nodeset *b)
 }
 
 /* The nodeset's last node in the set that is off, or SIM_NONE. */
-static uint32_t last_off(const struct nodes *nodes, const node_word *set, uint32_t index)
+static uint32_t last_off(const struct node_table *nodes, const node_word *set, uint32_t index)
 {
     const struct nodeset *nodeset = &nodes->variant->nodesets[index];
     const uint32_t first = nodes->first_of[index], end = first + nodeset->static_count + nodeset->dynamic_count;
@@ -156,7 +156,7 @@ static uint32_t last_off(const struct nodes *nodes, const node_word *set, uint32
     return last;
 }
 
-uint32_t nodes_last_contested(const struct nodes *nodes, const node_word *set)
+uint32_t nodes_last_contested(const struct node_table *nodes, const node_word *set)
 {
     const struct nodeset *nodesets = nodes->variant->nodesets;
     for (uint32_t later = nodes->variant->nodeset_count - 1; later > 0; later--) {
@@ -168,15 +168,15 @@ uint32_t nodes_last_contested(const struct nodes *nodes, const node_word *set)
     return SIM_NONE;
 }
 
-static bool is_gone(const struct nodes *nodes, const struct tenant *tenant, uint32_t preemptor, departure gone)
+static bool is_gone(const struct node_table *nodes, const struct tenant *tenant, uint32_t preemptor, end_key gone)
 {
     const struct slurm_job *job = &nodes->jobs->slots.items[tenant->slot];
     if (gone < GONE_PREEMPTABLE)
-        return gone == GONE_MARKED && job->marked;
+        return gone == GONE_IN_TRIAL && job->removed_in_trial;
     return tenant->end <= gone || (preemptor != PREEMPTS_NOBODY && jobs_may_preempt(nodes->jobs, preemptor, job));
 }
 
-static uint32_t room_by_engine(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone)
+static uint32_t room_by_engine(const struct node_table *nodes, const struct slurm_job *job, uint32_t node, end_key gone)
 {
     const struct tenant *tenants = nodes->tenants.items;
     sim_forecast_begin(nodes->sim, job->id, SIM_NONE);
@@ -203,7 +203,7 @@ static uint32_t room_in(const int32_t free[], const struct task_class *class, ui
     return room;
 }
 
-struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone)
+struct vacancy nodes_vacancy(const struct node_table *nodes, const struct slurm_job *job, uint32_t node, end_key gone)
 {
     const struct task_class *class = jobs_class(nodes->jobs, job);
     const struct tenant *tenants = nodes->tenants.items;
@@ -237,23 +237,23 @@ struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *
     return vacancy;
 }
 
-static departure usable_from_by_trial(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+static end_key usable_from_by_trial(const struct node_table *nodes, const struct slurm_job *job, uint32_t node)
 {
-    departure gone = GONE_PREEMPTABLE;
+    end_key gone = GONE_PREEMPTABLE;
     for (uint32_t i = nodes->first_tenant[node]; i && nodes_vacancy(nodes, job, node, gone).tasks == 0;
          i = nodes->tenants.items[i].next)
         gone = nodes->tenants.items[i].end;
     return gone;
 }
 
-departure nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node)
+end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node)
 {
     if (!set_has(nodes->available, node))
-        return NO_DEPARTURE;
+        return NO_END_KEY;
     if (sim_node_room(nodes->sim, job->id, node) > 0)
         return GONE_PREEMPTABLE;
     if (!nodes->first_tenant[node] || sim_node_room_when_empty(nodes->sim, job->id, node) == 0)
-        return NO_DEPARTURE;
+        return NO_END_KEY;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     const struct tenant *tenants = nodes->tenants.items;
     bool by_trial = class->irregular || class->preemptor != PREEMPTS_NOBODY;

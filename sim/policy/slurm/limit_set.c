@@ -1,20 +1,20 @@
-#include "policy/slurm/rules.h"
+#include "policy/slurm/limit_set.h"
 
 #include <string.h>
 
 static const char *const tres_keys[LIMIT_SCOPES] = {"GrpTRES", "MaxTRESPerUser", "MaxTRESPerAccount", "MaxTRESPerJob"};
 static const char *const job_keys[LIMIT_SCOPES] = {"GrpJobs", "MaxJobsPerUser", "MaxJobsPerAccount", ""};
 
-struct rules rules_none(void)
+struct limit_set limit_set_none(void)
 {
-    struct rules rules = {.max_wall = SIM_NEVER};
+    struct limit_set rules = {.max_wall = SIM_NEVER};
     for (int scope = 0; scope < LIMIT_SCOPES; scope++)
         for (int kind = 0; kind < TRES_KINDS; kind++)
             rules.most[scope].of[kind] = SIM_UNLIMITED;
     return rules;
 }
 
-const char *rules_key(enum limit_scope scope, int kind, bool of_qos)
+const char *limit_set_key(enum limit_scope scope, int kind, bool of_qos)
 {
     if (kind != TRES_JOBS)
         return tres_keys[scope];
@@ -27,7 +27,7 @@ const char *setting_leaf(const struct setting *setting)
     return dot ? dot + 1 : setting->key->name;
 }
 
-void rules_read(struct rules *rules, const struct setting *setting)
+void limit_set_read(struct limit_set *rules, const struct setting *setting)
 {
     const char *key = setting_leaf(setting);
     const bool of_qos = strcmp(setting->key->section, "qos") == 0;
@@ -35,7 +35,7 @@ void rules_read(struct rules *rules, const struct setting *setting)
         slurm_time_parse(setting->text, &rules->max_wall);
     for (enum limit_scope scope = 0; scope < LIMIT_SCOPES; scope++) {
         struct tres *most = &rules->most[scope];
-        if (strcmp(key, rules_key(scope, TRES_JOBS, of_qos)) == 0) {
+        if (strcmp(key, limit_set_key(scope, TRES_JOBS, of_qos)) == 0) {
             most->of[TRES_JOBS] = (int64_t)setting->number;
         } else if (strcmp(key, tres_keys[scope]) == 0) {
             const int64_t jobs = most->of[TRES_JOBS];
@@ -45,7 +45,7 @@ void rules_read(struct rules *rules, const struct setting *setting)
     }
 }
 
-void rules_inherit(struct rules *child, const struct rules *parent)
+void limit_set_inherit(struct limit_set *child, const struct limit_set *parent)
 {
     if (child->max_wall == SIM_NEVER)
         child->max_wall = parent->max_wall;

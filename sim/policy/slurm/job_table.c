@@ -1,4 +1,4 @@
-#include "policy/slurm/jobs.h"
+#include "policy/slurm/job_table.h"
 
 #include "engine/inspect.h"
 
@@ -19,30 +19,30 @@ static uint32_t rank_of(const struct slurm_config *config, const struct slurm_jo
     return config->preempt_type == PREEMPT_TYPE_QOS ? job->qos : job->partition;
 }
 
-bool jobs_may_preempt(const struct jobs *jobs, uint32_t preemptor, const struct slurm_job *victim)
+bool jobs_may_preempt(const struct job_table *jobs, uint32_t preemptor, const struct slurm_job *victim)
 {
     return preemptor != PREEMPTS_NOBODY && outranks(jobs->config, preemptor - 1, rank_of(jobs->config, victim));
 }
 
-enum preempt_mode jobs_preempt_mode(const struct jobs *jobs, const struct slurm_job *job)
+enum preempt_mode jobs_preempt_mode(const struct job_table *jobs, const struct slurm_job *job)
 {
     return jobs->config->preempt_type == PREEMPT_TYPE_QOS ? jobs->config->qoses[job->qos].preempt_mode
                                                           : jobs->config->partitions[job->partition].preempt_mode;
 }
 
-bool jobs_init(struct jobs *jobs, struct sim *sim, const struct slurm_config *config,
-               const struct account_tree *accounts, struct limits *limits)
+bool jobs_init(struct job_table *jobs, struct sim *sim, const struct slurm_config *config,
+               const struct account_tree *accounts, struct acct_policy *limits)
 {
     const uint32_t ranks = config->preempt_type == PREEMPT_TYPE_QOS ? config->qos_count : config->partition_count;
-    *jobs = (struct jobs){.sim = sim,
-                          .config = config,
-                          .accounts = accounts,
-                          .limits = limits,
-                          .profiles = sim_allocate(sim, sim_request_count(sim), sizeof *jobs->profiles),
-                          .slot_of = sim_allocate(sim, sim_job_count(sim), sizeof *jobs->slot_of),
-                          .preemptor_count = ranks + 1,
-                          .preemptor_of = sim_allocate(sim, ranks, sizeof *jobs->preemptor_of)};
-    if (!jobs->profiles || !jobs->slot_of || !jobs->preemptor_of)
+    *jobs = (struct job_table){.sim = sim,
+                               .config = config,
+                               .accounts = accounts,
+                               .limits = limits,
+                               .details = sim_allocate(sim, sim_request_count(sim), sizeof *jobs->details),
+                               .slot_of = sim_allocate(sim, sim_job_count(sim), sizeof *jobs->slot_of),
+                               .preemptor_count = ranks + 1,
+                               .preemptor_of = sim_allocate(sim, ranks, sizeof *jobs->preemptor_of)};
+    if (!jobs->details || !jobs->slot_of || !jobs->preemptor_of)
         return false;
     for (uint32_t rank = 0; rank < ranks && config->preempt_type != PREEMPT_TYPE_NONE; rank++)
         for (uint32_t victim = 0; victim < ranks && !jobs->preemptor_of[rank]; victim++)
@@ -51,7 +51,7 @@ bool jobs_init(struct jobs *jobs, struct sim *sim, const struct slurm_config *co
     return true;
 }
 
-void jobs_free(struct jobs *jobs)
+void jobs_free(struct job_table *jobs)
 {
     for (size_t i = 0; i < jobs->slots.count; i++)
         VECTOR_FREE(jobs->slots.items[i].spans);
@@ -70,7 +70,7 @@ static bool is_irregular(const struct request *request, const struct sim_tasks *
 }
 
 /* SIM_NONE when out of memory. */
-static uint32_t class_of(struct jobs *jobs, const struct sim_job_info *info, sim_job id, uint32_t preemptor)
+static uint32_t class_of(struct job_table *jobs, const struct sim_job_info *info, sim_job id, uint32_t preemptor)
 {
     const struct request *request = trace_request(inspect_trace(jobs->sim), info->request);
     const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
@@ -95,85 +95,86 @@ static double share_of(int64_t part, int64_t whole)
     return part >= whole ? part > 0 : (double)part / (double)whole;
 }
 
-static void weigh_size(struct profile *profile, const struct slurm_config *config, uint32_t partition,
+static void weigh_size(struct job_details *details, const struct slurm_config *config, uint32_t partition,
                        const struct tres *asked)
 {
     const double size = (share_of(asked->of[TRES_NODE], config->size.of[TRES_NODE]) +
                          share_of(asked->of[SIM_CPU], config->size.of[SIM_CPU])) /
                         2;
-    profile->size_factor = config->favor_small ? 1 - size : size;
+    details->size_factor = config->favor_small ? 1 - size : size;
     for (int kind = 0; kind <= TRES_NODE; kind++)
-        profile->tres_term +=
+        details->tres_term +=
             config->tres_weights.of[kind] *
             (config->raw_tres ? tres_shown(kind, asked->of[kind])
                               : share_of(asked->of[kind], config->partitions[partition].size.of[kind]));
 }
 
-static void read_profile(const struct jobs *jobs, const struct sim_job_info *info, sim_job id, struct profile *profile)
+static void read_details(const struct job_table *jobs, const struct sim_job_info *info, sim_job id,
+                         struct job_details *details)
 {
     const struct slurm_config *config = jobs->config;
     const struct trace *trace = inspect_trace(jobs->sim);
     const struct request_record *record = &inspect_records(jobs->sim)->requests[info->request];
     const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
-    *profile = (struct profile){.known = true,
-                                .tasks = tasks.count,
-                                .qos = SIM_NONE,
-                                .task_class = SIM_NONE,
-                                .boost = config->nice_from_priority ? info->priority : 0};
-    memcpy(profile->wanted.of, record->demand, sizeof record->demand);
-    profile->wanted.of[TRES_NODE] = (int64_t)record->nodes * SIM_WHOLE;
-    profile->wanted.of[TRES_BILLING] = billing_of(config, info->partition, &profile->wanted);
-    profile->wanted.of[TRES_JOBS] = 1;
+    *details = (struct job_details){.known = true,
+                                    .tasks = tasks.count,
+                                    .qos = SIM_NONE,
+                                    .task_class = SIM_NONE,
+                                    .boost = config->nice_from_priority ? info->priority : 0};
+    memcpy(details->wanted.of, record->demand, sizeof record->demand);
+    details->wanted.of[TRES_NODE] = (int64_t)record->nodes * SIM_WHOLE;
+    details->wanted.of[TRES_BILLING] = billing_of(config, info->partition, &details->wanted);
+    details->wanted.of[TRES_JOBS] = 1;
 
     /* An exclusive job is charged whole nodes, but its priority goes by what it asked for. */
-    struct tres asked = profile->wanted;
+    struct tres asked = details->wanted;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         if (tasks.exclusive && tasks.each[r] > 0)
             asked.of[r] = (int64_t)tasks.each[r] * tasks.count;
-    weigh_size(profile, config, info->partition, &asked);
+    weigh_size(details, config, info->partition, &asked);
 
     const char *qos = trace_word(trace, trace_request(trace, info->request)->qos);
     if (!qos)
         return;
-    profile->qos = qos_named(config, slice_of(qos));
-    if (profile->qos != SIM_NONE)
+    details->qos = qos_named(config, slice_of(qos));
+    if (details->qos != SIM_NONE)
         return;
-    profile->qos = config->qos_count - 1;
+    details->qos = config->qos_count - 1;
     if (config->qos_count > 2)
         sim_warn(jobs->sim, "the trace's QOS \"%s\" has no [qos] section, so it has priority 0 and no limits", qos);
 }
 
-bool jobs_read(struct jobs *jobs, sim_job id, struct slurm_job *out)
+bool jobs_read(struct job_table *jobs, sim_job id, struct slurm_job *out)
 {
     const struct sim_job_info info = sim_job_info(jobs->sim, id);
-    struct profile *profile = &jobs->profiles[info.request];
-    if (!profile->known)
-        read_profile(jobs, &info, id, profile);
+    struct job_details *details = &jobs->details[info.request];
+    if (!details->known)
+        read_details(jobs, &info, id, details);
     const uint32_t association = jobs->accounts->of_job[id];
-    const bool limited = info.limit != SIM_NEVER, inherited = id < inspect_trace(jobs->sim)->running_at_start;
+    const bool limited = info.limit != SIM_NEVER, running_at_start = id < inspect_trace(jobs->sim)->running_at_start;
     *out = (struct slurm_job){
         .id = id,
-        .tasks = profile->tasks,
+        .tasks = details->tasks,
         .partition = info.partition,
-        .qos = profile->qos != SIM_NONE ? profile->qos : jobs->accounts->all.items[association].default_qos,
+        .qos = details->qos != SIM_NONE ? details->qos : jobs->accounts->all.items[association].default_qos,
         .association = association,
-        .profile = profile,
-        .span = round_up(info.estimate, limited && !inherited ? SIM_MINUTE : SIM_SECOND),
+        .details = details,
+        .span = round_up(info.estimate, limited && !running_at_start ? SIM_MINUTE : SIM_SECOND),
         .submit = info.submit,
         .limited = limited,
-        .inherited = inherited,
+        .running_at_start = running_at_start,
     };
     const uint32_t preemptor = jobs->preemptor_of[rank_of(jobs->config, out)];
-    if (profile->task_class == SIM_NONE || jobs->classes.items[profile->task_class].preemptor != preemptor)
-        profile->task_class = class_of(jobs, &info, id, preemptor);
-    out->task_class = profile->task_class;
-    if (out->task_class != SIM_NONE && limits_for(jobs->limits, association, out->qos, &out->caps))
+    if (details->task_class == SIM_NONE || jobs->classes.items[details->task_class].preemptor != preemptor)
+        details->task_class = class_of(jobs, &info, id, preemptor);
+    out->task_class = details->task_class;
+    if (out->task_class != SIM_NONE && acct_policy_for(jobs->limits, association, out->qos, &out->caps))
         return true;
     run_out_of_memory(jobs->sim);
     return false;
 }
 
-struct slurm_job *jobs_admit(struct jobs *jobs, sim_job id)
+struct slurm_job *jobs_admit(struct job_table *jobs, sim_job id)
 {
     if (jobs->unused.count == 0) {
         /* Room for every slot, so that jobs_forget() cannot fail. */
@@ -193,7 +194,7 @@ struct slurm_job *jobs_admit(struct jobs *jobs, sim_job id)
     return read ? job : NULL;
 }
 
-void jobs_forget(struct jobs *jobs, struct slurm_job *job)
+void jobs_forget(struct job_table *jobs, struct slurm_job *job)
 {
     jobs->unused.items[jobs->unused.count++] = jobs_slot(jobs, job);
     jobs->slot_of[job->id] = 0;

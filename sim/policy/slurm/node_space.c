@@ -1,27 +1,27 @@
-#include "policy/slurm/plan.h"
+#include "policy/slurm/node_space.h"
 
-void slurm_plan_free(struct plan *plan)
+void node_space_free(struct node_space *plan)
 {
     VECTOR_FREE(plan->steps);
     VECTOR_FREE(plan->pool);
 }
 
-bool plan_begin(struct plan *plan, sim_time now)
+bool node_space_begin(struct node_space *plan, sim_time now)
 {
     plan->steps.count = 0;
-    if (!VECTOR_RESERVE(plan->pool, plan->words) || !VECTOR_PUSH(plan->steps, (struct plan_step){.begin = now}))
+    if (!VECTOR_RESERVE(plan->pool, plan->words) || !VECTOR_PUSH(plan->steps, (struct node_space_record){.begin = now}))
         return false;
     plan->pool.count = plan->words;
     set_clear(plan->pool.items, plan->words);
     return true;
 }
 
-static node_word *reserved_in(const struct plan *plan, size_t step)
+static node_word *reserved_in(const struct node_space *plan, size_t step)
 {
     return plan->pool.items + plan->steps.items[step].set;
 }
 
-static size_t step_at(const struct plan *plan, sim_time time)
+static size_t step_at(const struct node_space *plan, sim_time time)
 {
     size_t low = 0;
     for (size_t count = plan->steps.count; count > 1; count -= count / 2)
@@ -38,7 +38,8 @@ static bool frees_any(const node_word *among, const node_word *allowed, const no
     return false;
 }
 
-sim_time plan_allowed(const struct plan *plan, const node_word *among, sim_time from, sim_time to, node_word *allowed)
+sim_time node_space_allowed(const struct node_space *plan, const node_word *among, sim_time from, sim_time to,
+                            node_word *allowed)
 {
     sim_time retry = SIM_NEVER;
     size_t step = step_at(plan, from);
@@ -54,7 +55,7 @@ sim_time plan_allowed(const struct plan *plan, const node_word *among, sim_time 
     return retry;
 }
 
-bool plan_overlaps(const struct plan *plan, const node_word *nodes, sim_time from, sim_time to)
+bool node_space_overlaps(const struct node_space *plan, const node_word *nodes, sim_time from, sim_time to)
 {
     for (size_t step = step_at(plan, from); step < plan->steps.count && plan->steps.items[step].begin < to; step++)
         if (sets_meet(nodes, reserved_in(plan, step), plan->words))
@@ -63,28 +64,28 @@ bool plan_overlaps(const struct plan *plan, const node_word *nodes, sim_time fro
 }
 
 /* Returns the step that begins at `time`. There must be room for one more. */
-static size_t split_at(struct plan *plan, sim_time time)
+static size_t split_at(struct node_space *plan, sim_time time)
 {
     const size_t step = step_at(plan, time);
-    struct plan_step *steps = plan->steps.items;
+    struct node_space_record *steps = plan->steps.items;
     if (steps[step].begin >= time)
         return step;
     memmove(steps + step + 2, steps + step + 1, (plan->steps.count++ - step - 1) * sizeof *steps);
-    steps[step + 1] = (struct plan_step){.begin = time, .set = plan->pool.count};
+    steps[step + 1] = (struct node_space_record){.begin = time, .set = plan->pool.count};
     plan->pool.count += plan->words;
     set_copy(reserved_in(plan, step + 1), reserved_in(plan, step), plan->words);
     return step + 1;
 }
 
-static void join_to_previous(struct plan *plan, size_t step)
+static void join_to_previous(struct node_space *plan, size_t step)
 {
     if (step == 0 || memcmp(reserved_in(plan, step - 1), reserved_in(plan, step), plan->words * sizeof(node_word)) != 0)
         return;
-    struct plan_step *steps = plan->steps.items;
+    struct node_space_record *steps = plan->steps.items;
     memmove(steps + step, steps + step + 1, (--plan->steps.count - step) * sizeof *steps);
 }
 
-bool plan_reserve(struct plan *plan, const node_word *nodes, sim_time from, sim_time to)
+bool node_space_reserve(struct node_space *plan, const node_word *nodes, sim_time from, sim_time to)
 {
     if (!VECTOR_RESERVE(plan->steps, plan->steps.count + 2) ||
         !VECTOR_RESERVE(plan->pool, plan->pool.count + 2 * plan->words))

@@ -1,24 +1,24 @@
 /* The controller's picture of the nodes: which can be given out, who is on each and until when. */
-#ifndef POLICY_SLURM_NODES_H
-#define POLICY_SLURM_NODES_H
+#ifndef POLICY_SLURM_NODE_TABLE_H
+#define POLICY_SLURM_NODE_TABLE_H
 
-#include "policy/slurm/departure.h"
-#include "policy/slurm/jobs.h"
+#include "policy/slurm/end_key.h"
+#include "policy/slurm/job_table.h"
 #include "policy/slurm/node_set.h"
 
 /* A job on one node. */
 struct tenant {
-    departure end;
+    end_key end;
     int32_t holds[SIM_BASIC_RESOURCES];
     uint32_t slot;
     uint32_t next; /* on the node, by end; 0 after the last */
     bool irregular;
 };
 
-struct nodes {
+struct node_table {
     struct sim *sim;
     const struct variant *variant;
-    const struct jobs *jobs;
+    const struct job_table *jobs;
     const struct sim_node *all;
     const uint32_t *first_of; /* by nodeset */
     uint32_t count, unavailable;
@@ -31,7 +31,7 @@ struct nodes {
     node_word *partitions; /* see nodes_of_partition */
 
     uint32_t *first_tenant;
-    departure *last_end;           /* by node: that of its last tenant, or 0 */
+    end_key *last_end;             /* by node: that of its last tenant, or 0 */
     VECTOR(struct tenant) tenants; /* from 1 */
     uint32_t unused_tenant;
 
@@ -47,36 +47,36 @@ struct vacancy {
 };
 
 /* Those that return bool or a pointer give false or NULL when out of memory. */
-bool nodes_init(struct nodes *nodes, const struct jobs *jobs);
-void nodes_free(struct nodes *nodes);
+bool nodes_init(struct node_table *nodes, const struct job_table *jobs);
+void nodes_free(struct node_table *nodes);
 
 /* An empty set in the run's memory. */
-node_word *nodes_new_set(const struct nodes *nodes);
+node_word *nodes_new_set(const struct node_table *nodes);
 
-static inline const node_word *nodes_of_partition(const struct nodes *nodes, uint32_t partition)
+static inline const node_word *nodes_of_partition(const struct node_table *nodes, uint32_t partition)
 {
     return nodes->partitions + partition * nodes->words;
 }
 
 /* Takes in the node's state in the engine, and in `powering_down`. */
-void nodes_update(struct nodes *nodes, uint32_t node);
+void nodes_update(struct node_table *nodes, uint32_t node);
 
 /* Puts a job on its spans, or takes it off. */
-bool nodes_occupy(struct nodes *nodes, const struct slurm_job *job);
-void nodes_vacate(struct nodes *nodes, const struct slurm_job *job);
+bool nodes_occupy(struct node_table *nodes, const struct slurm_job *job);
+void nodes_vacate(struct node_table *nodes, const struct slurm_job *job);
 
 /* What jobs can get of it; one that is off counts as its nodeset's first type. */
-const int32_t *nodes_size(const struct nodes *nodes, uint32_t node);
+const int32_t *nodes_size(const struct node_table *nodes, uint32_t node);
 
 /* Nodesets may draw on one supply, so that nodes which could each be woken cannot be woken together. This is the last
  * such node of the set, or SIM_NONE. */
-uint32_t nodes_last_contested(const struct nodes *nodes, const node_word *set);
+uint32_t nodes_last_contested(const struct node_table *nodes, const node_word *set);
 
 /* The room for a job on an available node. */
-struct vacancy nodes_vacancy(const struct nodes *nodes, const struct slurm_job *job, uint32_t node, departure gone);
+struct vacancy nodes_vacancy(const struct node_table *nodes, const struct slurm_job *job, uint32_t node, end_key gone);
 
 /* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_DEPARTURE. */
-departure nodes_usable_from(const struct nodes *nodes, const struct slurm_job *job, uint32_t node);
+end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node);
 
 /* Walks the nodes that changed after the first `since` changes, some perhaps twice; all of them if `since` is 0. */
 struct changed_nodes {
@@ -84,7 +84,7 @@ struct changed_nodes {
     uint64_t mask, at, end;
 };
 
-static inline struct changed_nodes nodes_changed(const struct nodes *nodes, uint64_t since)
+static inline struct changed_nodes nodes_changed(const struct node_table *nodes, uint64_t since)
 {
     if (since == 0 || nodes->changes - since >= nodes->count)
         return (struct changed_nodes){.end = nodes->count};

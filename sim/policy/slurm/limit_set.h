@@ -1,6 +1,6 @@
 /* The limits that are written for an account, a user or a QOS. */
-#ifndef POLICY_SLURM_RULES_H
-#define POLICY_SLURM_RULES_H
+#ifndef POLICY_SLURM_LIMIT_SET_H
+#define POLICY_SLURM_LIMIT_SET_H
 
 #include "model/settings.h"
 #include "policy/slurm/values.h"
@@ -8,21 +8,21 @@
 enum limit_scope { LIMIT_GROUP, LIMIT_USER, LIMIT_ACCOUNT, LIMIT_JOB, LIMIT_SCOPES };
 
 /* SIM_UNLIMITED or SIM_NEVER where there is none. An association's MaxJobs has the scope of a user. */
-struct rules {
+struct limit_set {
     struct tres most[LIMIT_SCOPES];
     sim_time max_wall;
 };
 
-struct rules rules_none(void);
+struct limit_set limit_set_none(void);
 
 /* Takes in a setting if it is a limit. */
-void rules_read(struct rules *rules, const struct setting *setting);
+void limit_set_read(struct limit_set *rules, const struct setting *setting);
 
 /* Fills in what a child leaves out. Group limits are not inherited: they hold for the parent as a whole. */
-void rules_inherit(struct rules *child, const struct rules *parent);
+void limit_set_inherit(struct limit_set *child, const struct limit_set *parent);
 
 /* The key that sets a limit. */
-const char *rules_key(enum limit_scope scope, int kind, bool of_qos);
+const char *limit_set_key(enum limit_scope scope, int kind, bool of_qos);
 
 /* The last part of a setting's key: "shares" for user.NAME.shares. */
 const char *setting_leaf(const struct setting *setting);

@@ -1,9 +1,9 @@
 /* Power saving: the scans that power idle nodes down and let them be woken again, and the rates of both. */
-#ifndef POLICY_SLURM_POWER_H
-#define POLICY_SLURM_POWER_H
+#ifndef POLICY_SLURM_POWER_SAVE_H
+#define POLICY_SLURM_POWER_SAVE_H
 
 #include "base/ordered.h"
-#include "policy/slurm/nodes.h"
+#include "policy/slurm/node_table.h"
 
 /* How many nodes of a rate a minute has used. */
 struct minute_count {
@@ -11,8 +11,8 @@ struct minute_count {
     uint32_t nodes;
 };
 
-struct power {
-    struct nodes *nodes;
+struct power_save {
+    struct node_table *nodes;
     const struct slurm_config *config;
     sim_time last_scan;
     sim_time prompted_scan; /* in the second after a change; SIM_NEVER if there was none */
@@ -25,27 +25,27 @@ struct power {
 };
 
 /* Those that return bool give false when out of memory, unless they say otherwise. */
-bool power_init(struct power *power, struct nodes *nodes);
-void power_free(struct power *power);
+bool power_init(struct power_save *power, struct node_table *nodes);
+void power_free(struct power_save *power);
 
 /* Some node has changed its state, or a job has come or gone on it. */
-void power_note_change(struct power *power, sim_time now);
+void power_note_change(struct power_save *power, sim_time now);
 
 /* The engine has changed the node's state. */
-void power_update(struct power *power, uint32_t node, sim_time now);
+void power_update(struct power_save *power, uint32_t node, sim_time now);
 
 /* A dynamic node will have been idle for its timeout at `due`, unless it gets a job. */
-bool power_note_idle(struct power *power, uint32_t node, sim_time due);
+bool power_note_idle(struct power_save *power, uint32_t node, sim_time due);
 
 /* Counts the chosen nodes that are off against ResumeRate in *resumed, and says when the last can be up; 0 if the rate
  * holds up none. */
-sim_time power_plan_resume(const struct power *power, const node_word *chosen, sim_time now,
+sim_time power_plan_resume(const struct power_save *power, const node_word *chosen, sim_time now,
                            struct minute_count *resumed);
 
 /* Scans if a scan is due. Returns whether a node was powered down or can be woken again. */
-bool power_scan(struct power *power, sim_time now);
+bool power_scan(struct power_save *power, sim_time now);
 
 /* The next scan that may find something to do, or SIM_NEVER. */
-sim_time power_next_scan(const struct power *power, sim_time now);
+sim_time power_next_scan(const struct power_save *power, sim_time now);
 
 #endif

@@ -1,25 +1,25 @@
-#include "policy/slurm/power.h"
+#include "policy/slurm/power_save.h"
 
 #include "engine/inspect.h"
 
 #define SCAN_PERIOD (10 * SIM_SECOND)
 
-bool power_init(struct power *power, struct nodes *nodes)
+bool power_init(struct power_save *power, struct node_table *nodes)
 {
-    *power = (struct power){.nodes = nodes,
-                            .config = nodes->jobs->config,
-                            .prompted_scan = SIM_NEVER,
-                            .item_of = sim_allocate(nodes->sim, nodes->count, sizeof *power->item_of),
-                            .overdue = nodes_new_set(nodes)};
+    *power = (struct power_save){.nodes = nodes,
+                                 .config = nodes->jobs->config,
+                                 .prompted_scan = SIM_NEVER,
+                                 .item_of = sim_allocate(nodes->sim, nodes->count, sizeof *power->item_of),
+                                 .overdue = nodes_new_set(nodes)};
     return power->item_of && power->overdue;
 }
 
-void power_free(struct power *power)
+void power_free(struct power_save *power)
 {
     ordered_pool_free(&power->pool);
 }
 
-static void take_prompted_scan(struct power *power, sim_time now)
+static void take_prompted_scan(struct power_save *power, sim_time now)
 {
     if (power->prompted_scan > now)
         return;
@@ -27,7 +27,7 @@ static void take_prompted_scan(struct power *power, sim_time now)
     power->prompted_scan = SIM_NEVER;
 }
 
-void power_note_change(struct power *power, sim_time now)
+void power_note_change(struct power_save *power, sim_time now)
 {
     if (!power->nodes->elastic)
         return;
@@ -35,7 +35,7 @@ void power_note_change(struct power *power, sim_time now)
     power->prompted_scan = round_up(now + 1, SIM_SECOND);
 }
 
-static void unlist(struct power *power, uint32_t node)
+static void unlist(struct power_save *power, uint32_t node)
 {
     const bool powering_down = set_has(power->nodes->powering_down, node);
     if (power->item_of[node] != ORDERED_EMPTY)
@@ -45,14 +45,14 @@ static void unlist(struct power *power, uint32_t node)
     set_put(power->nodes->powering_down, node, false);
 }
 
-static bool list(struct power *power, uint32_t *set, uint32_t node, sim_time due)
+static bool list(struct power_save *power, uint32_t *set, uint32_t node, sim_time due)
 {
     unlist(power, node);
     power->item_of[node] = ordered_insert(&power->pool, set, (struct ordered_key){.major = due, .id = node}, 0);
     return power->item_of[node] != ORDERED_EMPTY;
 }
 
-void power_update(struct power *power, uint32_t node, sim_time now)
+void power_update(struct power_save *power, uint32_t node, sim_time now)
 {
     /* The engine may take a node that is powering down for a standby. */
     if (set_has(power->nodes->powering_down, node) && power->nodes->all[node].state != SIM_NODE_OFF)
@@ -61,7 +61,7 @@ void power_update(struct power *power, uint32_t node, sim_time now)
     power_note_change(power, now);
 }
 
-bool power_note_idle(struct power *power, uint32_t node, sim_time due)
+bool power_note_idle(struct power_save *power, uint32_t node, sim_time due)
 {
     return list(power, &power->idle, node, due);
 }
@@ -74,10 +74,10 @@ static struct minute_count count_at(struct minute_count count, sim_time now)
     return count;
 }
 
-sim_time power_plan_resume(const struct power *power, const node_word *chosen, sim_time now,
+sim_time power_plan_resume(const struct power_save *power, const node_word *chosen, sim_time now,
                            struct minute_count *resumed)
 {
-    const struct nodes *nodes = power->nodes;
+    const struct node_table *nodes = power->nodes;
     sim_time up = 0;
     *resumed = count_at(power->resumed, now);
     if (power->config->resume_rate == 0 || !sets_meet(chosen, nodes->off, nodes->words))
@@ -94,14 +94,14 @@ sim_time power_plan_resume(const struct power *power, const node_word *chosen, s
     return up;
 }
 
-static struct ordered_key first_of(const struct power *power, uint32_t set)
+static struct ordered_key first_of(const struct power_save *power, uint32_t set)
 {
     if (set == ORDERED_EMPTY)
         return (struct ordered_key){.major = SIM_NEVER};
     return ordered_key_of(&power->pool, ordered_first(&power->pool, set, INT64_MIN));
 }
 
-static bool finish_powering_down(struct power *power, sim_time now)
+static bool finish_powering_down(struct power_save *power, sim_time now)
 {
     bool any = false;
     for (struct ordered_key first; (first = first_of(power, power->powering_down)).major < now; any = true) {
@@ -112,7 +112,7 @@ static bool finish_powering_down(struct power *power, sim_time now)
 }
 
 /* The place of the node's type in its nodeset's list; 0 if it has no machine. */
-static uint32_t fallback_rank(const struct nodes *nodes, uint32_t node)
+static uint32_t fallback_rank(const struct node_table *nodes, uint32_t node)
 {
     const struct nodeset *nodeset = &nodes->variant->nodesets[nodes->all[node].nodeset];
     uint32_t rank = nodeset->type_count - 1;
@@ -121,14 +121,14 @@ static uint32_t fallback_rank(const struct nodes *nodes, uint32_t node)
     return rank;
 }
 
-static bool within_suspend_rate(const struct power *power)
+static bool within_suspend_rate(const struct power_save *power)
 {
     return power->config->suspend_rate == 0 || power->suspended.nodes < power->config->suspend_rate;
 }
 
-static void power_down(struct power *power, uint32_t node, sim_time now)
+static void power_down(struct power_save *power, uint32_t node, sim_time now)
 {
-    struct nodes *nodes = power->nodes;
+    struct node_table *nodes = power->nodes;
     set_put(power->overdue, node, false);
     if (!sim_power_down(nodes->sim, node))
         return;
@@ -140,9 +140,9 @@ static void power_down(struct power *power, uint32_t node, sim_time now)
 }
 
 /* Nodes of the least preferred type go first, which matters where some are kept as standbys or by SuspendRate. */
-static bool power_down_idle(struct power *power, sim_time now)
+static bool power_down_idle(struct power_save *power, sim_time now)
 {
-    const struct nodes *nodes = power->nodes;
+    const struct node_table *nodes = power->nodes;
     for (struct ordered_key first; (first = first_of(power, power->idle)).major < now; power->any_overdue = true) {
         unlist(power, first.id);
         set_add(power->overdue, first.id);
@@ -161,7 +161,7 @@ static bool power_down_idle(struct power *power, sim_time now)
     return power->suspended.nodes > before;
 }
 
-bool power_scan(struct power *power, sim_time now)
+bool power_scan(struct power_save *power, sim_time now)
 {
     if (!power->nodes->elastic)
         return false;
@@ -174,7 +174,7 @@ bool power_scan(struct power *power, sim_time now)
     return returned || suspended;
 }
 
-sim_time power_next_scan(const struct power *power, sim_time now)
+sim_time power_next_scan(const struct power_save *power, sim_time now)
 {
     sim_time after = earlier_of(first_of(power, power->idle).major, first_of(power, power->powering_down).major);
     if (power->any_overdue)

@@ -1,0 +1,36 @@
+/* Backfill's search for the time and nodes that it reserves for one job. */
+#ifndef POLICY_SLURM_BACKFILL_PLAN_H
+#define POLICY_SLURM_BACKFILL_PLAN_H
+
+#include "policy/slurm/controller.h"
+#include "policy/slurm/node_space.h"
+
+struct backfill_plan {
+    struct controller *controller;
+    struct node_space plan;
+    uint32_t *reservations; /* by partition */
+    node_word *allowed;
+};
+
+/* Its nodes are the chooser's latest choice. */
+struct backfill_reservation {
+    sim_time start; /* SIM_NEVER if the job got none */
+    sim_time from;  /* the same, as rounded in the plan */
+};
+
+/* Both give false once the run has failed. */
+bool backfill_plan_init(struct backfill_plan *planner, struct controller *controller);
+bool backfill_plan_begin(struct backfill_plan *planner);
+
+void backfill_plan_free(struct backfill_plan *planner);
+
+/* The nodes on which the job could run from now to its limit without meeting a reservation. */
+void backfill_plan_allowed_now(struct backfill_plan *planner, const struct avail_bitmaps *avail,
+                               const struct slurm_job *job, node_word *allowed);
+
+/* Whether the job's partition has had all the reservations that bf_job_part_count_reserve allows. */
+bool backfill_plan_is_full(const struct backfill_plan *planner, const struct slurm_job *job);
+
+struct backfill_reservation backfill_plan_reserve(struct backfill_plan *planner, const struct slurm_job *job);
+
+#endif

@@ -1,0 +1,141 @@
+#include "policy/slurm/job_queue.h"
+
+#include <string.h>
+
+bool job_queue_init(struct job_queue *queue, const struct job_table *jobs)
+{
+    const uint32_t qos_count = jobs->config->preempt_type == PREEMPT_TYPE_QOS ? jobs->config->qos_count : 1;
+    *queue = (struct job_queue){.jobs = jobs, .by_qos = sim_allocate(jobs->sim, qos_count, sizeof *queue->by_qos)};
+    queue->qos_count = queue->by_qos ? qos_count : 0;
+    return queue->by_qos;
+}
+
+void job_queue_free(struct job_queue *queue)
+{
+    for (uint32_t i = 0; i < queue->qos_count; i++)
+        VECTOR_FREE(queue->by_qos[i].jobs);
+    VECTOR_FREE(queue->spare);
+}
+
+/* Jobs that were running when the trace begins, then tier, priority, submit time and place in the trace. */
+static struct sortable key_of(const struct job_table *jobs, const struct slurm_job *job)
+{
+    struct sortable key = {.major = INT64_MIN, .id = job->id, .item = jobs_slot(jobs, job)};
+    if (job->running_at_start)
+        return key;
+    const bool multifactor = jobs->config->multifactor;
+    key.major = -((int64_t)jobs->config->partitions[job->partition].tier << 32 | (multifactor ? job->priority : 0));
+    key.minor = multifactor ? job->submit : (int64_t)job->id - job->details->boost;
+    return key;
+}
+
+static struct qos_queue *qos_queue_of(const struct job_queue *queue, const struct slurm_job *job)
+{
+    return &queue->by_qos[queue->qos_count > 1 ? job->qos : 0];
+}
+
+static size_t qos_queue_length(const struct qos_queue *qos_queue)
+{
+    return qos_queue->jobs.count - qos_queue->head;
+}
+
+bool job_queue_add(struct job_queue *queue, const struct slurm_job *job)
+{
+    struct qos_queue *qos_queue = qos_queue_of(queue, job);
+    const size_t length = qos_queue_length(qos_queue);
+    if (qos_queue->head > length) {
+        memmove(qos_queue->jobs.items, qos_queue->jobs.items + qos_queue->head, length * sizeof *qos_queue->jobs.items);
+        qos_queue->jobs.count = length;
+        qos_queue->head = 0;
+    }
+    if (!VECTOR_RESERVE(qos_queue->jobs, qos_queue->jobs.count + 1) || !VECTOR_RESERVE(queue->spare, length + 1))
+        return false;
+    const struct sortable key = key_of(queue->jobs, job);
+    struct sortable *first = qos_queue->jobs.items + qos_queue->head;
+    const size_t at = sortables_rank(first, length, &key);
+    if (qos_queue->head > 0 && at < length / 2) {
+        memmove(first - 1, first, at * sizeof key);
+        qos_queue->head--;
+    } else {
+        memmove(first + at + 1, first + at, (length - at) * sizeof key);
+        qos_queue->jobs.count++;
+    }
+    qos_queue->jobs.items[qos_queue->head + at] = key;
+    queue->count++;
+    return true;
+}
+
+void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor)
+{
+    struct qos_queue *qos_queue = qos_queue_of(queue, job);
+    size_t *next = &cursor[qos_queue - queue->by_qos];
+    struct sortable *first = qos_queue->jobs.items + qos_queue->head;
+    const size_t length = qos_queue_length(qos_queue), at = *next - 1 - qos_queue->head;
+    if (at < length / 2) {
+        memmove(first + 1, first, at * sizeof *first);
+        qos_queue->head++;
+    } else {
+        memmove(first + at, first + at + 1, (length - at - 1) * sizeof *first);
+        qos_queue->jobs.count--;
+        --*next;
+    }
+    queue->count--;
+}
+
+void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree)
+{
+    if (queue->tick == tree->tick || !priorities_move(tree->config))
+        return;
+    queue->tick = tree->tick;
+    for (struct qos_queue *qos_queue = queue->by_qos; qos_queue < queue->by_qos + queue->qos_count; qos_queue++) {
+        for (size_t i = qos_queue->head; i < qos_queue->jobs.count; i++) {
+            struct slurm_job *job = &queue->jobs->slots.items[qos_queue->jobs.items[i].item];
+            priority_refresh(tree, job);
+            qos_queue->jobs.items[i] = key_of(queue->jobs, job);
+        }
+        if (qos_queue_length(qos_queue) > 1)
+            sortables_sort(qos_queue->jobs.items + qos_queue->head, queue->spare.items, qos_queue_length(qos_queue));
+    }
+}
+
+job_queue_cursor job_queue_cursor_create(const struct job_queue *queue)
+{
+    return sim_allocate(queue->jobs->sim, queue->qos_count, sizeof(size_t));
+}
+
+void job_queue_rewind(const struct job_queue *queue, job_queue_cursor cursor)
+{
+    for (uint32_t i = 0; i < queue->qos_count; i++)
+        cursor[i] = queue->by_qos[i].head;
+}
+
+static bool yields(const struct job_queue *queue, const size_t *cursor, uint32_t qos_queue)
+{
+    if (queue->by_qos[qos_queue].jobs.items[cursor[qos_queue]].major == INT64_MIN)
+        return false;
+    for (uint32_t i = 0; i < queue->qos_count; i++) {
+        const bool *preempts = queue->jobs->config->qoses[i].preempts;
+        if (preempts && preempts[qos_queue] && cursor[i] < queue->by_qos[i].jobs.count)
+            return true;
+    }
+    return false;
+}
+
+struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor cursor)
+{
+    const struct sortable *best = NULL;
+    uint32_t best_qos = 0;
+    for (uint32_t i = 0; i < queue->qos_count; i++) {
+        if (cursor[i] == queue->by_qos[i].jobs.count)
+            continue;
+        const struct sortable *first = &queue->by_qos[i].jobs.items[cursor[i]];
+        if ((!best || sortable_before(first, best)) && (queue->qos_count == 1 || !yields(queue, cursor, i))) {
+            best = first;
+            best_qos = i;
+        }
+    }
+    if (!best)
+        return NULL;
+    cursor[best_qos]++;
+    return &queue->jobs->slots.items[best->item];
+}

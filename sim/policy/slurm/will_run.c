@@ -1,0 +1,115 @@
+#include "policy/slurm/will_run.h"
+
+#define FIRST_WINDOW (30 * SIM_SECOND)
+
+/* The walk over running jobs. A job has a moment for each of its nodes, and these are next to each other. */
+struct will_run_batches {
+    const struct node_timeline *ends;
+    const node_word *allowed;
+    size_t next; /* the first moment that is in no batch yet */
+    sim_time base, window, growth;
+    size_t *guesses;
+};
+
+static size_t first_touching(const struct will_run_batches *batches, size_t from)
+{
+    while (from < batches->ends->items.count && !set_has(batches->allowed, batches->ends->items.items[from].node))
+        from++;
+    return from;
+}
+
+/* Some running job must touch the allowed nodes. */
+static struct will_run_batches batches_begin(struct controller *controller, const struct node_timeline *ends,
+                                             const node_word *allowed)
+{
+    const struct slurm_config *config = &controller->config;
+    struct will_run_batches batches = {.ends = ends,
+                                       .allowed = allowed,
+                                       .window = FIRST_WINDOW,
+                                       .growth = parameter_seconds(config, BF_WINDOW_LINEAR),
+                                       .guesses = controller->avail_cache.ends_by_window};
+    batches.next = first_touching(&batches, 0);
+    batches.base = wall_floor(config, end_key_time(ends->items.items[batches.next].when), FIRST_WINDOW) + FIRST_WINDOW;
+    return batches;
+}
+
+static void widen(struct will_run_batches *batches)
+{
+    const sim_time needed = end_key_time(batches->ends->items.items[batches->next].when) - batches->base;
+    if (batches->growth > 0) {
+        batches->window += round_up(later_of(needed - batches->window, 1), batches->growth);
+        return;
+    }
+    do
+        batches->window *= 2;
+    while (batches->window < needed);
+}
+
+/* The last job of the next batch, or NO_DEPARTURE. Only a job that touches the allowed nodes can end a batch, and it
+ * does if the running job after it, wherever that runs, ends past the window. */
+static end_key next_batch(struct will_run_batches *batches)
+{
+    const struct timed_node *ends = batches->ends->items.items;
+    const size_t count = batches->ends->items.count, first = batches->next;
+    if (first == count)
+        return NO_END_KEY;
+    size_t *guess = &batches->guesses[__builtin_clzll((uint64_t)batches->window)];
+    size_t last = timeline_recount_by(batches->ends, end_key_by(batches->base + batches->window), guess) - 1;
+    while (last > first && ends[last - 1].when == ends[last].when)
+        last--;
+    size_t touching = first_touching(batches, last);
+    if (touching == count) {
+        batches->next = count;
+        for (; last > first; last--)
+            if (set_has(batches->allowed, ends[last - 1].node))
+                return ends[last - 1].when;
+        return NO_END_KEY;
+    }
+    const end_key when = ends[touching].when;
+    while (touching < count && ends[touching].when == when)
+        touching++;
+    batches->next = touching;
+    if (touching < count)
+        widen(batches);
+    return when;
+}
+
+static sim_time start_after(const struct controller *controller, end_key last)
+{
+    const sim_time end = end_key_time(last);
+    if (end > controller->now)
+        return end;
+    return later_of(end + controller->config.over_time_limit + controller->config.kill_wait,
+                    controller->now + SIM_SECOND);
+}
+
+struct will_run_result will_run_test(struct controller *controller, struct avail_bitmaps *avail,
+                                     const struct slurm_job *job, const node_word *allowed, sim_time deadline)
+{
+    static const struct will_run_result none = {.start = SIM_NEVER};
+    struct avail_cache *avail_cache = &controller->avail_cache;
+    const uint32_t preemptor = jobs_class(&controller->jobs, job)->preemptor;
+    if (avail_fits(avail_cache, avail, job, allowed, GONE_NONE, controller->usable))
+        return (struct will_run_result){controller->now, GONE_NONE};
+    if (preemptor != PREEMPTS_NOBODY &&
+        avail_fits(avail_cache, avail, job, allowed, GONE_PREEMPTABLE, controller->usable))
+        return (struct will_run_result){controller->now, GONE_PREEMPTABLE};
+    if (!avail_fits(avail_cache, avail, job, allowed, GONE_ALL, controller->usable) ||
+        !avail_update_openings(avail_cache, avail, job))
+        return none;
+
+    /* No batch that ends before enough nodes have any room needs a trial. */
+    const end_key opening = avail_first_opening(avail_cache, avail, allowed, avail_fewest_nodes(avail, job));
+    const struct node_timeline *ends = end_key_time(opening) <= deadline ? avail_ends(avail_cache, preemptor) : NULL;
+    if (!ends)
+        return none;
+    struct will_run_batches batches = batches_begin(controller, ends, allowed);
+    for (end_key last; (last = next_batch(&batches)) != NO_END_KEY && end_key_time(last) <= deadline;) {
+        if (last < opening)
+            continue;
+        avail_usable_by(avail_cache, avail, last, allowed, controller->usable);
+        if (avail_is_enough(avail_cache, avail, job, controller->usable, last))
+            return (struct will_run_result){start_after(controller, last), last};
+    }
+    return none;
+}
