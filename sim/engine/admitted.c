@@ -6,11 +6,11 @@
 #include "engine/fleet/fleet.h"
 #include "engine/story.h"
 
-/* The gauge of an entry. */
+/* The status of an entry. */
 enum { CLAIMS_ROOM, LACKS_ROOM };
 
 /* The admitted jobs of one layout: where one does not fit, none does. */
-struct line {
+struct layout_queue {
     const struct job_layout *layout;
     uint32_t entries; /* an ordered set, by admission; a key's id is the attempt's index */
     uint32_t cursor;
@@ -19,18 +19,18 @@ struct line {
 
 struct admitted {
     struct ordered_pool pool;
-    VECTOR(struct line) lines; /* by layout */
-    VECTOR(uint32_t) listed;   /* the lines that have entries, and some that had */
-    VECTOR(uint32_t) open;     /* in a pass, those that are still worth trying */
+    VECTOR(struct layout_queue) queues; /* by layout */
+    VECTOR(uint32_t) listed;            /* the queues that have entries, and some that had */
+    VECTOR(uint32_t) open;              /* in a pass, those that are still worth trying */
     VECTOR(struct attempt *) tentative;
     int64_t admissions;
 };
 
-static void enter(struct sim *sim, struct attempt *attempt, int64_t order, int64_t gauge)
+static void enter(struct sim *sim, struct attempt *attempt, int64_t order, int64_t status)
 {
     struct admitted *admitted = sim->admitted;
-    attempt->admission = ordered_insert(&admitted->pool, &admitted->lines.items[attempt->layout->id].entries,
-                                        (struct ordered_key){.major = order, .id = attempt->index}, gauge);
+    attempt->admission = ordered_insert(&admitted->pool, &admitted->queues.items[attempt->layout->id].entries,
+                                        (struct ordered_key){.major = order, .id = attempt->index}, status);
     got_memory(sim, attempt->admission);
     if (sim->causes)
         causes_regroup(sim, attempt->job);
@@ -40,20 +40,20 @@ static void enter(struct sim *sim, struct attempt *attempt, int64_t order, int64
 static int64_t leave(struct admitted *admitted, const struct attempt *attempt)
 {
     const int64_t order = ordered_key_of(&admitted->pool, attempt->admission).major;
-    ordered_remove(&admitted->pool, &admitted->lines.items[attempt->layout->id].entries, attempt->admission);
+    ordered_remove(&admitted->pool, &admitted->queues.items[attempt->layout->id].entries, attempt->admission);
     return order;
 }
 
-static bool list_line(struct admitted *admitted, const struct job_layout *layout)
+static bool list_queue(struct admitted *admitted, const struct job_layout *layout)
 {
-    while (admitted->lines.count <= layout->id)
-        if (!VECTOR_PUSH(admitted->lines, (struct line){0}))
+    while (admitted->queues.count <= layout->id)
+        if (!VECTOR_PUSH(admitted->queues, (struct layout_queue){0}))
             return false;
-    struct line *line = &admitted->lines.items[layout->id];
-    if (!line->listed && !VECTOR_PUSH(admitted->listed, layout->id))
+    struct layout_queue *queue = &admitted->queues.items[layout->id];
+    if (!queue->listed && !VECTOR_PUSH(admitted->listed, layout->id))
         return false;
-    line->layout = layout;
-    line->listed = true;
+    queue->layout = layout;
+    queue->listed = true;
     return VECTOR_RESERVE(admitted->open, admitted->listed.count);
 }
 
@@ -62,10 +62,10 @@ void admitted_add(struct sim *sim, sim_job job, const struct job_layout *layout)
     if (!sim->admitted)
         sim->admitted = sim_allocate(sim, 1, sizeof *sim->admitted);
     struct attempt *attempt = attempt_open(sim, job, layout);
-    if (!attempt || !sim->admitted || !got_memory(sim, list_line(sim->admitted, layout)))
+    if (!attempt || !sim->admitted || !got_memory(sim, list_queue(sim->admitted, layout)))
         return;
     sim->attempt_of[job] = attempt->index;
-    sim->fates[job].state = SIM_JOB_ADMITTED;
+    sim->job_records[job].state = SIM_JOB_ADMITTED;
     enter(sim, attempt, sim->admitted->admissions++, LACKS_ROOM);
     if (job == sim->watched)
         story_admitted(sim, attempt);
@@ -99,12 +99,12 @@ static void begin_pass(struct admitted *admitted, int64_t least)
     admitted->open.count = 0;
     for (size_t i = 0; i < admitted->listed.count; i++) {
         const uint32_t id = admitted->listed.items[i];
-        struct line *line = &admitted->lines.items[id];
-        line->listed = line->entries;
-        if (!line->listed)
+        struct layout_queue *queue = &admitted->queues.items[id];
+        queue->listed = queue->entries;
+        if (!queue->listed)
             continue;
         admitted->listed.items[kept++] = id;
-        line->cursor = ordered_first(&admitted->pool, line->entries, least);
+        queue->cursor = ordered_first(&admitted->pool, queue->entries, least);
         admitted->open.items[admitted->open.count++] = id;
     }
     admitted->listed.count = kept;
@@ -115,16 +115,16 @@ static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, in
 {
     struct admitted *admitted = sim->admitted;
     while (admitted->open.count && !has_failed(sim)) {
-        struct line *best = NULL;
+        struct layout_queue *best = NULL;
         for (size_t i = 0; i < admitted->open.count;) {
-            struct line *line = &admitted->lines.items[admitted->open.items[i]];
-            if (!line->cursor || line->layout->refused_at[reach] == sim->cluster.gains) {
+            struct layout_queue *queue = &admitted->queues.items[admitted->open.items[i]];
+            if (!queue->cursor || queue->layout->refused_at[reach] == sim->cluster.gains) {
                 admitted->open.items[i] = admitted->open.items[--admitted->open.count];
                 continue;
             }
-            if (!best || ordered_key_of(&admitted->pool, line->cursor).major <
+            if (!best || ordered_key_of(&admitted->pool, queue->cursor).major <
                              ordered_key_of(&admitted->pool, best->cursor).major)
-                best = line;
+                best = queue;
             i++;
         }
         if (!best)
@@ -200,7 +200,7 @@ void admitted_free(struct sim *sim)
     if (!admitted)
         return;
     ordered_pool_free(&admitted->pool);
-    VECTOR_FREE(admitted->lines);
+    VECTOR_FREE(admitted->queues);
     VECTOR_FREE(admitted->listed);
     VECTOR_FREE(admitted->open);
     VECTOR_FREE(admitted->tentative);

@@ -12,7 +12,7 @@
 #include <math.h>
 
 /* A job whose nodes were lost this often in a row before it saved any work is given up. */
-enum { MOST_FRUITLESS_ATTEMPTS = 1000 };
+enum { MOST_FAILED_ATTEMPTS = 1000 };
 
 /* ---- Starting ---- */
 
@@ -59,17 +59,17 @@ inline void attempt_take(struct sim *sim, struct attempt *attempt)
     const sim_job job = attempt->job;
     place_take(&sim->placer, attempt->layout, &attempt->held);
     holdings_measure(sim, attempt);
-    const sim_time work = sim->jobs[job].runtime - (sim->savings ? sim->savings[job].work : 0);
+    const sim_time work = sim->jobs[job].runtime - (sim->saved_progress ? sim->saved_progress[job].work : 0);
     /* The margin keeps a quotient such as 700 / 0.7 from rounding up. */
     const sim_time working = attempt->speed == 1 ? work : (sim_time)ceil((double)work / attempt->speed * (1 - 0x1p-50));
-    attempt->overhead = sim->fates[job].start < 0 ? 0 : sim->variant->restart_overhead;
+    attempt->overhead = sim->job_records[job].start < 0 ? 0 : sim->variant->restart_overhead;
     attempt->duration = attempt->overhead + working;
     set_start(sim, attempt, sim->tracks_nodes ? fleet_ready_time(sim, &attempt->held) : sim->now);
 }
 
 static inline struct ledger_attempt ledger_view(const struct sim *sim, const struct attempt *attempt)
 {
-    return (struct ledger_attempt){.team = need_of(sim, attempt->job)->team,
+    return (struct ledger_attempt){.team = request_of(sim, attempt->job)->team,
                                    .uses = attempt->uses.items,
                                    .use_count = (uint32_t)attempt->uses.count,
                                    .start = attempt->start,
@@ -93,11 +93,11 @@ static inline void set_due(struct sim *sim, struct attempt *attempt, sim_time du
 static inline void launch(struct sim *sim, struct attempt *attempt)
 {
     const sim_job job = attempt->job;
-    struct job_record *fate = &sim->fates[job];
-    const bool was_put_off = fate->state != SIM_JOB_WAITING;
+    struct job_record *record = &sim->job_records[job];
+    const bool was_put_off = record->state != SIM_JOB_WAITING;
     job_end_wait(sim, job);
-    fate->state = SIM_JOB_RUNNING;
-    fate->start = fate->start < 0 ? sim->now : fate->start;
+    record->state = SIM_JOB_RUNNING;
+    record->start = record->start < 0 ? sim->now : record->start;
     attempt->delayed = false;
     const sim_time completion = sim->now + attempt->duration;
     if (completion <= attempt->expected_end)
@@ -124,7 +124,7 @@ inline void attempt_commit(struct sim *sim, struct attempt *attempt)
         launch(sim, attempt);
         return;
     }
-    sim->fates[attempt->job].state = SIM_JOB_STARTING;
+    sim->job_records[attempt->job].state = SIM_JOB_STARTING;
     if (sim->causes)
         causes_regroup(sim, attempt->job);
 }
@@ -169,7 +169,7 @@ static inline void stop_running(struct sim *sim, const struct attempt *attempt, 
     view.outcome = outcome;
     view.lost = lost;
     view.slowed = holdings_slowdown(sim, attempt, sim->now - attempt->start);
-    view.evictor = evictor == SIM_NONE ? SIM_NONE : need_of(sim, evictor)->team;
+    view.evictor = evictor == SIM_NONE ? SIM_NONE : request_of(sim, evictor)->team;
     ledger_attempt_ended(sim->ledger, sim->now, &view);
     count_running(sim, attempt, -1);
     sim->last_end = sim->now;
@@ -194,7 +194,7 @@ static inline void give_back(struct sim *sim, struct attempt *attempt)
 static inline void conclude(struct sim *sim, const struct attempt *attempt, enum sim_job_state state, uint16_t reason)
 {
     const sim_job job = attempt->job;
-    sim->fates[job].state = (uint8_t)state;
+    sim->job_records[job].state = (uint8_t)state;
     notify(sim, NOTICE_RELEASE, attempt->index);
     job_conclude(sim, job, state, reason);
 }
@@ -209,7 +209,7 @@ static void requeue(struct sim *sim, const struct attempt *attempt, const char *
                  reason_of(sim, reason_to_give_up ? reason_to_give_up : "cancelled by a preemption"));
         return;
     }
-    sim->fates[job].state = SIM_JOB_WAITING;
+    sim->job_records[job].state = SIM_JOB_WAITING;
     notify(sim, NOTICE_RELEASE, attempt->index);
     job_enqueue(sim, job);
 }
@@ -224,12 +224,13 @@ static bool cut_short(struct sim *sim, struct attempt *attempt, enum outcome out
     stop_running(sim, attempt, outcome, lost);
     give_back(sim, attempt);
     job_begin_wait(sim, job);
-    sim->fates[job].preemptions += outcome == OUTCOME_PREEMPTED;
-    if (!sim->savings && (saved || outcome != OUTCOME_PREEMPTED))
-        sim->savings = sim_allocate(sim, sim->job_count, sizeof *sim->savings);
-    if (saved && sim->savings) {
-        const sim_time work = sim->savings[job].work + llround((double)saved * attempt->speed);
-        sim->savings[job] = (struct savings){.work = work < sim->jobs[job].runtime ? work : sim->jobs[job].runtime};
+    sim->job_records[job].preemptions += outcome == OUTCOME_PREEMPTED;
+    if (!sim->saved_progress && (saved || outcome != OUTCOME_PREEMPTED))
+        sim->saved_progress = sim_allocate(sim, sim->job_count, sizeof *sim->saved_progress);
+    if (saved && sim->saved_progress) {
+        const sim_time work = sim->saved_progress[job].work + llround((double)saved * attempt->speed);
+        sim->saved_progress[job] =
+            (struct saved_progress){.work = work < sim->jobs[job].runtime ? work : sim->jobs[job].runtime};
     }
     return saved > 0;
 }
@@ -259,7 +260,7 @@ void attempt_on_timer(struct sim *sim, sim_job job)
     } else if (attempt->outcome == OUTCOME_COMPLETED || attempt->delayed || !put_off_kill(sim, attempt)) {
         stop_running(sim, attempt, attempt->outcome, 0);
         give_back(sim, attempt);
-        sim->fates[job].end = sim->now;
+        sim->job_records[job].end = sim->now;
         conclude(sim, attempt, attempt->outcome == OUTCOME_COMPLETED ? SIM_JOB_COMPLETED : SIM_JOB_TIMEOUT, 0);
     }
 }
@@ -272,7 +273,7 @@ void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool 
     attempt->evictor = by;
     attempt->cancelled = cancel;
     if (state == SIM_JOB_RUNNING && grace) {
-        sim->fates[job].state = SIM_JOB_STOPPING;
+        sim->job_records[job].state = SIM_JOB_STOPPING;
         if (sim->now + grace < attempt->due)
             set_due(sim, attempt, sim->now + grace, OUTCOME_PREEMPTED);
         return;
@@ -283,14 +284,14 @@ void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool 
         if (job == sim->watched)
             story_stopped(sim, attempt, OUTCOME_PREEMPTED, 0);
         (state == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
-        sim->fates[job].preemptions++;
+        sim->job_records[job].preemptions++;
     }
     requeue(sim, attempt, NULL);
 }
 
 static bool outlasts_every_node(const struct sim *sim, const struct attempt *attempt)
 {
-    const struct job_layout *any = need_of(sim, attempt->job)->layout;
+    const struct job_layout *any = request_of(sim, attempt->job)->layout;
     const sim_time checkpoint = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
     const sim_time limit = limit_of(sim, attempt->job);
     for (const struct eligible_group *eligible = any->eligible; eligible < any->eligible + any->eligible_count;
@@ -308,20 +309,20 @@ void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end w
 {
     const sim_job job = attempt->job;
     const enum outcome outcome = why == NODE_END_FAILED ? OUTCOME_FAILED : OUTCOME_INTERRUPTED;
-    const char *hopeless = NULL;
+    const char *give_up = NULL;
     if (state_of(sim, job) == SIM_JOB_STARTING) {
         if (job == sim->watched)
             story_stopped(sim, attempt, outcome, 0);
         give_back(sim, attempt);
-    } else if (!cut_short(sim, attempt, outcome) && sim->savings) {
+    } else if (!cut_short(sim, attempt, outcome) && sim->saved_progress) {
         if (why == NODE_END_EXPIRED && outlasts_every_node(sim, attempt))
-            hopeless = "needs longer between checkpoints than its nodes' max_duration";
-        else if (++sim->savings[job].fruitless_attempts >= MOST_FRUITLESS_ATTEMPTS)
-            hopeless = "lost its nodes again and again before it could save any work";
+            give_up = "needs longer between checkpoints than its nodes' max_duration";
+        else if (++sim->saved_progress[job].failed_attempts >= MOST_FAILED_ATTEMPTS)
+            give_up = "lost its nodes again and again before it could save any work";
     }
-    if (hopeless)
-        sim_warn(sim, "a job can never finish and ended as unfinished: it %s", hopeless);
-    requeue(sim, attempt, hopeless);
+    if (give_up)
+        sim_warn(sim, "a job can never finish and ended as unfinished: it %s", give_up);
+    requeue(sim, attempt, give_up);
 }
 
 void attempts_close(struct sim *sim)

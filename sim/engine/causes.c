@@ -3,14 +3,14 @@
 #include "engine/diagnosis.h"
 #include "engine/story.h"
 
-/* What the jobs of a band have in common. */
-struct band_key {
+/* What the jobs of a class have in common. */
+struct wait_class_key {
     uint32_t shape, team, tag;
     uint32_t stage; /* STAGE_WAITING, STAGE_BOOTING, or STAGE_ADMITTED + its layout */
 };
 enum { STAGE_WAITING, STAGE_BOOTING, STAGE_ADMITTED };
 
-struct band {
+struct wait_class {
     sim_time clocks[SIM_CAUSES]; /* up to `since` */
     sim_time since;
     struct diagnosis diagnosis;
@@ -20,20 +20,20 @@ struct band {
     bool listed;
 };
 
-enum { OUTSIDE, NEWCOMER, FIRST_BAND };
+enum { OUTSIDE, NEWCOMER, FIRST_CLASS };
 
-struct member {
-    uint32_t band; /* OUTSIDE, NEWCOMER, or FIRST_BAND + its band */
+struct class_member {
+    uint32_t class; /* OUTSIDE, NEWCOMER, or FIRST_CLASS + its class */
     uint32_t tag;
     sim_job before, after;
 };
 
 struct causes {
-    struct member *members;    /* by job */
-    VECTOR(sim_job) newcomers; /* most start before the instant is over, and so never join a band */
+    struct class_member *members; /* by job */
+    VECTOR(sim_job) newcomers;    /* most start before the instant is over, and so never join a class */
     struct names keys;
-    uint32_t *plain_band; /* by request: FIRST_BAND + the band of its waiting jobs with no tag, or 0 */
-    VECTOR(struct band) bands;
+    uint32_t *plain_class; /* by request: FIRST_CLASS + the class of its waiting jobs with no tag, or 0 */
+    VECTOR(struct wait_class) classes;
     VECTOR(uint32_t) listed;
 
     int64_t idle[IDLE_CAUSES]; /* thousandths of a GPU, from `reviewed` on */
@@ -49,7 +49,7 @@ void causes_create(struct sim *sim)
     if (!got_memory(sim, causes && records->waits))
         return;
     causes->members = sim_allocate(sim, sim->job_count, sizeof *causes->members);
-    causes->plain_band = sim_allocate(sim, sim->trace->requests.texts.count, sizeof *causes->plain_band);
+    causes->plain_class = sim_allocate(sim, sim->trace->requests.texts.count, sizeof *causes->plain_class);
 }
 
 void causes_free(struct sim *sim)
@@ -58,46 +58,46 @@ void causes_free(struct sim *sim)
     if (!causes)
         return;
     VECTOR_FREE(causes->newcomers);
-    VECTOR_FREE(causes->bands);
+    VECTOR_FREE(causes->classes);
     VECTOR_FREE(causes->listed);
     names_free(&causes->keys);
 }
 
-/* ---- Bands ---- */
+/* ---- Classes ---- */
 
 /* A job takes the clocks off its waits when it joins, and adds them when it leaves. */
-static void read_clocks(struct sim *sim, const struct band *band, sim_job job, int sign)
+static void read_clocks(struct sim *sim, const struct wait_class *class, sim_job job, int sign)
 {
     sim_time *waits = sim->records->waits[job];
     for (int cause = 0; cause < SIM_CAUSES; cause++)
-        waits[cause] += sign * band->clocks[cause];
-    waits[band->diagnosis.cause] += sign * (sim->now - band->since);
+        waits[cause] += sign * class->clocks[cause];
+    waits[class->diagnosis.cause] += sign * (sim->now - class->since);
 }
 
 void causes_leave(struct sim *sim, sim_job job)
 {
     struct causes *causes = sim->causes;
-    struct member *member = &causes->members[job];
-    if (member->band >= FIRST_BAND) {
-        struct band *band = &causes->bands.items[member->band - FIRST_BAND];
-        read_clocks(sim, band, job, 1);
-        *(member->before == SIM_NONE ? &band->first : &causes->members[member->before].after) = member->after;
+    struct class_member *member = &causes->members[job];
+    if (member->class >= FIRST_CLASS) {
+        struct wait_class *class = &causes->classes.items[member->class - FIRST_CLASS];
+        read_clocks(sim, class, job, 1);
+        *(member->before == SIM_NONE ? &class->first : &causes->members[member->before].after) = member->after;
         if (member->after != SIM_NONE)
             causes->members[member->after].before = member->before;
-        band->members--;
+        class->members--;
     }
-    member->band = OUTSIDE;
+    member->class = OUTSIDE;
 }
 
 void causes_join(struct sim *sim, sim_job job, uint32_t tag)
 {
-    struct member *member = &sim->causes->members[job];
+    struct class_member *member = &sim->causes->members[job];
     member->tag = tag;
-    if (member->band == NEWCOMER)
+    if (member->class == NEWCOMER)
         return;
     causes_leave(sim, job);
     if (got_memory(sim, VECTOR_PUSH(sim->causes->newcomers, job)))
-        member->band = NEWCOMER;
+        member->class = NEWCOMER;
 }
 
 void causes_regroup(struct sim *sim, sim_job job)
@@ -107,8 +107,8 @@ void causes_regroup(struct sim *sim, sim_job job)
 
 void causes_abandon(struct sim *sim, sim_job job, sim_time until)
 {
-    const uint32_t band = sim->causes->members[job].band;
-    const int last = band >= FIRST_BAND ? (int)sim->causes->bands.items[band - FIRST_BAND].diagnosis.cause : 0;
+    const uint32_t class = sim->causes->members[job].class;
+    const int last = class >= FIRST_CLASS ? (int)sim->causes->classes.items[class - FIRST_CLASS].diagnosis.cause : 0;
     causes_leave(sim, job);
     sim_time *waits = sim->records->waits[job], excess = sim->now - until;
     for (int i = 0; i < SIM_CAUSES; i++) {
@@ -119,52 +119,54 @@ void causes_abandon(struct sim *sim, sim_job job, sim_time until)
     }
 }
 
-static struct band_key key_of(const struct sim *sim, sim_job job)
+static struct wait_class_key key_of(const struct sim *sim, sim_job job)
 {
-    const struct need *need = need_of(sim, job);
+    const struct resolved_request *resolved = request_of(sim, job);
     if (state_of(sim, job) != SIM_JOB_WAITING) {
         const struct attempt *attempt = attempt_of(sim, job);
         const bool boots = state_of(sim, job) == SIM_JOB_STARTING || attempt->claims;
-        return (struct band_key){need->shape, 0, 0, boots ? STAGE_BOOTING : STAGE_ADMITTED + attempt->layout->id};
+        return (struct wait_class_key){resolved->shape, 0, 0,
+                                       boots ? STAGE_BOOTING : STAGE_ADMITTED + attempt->layout->id};
     }
     if (!sim->policy->diagnose)
-        return (struct band_key){.shape = need->shape};
-    return (struct band_key){need->shape, need->team, sim->causes->members[job].tag, STAGE_WAITING};
+        return (struct wait_class_key){.shape = resolved->shape};
+    return (struct wait_class_key){resolved->shape, resolved->team, sim->causes->members[job].tag, STAGE_WAITING};
 }
 
-/* FIRST_BAND + the job's band, or OUTSIDE when out of memory. */
-static uint32_t find_band(struct sim *sim, sim_job job)
+/* FIRST_CLASS + the job's class, or OUTSIDE when out of memory. */
+static uint32_t find_class(struct sim *sim, sim_job job)
 {
     struct causes *causes = sim->causes;
-    const struct band_key key = key_of(sim, job);
-    uint32_t unused = OUTSIDE, *known = key.stage || key.tag ? &unused : &causes->plain_band[sim->jobs[job].request];
+    const struct wait_class_key key = key_of(sim, job);
+    uint32_t unused = OUTSIDE, *known = key.stage || key.tag ? &unused : &causes->plain_class[sim->jobs[job].request];
     if (*known != OUTSIDE)
         return *known;
-    const uint32_t band = names_intern(&causes->keys, &key, sizeof key);
-    const struct band empty = {
-        .gpus_each = key.stage == STAGE_BOOTING ? 0 : need_of(sim, job)->layout->counted[SIM_GPU], .first = SIM_NONE};
-    if (got_memory(sim, band != NO_NAME && (band < causes->bands.count || VECTOR_PUSH(causes->bands, empty))))
-        *known = FIRST_BAND + band;
+    const uint32_t class = names_intern(&causes->keys, &key, sizeof key);
+    const struct wait_class empty = {
+        .gpus_each = key.stage == STAGE_BOOTING ? 0 : request_of(sim, job)->layout->counted[SIM_GPU],
+        .first = SIM_NONE};
+    if (got_memory(sim, class != NO_NAME && (class < causes->classes.count || VECTOR_PUSH(causes->classes, empty))))
+        *known = FIRST_CLASS + class;
     return *known;
 }
 
-static void enter_band(struct sim *sim, sim_job job)
+static void enter_class(struct sim *sim, sim_job job)
 {
     struct causes *causes = sim->causes;
-    struct member *member = &causes->members[job];
-    member->band = find_band(sim, job);
-    if (member->band == OUTSIDE)
+    struct class_member *member = &causes->members[job];
+    member->class = find_class(sim, job);
+    if (member->class == OUTSIDE)
         return;
-    struct band *band = &causes->bands.items[member->band - FIRST_BAND];
-    read_clocks(sim, band, job, -1);
+    struct wait_class *class = &causes->classes.items[member->class - FIRST_CLASS];
+    read_clocks(sim, class, job, -1);
     member->before = SIM_NONE;
-    member->after = band->first;
-    if (band->first != SIM_NONE)
-        causes->members[band->first].before = job;
-    band->first = job;
-    band->members++;
-    if (!band->listed)
-        band->listed = got_memory(sim, VECTOR_PUSH(causes->listed, member->band - FIRST_BAND));
+    member->after = class->first;
+    if (class->first != SIM_NONE)
+        causes->members[class->first].before = job;
+    class->first = job;
+    class->members++;
+    if (!class->listed)
+        class->listed = got_memory(sim, VECTOR_PUSH(causes->listed, member->class - FIRST_CLASS));
 }
 
 /* ---- Idle GPUs ---- */
@@ -206,22 +208,22 @@ void causes_review(struct sim *sim)
 {
     struct causes *causes = sim->causes;
     for (size_t i = 0; i < causes->newcomers.count; i++)
-        if (causes->members[causes->newcomers.items[i]].band == NEWCOMER)
-            enter_band(sim, causes->newcomers.items[i]);
+        if (causes->members[causes->newcomers.items[i]].class == NEWCOMER)
+            enter_class(sim, causes->newcomers.items[i]);
     causes->newcomers.count = 0;
 
     int64_t wanted[IDLE_CAUSES] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < causes->listed.count; i++) {
-        struct band *band = &causes->bands.items[causes->listed.items[i]];
-        band->listed = band->members;
-        if (!band->listed)
+        struct wait_class *class = &causes->classes.items[causes->listed.items[i]];
+        class->listed = class->members;
+        if (!class->listed)
             continue;
         causes->listed.items[kept++] = causes->listed.items[i];
-        band->clocks[band->diagnosis.cause] += sim->now - band->since;
-        band->since = sim->now;
-        band->diagnosis = diagnose(sim, band->first);
-        wanted[idle_cause_of(band->diagnosis)] += band->gpus_each * band->members;
+        class->clocks[class->diagnosis.cause] += sim->now - class->since;
+        class->since = sim->now;
+        class->diagnosis = diagnose(sim, class->first);
+        wanted[idle_cause_of(class->diagnosis)] += class->gpus_each * class->members;
     }
     causes->listed.count = kept;
 
@@ -229,6 +231,6 @@ void causes_review(struct sim *sim)
         add_up_idle_gpus(sim);
         share_out_idle_gpus(sim, wanted);
     }
-    if (sim->watched != SIM_NONE && causes->members[sim->watched].band >= FIRST_BAND)
-        story_waits(sim, causes->bands.items[causes->members[sim->watched].band - FIRST_BAND].diagnosis.cause);
+    if (sim->watched != SIM_NONE && causes->members[sim->watched].class >= FIRST_CLASS)
+        story_waits(sim, causes->classes.items[causes->members[sim->watched].class - FIRST_CLASS].diagnosis.cause);
 }

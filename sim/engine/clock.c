@@ -14,9 +14,9 @@ enum {
     INSTANTS_BETWEEN_REPORTS = 8192,
     MOST_ROUNDS = 100000, /* of decisions in one instant, beside a few for each job */
     /* With nothing running and nothing to come, faults and wake-ups could go on for ever. */
-    MOST_BARREN_TIMERS = 10000,
-    MOST_BARREN_TIMERS_A_NODE = 20,
-    MOST_BARREN_WAKES = 10000000,
+    MOST_STALLED_TIMERS = 10000,
+    MOST_STALLED_TIMERS_A_NODE = 20,
+    MOST_STALLED_WAKES = 10000000,
 };
 
 static void apply_event(struct sim *sim, uint32_t index)
@@ -46,16 +46,16 @@ static void fire_timers(struct sim *sim)
     }
 }
 
-static void tend_fleet(struct sim *sim, void (*tend)(struct sim *))
+static void update_fleet(struct sim *sim, void (*update)(struct sim *))
 {
     sim->deferring = true;
-    tend(sim);
+    update(sim);
     notices_deliver(sim);
 }
 
 static void decide(struct sim *sim)
 {
-    sim->stirred = false;
+    sim->needs_schedule = false;
     sim->deferring = sim->deciding = true;
     sim->policy->schedule(sim->policy_state);
     sim->deciding = false;
@@ -74,25 +74,25 @@ static void run_instant(struct sim *sim, uint32_t arrivals_end)
     uint64_t rounds = 0;
     if (sim->wake == sim->now) {
         sim->wake = SIM_NEVER;
-        sim->stirred = true;
+        sim->needs_schedule = true;
     }
     do {
         fire_timers(sim);
         if (sim->tracks_nodes && sim->ended < sim->job_count && !has_failed(sim))
-            tend_fleet(sim, fleet_before_decisions);
+            update_fleet(sim, fleet_before_decisions);
         while (has_arrival(sim, arrivals_end) && !has_failed(sim)) {
             prefetch_arriving_job(sim);
             job_arrive(sim, sim->arrived++);
         }
         if (sim->ended == sim->job_count || has_failed(sim))
             return;
-        if (sim->stirred)
+        if (sim->needs_schedule)
             decide(sim);
-        if (sim->tracks_nodes && !sim->stirred && timers_next(&sim->timers) > sim->now && !has_failed(sim))
-            tend_fleet(sim, fleet_after_decisions);
+        if (sim->tracks_nodes && !sim->needs_schedule && timers_next(&sim->timers) > sim->now && !has_failed(sim))
+            update_fleet(sim, fleet_after_decisions);
         if (++rounds > MOST_ROUNDS + 4 * (uint64_t)sim->job_count)
             sim_fail(sim, "its decisions at %s do not come to rest", duration_format(sim->now).text);
-    } while (sim->stirred || timers_next(&sim->timers) == sim->now);
+    } while (sim->needs_schedule || timers_next(&sim->timers) == sim->now);
 }
 
 static sim_time next_instant(const struct sim *sim)
@@ -102,26 +102,26 @@ static sim_time next_instant(const struct sim *sim)
     return arrival < next ? arrival : next;
 }
 
-struct patience {
+struct watchdog {
     sim_time planned_until;
     uint64_t timers, wakes;
 };
 
-static bool has_stalled(const struct sim *sim, struct patience *patience, sim_time next)
+static bool has_stalled(const struct sim *sim, struct watchdog *watchdog, sim_time next)
 {
-    if (sim->arrived < sim->job_count || sim->running || sim->last_end == sim->now || next <= patience->planned_until) {
-        patience->timers = patience->wakes = 0;
+    if (sim->arrived < sim->job_count || sim->running || sim->last_end == sim->now || next <= watchdog->planned_until) {
+        watchdog->timers = watchdog->wakes = 0;
         return false;
     }
-    ++*(next == timers_next(&sim->timers) ? &patience->timers : &patience->wakes);
-    return patience->timers > MOST_BARREN_TIMERS + (uint64_t)MOST_BARREN_TIMERS_A_NODE * sim->cluster.node_count ||
-           patience->wakes > MOST_BARREN_WAKES;
+    ++*(next == timers_next(&sim->timers) ? &watchdog->timers : &watchdog->wakes);
+    return watchdog->timers > MOST_STALLED_TIMERS + (uint64_t)MOST_STALLED_TIMERS_A_NODE * sim->cluster.node_count ||
+           watchdog->wakes > MOST_STALLED_WAKES;
 }
 
 bool clock_run(struct sim *sim)
 {
     const struct run_request *request = sim->request;
-    struct patience patience = {.planned_until = fleet_last_planned_change(sim)};
+    struct watchdog watchdog = {.planned_until = fleet_last_planned_change(sim)};
     struct prefetcher prefetcher = {0};
     for (uint32_t i = 0; i < sim->variant->change_count; i++)
         set_timer(sim, sim->variant->changes[i].at, TIMER_EVENT, i);
@@ -134,7 +134,7 @@ bool clock_run(struct sim *sim)
         if (sim->causes && !has_failed(sim))
             causes_review(sim);
         const sim_time next = next_instant(sim);
-        if (sim->ended == sim->job_count || next >= SIM_NEVER || has_stalled(sim, &patience, next))
+        if (sim->ended == sim->job_count || next >= SIM_NEVER || has_stalled(sim, &watchdog, next))
             break;
         if (next > sim->variant->until)
             return true;

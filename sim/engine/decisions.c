@@ -16,11 +16,11 @@ void sim_wake_at(struct sim *sim, sim_time at)
 /* A job that must stay on one type takes the first that has ready nodes for it, before it has any booted. */
 static inline const struct job_layout *layout_that_fits(struct sim *sim, sim_job job)
 {
-    const struct job_layout *layout = need_of(sim, job)->layout;
+    const struct job_layout *layout = request_of(sim, job)->layout;
     if (!sim->policy->single_type)
         return fit_now(&sim->cluster, layout, REACH_NEW) ? layout : NULL;
     for (int reach = REACH_READY; reach < REACHES; reach++)
-        for (uint32_t cursor = 0; (layout = next_layout(sim, need_of(sim, job)->shape, SIM_NONE, &cursor));)
+        for (uint32_t cursor = 0; (layout = next_layout(sim, request_of(sim, job)->shape, SIM_NONE, &cursor));)
             if (fit_now(&sim->cluster, layout, (enum node_reach)reach))
                 return layout;
     return NULL;
@@ -53,7 +53,7 @@ bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, ui
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !may_see_nodes(sim, __func__))
         return false;
-    const struct job_layout *layout = need_of(sim, job)->layout;
+    const struct job_layout *layout = request_of(sim, job)->layout;
     switch (place_on_spans(&sim->placer, layout, spans, spans ? span_count : 0)) {
     case PLACE_CHOSEN:
         return start_on_choice(sim, job, layout);
@@ -115,7 +115,7 @@ void sim_admit(struct sim *sim, sim_job job, uint32_t type)
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
         return;
-    const struct job_layout *layout = shapes_layout(&sim->shapes, need_of(sim, job)->shape, type);
+    const struct job_layout *layout = shapes_layout(&sim->shapes, request_of(sim, job)->shape, type);
     if (layout)
         admitted_add(sim, job, layout);
     else

@@ -5,9 +5,9 @@
 #include "engine/requests.h"
 
 /* From the furthest from starting to the nearest. */
-enum prospects { TOO_LITTLE_FREE, WRONG_PIECES, NODES_MISSING, NODES_ON_REQUEST, FITS };
+enum fit_result { TOO_LITTLE_FREE, FRAGMENTED, NODES_MISSING, NODES_ON_REQUEST, FITS };
 
-static enum prospects prospects_of(struct sim *sim, const struct job_layout *layout)
+static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *layout)
 {
     struct cluster *cluster = &sim->cluster;
     if (fit_now(cluster, layout, REACH_READY))
@@ -17,23 +17,23 @@ static enum prospects prospects_of(struct sim *sim, const struct job_layout *lay
     const uint64_t missing = sim->tracks_nodes ? provider_room(cluster, layout, OFFER_MISSING) : 0;
     if (missing && fit_with(cluster, layout, REACH_BOOTING, missing))
         return NODES_MISSING;
-    return fit_in_total(cluster, layout) ? WRONG_PIECES : TOO_LITTLE_FREE;
+    return fit_in_total(cluster, layout) ? FRAGMENTED : TOO_LITTLE_FREE;
 }
 
-static enum sim_cause cause_of(enum prospects prospects)
+static enum sim_cause cause_of(enum fit_result result)
 {
     static const enum sim_cause causes[] = {[TOO_LITTLE_FREE] = SIM_WAIT_CAPACITY,
-                                            [WRONG_PIECES] = SIM_WAIT_FRAGMENTATION,
+                                            [FRAGMENTED] = SIM_WAIT_FRAGMENTATION,
                                             [NODES_MISSING] = SIM_WAIT_PROVISIONING,
                                             [NODES_ON_REQUEST] = SIM_WAIT_ORDER,
                                             [FITS] = SIM_WAIT_ORDER};
-    return causes[prospects];
+    return causes[result];
 }
 
 static enum sim_cause cause_of_admitted(struct sim *sim, const struct attempt *attempt)
 {
-    const enum prospects prospects = attempt->claims ? NODES_MISSING : prospects_of(sim, attempt->layout);
-    return cause_of(prospects == NODES_ON_REQUEST ? NODES_MISSING : prospects);
+    const enum fit_result result = attempt->claims ? NODES_MISSING : fit_result_of(sim, attempt->layout);
+    return cause_of(result == NODES_ON_REQUEST ? NODES_MISSING : result);
 }
 
 struct diagnosis diagnose(struct sim *sim, sim_job job)
@@ -47,11 +47,12 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
         sim->policy->diagnose(sim->policy_state, job, &hold);
     if (hold.over_limit)
         return (struct diagnosis){SIM_WAIT_QUOTA, true};
-    enum prospects best = TOO_LITTLE_FREE;
+    enum fit_result best = TOO_LITTLE_FREE;
     uint32_t cursor = 0;
-    for (const struct job_layout *layout; (layout = next_layout(sim, need_of(sim, job)->shape, hold.type, &cursor));) {
-        const enum prospects prospects = prospects_of(sim, layout);
-        best = prospects > best ? prospects : best;
+    for (const struct job_layout *layout;
+         (layout = next_layout(sim, request_of(sim, job)->shape, hold.type, &cursor));) {
+        const enum fit_result result = fit_result_of(sim, layout);
+        best = result > best ? result : best;
     }
     if (hold.nodes_missing && best == NODES_ON_REQUEST)
         best = NODES_MISSING;

@@ -147,7 +147,7 @@ inline sim_time holdings_slowdown(const struct sim *sim, const struct attempt *a
 {
     if (sim->cluster.group_count == sim->variant->nodeset_count)
         return 0;
-    const struct job_layout *any = need_of(sim, attempt->job)->layout;
+    const struct job_layout *any = request_of(sim, attempt->job)->layout;
     double preferred = INFINITY;
     for (size_t i = 0; i < attempt->held.count; i++) {
         const struct eligible_group *eligible = attempt->held.items[i].eligible;

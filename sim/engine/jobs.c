@@ -20,12 +20,12 @@ static bool can_still_be_supplied(struct sim *sim, uint32_t shape)
 
 inline uint16_t job_refusal(struct sim *sim, sim_job job)
 {
-    const struct need *need = need_of(sim, job);
-    if (!need->layout)
-        return need->refusal;
-    if (need->max_time != SIM_NEVER && limit_of(sim, job) > need->max_time)
+    const struct resolved_request *resolved = request_of(sim, job);
+    if (!resolved->layout)
+        return resolved->refusal;
+    if (resolved->max_time != SIM_NEVER && limit_of(sim, job) > resolved->max_time)
         return reason_of(sim, "its time limit is above its partition's max_time");
-    if (sim->supply_varies && !can_still_be_supplied(sim, need->shape))
+    if (sim->supply_varies && !can_still_be_supplied(sim, resolved->shape))
         return reason_of(sim, "needs more nodes than can be had from its arrival on");
     const char *reason = sim->policy->reject ? sim->policy->reject(sim->policy_state, job) : NULL;
     return reason ? reason_of(sim, *reason ? reason : "refused by the policy") : 0;
@@ -33,15 +33,15 @@ inline uint16_t job_refusal(struct sim *sim, sim_job job)
 
 inline void job_begin_wait(struct sim *sim, sim_job job)
 {
-    sim->fates[job].wait -= sim->now;
-    sim->waiting_in[need_of(sim, job)->partition]++;
+    sim->job_records[job].wait -= sim->now;
+    sim->waiting_in[request_of(sim, job)->partition]++;
     ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, 1);
 }
 
 inline void job_end_wait(struct sim *sim, sim_job job)
 {
-    sim->fates[job].wait += sim->now;
-    sim->waiting_in[need_of(sim, job)->partition]--;
+    sim->job_records[job].wait += sim->now;
+    sim->waiting_in[request_of(sim, job)->partition]--;
     ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, -1);
     if (sim->causes)
         causes_leave(sim, job);
@@ -49,7 +49,7 @@ inline void job_end_wait(struct sim *sim, sim_job job)
 
 inline void job_enqueue(struct sim *sim, sim_job job)
 {
-    sim->fates[job].state = SIM_JOB_WAITING;
+    sim->job_records[job].state = SIM_JOB_WAITING;
     if (sim->causes)
         causes_join(sim, job, 0);
     notify(sim, NOTICE_SUBMIT, job);
@@ -57,7 +57,7 @@ inline void job_enqueue(struct sim *sim, sim_job job)
 
 void job_arrive(struct sim *sim, sim_job job)
 {
-    sim->fates[job] = (struct job_record){.start = -1, .end = -1, .state = SIM_JOB_BLOCKED};
+    sim->job_records[job] = (struct job_record){.start = -1, .end = -1, .state = SIM_JOB_BLOCKED};
     if (job == sim->watched)
         story_event(sim, "Submitted.");
     if (sim->policy->arrive)
@@ -77,7 +77,7 @@ void job_arrive(struct sim *sim, sim_job job)
 static void charge_dependency_wait(struct sim *sim, sim_job job, sim_time until)
 {
     const sim_time blocked = until - sim->jobs[job].submit;
-    sim->fates[job].wait += blocked;
+    sim->job_records[job].wait += blocked;
     if (sim->causes)
         sim->records->waits[job][SIM_WAIT_DEPENDENCY] += blocked;
     if (job == sim->watched)
@@ -86,8 +86,8 @@ static void charge_dependency_wait(struct sim *sim, sim_job job, sim_time until)
 
 static void set_last_state(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)
 {
-    sim->fates[job].state = (uint8_t)state;
-    sim->fates[job].reason = reason;
+    sim->job_records[job].state = (uint8_t)state;
+    sim->job_records[job].reason = reason;
     sim->ended++;
     if (job == sim->watched)
         story_concluded(sim);
@@ -132,11 +132,11 @@ void jobs_close(struct sim *sim, bool cut_short)
         if (state >= SIM_JOB_COMPLETED)
             continue;
         if (state == SIM_JOB_FUTURE) {
-            sim->fates[job] = (struct job_record){.start = -1, .end = -1};
+            sim->job_records[job] = (struct job_record){.start = -1, .end = -1};
         } else if (state == SIM_JOB_BLOCKED) {
             charge_dependency_wait(sim, job, until);
         } else if (state < SIM_JOB_RUNNING) {
-            sim->fates[job].wait += until;
+            sim->job_records[job].wait += until;
             if (sim->causes)
                 causes_abandon(sim, job, until);
         }

@@ -6,7 +6,7 @@
 
 static inline const struct job_layout *layout_asked_for(const struct sim *sim, const char *call, sim_job job)
 {
-    return is_job(sim, call, job) ? need_of(sim, job)->layout : NULL;
+    return is_job(sim, call, job) ? request_of(sim, job)->layout : NULL;
 }
 
 inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
@@ -14,7 +14,7 @@ inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
     const struct job_layout *layout = layout_asked_for(sim, "sim_fits", job);
     if (!layout || (type == SIM_NONE && !sim->policy->single_type))
         return layout && fit_now(&sim->cluster, layout, REACH_NEW);
-    for (uint32_t cursor = 0; (layout = next_layout(sim, need_of(sim, job)->shape, type, &cursor));)
+    for (uint32_t cursor = 0; (layout = next_layout(sim, request_of(sim, job)->shape, type, &cursor));)
         if (fit_now(&sim->cluster, layout, REACH_NEW))
             return true;
     return false;
@@ -25,7 +25,7 @@ bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type)
     const struct job_layout *layout = layout_asked_for(sim, __func__, job);
     forecast_begin(&sim->forecast);
     sim->forecasting = !has_failed(sim);
-    for (uint32_t cursor = 0; layout && (layout = next_layout(sim, need_of(sim, job)->shape, type, &cursor));)
+    for (uint32_t cursor = 0; layout && (layout = next_layout(sim, request_of(sim, job)->shape, type, &cursor));)
         forecast_add(&sim->forecast, layout);
     return forecast_fits(&sim->forecast);
 }
@@ -36,7 +36,8 @@ static inline bool charge_snapshot(struct sim *sim, const char *call, sim_job jo
         return false;
     struct attempt *attempt = attempt_of(sim, job);
     if ((attempt->absent_in == sim->forecast.serial) != (sign > 0))
-        return misuse_of_job(sim, call, job, sign > 0 ? "is on paper already" : "is off the paper already");
+        return misuse_of_job(sim, call, job,
+                             sign > 0 ? "is in the forecast already" : "is out of the forecast already");
     attempt->absent_in = sign > 0 ? 0 : sim->forecast.serial;
     forecast_charge(&sim->forecast, attempt->layout, &attempt->held, sign);
     return forecast_fits(&sim->forecast);

@@ -13,7 +13,7 @@ static void deliver_release(struct sim *sim, struct attempt *attempt)
 static inline void deliver(struct sim *sim, enum notice_kind kind, uint32_t subject)
 {
     const struct sim_policy *policy = sim->policy;
-    sim->stirred = true;
+    sim->needs_schedule = true;
     switch (kind) {
     case NOTICE_SUBMIT:
         if (state_of(sim, subject) == SIM_JOB_WAITING)

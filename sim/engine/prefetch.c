@@ -26,12 +26,12 @@ static size_t fetch_attempts(const struct sim *sim, const sim_job jobs[], size_t
 {
     for (size_t i = 0; i < job_count; i++) {
         __builtin_prefetch(&sim->attempt_of[jobs[i]]);
-        __builtin_prefetch(&sim->fates[jobs[i]]);
+        __builtin_prefetch(&sim->job_records[jobs[i]]);
         __builtin_prefetch(&sim->jobs[jobs[i]]);
     }
     for (size_t i = 0; i < job_count; i++) {
         __builtin_prefetch(&sim->attempts.items[sim->attempt_of[jobs[i]]]);
-        __builtin_prefetch(need_of(sim, jobs[i]));
+        __builtin_prefetch(request_of(sim, jobs[i]));
     }
     size_t count = 0;
     for (size_t i = 0; i < job_count; i++) {

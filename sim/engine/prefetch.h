@@ -29,7 +29,7 @@ ONLY_PREFETCHES void prefetch_arriving_job(const struct sim *sim)
     if (sim->running < PREFETCH_FROM_RUNNING || sim->job_count - sim->arrived <= ARRIVALS_AHEAD)
         return;
     const uint32_t request = sim->jobs[sim->arrived + ARRIVALS_AHEAD].request;
-    __builtin_prefetch(&sim->needs[request]);
+    __builtin_prefetch(&sim->requests[request]);
     __builtin_prefetch(&sim->records->requests[request]);
 }
 

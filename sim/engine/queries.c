@@ -74,18 +74,18 @@ inline struct sim_job_info sim_job_info(const struct sim *sim, sim_job job)
     if (!is_job(sim, "sim_job_info", job))
         return (struct sim_job_info){0};
     const struct job *own = &sim->jobs[job];
-    const struct need *need = need_of(sim, job);
+    const struct resolved_request *resolved = request_of(sim, job);
     const sim_time limit = limit_of(sim, job);
     return (struct sim_job_info){.submit = own->submit,
                                  .limit = limit,
                                  .estimate = limit == SIM_NEVER ? own->runtime : limit,
-                                 .priority = need->priority,
-                                 .team = need->team,
+                                 .priority = resolved->priority,
+                                 .team = resolved->team,
                                  .user = own->user,
-                                 .partition = need->partition,
-                                 .shape = need->shape,
+                                 .partition = resolved->partition,
+                                 .shape = resolved->shape,
                                  .request = own->request,
-                                 .size = need->size};
+                                 .size = resolved->size};
 }
 
 enum sim_job_state sim_job_state(const struct sim *sim, sim_job job)
@@ -100,9 +100,9 @@ const char *sim_job_name(struct sim *sim, sim_job job)
 
 const struct sim_amounts *sim_job_demand(const struct sim *sim, sim_job job, uint32_t type)
 {
-    if (!is_job(sim, __func__, job) || !need_of(sim, job)->layout)
+    if (!is_job(sim, __func__, job) || !request_of(sim, job)->layout)
         return NULL;
-    const struct job_layout *layout = shapes_layout(sim->shapes_to_extend, need_of(sim, job)->shape, type);
+    const struct job_layout *layout = shapes_layout(sim->shapes_to_extend, request_of(sim, job)->shape, type);
     return layout ? &layout->demand : NULL;
 }
 
@@ -139,7 +139,7 @@ const struct sim_span *sim_job_nodes(struct sim *sim, sim_job job, uint32_t *spa
 
 struct sim_tasks sim_job_tasks(const struct sim *sim, sim_job job)
 {
-    const struct job_layout *layout = is_job(sim, __func__, job) ? need_of(sim, job)->layout : NULL;
+    const struct job_layout *layout = is_job(sim, __func__, job) ? request_of(sim, job)->layout : NULL;
     if (!layout)
         return (struct sim_tasks){0};
     const int32_t *each = layout->task_groups[0].need;

@@ -103,16 +103,17 @@ static void add_up_cluster(const struct cluster *cluster, double totals[])
     }
 }
 
-static void measure(struct sim *sim, const double totals[], struct need *need, struct request_record *record)
+static void measure(struct sim *sim, const double totals[], struct resolved_request *resolved,
+                    struct request_record *record)
 {
-    record->nodes = need->layout->nodes;
+    record->nodes = resolved->layout->nodes;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
-        record->demand[r] = need->layout->counted[r];
+        record->demand[r] = resolved->layout->counted[r];
         const double share = totals[r] > 0 ? (double)record->demand[r] / totals[r] : 0;
-        need->size = share > need->size ? share : need->size;
+        resolved->size = share > resolved->size ? share : resolved->size;
     }
     uint32_t cursor = 0;
-    for (const struct job_layout *layout; (layout = next_layout(sim, need->shape, SIM_NONE, &cursor));) {
+    for (const struct job_layout *layout; (layout = next_layout(sim, resolved->shape, SIM_NONE, &cursor));) {
         for (uint32_t i = 0; i < layout->eligible_count; i++) {
             const uint32_t type = sim->cluster.groups[layout->eligible[i].group].type;
             record->refused_types &= type < 64 ? ~(UINT64_C(1) << type) : UINT64_MAX;
@@ -121,26 +122,26 @@ static void measure(struct sim *sim, const double totals[], struct need *need, s
 }
 
 /* Returns why the request can never run, or NULL. */
-static const char *find_layout(struct sim *sim, const struct request *asked, struct need *need)
+static const char *find_layout(struct sim *sim, const struct request *asked, struct resolved_request *resolved)
 {
     const uint32_t partition = partition_named(sim->variant, trace_word(sim->trace, asked->partition));
-    need->partition = partition == SIM_NONE ? sim->variant->default_partition : partition;
-    need->max_time = sim->variant->partitions[need->partition].max_time;
-    need->shape = shapes_intern(&sim->shapes, asked, need->partition);
-    if (need->shape == SIM_NONE)
+    resolved->partition = partition == SIM_NONE ? sim->variant->default_partition : partition;
+    resolved->max_time = sim->variant->partitions[resolved->partition].max_time;
+    resolved->shape = shapes_intern(&sim->shapes, asked, resolved->partition);
+    if (resolved->shape == SIM_NONE)
         return "";
     if (partition == SIM_NONE) {
         const char *reason =
             arena_printf(&sim->arena, "there is no partition '%s'", trace_word(sim->trace, asked->partition));
         return got_memory(sim, reason) ? reason : "";
     }
-    const struct shape *shape = &sim->shapes.all.items[need->shape];
+    const struct shape *shape = &sim->shapes.all.items[resolved->shape];
     uint32_t cursor = 0;
     if (!shape->any)
         return filter_reasons[shape->filter];
-    if (!next_layout(sim, need->shape, SIM_NONE, &cursor))
+    if (!next_layout(sim, resolved->shape, SIM_NONE, &cursor))
         return "needs more nodes than any one instance type can have";
-    need->layout = shape->any;
+    resolved->layout = shape->any;
     return NULL;
 }
 
@@ -148,27 +149,28 @@ bool requests_resolve(struct sim *sim)
 {
     const size_t count = sim->trace->requests.texts.count;
     const uint32_t *teams = match_teams(sim);
-    sim->needs = sim_allocate(sim, count, sizeof *sim->needs);
+    sim->requests = sim_allocate(sim, count, sizeof *sim->requests);
     sim->records->requests = arena_array(&sim->records->arena, count, sizeof *sim->records->requests);
-    if (!got_memory(sim, teams && sim->needs && sim->records->requests))
+    if (!got_memory(sim, teams && sim->requests && sim->records->requests))
         return false;
     double totals[SIM_BASIC_RESOURCES] = {0};
     add_up_cluster(&sim->cluster, totals);
 
     for (uint32_t request = 0; request < count && !has_failed(sim); request++) {
         const struct request *asked = trace_request(sim->trace, request);
-        struct need *need = &sim->needs[request];
+        struct resolved_request *resolved = &sim->requests[request];
         struct request_record *record = &sim->records->requests[request];
-        need->team = teams[asked->team];
-        if (!resolve_priority(sim, request, &need->priority))
+        resolved->team = teams[asked->team];
+        if (!resolve_priority(sim, request, &resolved->priority))
             return false;
-        const char *refusal = find_layout(sim, asked, need);
-        *record = (struct request_record){need->team, need->partition, need->priority, .refused_types = UINT64_MAX};
+        const char *refusal = find_layout(sim, asked, resolved);
+        *record = (struct request_record){resolved->team, resolved->partition, resolved->priority,
+                                          .refused_types = UINT64_MAX};
         if (!refusal) {
-            measure(sim, totals, need, record);
+            measure(sim, totals, resolved, record);
             continue;
         }
-        need->refusal = reason_of(sim, refusal);
+        resolved->refusal = reason_of(sim, refusal);
         record->nodes = asked->flags & REQUEST_DISTINCT_NODES ? asked->count : 1;
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
             record->demand[r] = request_total(asked, (enum sim_resource)r);
@@ -176,6 +178,6 @@ bool requests_resolve(struct sim *sim)
     if (has_failed(sim))
         return false;
     for (sim_job job = 0; sim->variant->placement == PLACEMENT_LEAST_FRAGMENTATION && job < sim->job_count; job++)
-        sim->shapes.all.items[need_of(sim, job)->shape].job_count++;
+        sim->shapes.all.items[request_of(sim, job)->shape].job_count++;
     return true;
 }

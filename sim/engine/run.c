@@ -20,7 +20,7 @@ static bool open_records(struct sim *sim)
         first_node[set] = sim->cluster.nodesets[set].first_node;
     records->first_node = first_node;
     records->end = SIM_NEVER;
-    sim->fates = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);
+    sim->job_records = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);
     return first_node && records->jobs && names_intern(&records->reasons, "", 0) == 0;
 }
 
@@ -136,7 +136,7 @@ struct records *run_screen(const struct run_request *request, struct error *erro
     if (set_up(&sim, request, error)) {
         for (sim_job job = 0; job < sim.job_count && !has_failed(&sim); job++) {
             const uint16_t reason = job_refusal(&sim, job);
-            sim.fates[job] = (struct job_record){
+            sim.job_records[job] = (struct job_record){
                 .start = -1, .end = -1, .reason = reason, .state = reason ? SIM_JOB_REJECTED : SIM_JOB_UNFINISHED};
         }
         sim.records->end = 0;

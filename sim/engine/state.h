@@ -7,7 +7,7 @@
 #include "engine/timers.h"
 
 /* What a request of the trace means in this run. */
-struct need {
+struct resolved_request {
     const struct job_layout *layout; /* on any type; NULL if it can never run */
     sim_time max_time;               /* of its partition */
     double size;
@@ -44,9 +44,9 @@ struct attempt {
 };
 
 /* What a job keeps from attempts that were cut short. */
-struct savings {
+struct saved_progress {
     sim_time work; /* in milliseconds of its runtime */
-    uint32_t fruitless_attempts;
+    uint32_t failed_attempts;
 };
 
 enum notice_kind { NOTICE_SUBMIT, NOTICE_RELEASE, NOTICE_LAUNCH, NOTICE_CHANGE };
@@ -71,13 +71,13 @@ struct sim {
     struct error *error; /* its kind is ERROR_NONE until the run fails */
 
     const struct job *jobs;
-    struct job_record *fates; /* the records' jobs; `wait` lacks the present time while a job waits */
-    struct need *needs;       /* by request */
+    struct job_record *job_records;    /* the records' jobs; `wait` lacks the present time while a job waits */
+    struct resolved_request *requests; /* by request */
     uint32_t job_count, arrived, ended;
     uint32_t running;
-    uint32_t *waiting_in;    /* by partition */
-    uint32_t *attempt_of;    /* by job; 0 for none */
-    struct savings *savings; /* by job; NULL until an attempt is cut short */
+    uint32_t *waiting_in;                  /* by partition */
+    uint32_t *attempt_of;                  /* by job; 0 for none */
+    struct saved_progress *saved_progress; /* by job; NULL until an attempt is cut short */
     VECTOR(struct attempt *) attempts;
     struct attempt *spare_attempts;
     uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */
@@ -87,11 +87,11 @@ struct sim {
 
     struct timers timers;
     VECTOR(struct notice) notices;
-    bool deferring;    /* notices are queued, because a hook is running or nodes are half changed */
-    bool deciding;     /* inside schedule() */
-    bool stirred;      /* the policy has heard of something since it last decided */
-    bool forecasting;  /* `forecast` is true to the cluster */
-    bool tracks_nodes; /* nodes come and go, so the fleet must know each one's jobs */
+    bool deferring;      /* notices are queued, because a hook is running or nodes are half changed */
+    bool deciding;       /* inside schedule() */
+    bool needs_schedule; /* the policy has heard of something since it last decided */
+    bool forecasting;    /* `forecast` is true to the cluster */
+    bool tracks_nodes;   /* nodes come and go, so the fleet must know each one's jobs */
     bool supply_varies;
 
     struct cluster cluster;
@@ -113,14 +113,14 @@ static inline bool has_failed(const struct sim *sim)
     return sim->error->kind != ERROR_NONE || sim->cluster.out_of_memory;
 }
 
-static inline const struct need *need_of(const struct sim *sim, sim_job job)
+static inline const struct resolved_request *request_of(const struct sim *sim, sim_job job)
 {
-    return &sim->needs[sim->jobs[job].request];
+    return &sim->requests[sim->jobs[job].request];
 }
 
 static inline enum sim_job_state state_of(const struct sim *sim, sim_job job)
 {
-    return (enum sim_job_state)sim->fates[job].state;
+    return (enum sim_job_state)sim->job_records[job].state;
 }
 
 static inline struct attempt *attempt_of(const struct sim *sim, sim_job job)
@@ -131,7 +131,7 @@ static inline struct attempt *attempt_of(const struct sim *sim, sim_job job)
 static inline sim_time limit_of(const struct sim *sim, sim_job job)
 {
     const sim_time own = sim->jobs[job].time_limit;
-    return own != SIM_NEVER ? own : need_of(sim, job)->max_time;
+    return own != SIM_NEVER ? own : request_of(sim, job)->max_time;
 }
 
 /* Fails the run if an allocation did not succeed. */

@@ -115,7 +115,7 @@ void story_stopped(struct sim *sim, const struct attempt *attempt, enum outcome 
     } else if (attempt->evictor == SIM_NONE) {
         text_printf(&text, "Evicted");
     } else {
-        const struct need *evictor = need_of(sim, attempt->evictor);
+        const struct resolved_request *evictor = request_of(sim, attempt->evictor);
         text_printf(&text, "Evicted by job %s of team %s (priority %d)", sim_job_name(sim, attempt->evictor),
                     sim_team_name(sim, evictor->team), evictor->priority);
     }
@@ -131,15 +131,15 @@ void story_stopped(struct sim *sim, const struct attempt *attempt, enum outcome 
 
 void story_concluded(struct sim *sim)
 {
-    const struct job_record *fate = &sim->fates[sim->watched];
-    const char *reason = sim->records->reasons.texts.items[fate->reason];
+    const struct job_record *record = &sim->job_records[sim->watched];
+    const char *reason = sim->records->reasons.texts.items[record->reason];
     struct text text = {0};
-    if (fate->state == SIM_JOB_COMPLETED)
+    if (record->state == SIM_JOB_COMPLETED)
         text_printf(&text, "Completes.");
-    else if (fate->state == SIM_JOB_TIMEOUT)
+    else if (record->state == SIM_JOB_TIMEOUT)
         text_printf(&text, "Killed at its time limit.");
     else
-        text_printf(&text, "%s: %s.", fate->state == SIM_JOB_REJECTED ? "Rejected" : "Left unfinished", reason);
+        text_printf(&text, "%s: %s.", record->state == SIM_JOB_REJECTED ? "Rejected" : "Left unfinished", reason);
     const sim_time submit = sim->jobs[sim->watched].submit;
     const sim_time at = sim->records->end < sim->now ? sim->records->end : sim->now;
     add_entry(sim, at > submit ? at : submit, at > submit ? at : submit, SIM_CAUSES, &text);

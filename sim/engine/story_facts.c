@@ -46,7 +46,7 @@ static void add_up_holdings(const struct sim *sim, const struct job_layout *layo
                  eligible < layout->eligible + layout->eligible_count; eligible++)
                 if (sim->cluster.groups[eligible->group].nodeset == use->nodeset &&
                     sim->cluster.groups[eligible->group].type == use->type)
-                    by_team[need_of(sim, attempt->job)->team] += use->amounts[resource];
+                    by_team[request_of(sim, attempt->job)->team] += use->amounts[resource];
     }
 }
 
@@ -100,7 +100,7 @@ void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
 {
     const sim_job job = sim->watched;
     const struct attempt *attempt = attempt_of(sim, job);
-    const struct job_layout *layout = attempt ? attempt->layout : need_of(sim, job)->layout;
+    const struct job_layout *layout = attempt ? attempt->layout : request_of(sim, job)->layout;
     if (attempt && state_of(sim, job) == SIM_JOB_STARTING) {
         text_printf(text, "It holds its nodes, %u of which %s booting.", attempt->booting,
                     attempt->booting == 1 ? "is" : "are");

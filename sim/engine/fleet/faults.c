@@ -42,7 +42,7 @@ void faults_on_timer(struct sim *sim, struct timer timer)
     struct slot *slot = &sim->fleet->slots[node];
     if (timer_kind(timer) == TIMER_REPAIR) {
         slot->in_repair = false;
-        slot_refile(sim, node);
+        slot_update_state(sim, node);
     } else if (timer_kind(timer) == TIMER_INTERRUPTION) {
         set_timer(sim, sim->now + random_span(slot->interruptions, nodeset->spot_lifetime), TIMER_INTERRUPTION, node);
         if (slot->life != SIM_NONE && !slot->noticed)

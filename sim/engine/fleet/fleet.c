@@ -63,11 +63,11 @@ static void fill_nodeset(struct sim *sim, uint32_t set)
 {
     const struct nodeset *nodeset = &sim->variant->nodesets[set];
     struct nodeset_state *set_state = &sim->cluster.nodesets[set];
-    struct yard *yard = &sim->fleet->yards[set];
-    *yard = (struct yard){.fallback_at = SIM_NEVER, .drained = nodeset->drained};
+    struct nodeset_fleet *set_fleet = &sim->fleet->nodesets[set];
+    *set_fleet = (struct nodeset_fleet){.fallback_at = SIM_NEVER, .drained = nodeset->drained};
     set_state->fallback_barred = nodeset->fallback_wait > 0;
-    if (!got_memory(sim, bitset_create(&yard->wanted, set_state->node_count, &sim->arena) &&
-                             bitset_create(&yard->overdue, set_state->node_count, &sim->arena)))
+    if (!got_memory(sim, bitset_create(&set_fleet->wanted, set_state->node_count, &sim->arena) &&
+                             bitset_create(&set_fleet->overdue, set_state->node_count, &sim->arena)))
         return;
     for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
         struct slot *slot = &sim->fleet->slots[node];
@@ -84,10 +84,10 @@ static void fill_nodeset(struct sim *sim, uint32_t set)
             slot_open_life(sim, node, 0);
             slot->booted = true;
         }
-        slot_refile(sim, node);
+        slot_update_state(sim, node);
     }
     if (nodeset->standby_count || nodeset->fallback_wait || nodeset->move_back)
-        got_memory(sim, VECTOR_PUSH(sim->fleet->tended_sets, set));
+        got_memory(sim, VECTOR_PUSH(sim->fleet->managed_sets, set));
 }
 
 void fleet_create(struct sim *sim)
@@ -97,7 +97,7 @@ void fleet_create(struct sim *sim)
     if (!fleet)
         return;
     fleet->slots = sim_allocate(sim, sim->cluster.node_count, sizeof *fleet->slots);
-    fleet->yards = sim_allocate(sim, variant->nodeset_count, sizeof *fleet->yards);
+    fleet->nodesets = sim_allocate(sim, variant->nodeset_count, sizeof *fleet->nodesets);
     fleet->supplies = sim_allocate(sim, variant->type_count, sizeof *fleet->supplies);
     fleet->pin_serial = 1;
     if (has_failed(sim))
@@ -109,7 +109,7 @@ void fleet_create(struct sim *sim)
         set_most_machines(sim, set);
         sim->tracks_nodes |= loses_nodes(sim, &variant->nodesets[set]);
     }
-    sim->tracks_nodes |= sim->cluster.elastic || fleet->tended_sets.count;
+    sim->tracks_nodes |= sim->cluster.elastic || fleet->managed_sets.count;
 }
 
 void fleet_free(struct sim *sim)
@@ -124,7 +124,7 @@ void fleet_free(struct sim *sim)
     }
     for (uint32_t type = 0; fleet->supplies && type < sim->variant->type_count; type++)
         gsl_rng_free(fleet->supplies[type].shortages);
-    VECTOR_FREE(fleet->tended_sets);
+    VECTOR_FREE(fleet->managed_sets);
     VECTOR_FREE(fleet->overdue_sets);
     VECTOR_FREE(fleet->scratch);
 }
@@ -176,15 +176,15 @@ void fleet_drain(struct sim *sim, const uint32_t drained[])
 {
     for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
         const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
-        if (sim->fleet->yards[set].drained == drained[set])
+        if (sim->fleet->nodesets[set].drained == drained[set])
             continue;
-        sim->fleet->yards[set].drained = drained[set];
+        sim->fleet->nodesets[set].drained = drained[set];
         for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
             struct slot *slot = &sim->fleet->slots[node];
             if (slot->drained == (drain_rank(sim, node) < drained[set]))
                 continue;
             slot->drained = !slot->drained;
-            slot_withhold(sim, node);
+            slot_cordon(sim, node);
         }
     }
 }

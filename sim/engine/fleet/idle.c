@@ -26,7 +26,8 @@ void idle_end(struct sim *sim, uint32_t node)
 {
     struct slot *slot = &sim->fleet->slots[node];
     if (slot->overdue)
-        bitset_remove(&sim->fleet->yards[sim->cluster.resources.nodes[node].nodeset].overdue, number_of(sim, node), 1);
+        bitset_remove(&sim->fleet->nodesets[sim->cluster.resources.nodes[node].nodeset].overdue, number_of(sim, node),
+                      1);
     slot->overdue = false;
     slot->idle_since = slot->release_at = SIM_NEVER;
 }
@@ -38,7 +39,7 @@ void idle_on_timer(struct sim *sim, uint32_t node)
         return;
     slot->idle_timer = SIM_NEVER;
     if (slot->release_at <= sim->now && sim->policy->delay && !slot->release_delayed) {
-        slot->release_delayed = sim->stirred = true; /* the policy may want to be woken for it */
+        slot->release_delayed = sim->needs_schedule = true; /* the policy may want to be woken for it */
         slot->release_at = sim->policy->delay(sim->policy_state, SIM_MOMENT_RELEASE, node, sim->now);
     }
     if (slot->release_at > sim->now) {
@@ -46,12 +47,12 @@ void idle_on_timer(struct sim *sim, uint32_t node)
         return;
     }
     const uint32_t set = sim->cluster.resources.nodes[node].nodeset;
-    struct yard *yard = &sim->fleet->yards[set];
+    struct nodeset_fleet *set_fleet = &sim->fleet->nodesets[set];
     if (!slot->overdue)
-        bitset_add(&yard->overdue, number_of(sim, node), 1);
+        bitset_add(&set_fleet->overdue, number_of(sim, node), 1);
     slot->overdue = true;
-    if (!yard->listed)
-        yard->listed = got_memory(sim, VECTOR_PUSH(sim->fleet->overdue_sets, set));
+    if (!set_fleet->listed)
+        set_fleet->listed = got_memory(sim, VECTOR_PUSH(sim->fleet->overdue_sets, set));
 }
 
 uint32_t idle_count(const struct sim *sim, uint32_t nodeset)
@@ -84,7 +85,7 @@ bool fleet_power_down(struct sim *sim, uint32_t node)
 static void release_last_type_first(struct sim *sim, uint32_t set, sim_time idle_before)
 {
     const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
-    const struct bitset *overdue = &sim->fleet->yards[set].overdue;
+    const struct bitset *overdue = &sim->fleet->nodesets[set].overdue;
     for (uint32_t group = set_state->first_group + set_state->group_count; group-- > set_state->first_group;) {
         if (!sim->cluster.groups[group].machines)
             continue;
@@ -103,10 +104,10 @@ void idle_release_overdue(struct sim *sim, sim_time idle_before)
     for (size_t i = 0; i < fleet->overdue_sets.count; i++) {
         const uint32_t set = fleet->overdue_sets.items[i];
         const uint32_t standby = sim->variant->nodesets[set].standby_count;
-        if (!standby || fleet->yards[set].drained || idle_count(sim, set) > standby)
+        if (!standby || fleet->nodesets[set].drained || idle_count(sim, set) > standby)
             release_last_type_first(sim, set, idle_before);
-        fleet->yards[set].listed = fleet->yards[set].overdue.count;
-        if (fleet->yards[set].listed)
+        fleet->nodesets[set].listed = fleet->nodesets[set].overdue.count;
+        if (fleet->nodesets[set].listed)
             fleet->overdue_sets.items[kept++] = set;
     }
     fleet->overdue_sets.count = kept;

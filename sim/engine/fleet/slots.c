@@ -17,7 +17,7 @@ static enum sim_node_state state_to_show(const struct sim *sim, uint32_t node)
     return is_dynamic(sim, node) ? SIM_NODE_OFF : SIM_NODE_DOWN;
 }
 
-void slot_refile(struct sim *sim, uint32_t node)
+void slot_update_state(struct sim *sim, uint32_t node)
 {
     struct fleet *fleet = sim->fleet;
     struct slot *slot = &fleet->slots[node];
@@ -26,7 +26,7 @@ void slot_refile(struct sim *sim, uint32_t node)
     const bool wanted = missing && !slot->in_repair && !is_dynamic(sim, node);
     sim->cluster.nodesets[set].missing += (uint32_t)(missing - slot->counts_as_missing);
     if (wanted != slot->counts_as_wanted) {
-        (wanted ? bitset_add : bitset_remove)(&fleet->yards[set].wanted, number_of(sim, node), 1);
+        (wanted ? bitset_add : bitset_remove)(&fleet->nodesets[set].wanted, number_of(sim, node), 1);
         fleet->wanted += wanted ? 1 : UINT32_MAX;
         fleet->may_restore |= wanted;
     }
@@ -59,27 +59,27 @@ void slot_open_life(struct sim *sim, uint32_t node, sim_time requested)
 }
 
 /* When the next request goes out. */
-static sim_time pass_gate(struct gate *gate, uint32_t rate, sim_time now)
+static sim_time next_request_time(struct rate_limiter *limiter, uint32_t rate, sim_time now)
 {
     if (!rate)
         return now;
-    if (!gate->requests || now >= gate->minute + MINUTE)
-        *gate = (struct gate){.minute = now};
-    else if (gate->requests == rate)
-        *gate = (struct gate){.minute = gate->minute + MINUTE};
-    gate->requests++;
-    return gate->minute > now ? gate->minute : now;
+    if (!limiter->requests || now >= limiter->minute + MINUTE)
+        *limiter = (struct rate_limiter){.minute = now};
+    else if (limiter->requests == rate)
+        *limiter = (struct rate_limiter){.minute = limiter->minute + MINUTE};
+    limiter->requests++;
+    return limiter->minute > now ? limiter->minute : now;
 }
 
 void slot_request(struct sim *sim, uint32_t node)
 {
     const struct nodeset *nodeset = nodeset_at(sim, node);
-    struct yard *yard = &sim->fleet->yards[sim->cluster.resources.nodes[node].nodeset];
-    const sim_time requested = pass_gate(&yard->gate, nodeset->launch_rate, sim->now);
+    struct nodeset_fleet *set_fleet = &sim->fleet->nodesets[sim->cluster.resources.nodes[node].nodeset];
+    const sim_time requested = next_request_time(&set_fleet->limiter, nodeset->launch_rate, sim->now);
     slot_open_life(sim, node, requested);
     sim->fleet->slots[node].ready_at = requested + nodeset->boot_time;
     set_timer(sim, requested + nodeset->boot_time, TIMER_NODE_READY, node);
-    slot_refile(sim, node);
+    slot_update_state(sim, node);
 }
 
 void fleet_request_fresh(struct sim *sim)
@@ -94,14 +94,14 @@ sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held)
     for (const struct allocation *allocation = held->items; allocation < held->items + held->count; allocation++)
         for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++)
             ready = sim->fleet->slots[node].ready_at > ready ? sim->fleet->slots[node].ready_at : ready;
-    uint32_t gate_of = SIM_NONE;
-    struct gate gate = {0};
+    uint32_t limiter_of = SIM_NONE;
+    struct rate_limiter limiter = {0};
     for (size_t i = 0; i < sim->placer.fresh.count; i++) {
         const uint32_t set = sim->cluster.groups[sim->placer.fresh.items[i].group].nodeset;
         const struct nodeset *nodeset = &sim->variant->nodesets[set];
-        gate = set == gate_of ? gate : sim->fleet->yards[set].gate;
-        gate_of = set;
-        const sim_time fresh = pass_gate(&gate, nodeset->launch_rate, sim->now) + nodeset->boot_time;
+        limiter = set == limiter_of ? limiter : sim->fleet->nodesets[set].limiter;
+        limiter_of = set;
+        const sim_time fresh = next_request_time(&limiter, nodeset->launch_rate, sim->now) + nodeset->boot_time;
         ready = fresh > ready ? fresh : ready;
     }
     return ready;
@@ -139,17 +139,17 @@ void slot_become_ready(struct sim *sim, uint32_t node)
     sim->records->lives.items[slot->life].ready = sim->now;
     slot_count_ready(sim, sim->cluster.resources.nodes[node].type, 1);
     slot_end_at(sim, node, sim->now + nodeset_at(sim, node)->max_duration, NODE_END_EXPIRED);
-    slot_refile(sim, node);
+    slot_update_state(sim, node);
     for (size_t i = 0; i < slot->jobs.count; i++)
         attempt_node_ready(sim, attempt_of(sim, slot->jobs.items[i]));
     if (!slot->jobs.count)
         idle_begin(sim, node);
 }
 
-void slot_withhold(struct sim *sim, uint32_t node)
+void slot_cordon(struct sim *sim, uint32_t node)
 {
     drop_claims(sim, &sim->fleet->slots[node]);
-    slot_refile(sim, node);
+    slot_update_state(sim, node);
 }
 
 void slot_empty(struct sim *sim, uint32_t node, enum node_end why)
@@ -173,7 +173,7 @@ void slot_empty(struct sim *sim, uint32_t node, enum node_end why)
     slot->life = SIM_NONE;
     slot->ready_at = -1;
     slot->ends_at = SIM_NEVER;
-    slot_refile(sim, node);
+    slot_update_state(sim, node);
 }
 
 uint32_t fleet_occupy(struct sim *sim, const struct attempt *attempt)

@@ -22,16 +22,16 @@ struct slot {
 };
 
 /* Spreads a nodeset's requests over minutes. */
-struct gate {
+struct rate_limiter {
     sim_time minute;
     uint32_t requests;
 };
 
 /* A nodeset's state. Its bit sets are numbered from its first node. */
-struct yard {
+struct nodeset_fleet {
     struct bitset wanted; /* static nodes to request as soon as they can be had */
     struct bitset overdue;
-    struct gate gate;
+    struct rate_limiter limiter;
     sim_time fallback_at; /* when it stops waiting for its first type, or SIM_NEVER */
     uint32_t drained;
     bool listed; /* in fleet.overdue_sets */
@@ -46,9 +46,9 @@ struct type_supply {
 
 struct fleet {
     struct slot *slots;
-    struct yard *yards;
+    struct nodeset_fleet *nodesets;
     struct type_supply *supplies;
-    VECTOR(uint32_t) tended_sets; /* nodesets with standby nodes, fallback_wait or move_back */
+    VECTOR(uint32_t) managed_sets; /* nodesets with standby nodes, fallback_wait or move_back */
     VECTOR(uint32_t) overdue_sets;
     VECTOR(uint32_t) scratch;
     uint32_t wanted;  /* over all nodesets */
@@ -73,11 +73,11 @@ static inline bool is_dynamic(const struct sim *sim, uint32_t node)
 }
 
 /* slots.c */
-void slot_refile(struct sim *sim, uint32_t node); /* after any change of its flags */
+void slot_update_state(struct sim *sim, uint32_t node); /* after any change of its flags */
 void slot_open_life(struct sim *sim, uint32_t node, sim_time requested);
 void slot_request(struct sim *sim, uint32_t node); /* its machine is attached */
 void slot_become_ready(struct sim *sim, uint32_t node);
-void slot_withhold(struct sim *sim, uint32_t node); /* it has been drained or given notice */
+void slot_cordon(struct sim *sim, uint32_t node); /* it has been drained or given notice */
 void slot_end_at(struct sim *sim, uint32_t node, sim_time at, enum node_end why);
 void slot_empty(struct sim *sim, uint32_t node, enum node_end why);
 void slot_count_ready(struct sim *sim, uint32_t type, int32_t count);

@@ -72,7 +72,7 @@ void supply_give_notice(struct sim *sim, uint32_t node)
     slot->noticed = true;
     sim->fleet->supplies[sim->cluster.resources.nodes[node].type].noticed++;
     slot_end_at(sim, node, sim->now + notice, NODE_END_INTERRUPTED);
-    slot_withhold(sim, node);
+    slot_cordon(sim, node);
 }
 
 static int newest_first(const void *left, const void *right, void *context)

@@ -19,7 +19,7 @@ static void restore_static_nodes(struct sim *sim)
 {
     struct fleet *fleet = sim->fleet;
     for (uint32_t set = 0; fleet->may_restore && fleet->wanted && set < sim->variant->nodeset_count; set++)
-        while (request_lowest(sim, set, &fleet->yards[set].wanted))
+        while (request_lowest(sim, set, &fleet->nodesets[set].wanted))
             continue;
     fleet->may_restore = false;
 }
@@ -40,21 +40,21 @@ static bool is_short_of_first_type(const struct sim *sim, uint32_t set)
     const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     const bool grows = has_waiting_jobs(sim, set) || idle_count(sim, set) < sim->variant->nodesets[set].standby_count;
     return provider_left(&sim->cluster, set_state->first_group) <
-           sim->fleet->yards[set].wanted.count + (grows ? set_state->off.count : 0);
+           sim->fleet->nodesets[set].wanted.count + (grows ? set_state->off.count : 0);
 }
 
 /* The wait begins when the nodeset could use nodes that its first type cannot supply, and is forgotten once it could
  * not. */
 static void wait_for_first_type(struct sim *sim, uint32_t set)
 {
-    struct yard *yard = &sim->fleet->yards[set];
+    struct nodeset_fleet *set_fleet = &sim->fleet->nodesets[set];
     if (!is_short_of_first_type(sim, set)) {
-        yard->fallback_at = SIM_NEVER;
-    } else if (yard->fallback_at == SIM_NEVER) {
-        yard->fallback_at = sim->now + sim->variant->nodesets[set].fallback_wait;
-        set_timer(sim, yard->fallback_at, TIMER_FALLBACK, set);
+        set_fleet->fallback_at = SIM_NEVER;
+    } else if (set_fleet->fallback_at == SIM_NEVER) {
+        set_fleet->fallback_at = sim->now + sim->variant->nodesets[set].fallback_wait;
+        set_timer(sim, set_fleet->fallback_at, TIMER_FALLBACK, set);
     }
-    const bool barred = yard->fallback_at > sim->now;
+    const bool barred = set_fleet->fallback_at > sim->now;
     if (barred == sim->cluster.nodesets[set].fallback_barred)
         return;
     sim->cluster.nodesets[set].fallback_barred = barred;
@@ -72,7 +72,7 @@ static void move_back(struct sim *sim, uint32_t set)
             const struct capacity_limit *type = &sim->cluster.types[sim->cluster.groups[earlier].type];
             better += type->limit > type->held ? type->limit - type->held : 0;
         }
-        for (uint32_t at = bitset_next(idle, 0); at != BITSET_END && better > sim->fleet->yards[set].wanted.count;
+        for (uint32_t at = bitset_next(idle, 0); at != BITSET_END && better > sim->fleet->nodesets[set].wanted.count;
              at = bitset_next(idle, at + 1)) {
             const uint32_t node = set_state->first_node + at;
             if (sim->fleet->slots[node].pinned_in == sim->fleet->pin_serial)
@@ -90,21 +90,21 @@ void fleet_before_decisions(struct sim *sim)
     /* A node that has only just become idle is offered to the waiting jobs first, even with a timeout of 0. */
     idle_release_overdue(sim, sim->now);
     restore_static_nodes(sim);
-    for (size_t i = 0; i < fleet->tended_sets.count; i++)
-        if (sim->variant->nodesets[fleet->tended_sets.items[i]].move_back)
-            move_back(sim, fleet->tended_sets.items[i]);
+    for (size_t i = 0; i < fleet->managed_sets.count; i++)
+        if (sim->variant->nodesets[fleet->managed_sets.items[i]].move_back)
+            move_back(sim, fleet->managed_sets.items[i]);
 }
 
 void fleet_after_decisions(struct sim *sim)
 {
     const struct fleet *fleet = sim->fleet;
     idle_release_overdue(sim, SIM_NEVER);
-    for (size_t i = 0; i < fleet->tended_sets.count; i++)
-        if (sim->variant->nodesets[fleet->tended_sets.items[i]].fallback_wait)
-            wait_for_first_type(sim, fleet->tended_sets.items[i]);
+    for (size_t i = 0; i < fleet->managed_sets.count; i++)
+        if (sim->variant->nodesets[fleet->managed_sets.items[i]].fallback_wait)
+            wait_for_first_type(sim, fleet->managed_sets.items[i]);
     restore_static_nodes(sim);
-    for (size_t i = 0; i < fleet->tended_sets.count; i++) {
-        const uint32_t set = fleet->tended_sets.items[i];
+    for (size_t i = 0; i < fleet->managed_sets.count; i++) {
+        const uint32_t set = fleet->managed_sets.items[i];
         while (idle_count(sim, set) < sim->variant->nodesets[set].standby_count &&
                request_lowest(sim, set, &sim->cluster.nodesets[set].off))
             continue;

@@ -2,7 +2,7 @@
 #include "engine/ledger/ledger.h"
 
 #include "engine/ledger/claims.h"
-#include "engine/ledger/dues.h"
+#include "engine/ledger/entitlements.h"
 #include "engine/ledger/series.h"
 #include "engine/ledger/usage.h"
 
@@ -24,12 +24,12 @@ struct integrals {
     sim_time until;
 };
 
-enum notice_kind { NOTICE_WAITING, NOTICE_NODES, NOTICE_HIERARCHY };
+enum ledger_event_kind { LEDGER_WAITING, LEDGER_NODES, LEDGER_HIERARCHY };
 
 /* A change other than an attempt's. */
-struct notice {
+struct ledger_event {
     sim_time at;
-    enum notice_kind kind;
+    enum ledger_event_kind kind;
     uint32_t subject; /* a request or a type */
     int32_t count;
     const struct hierarchy *hierarchy;
@@ -48,11 +48,11 @@ struct ledger {
     struct gauge *gauges;
     uint32_t *changed_teams, changed_count;
     uint64_t running;
-    /* While nothing runs, the run may prove to have ended already; so notices wait here until something begins. */
-    VECTOR(struct notice) held;
+    /* While nothing runs, the run may prove to have ended already; so events wait here until something begins. */
+    VECTOR(struct ledger_event) held;
 
     /* Each is NULL if it is not needed; `integrals` goes with `series`. */
-    struct dues *dues;
+    struct entitlements *entitlements;
     struct loans *loans;
     struct claims *claims;
     struct integrals *integrals;
@@ -96,14 +96,14 @@ static void advance(struct ledger *ledger, sim_time now)
         const uint32_t team = ledger->changed_teams[--ledger->changed_count];
         struct gauge *gauge = &ledger->gauges[team];
         gauge->changed = false;
-        if (ledger->dues)
-            dues_set_demand(ledger->dues, team,
-                            gauge->levels[LEVEL_USED + resource] + gauge->levels[LEVEL_QUEUED + resource]);
+        if (ledger->entitlements)
+            entitlements_set_demand(ledger->entitlements, team,
+                                    gauge->levels[LEVEL_USED + resource] + gauge->levels[LEVEL_QUEUED + resource]);
         if (ledger->claims)
             claims_review(ledger->claims, ledger->now, team, ledger->hierarchy);
     }
-    if (ledger->dues)
-        dues_advance(ledger->dues, now);
+    if (ledger->entitlements)
+        entitlements_advance(ledger->entitlements, now);
     for (; ledger->integrals && ledger->series.due < now; series_taken(&ledger->series))
         take_samples(ledger, ledger->series.due);
     ledger->now = now;
@@ -140,8 +140,8 @@ static void apply_hierarchy(struct ledger *ledger, const struct hierarchy *hiera
         ledger->quotas[team] = levels[LEVEL_QUOTA + ledger->records->accounts->resource];
         ledger->weights[team] = terms->weight;
     }
-    if (ledger->dues)
-        dues_set_terms(ledger->dues, ledger->quotas, ledger->weights);
+    if (ledger->entitlements)
+        entitlements_set_terms(ledger->entitlements, ledger->quotas, ledger->weights);
     if (ledger->loans)
         loans_hierarchy(ledger->loans, ledger->now, hierarchy);
 }
@@ -160,21 +160,21 @@ static void apply_waiting(struct ledger *ledger, uint32_t request, int sign)
 static void apply_nodes(struct ledger *ledger, uint32_t type, int32_t count)
 {
     ledger->capacity += (int64_t)count * ledger->variant->types[type].allocatable[ledger->records->accounts->resource];
-    if (ledger->dues)
-        dues_set_capacity(ledger->dues, ledger->capacity);
+    if (ledger->entitlements)
+        entitlements_set_capacity(ledger->entitlements, ledger->capacity);
     if (ledger->loans)
         loans_nodes(ledger->loans, ledger->now, type, count);
 }
 
-static inline void apply(struct ledger *ledger, const struct notice *notice)
+static inline void apply(struct ledger *ledger, const struct ledger_event *event)
 {
-    advance(ledger, notice->at);
-    if (notice->kind == NOTICE_WAITING)
-        apply_waiting(ledger, notice->subject, notice->count);
-    else if (notice->kind == NOTICE_NODES)
-        apply_nodes(ledger, notice->subject, notice->count);
+    advance(ledger, event->at);
+    if (event->kind == LEDGER_WAITING)
+        apply_waiting(ledger, event->subject, event->count);
+    else if (event->kind == LEDGER_NODES)
+        apply_nodes(ledger, event->subject, event->count);
     else
-        apply_hierarchy(ledger, notice->hierarchy);
+        apply_hierarchy(ledger, event->hierarchy);
 }
 
 static void apply_held(struct ledger *ledger, sim_time until)
@@ -184,30 +184,30 @@ static void apply_held(struct ledger *ledger, sim_time until)
     ledger->held.count = 0;
 }
 
-static inline void receive(struct ledger *ledger, struct notice notice)
+static inline void receive(struct ledger *ledger, struct ledger_event event)
 {
     if (ledger->running)
-        apply(ledger, &notice);
-    else if (!VECTOR_PUSH(ledger->held, notice))
+        apply(ledger, &event);
+    else if (!VECTOR_PUSH(ledger->held, event))
         ledger->failed = true;
 }
 
 void ledger_waiting(struct ledger *ledger, sim_time now, uint32_t request, int sign)
 {
     if (ledger->follows_levels)
-        receive(ledger, (struct notice){.at = now, .kind = NOTICE_WAITING, .subject = request, .count = sign});
+        receive(ledger, (struct ledger_event){.at = now, .kind = LEDGER_WAITING, .subject = request, .count = sign});
 }
 
 void ledger_nodes(struct ledger *ledger, sim_time now, uint32_t type, int32_t count)
 {
     if (ledger->follows_levels)
-        receive(ledger, (struct notice){.at = now, .kind = NOTICE_NODES, .subject = type, .count = count});
+        receive(ledger, (struct ledger_event){.at = now, .kind = LEDGER_NODES, .subject = type, .count = count});
 }
 
 void ledger_hierarchy(struct ledger *ledger, sim_time now, const struct hierarchy *hierarchy)
 {
     if (ledger->follows_levels)
-        receive(ledger, (struct notice){.at = now, .kind = NOTICE_HIERARCHY, .hierarchy = hierarchy});
+        receive(ledger, (struct ledger_event){.at = now, .kind = LEDGER_HIERARCHY, .hierarchy = hierarchy});
 }
 
 static void apply_attempt(struct ledger *ledger, sim_time now, const struct ledger_attempt *attempt, int sign)
@@ -278,7 +278,7 @@ static bool create_optional_parts(struct ledger *ledger, const struct run_reques
     struct arena *arena = &ledger->arena;
     const uint32_t teams = ledger->hierarchy->team_count;
     const bool traces_loans = request->details & DETAIL_BORROWING;
-    if (teams > 1 && !(ledger->dues = dues_create(arena, teams, ledger->now)))
+    if (teams > 1 && !(ledger->entitlements = entitlements_create(arena, teams, ledger->now)))
         return false;
     if (ledger->variant->uses_quotas && !(ledger->loans = loans_create(arena, ledger->variant, traces_loans)))
         return false;
@@ -286,7 +286,7 @@ static bool create_optional_parts(struct ledger *ledger, const struct run_reques
         return false;
     if (request->details & DETAIL_TIMELINE && !begin_timeline(ledger, request->trace))
         return false;
-    ledger->follows_levels = ledger->dues || ledger->loans || ledger->integrals;
+    ledger->follows_levels = ledger->entitlements || ledger->loans || ledger->integrals;
     ledger->gauges = arena_array(arena, teams, sizeof *ledger->gauges);
     ledger->changed_teams = arena_array(arena, teams, sizeof *ledger->changed_teams);
     ledger->quotas = arena_array(arena, teams, sizeof *ledger->quotas);
@@ -314,7 +314,7 @@ struct ledger *ledger_create(const struct run_request *request, struct records *
 static void close_team(const struct ledger *ledger, uint32_t team)
 {
     struct team_account *account = &ledger->records->accounts->teams[team];
-    account->due_hours = ledger->dues ? whole_hours(dues_total(ledger->dues, team)) : NAN;
+    account->due_hours = ledger->entitlements ? whole_hours(entitlements_total(ledger->entitlements, team)) : NAN;
     if (ledger->loans)
         loans_totals(ledger->loans, ledger->now, team, account->borrowed_hours, account->lent_hours);
     for (int r = 0; r < ACCOUNTED_RESOURCES; r++) {

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "engine/ledger/dues.h"
+#include "engine/ledger/entitlements.h"
 #include "tests/analysis/analysed.h"
 
 enum { TEAMS = 7 };
@@ -41,43 +41,43 @@ static int64_t draw(gsl_rng *random, unsigned long below)
     return (int64_t)gsl_rng_uniform_int(random, below) * SIM_WHOLE;
 }
 
-static void change_something(gsl_rng *random, struct terms *terms, struct dues *dues)
+static void change_something(gsl_rng *random, struct terms *terms, struct entitlements *entitlements)
 {
     static const double WEIGHTS[] = {0, 1, 1, 2.5, 60, 1000};
     const uint32_t team = (uint32_t)gsl_rng_uniform_int(random, TEAMS);
     switch (gsl_rng_uniform_int(random, 6)) {
     case 0:
-        dues_set_capacity(dues, terms->capacity = draw(random, 120));
+        entitlements_set_capacity(entitlements, terms->capacity = draw(random, 120));
         break;
     case 1:
         terms->quotas[team] = draw(random, 12);
         terms->weights[team] = WEIGHTS[gsl_rng_uniform_int(random, COUNT_OF(WEIGHTS))];
-        dues_set_terms(dues, terms->quotas, terms->weights);
+        entitlements_set_terms(entitlements, terms->quotas, terms->weights);
         break;
     default:
-        dues_set_demand(dues, team, terms->demands[team] = draw(random, 30));
+        entitlements_set_demand(entitlements, team, terms->demands[team] = draw(random, 30));
     }
 }
 
-Test(dues, equal_plain_water_filling)
+Test(entitlements, equal_plain_water_filling)
 {
     for (uint64_t seed = 0; seed < 200; seed++) {
-        gsl_rng *random = random_open((struct random_source){.seed = seed, .purpose = "test", .name = "dues"});
+        gsl_rng *random = random_open((struct random_source){.seed = seed, .purpose = "test", .name = "entitlements"});
         struct arena arena = {0};
-        struct dues *dues = dues_create(&arena, TEAMS, 0);
+        struct entitlements *entitlements = entitlements_create(&arena, TEAMS, 0);
         struct terms terms = {0};
         double totals[TEAMS] = {0}, due[TEAMS];
         for (sim_time now = 0, step = 0; now < 300 * SIM_SECOND; now += step) {
-            change_something(random, &terms, dues);
+            change_something(random, &terms, entitlements);
             if (!(step = draw(random, 3)))
                 continue;
-            dues_advance(dues, now + step);
+            entitlements_advance(entitlements, now + step);
             plain_dues(&terms, due);
             for (int team = 0; team < TEAMS; team++)
                 totals[team] += due[team] * (double)step;
         }
         for (uint32_t team = 0; team < TEAMS; team++)
-            EXPECT_CLOSE(dues_total(dues, team) / 1e6, totals[team] / 1e6);
+            EXPECT_CLOSE(entitlements_total(entitlements, team) / 1e6, totals[team] / 1e6);
         arena_free(&arena);
         gsl_rng_free(random);
     }
