@@ -12,7 +12,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -
 WARNINGS += $(if $(IS_CLANG),-Wno-static-in-inline)
 # Fused multiply-add would let a share, and so a decision, differ between machines.
 LANGUAGE := -std=c17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Iinclude -Isim -I. -I$(BUILD)/embedded
-LIBRARIES := -lgsl -lgslcblas -lcsv -linih -larchive -lz -ljansson -lyaml -licui18n -licuuc -lm
+LIBRARIES := -lgsl -lgslcblas -lcsv -larchive -lz -ljansson -lyaml -licui18n -licuuc -lm
 
 COMMAND_SOURCES := $(sort $(shell find sim/cli -name '*.c'))
 LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES),$(sort $(shell find sim analysis -name '*.c')))

@@ -1,12 +1,12 @@
-/* A treap with parent links. Item 0 stands for "none", and its `most` is below every gauge. */
+/* A treap with parent links. Item 0 stands for "none", and its `subtree_max` is below every value. */
 #include "base/ordered.h"
 
 static void refresh(struct ordered_item *items, uint32_t at)
 {
     struct ordered_item *item = &items[at];
-    const int64_t left = items[item->left].most, right = items[item->right].most;
+    const int64_t left = items[item->left].subtree_max, right = items[item->right].subtree_max;
     const int64_t below = left > right ? left : right;
-    item->most = below > item->gauge ? below : item->gauge;
+    item->subtree_max = below > item->value ? below : item->value;
 }
 
 static uint32_t *link_to(struct ordered_item *items, uint32_t *set, uint32_t at)
@@ -26,7 +26,7 @@ static void rotate_up(struct ordered_item *items, uint32_t *set, uint32_t child)
     *inner = parent;
     items[child].parent = items[parent].parent;
     items[parent].parent = child;
-    items[child].most = items[parent].most;
+    items[child].subtree_max = items[parent].subtree_max;
     refresh(items, parent);
 }
 
@@ -40,11 +40,11 @@ static uint32_t take_item(struct ordered_pool *pool)
     if (!VECTOR_RESERVE(pool->items, pool->items.count + 2))
         return ORDERED_EMPTY;
     if (!pool->items.count)
-        pool->items.items[pool->items.count++] = (struct ordered_item){.most = INT64_MIN};
+        pool->items.items[pool->items.count++] = (struct ordered_item){.subtree_max = INT64_MIN};
     return (uint32_t)pool->items.count++;
 }
 
-uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered_key key, int64_t gauge)
+uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered_key key, int64_t value)
 {
     const uint32_t added = take_item(pool);
     if (!added)
@@ -53,14 +53,14 @@ uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered
     uint32_t parent = ORDERED_EMPTY, *link = set;
     while (*link) {
         parent = *link;
-        if (items[parent].most < gauge)
-            items[parent].most = gauge;
+        if (items[parent].subtree_max < value)
+            items[parent].subtree_max = value;
         link = ordered_before(key, items[parent].key) ? &items[parent].left : &items[parent].right;
     }
     *link = added;
     pool->shuffle = pool->shuffle * 1664525U + 1013904223U;
-    items[added] =
-        (struct ordered_item){.key = key, .gauge = gauge, .most = gauge, .parent = parent, .rank = pool->shuffle};
+    items[added] = (struct ordered_item){
+        .key = key, .value = value, .subtree_max = value, .parent = parent, .rank = pool->shuffle};
     while (items[added].parent && items[items[added].parent].rank < items[added].rank)
         rotate_up(items, set, added);
     return added;
@@ -74,9 +74,9 @@ void ordered_remove(struct ordered_pool *pool, uint32_t *set, uint32_t item)
     const uint32_t child = removed->left | removed->right;
     *link_to(items, set, item) = child;
     items[child].parent = removed->parent;
-    for (uint32_t at = removed->parent; at && items[at].most == removed->gauge; at = items[at].parent) {
+    for (uint32_t at = removed->parent; at && items[at].subtree_max == removed->value; at = items[at].parent) {
         refresh(items, at);
-        if (items[at].most == removed->gauge)
+        if (items[at].subtree_max == removed->value)
             break;
     }
     removed->left = pool->unused;
@@ -86,12 +86,12 @@ void ordered_remove(struct ordered_pool *pool, uint32_t *set, uint32_t item)
 uint32_t ordered_first(const struct ordered_pool *pool, uint32_t set, int64_t least)
 {
     const struct ordered_item *items = pool->items.items;
-    if (!set || items[set].most < least)
+    if (!set || items[set].subtree_max < least)
         return ORDERED_EMPTY;
     for (uint32_t at = set;;) {
-        if (items[at].left && items[items[at].left].most >= least)
+        if (items[at].left && items[items[at].left].subtree_max >= least)
             at = items[at].left;
-        else if (items[at].gauge >= least)
+        else if (items[at].value >= least)
             return at;
         else
             at = items[at].right;
@@ -108,7 +108,7 @@ uint32_t ordered_next(const struct ordered_pool *pool, uint32_t item, int64_t le
         while (items[item].parent && items[items[item].parent].right == item)
             item = items[item].parent;
         item = items[item].parent;
-        if (!item || items[item].gauge >= least)
+        if (!item || items[item].value >= least)
             return item;
     }
 }
@@ -116,7 +116,7 @@ uint32_t ordered_next(const struct ordered_pool *pool, uint32_t item, int64_t le
 uint32_t ordered_first_from(const struct ordered_pool *pool, uint32_t set, struct ordered_key from, int64_t least)
 {
     const struct ordered_item *items = pool->items.items;
-    if (!set || items[set].most < least)
+    if (!set || items[set].subtree_max < least)
         return ORDERED_EMPTY;
     uint32_t found = ORDERED_EMPTY;
     for (uint32_t at = set; at;) {
@@ -124,7 +124,7 @@ uint32_t ordered_first_from(const struct ordered_pool *pool, uint32_t set, struc
         found = too_early ? found : at;
         at = too_early ? items[at].right : items[at].left;
     }
-    return !found || items[found].gauge >= least ? found : ordered_next(pool, found, least);
+    return !found || items[found].value >= least ? found : ordered_next(pool, found, least);
 }
 
 void ordered_pool_free(struct ordered_pool *pool)

@@ -1,4 +1,5 @@
-/* Ordered sets that can find the first item whose gauges reach given values, in logarithmic time.
+/* Ordered sets (treaps, augmented with the largest value of each subtree) that find the first item whose value is at
+ * least a given one, in logarithmic time.
  *
  * Many sets share one pool of items. A set is the index of its root, or ORDERED_EMPTY. An item's index stays the same
  * until it is removed. */
@@ -19,7 +20,7 @@ struct ordered_key {
 
 struct ordered_item {
     struct ordered_key key;
-    int64_t gauge, most; /* its own, and the largest below it */
+    int64_t value, subtree_max; /* its own, and the largest in its subtree */
     uint32_t left, right, parent, rank;
 };
 
@@ -36,10 +37,10 @@ static inline bool ordered_before(struct ordered_key a, struct ordered_key b)
 }
 
 /* Returns the new item, or ORDERED_EMPTY when out of memory. */
-uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered_key key, int64_t gauge);
+uint32_t ordered_insert(struct ordered_pool *pool, uint32_t *set, struct ordered_key key, int64_t value);
 void ordered_remove(struct ordered_pool *pool, uint32_t *set, uint32_t item);
 
-/* Each returns an item whose gauge is at least `least` (INT64_MIN for any), or ORDERED_EMPTY. */
+/* Each returns an item whose value is at least `least` (INT64_MIN for any), or ORDERED_EMPTY. */
 uint32_t ordered_first(const struct ordered_pool *pool, uint32_t set, int64_t least);
 uint32_t ordered_first_from(const struct ordered_pool *pool, uint32_t set, struct ordered_key from, int64_t least);
 uint32_t ordered_next(const struct ordered_pool *pool, uint32_t item, int64_t least);

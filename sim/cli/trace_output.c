@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct output {
+struct trace_output {
     const struct trace *trace;
     const char *path;
     bool as_swf, anonymous;
@@ -16,25 +16,25 @@ struct output {
     struct error error;
 };
 
-static bool write_to(struct output *output, FILE *file)
+static bool write_to(struct trace_output *output, FILE *file)
 {
     if (output->as_swf)
         trace_write_swf(output->trace, output->anonymous, file, &output->warnings);
     return output->as_swf || trace_write_csv(output->trace, output->anonymous, file, &output->error);
 }
 
-static bool cannot_write(struct output *output)
+static bool cannot_write(struct trace_output *output)
 {
     return error_system(&output->error, "cannot write %s: %s", output->path, strerror(errno));
 }
 
-static bool write_and_close(struct output *output, FILE *file)
+static bool write_and_close(struct trace_output *output, FILE *file)
 {
     const bool written = write_to(output, file) && ((fflush(file) == 0 && !ferror(file)) || cannot_write(output));
     return (fclose(file) == 0 || (written && cannot_write(output))) && written;
 }
 
-static bool replace_file(struct output *output)
+static bool replace_file(struct trace_output *output)
 {
     struct text partial = {0};
     text_printf(&partial, "%s.%ld.partial", output->path, (long)getpid());
@@ -56,7 +56,7 @@ static bool is_same_file(const struct stat *file, const char *path)
     return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-static bool write_file(struct output *output, const char *operand)
+static bool write_file(struct trace_output *output, const char *operand)
 {
     struct stat status;
     if (stat(output->path, &status) == 0 &&
@@ -69,7 +69,7 @@ static bool write_file(struct output *output, const char *operand)
     return file ? write_and_close(output, file) : cannot_write(output);
 }
 
-static bool choose_format(struct output *output, const char *format)
+static bool choose_format(struct trace_output *output, const char *format)
 {
     const char *dot = output->path ? strrchr(output->path, '.') : NULL;
     const struct slice ending = slice_of(dot ? dot + 1 : "");
@@ -84,9 +84,9 @@ static bool choose_format(struct output *output, const char *format)
 
 int output_trace(const struct invocation *invocation, const struct trace *trace)
 {
-    struct output output = {.trace = trace,
-                            .path = option_value(invocation, "output"),
-                            .anonymous = option_value(invocation, "anonymize") != NULL};
+    struct trace_output output = {.trace = trace,
+                                  .path = option_value(invocation, "output"),
+                                  .anonymous = option_value(invocation, "anonymize") != NULL};
     const bool done = choose_format(&output, option_value(invocation, "format")) &&
                       (output.path ? write_file(&output, invocation->source.path) : write_to(&output, stdout));
     print_warnings(&output.warnings);

@@ -18,12 +18,12 @@ static bool tune_into(struct tuning *tuning, const char *path, bool quiet, struc
 
 static int run_prepared(const struct invocation *invocation, struct tuning *tuning)
 {
-    struct laboratory *laboratory = &tuning->laboratory;
+    struct evaluator *evaluator = &tuning->evaluator;
     const bool quiet = option_value(invocation, "quiet");
-    const char *path = result_folder(invocation, laboratory->problem.scenario_name, "-tuned", &laboratory->arena);
+    const char *path = result_folder(invocation, evaluator->problem.scenario_name, "-tuned", &evaluator->arena);
     struct error error;
     const bool done = path ? tune_into(tuning, path, quiet, &error) : error_no_memory(&error);
-    print_warnings(&laboratory->warnings);
+    print_warnings(&evaluator->warnings);
     if (!done)
         return print_error(&error);
     struct text text = {0};

@@ -2,14 +2,9 @@
 
 #include "model/limits.h"
 
-#include <ini.h>
-#include <pthread.h>
 #include <string.h>
 
-/* inih ends a key at ':' too, so a colon within a key passes through it as this. */
-enum { HIDDEN_COLON = '\x01' };
-
-struct parser {
+struct ini_parser {
     struct stream *stream;
     struct arena *arena;
     struct ini_file *file;
@@ -17,7 +12,6 @@ struct parser {
     size_t bytes;
     size_t indent;      /* of the latest key */
     struct text joined; /* its value, once a further line has added to it */
-    bool failed;
 };
 
 static bool is_comment_mark(char c)
@@ -68,7 +62,7 @@ static char *read_value(struct arena *arena, const char *written)
 }
 
 /* NULL stands for a text that there was no memory for. */
-static bool check_text(struct parser *parser, const char *text)
+static bool check_text(struct ini_parser *parser, const char *text)
 {
     if (!text)
         return error_no_memory(parser->error);
@@ -76,14 +70,14 @@ static bool check_text(struct parser *parser, const char *text)
            error_at(parser->error, stream_where(parser->stream), "the line is not UTF-8 text; save the file as UTF-8");
 }
 
-static bool add_line(struct parser *parser, bool is_header, const char *key, const char *value)
+static bool add_line(struct ini_parser *parser, bool is_header, const char *key, const char *value)
 {
     const struct ini_line line = {is_header, key, value, stream_where(parser->stream)};
     return check_text(parser, key) && check_text(parser, value) &&
            (VECTOR_PUSH(parser->file->lines, line) || error_no_memory(parser->error));
 }
 
-static struct ini_line *latest_line(const struct parser *parser)
+static struct ini_line *latest_line(const struct ini_parser *parser)
 {
     return parser->file->lines.count ? &parser->file->lines.items[parser->file->lines.count - 1] : NULL;
 }
@@ -93,15 +87,15 @@ static bool wants_an_item(const char *list, size_t length)
     return !length || list[length - 1] == ',' || list[length - 1] == '|';
 }
 
-/* inih would take every indented line for a continuation, though people indent keys too. */
-static bool continues_list(const struct parser *parser, const char *line, size_t indent)
+/* People indent keys too, so only a line with no `=` goes on with a list. */
+static bool continues_list(const struct ini_parser *parser, const char *line, size_t indent)
 {
     const struct ini_line *key = latest_line(parser);
     return key && !key->is_header && indent > parser->indent && *line != '[' && line[strcspn(line, "=;#")] != '=' &&
            (parser->joined.bytes.count || wants_an_item(key->value, strlen(key->value)));
 }
 
-static bool continue_list(struct parser *parser, const char *line)
+static bool continue_list(struct ini_parser *parser, const char *line)
 {
     struct text *list = &parser->joined;
     const char *items = read_value(parser->arena, line);
@@ -117,7 +111,7 @@ static bool continue_list(struct parser *parser, const char *line)
                     MOST_SCENARIO_LINE_BYTES);
 }
 
-static bool end_list(struct parser *parser)
+static bool end_list(struct ini_parser *parser)
 {
     if (!parser->joined.bytes.count && !parser->joined.failed)
         return true;
@@ -127,8 +121,7 @@ static bool end_list(struct parser *parser)
     return list || error_no_memory(parser->error);
 }
 
-/* Headers do not go through inih, which cuts long ones and drops those with no keys. */
-static bool add_header(struct parser *parser, const char *line)
+static bool add_header(struct ini_parser *parser, const char *line)
 {
     const char *kind = line + 1 + strspn(line + 1, " \t");
     const char *kind_end = kind + strcspn(kind, " \t.:]");
@@ -159,103 +152,87 @@ static void copy_plainly(struct slice line, char *out)
     *out = '\0';
 }
 
-static void hide_colons_in_key(char *line)
+/* A key ends at `=` or at a colon. Before an `=`, a colon that no blank follows is part of the key: gres/gpu:a100. */
+static const char *end_of_key(const char *line)
 {
-    const char *equals = strchr(line, '=');
-    for (char *at = line; equals && at < equals; at++)
-        if (*at == ':' && at[1] != ' ')
-            *at = HIDDEN_COLON;
+    const char *equals = strchr(line, '='), *colon = equals ? strstr(line, ": ") : strchr(line, ':');
+    return colon && (!equals || colon < equals) ? colon : equals;
 }
 
-static bool prepare_line(struct parser *parser, struct slice line, char *buffer)
+static const char *trim_spaces(const char *begin, const char *end, struct arena *arena)
+{
+    static const char SPACES[] = " \t\r\f\v";
+    while (begin < end && strchr(SPACES, *begin))
+        begin++;
+    while (begin < end && strchr(SPACES, end[-1]))
+        end--;
+    return arena_text(arena, begin, (size_t)(end - begin));
+}
+
+static bool add_key(struct ini_parser *parser, const char *line)
+{
+    const char *end = end_of_key(line);
+    if (!end || *line == '=' || *line == ':')
+        return error_at(parser->error, stream_where(parser->stream),
+                        "\"%.80s\" is neither a [section] nor key = value; %s", line,
+                        parser->file->lines.count ? "a comment begins with ; or #"
+                                                  : "a comment begins with ; or #, and `simcluster import` makes a "
+                                                    "scenario of a trace or a cluster's configuration");
+    const char *key = trim_spaces(line, end, parser->arena);
+    const char *written = trim_spaces(end + 1, end + strlen(end), parser->arena);
+    if (key && is_comment_mark(*key)) /* after a page break */
+        return true;
+    return add_line(parser, false, key, written ? read_value(parser->arena, written) : NULL);
+}
+
+static bool check_size(struct ini_parser *parser, struct slice line)
 {
     const struct where where = stream_where(parser->stream);
     parser->bytes += line.length + 1;
     if (line.length > MOST_SCENARIO_LINE_BYTES)
         return error_at(parser->error, where, "the line is longer than the limit of %d bytes",
                         MOST_SCENARIO_LINE_BYTES);
-    if (parser->bytes > MOST_SCENARIO_BYTES)
-        return error_at(parser->error, where, "the file is larger than the limit of %d MiB for a scenario",
-                        MOST_SCENARIO_BYTES >> 20);
-    copy_plainly(line, buffer);
-    char *start = buffer + strspn(buffer, " \t");
-    const size_t indent = (size_t)(start - buffer);
+    return parser->bytes <= MOST_SCENARIO_BYTES ||
+           error_at(parser->error, where, "the file is larger than the limit of %d MiB for a scenario",
+                    MOST_SCENARIO_BYTES >> 20);
+}
+
+static bool read_line(struct ini_parser *parser, const char *line)
+{
+    const size_t indent = strspn(line, " \t");
+    const char *start = line + indent;
     if (ends_here(start))
         return true;
-    const bool continues = continues_list(parser, start, indent);
-    if (!continues && !end_list(parser))
+    if (continues_list(parser, start, indent))
+        return continue_list(parser, start);
+    if (!end_list(parser))
         return false;
-    if (continues || *start == '[') {
-        const bool taken = continues ? continue_list(parser, start) : add_header(parser, start);
-        *buffer = '\0';
-        return taken;
-    }
-    if (!strpbrk(start, "=:") || *start == '=' || *start == ':')
-        return error_at(parser->error, where, "\"%.80s\" is neither a [section] nor key = value; %s", start,
-                        parser->file->lines.count ? "a comment begins with ; or #"
-                                                  : "a comment begins with ; or #, and `simcluster import` makes a "
-                                                    "scenario of a trace or a cluster's configuration");
+    if (*start == '[')
+        return add_header(parser, start);
     parser->indent = indent;
-    hide_colons_in_key(start);
-    return true;
+    return add_key(parser, start);
 }
 
-static char *next_line(char *buffer, int size, void *context)
+static bool read_lines(struct ini_parser *parser, char *buffer)
 {
-    struct parser *parser = context;
-    struct slice line;
-    (void)size; /* parse() has made room for the longest line */
-    if (parser->failed)
-        return NULL;
-    if (!stream_next_line(parser->stream, &line, parser->error)) {
-        parser->failed = parser->error->kind != ERROR_NONE;
-        return NULL;
+    for (struct slice line; stream_next_line(parser->stream, &line, parser->error);) {
+        if (!check_size(parser, line))
+            return false;
+        copy_plainly(line, buffer);
+        if (!read_line(parser, buffer))
+            return false;
     }
-    parser->failed = !prepare_line(parser, line, buffer);
-    return parser->failed ? NULL : buffer;
-}
-
-static int take_key(void *context, const char *section, const char *name, const char *value)
-{
-    struct parser *parser = context;
-    (void)section;
-    char *key = arena_string(parser->arena, name);
-    for (char *at = key; key && *at; at++)
-        if (*at == HIDDEN_COLON)
-            *at = ':';
-    parser->failed = !add_line(parser, false, key, read_value(parser->arena, value));
-    return !parser->failed;
-}
-
-/* inih's options belong to the process, so they are put back for a program that uses it too. */
-static int parse(struct parser *parser)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    const int max_line = ini_max_line;
-    const bool multiline = ini_allow_multiline, comments = ini_allow_inline_comments, stack = ini_use_stack;
-    ini_max_line = MOST_SCENARIO_LINE_BYTES + 1;
-    ini_allow_multiline = ini_allow_inline_comments = false;
-    ini_use_stack = true;
-    const int status = ini_parse_stream(next_line, parser, take_key, parser);
-    ini_max_line = max_line;
-    ini_allow_multiline = multiline;
-    ini_allow_inline_comments = comments;
-    ini_use_stack = stack;
-    pthread_mutex_unlock(&lock);
-    return status;
+    return parser->error->kind == ERROR_NONE && end_list(parser);
 }
 
 bool ini_file_read(struct stream *stream, struct arena *arena, struct ini_file *out, struct error *error)
 {
-    struct parser parser = {.stream = stream, .arena = arena, .file = out, .error = error};
-    const int bad_line = parse(&parser);
-    const bool taken = !parser.failed && end_list(&parser);
+    struct ini_parser parser = {.stream = stream, .arena = arena, .file = out, .error = error};
+    char *buffer = malloc(MOST_SCENARIO_LINE_BYTES + 1);
+    const bool read = buffer ? read_lines(&parser, buffer) : error_no_memory(error);
+    free(buffer);
     text_free(&parser.joined);
-    if (!taken)
-        return false;
-    return !bad_line || error_at(error, (struct where){stream_where(stream).file, (uint32_t)bad_line},
-                                 "the line is neither a [section] nor key = value");
+    return read;
 }
 
 static void write_text(struct text *out, const char *text)

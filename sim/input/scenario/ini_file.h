@@ -1,4 +1,7 @@
-/* The syntax of a scenario file: headers, keys and values, with no meaning yet. */
+/* The syntax of a scenario file: headers, keys and values, with no meaning yet.
+ *
+ * INI libraries cannot read it: it has quoted names in headers, sections with no keys, colons within keys, and lists
+ * that go on over lines beside keys that are merely indented. */
 #ifndef INPUT_SCENARIO_INI_FILE_H
 #define INPUT_SCENARIO_INI_FILE_H
 

@@ -30,7 +30,7 @@ struct distribution {
     bool whole;
 };
 
-struct parser {
+struct distribution_parser {
     enum draw_kind kind;
     struct arena *arena;
     struct error *error;
@@ -162,7 +162,7 @@ double distribution_mean(const struct distribution *distribution)
 
 /* ---- Parsing ---- */
 
-static bool parse_value(const struct parser *parser, struct slice text, double *value)
+static bool parse_value(const struct distribution_parser *parser, struct slice text, double *value)
 {
     int64_t whole = 0;
     if (parser->kind == DRAW_DURATION) {
@@ -180,7 +180,7 @@ static bool parse_value(const struct parser *parser, struct slice text, double *
     return true;
 }
 
-static bool parse_constant(const struct parser *parser, struct slice text, struct distribution *out)
+static bool parse_constant(const struct distribution_parser *parser, struct slice text, struct distribution *out)
 {
     out->at = constant_at;
     out->constant.text = arena_text(parser->arena, text.text, text.length);
@@ -193,7 +193,7 @@ static bool parse_constant(const struct parser *parser, struct slice text, struc
     return true;
 }
 
-static bool parse_parameter(const struct parser *parser, const struct curve *curve, enum parameter role,
+static bool parse_parameter(const struct distribution_parser *parser, const struct curve *curve, enum parameter role,
                             struct slice text, double *value)
 {
     if (role == SHAPE)
@@ -205,7 +205,7 @@ static bool parse_parameter(const struct parser *parser, const struct curve *cur
             error_input(parser->error, "in %s, \"%.*s\" must be above 0", curve->usage, SLICE_ARGUMENTS(text)));
 }
 
-static bool parse_curve(const struct parser *parser, const struct curve *curve, struct call call,
+static bool parse_curve(const struct distribution_parser *parser, const struct curve *curve, struct call call,
                         struct distribution *out)
 {
     struct slice arguments[2];
@@ -230,7 +230,7 @@ static bool parse_curve(const struct parser *parser, const struct curve *curve, 
 
 // NOLINTBEGIN(misc-no-recursion): call_parse bounds the depth.
 
-static bool parse_clamp(const struct parser *parser, struct call call, struct distribution *out)
+static bool parse_clamp(const struct distribution_parser *parser, struct call call, struct distribution *out)
 {
     struct slice arguments[3];
     if (call_arguments(call, arguments, 3) != 3)
@@ -252,14 +252,14 @@ static int by_median(const void *left, const void *right)
     return (a->written_at > b->written_at) - (a->written_at < b->written_at);
 }
 
-static bool allocate_options(const struct parser *parser, struct call call, struct distribution *out)
+static bool allocate_options(const struct distribution_parser *parser, struct call call, struct distribution *out)
 {
     out->option_count = call_arguments(call, NULL, 0);
     out->options = arena_array(parser->arena, out->option_count, sizeof *out->options);
     return out->options || error_no_memory(parser->error);
 }
 
-static bool parse_choice(const struct parser *parser, struct call call, struct distribution *out)
+static bool parse_choice(const struct distribution_parser *parser, struct call call, struct distribution *out)
 {
     if (!allocate_options(parser, call, out))
         return false;
@@ -290,7 +290,7 @@ static bool parse_choice(const struct parser *parser, struct call call, struct d
     return true;
 }
 
-static bool parse_empirical(const struct parser *parser, struct call call, struct distribution *out)
+static bool parse_empirical(const struct distribution_parser *parser, struct call call, struct distribution *out)
 {
     if (!allocate_options(parser, call, out))
         return false;
@@ -316,7 +316,7 @@ static bool parse_empirical(const struct parser *parser, struct call call, struc
                                       "to 1: empirical(10s: 0, 5m: 0.5, 2d: 1)");
 }
 
-static bool parse_call(const struct parser *parser, struct call call, struct distribution *out)
+static bool parse_call(const struct distribution_parser *parser, struct call call, struct distribution *out)
 {
     if (slice_is_word(call.name, "choice"))
         return parse_choice(parser, call, out);
@@ -338,7 +338,7 @@ static bool parse_call(const struct parser *parser, struct call call, struct dis
 const struct distribution *distribution_parse(struct slice text, enum draw_kind kind, struct arena *arena,
                                               struct error *error)
 {
-    const struct parser parser = {kind, arena, error};
+    const struct distribution_parser parser = {kind, arena, error};
     struct distribution *distribution = arena_array(arena, 1, sizeof *distribution);
     if (!distribution) {
         error_no_memory(error);

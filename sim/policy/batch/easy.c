@@ -18,7 +18,7 @@ enum lane_kind {
 };
 
 struct lane {
-    uint32_t jobs;            /* an ordered set; a job's gauge is minus its estimate */
+    uint32_t jobs;            /* an ordered set; a job's value is minus its estimate */
     uint32_t first;           /* its first entry */
     struct ordered_key front; /* and that entry's key */
     uint32_t cursor;          /* in a pass, the next entry worth trying */
@@ -212,7 +212,7 @@ static void backfill(struct easy *easy)
             /* Jobs of a refused lane may now be placed elsewhere, where they are harmless. */
             reopen_lanes(easy, easy->open, easy->open_count, key);
         } else {
-            const sim_time refused = -easy->pool.items.items[lane->cursor].gauge;
+            const sim_time refused = -easy->pool.items.items[lane->cursor].value;
             lane->cursor =
                 ordered_next(&easy->pool, lane->cursor, -longest_hopeful(lane, refused, shadow - sim_now(easy->sim)));
         }

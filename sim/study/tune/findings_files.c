@@ -46,7 +46,7 @@ static bool is_on_front(const struct tuning *tuning, const struct trial *trial)
 
 static bool write_trials(const struct tuning *tuning, FILE *file)
 {
-    const struct problem *problem = &tuning->laboratory.problem;
+    const struct problem *problem = &tuning->evaluator.problem;
     struct csv_writer csv = {.file = file};
     put_header(&csv, problem);
     for (size_t i = 0; i < tuning->trial_count; i++)
@@ -62,7 +62,7 @@ static bool stage_winner(const struct tuning *tuning, struct folder *folder, str
 {
     struct text text = {0};
     text_printf(&text, "; Written by simcluster tune. This file runs as it is, from any folder.\n");
-    struct variant *variant = problem_resolve(&tuning->laboratory.problem, &tuning->winner->point, error);
+    struct variant *variant = problem_resolve(&tuning->evaluator.problem, &tuning->winner->point, error);
     const bool written = variant && variant_write(variant, &text, error);
     variant_destroy(variant);
     size_t count;

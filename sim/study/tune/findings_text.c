@@ -42,7 +42,7 @@ static void describe_trial(const struct problem *problem, const struct trial *tr
 
 static void describe_winner(const struct tuning *tuning, struct text *out)
 {
-    const struct problem *problem = &tuning->laboratory.problem;
+    const struct problem *problem = &tuning->evaluator.problem;
     text_printf(out, "The best settings, confirmed on %u replications that the search did not use:\n",
                 tuning->fresh.count);
     describe_trial(problem, tuning->winner, out);
@@ -64,7 +64,7 @@ static void describe_winner(const struct tuning *tuning, struct text *out)
 
 static const struct trial *nearest_to_goal(const struct tuning *tuning, size_t goal)
 {
-    const struct goal *wanted = &tuning->laboratory.problem.goals[goal];
+    const struct goal *wanted = &tuning->evaluator.problem.goals[goal];
     const struct trial *nearest = tuning->best;
     for (const struct trial *trial = tuning->trials; trial < tuning->trials + tuning->trial_count; trial++)
         if (!trial->refusal && goal_shortfall(wanted, trial->goals[goal].estimate.mean) <
@@ -75,7 +75,7 @@ static const struct trial *nearest_to_goal(const struct tuning *tuning, size_t g
 
 static void describe_binding_goals(const struct tuning *tuning, struct text *out)
 {
-    const struct problem *problem = &tuning->laboratory.problem;
+    const struct problem *problem = &tuning->evaluator.problem;
     bool one_is_out_of_reach = false;
     text_printf(out, "None of the settings tried meets all the goals.\n");
     for (size_t i = 0; i < problem->goal_count; i++) {
@@ -96,7 +96,7 @@ static void describe_binding_goals(const struct tuning *tuning, struct text *out
 
 static void describe_front(const struct tuning *tuning, struct text *out)
 {
-    const struct problem *problem = &tuning->laboratory.problem;
+    const struct problem *problem = &tuning->evaluator.problem;
     size_t best = 0;
     while (tuning->front[best] != tuning->best)
         best++;
@@ -114,9 +114,9 @@ static void describe_front(const struct tuning *tuning, struct text *out)
 
 void findings_describe(const struct tuning *tuning, struct text *out)
 {
-    const struct problem *problem = &tuning->laboratory.problem;
+    const struct problem *problem = &tuning->evaluator.problem;
     text_printf(out, "%s: tried %zu of %.15g settings in %zu runs, to %s %s.\n\n", problem->scenario_name,
-                tuning->trial_count, space_size(problem->space), tuning->laboratory.runs,
+                tuning->trial_count, space_size(problem->space), tuning->evaluator.runs,
                 problem->objective.higher_is_better ? "maximize" : "minimize", problem->objective.path);
     if (tuning->winner) {
         describe_winner(tuning, out);

@@ -11,12 +11,12 @@
 /* The size of a batch follows from the budget, never from the threads, so that any machine finds the same. */
 enum { LEAST_BATCH = 4, MOST_BATCHES = 48, CANDIDATES = 600, ELITE = 8, EARLY_ROUNDS = 6, ADAPT_EVERY = 3 };
 
-struct candidate {
+struct search_candidate {
     struct point point;
-    double promise;
+    double acquisition;
 };
 
-struct search {
+struct bayes_search {
     struct space space;
     size_t budget, proposed, scored, rounds;
     struct point *points;
@@ -25,7 +25,7 @@ struct search {
     struct names seen;
     gsl_rng *random;
     struct surrogate loss, excess;
-    struct candidate candidates[CANDIDATES];
+    struct search_candidate candidates[CANDIDATES];
 };
 
 bool score_is_better(struct score a, struct score b)
@@ -45,9 +45,9 @@ double space_size(struct space space)
     return size;
 }
 
-struct search *search_create(struct space space, size_t budget, uint64_t seed)
+struct bayes_search *search_create(struct space space, size_t budget, uint64_t seed)
 {
-    struct search *search = calloc(1, sizeof *search);
+    struct bayes_search *search = calloc(1, sizeof *search);
     if (!search)
         return NULL;
     search->space = space;
@@ -64,7 +64,7 @@ struct search *search_create(struct space space, size_t budget, uint64_t seed)
     return NULL;
 }
 
-void search_destroy(struct search *search)
+void search_destroy(struct bayes_search *search)
 {
     if (!search)
         return;
@@ -76,7 +76,7 @@ void search_destroy(struct search *search)
     free(search);
 }
 
-void search_learn(struct search *search, struct score score)
+void search_learn(struct bayes_search *search, struct score score)
 {
     size_t place = search->scored;
     for (; place && score_is_better(score, search->scores[search->ranking[place - 1]]); place--)
@@ -85,18 +85,18 @@ void search_learn(struct search *search, struct score score)
     search->scores[search->scored++] = score;
 }
 
-static uint32_t draw_below(struct search *search, size_t count)
+static uint32_t draw_below(struct bayes_search *search, size_t count)
 {
     return (uint32_t)gsl_rng_uniform_int(search->random, count);
 }
 
-static bool is_new(const struct search *search, const struct point *point)
+static bool is_new(const struct bayes_search *search, const struct point *point)
 {
     return names_find(&search->seen, point, sizeof *point) == NO_NAME;
 }
 
 /* Proposes the point, or else the first new one after it as the space is counted through. */
-static bool propose(struct search *search, struct point point)
+static bool propose(struct bayes_search *search, struct point point)
 {
     while (!is_new(search, &point))
         for (uint32_t i = search->space.axis_count; i-- > 0;)
@@ -106,7 +106,7 @@ static bool propose(struct search *search, struct point point)
     return names_intern(&search->seen, &point, sizeof point) != NO_NAME;
 }
 
-static bool propose_all(struct search *search)
+static bool propose_all(struct bayes_search *search)
 {
     for (size_t i = 0; i < search->budget; i++)
         if (!propose(search, i ? search->points[i - 1] : (struct point){0}))
@@ -115,7 +115,7 @@ static bool propose_all(struct search *search)
 }
 
 /* A Latin hypercube: each axis is cut into as many stretches as there are points, and each stretch gets one. */
-static bool propose_spread(struct search *search, size_t count)
+static bool propose_latin_hypercube(struct bayes_search *search, size_t count)
 {
     struct point *points = search->points;
     for (uint32_t axis = 0; axis < search->space.axis_count; axis++) {
@@ -133,7 +133,7 @@ static bool propose_spread(struct search *search, size_t count)
 }
 
 /* Past what a surrogate holds: the best half of that, and an even choice of the rest. */
-static size_t sample_at(const struct search *search, size_t index)
+static size_t sample_at(const struct bayes_search *search, size_t index)
 {
     const size_t half = MOST_SAMPLES / 2;
     if (search->scored <= MOST_SAMPLES || index < half)
@@ -157,7 +157,7 @@ static void compress_losses(double *losses, size_t count)
         losses[i] = isfinite(worst) ? asinh((isnan(losses[i]) ? worst : losses[i]) / unit) : 0;
 }
 
-static void fit_surrogates(struct search *search)
+static void fit_surrogates(struct bayes_search *search)
 {
     const size_t count = search->scored < MOST_SAMPLES ? search->scored : MOST_SAMPLES;
     for (size_t i = 0; i < count; i++) {
@@ -175,7 +175,7 @@ static void fit_surrogates(struct search *search)
 }
 
 /* Most steps along a range are short, and some cross it. */
-static uint32_t step_along(struct search *search, const struct axis *axis, uint32_t from)
+static uint32_t step_along(struct bayes_search *search, const struct axis *axis, uint32_t from)
 {
     if (!axis->ordered)
         return draw_below(search, axis->count);
@@ -184,7 +184,7 @@ static uint32_t step_along(struct search *search, const struct axis *axis, uint3
 }
 
 /* A third come from anywhere, a third from near the best point, and a third from near another good one. */
-static struct point draw_candidate(struct search *search, size_t index)
+static struct point draw_candidate(struct bayes_search *search, size_t index)
 {
     const struct space space = search->space;
     const size_t rank = index % 3 == 1 ? 0 : draw_below(search, search->scored < ELITE ? search->scored : ELITE);
@@ -199,47 +199,49 @@ static struct point draw_candidate(struct search *search, size_t index)
     return point;
 }
 
-static double expected_gain(struct guess guess, double best)
+static double expected_improvement(struct prediction prediction, double best)
 {
-    const double z = (best - guess.mean) / guess.spread;
-    return guess.spread * (z * gsl_cdf_ugaussian_P(z) + gsl_ran_ugaussian_pdf(z));
+    const double z = (best - prediction.mean) / prediction.spread;
+    return prediction.spread * (z * gsl_cdf_ugaussian_P(z) + gsl_ran_ugaussian_pdf(z));
 }
 
 /* The first sample of each surrogate is the best point. Until one meets the goals, only they count. */
-static double promise_of(const struct search *search, const struct point *point)
+static double acquisition_at(const struct bayes_search *search, const struct point *point)
 {
-    const struct guess excess = surrogate_guess(&search->excess, point);
+    const struct prediction excess = surrogate_predict(&search->excess, point);
     if (!score_is_acceptable(search->scores[search->ranking[0]]))
-        return expected_gain(excess, search->excess.values[0]);
-    return expected_gain(surrogate_guess(&search->loss, point), search->loss.values[0]) *
+        return expected_improvement(excess, search->excess.values[0]);
+    return expected_improvement(surrogate_predict(&search->loss, point), search->loss.values[0]) *
            gsl_cdf_ugaussian_P(-excess.mean / excess.spread);
 }
 
-static bool propose_promising(struct search *search, size_t count)
+static bool propose_promising(struct bayes_search *search, size_t count)
 {
-    struct candidate *candidates = search->candidates;
+    struct search_candidate *candidates = search->candidates;
     fit_surrogates(search);
     for (size_t i = 0; i < CANDIDATES; i++) {
         candidates[i].point = draw_candidate(search, i);
-        candidates[i].promise = is_new(search, &candidates[i].point) ? promise_of(search, &candidates[i].point) : 0;
+        candidates[i].acquisition =
+            is_new(search, &candidates[i].point) ? acquisition_at(search, &candidates[i].point) : 0;
     }
     while (count--) {
         size_t best = draw_below(search, CANDIDATES);
         for (size_t i = 0; i < CANDIDATES; i++)
-            if (candidates[i].promise > candidates[best].promise)
+            if (candidates[i].acquisition > candidates[best].acquisition)
                 best = i;
         const struct point chosen = candidates[best].point;
         if (!propose(search, chosen))
             return false;
         /* The rest of the batch should learn something else. */
         for (size_t i = 0; i < CANDIDATES; i++)
-            candidates[i].promise *= sqrt(1 - fmin(surrogate_likeness(&search->loss, &chosen, &candidates[i].point),
-                                                   surrogate_likeness(&search->excess, &chosen, &candidates[i].point)));
+            candidates[i].acquisition *=
+                sqrt(1 - fmin(surrogate_correlation(&search->loss, &chosen, &candidates[i].point),
+                              surrogate_correlation(&search->excess, &chosen, &candidates[i].point)));
     }
     return true;
 }
 
-static bool propose_batch(struct search *search)
+static bool propose_batch(struct bayes_search *search)
 {
     const size_t left = search->budget - search->proposed;
     if (search->rounds++) {
@@ -248,10 +250,10 @@ static bool propose_batch(struct search *search)
     }
     if ((double)search->budget == space_size(search->space))
         return propose_all(search);
-    return propose_spread(search, (search->budget + 4) / 5);
+    return propose_latin_hypercube(search, (search->budget + 4) / 5);
 }
 
-const struct point *search_propose(struct search *search, size_t *count)
+const struct point *search_propose(struct bayes_search *search, size_t *count)
 {
     const size_t first = search->proposed;
     if (first < search->budget && !propose_batch(search))

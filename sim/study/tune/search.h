@@ -1,7 +1,7 @@
 /* Choosing which settings to try. It knows nothing of clusters: it proposes points and is told their scores.
  *
  * It begins with points spread over the space. From then on it proposes those with the greatest expected improvement,
- * weighted by their chance of meeting the goals, as two surrogates guess them. */
+ * weighted by their chance of meeting the goals, as two surrogates predict them. */
 #ifndef STUDY_TUNE_SEARCH_H
 #define STUDY_TUNE_SEARCH_H
 
@@ -24,13 +24,13 @@ bool score_is_better(struct score a, struct score b);
 double space_size(struct space space);
 
 /* Will propose at most `budget` points, each once; all of them, if the space has no more. NULL when out of memory. */
-struct search *search_create(struct space space, size_t budget, uint64_t seed);
-void search_destroy(struct search *search); /* accepts NULL */
+struct bayes_search *search_create(struct space space, size_t budget, uint64_t seed);
+void search_destroy(struct bayes_search *search); /* accepts NULL */
 
 /* The next points, valid until the next call; *count is 0 at the end. NULL when out of memory. */
-const struct point *search_propose(struct search *search, size_t *count);
+const struct point *search_propose(struct bayes_search *search, size_t *count);
 
 /* Call for each proposed point, in order, before asking for more. */
-void search_learn(struct search *search, struct score score);
+void search_learn(struct bayes_search *search, struct score score);
 
 #endif

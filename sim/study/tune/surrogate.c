@@ -5,21 +5,21 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-/* The least roughness also keeps the matrix positive definite, so that GSL never meets an error. */
-static const double LEAST_REACH = 0.04, MOST_REACH = 12, LEAST_ROUGHNESS = 1e-6, MOST_ROUGHNESS = 0.3;
+/* The least nugget also keeps the matrix positive definite, so that GSL never meets an error. */
+static const double LEAST_LENGTH_SCALE = 0.04, MOST_LENGTH_SCALE = 12, LEAST_NUGGET = 1e-6, MOST_NUGGET = 0.3;
 static const double LEAST_VARIANCE = 1e-18;
 
 void surrogate_begin(struct surrogate *surrogate, struct space space)
 {
     surrogate->space = space;
     surrogate->count = 0;
-    surrogate->roughness = 1e-3;
+    surrogate->nugget = 1e-3;
     for (uint32_t i = 0; i < space.axis_count; i++)
-        surrogate->reach[i] = 0.7;
+        surrogate->length_scale[i] = 0.7;
 }
 
 /* Matérn's 3/2 kernel, since waits bend sharply where a cluster fills up. */
-double surrogate_likeness(const struct surrogate *surrogate, const struct point *a, const struct point *b)
+double surrogate_correlation(const struct surrogate *surrogate, const struct point *a, const struct point *b)
 {
     double square = 0;
     for (uint32_t i = 0; i < surrogate->space.axis_count; i++) {
@@ -27,7 +27,7 @@ double surrogate_likeness(const struct surrogate *surrogate, const struct point 
             continue;
         const struct axis *axis = &surrogate->space.axes[i];
         const double apart = axis->ordered ? ((double)a->on[i] - b->on[i]) / (axis->count - 1) : 0.5;
-        square += apart * apart / (surrogate->reach[i] * surrogate->reach[i]);
+        square += apart * apart / (surrogate->length_scale[i] * surrogate->length_scale[i]);
     }
     const double distance = sqrt(3 * square);
     return (1 + distance) * exp(-distance);
@@ -48,8 +48,8 @@ static double solve(struct surrogate *surrogate)
     for (size_t row = 0; row < count; row++) {
         for (size_t column = 0; column < row; column++)
             surrogate->factor[row * count + column] =
-                surrogate_likeness(surrogate, &surrogate->points[row], &surrogate->points[column]);
-        surrogate->factor[row * count + row] = 1 + surrogate->roughness;
+                surrogate_correlation(surrogate, &surrogate->points[row], &surrogate->points[column]);
+        surrogate->factor[row * count + row] = 1 + surrogate->nugget;
         surrogate->whitened[row] = surrogate->values[row] - surrogate->mean;
     }
     gsl_matrix_view factor = gsl_matrix_view_array(surrogate->factor, count, count);
@@ -86,20 +86,22 @@ void surrogate_fit(struct surrogate *surrogate, bool adapt)
     if (!adapt)
         return;
     for (uint32_t i = 0; i < surrogate->space.axis_count; i++)
-        step_towards_likelier(surrogate, &surrogate->reach[i], 1.7, LEAST_REACH, MOST_REACH, &likelihood);
-    step_towards_likelier(surrogate, &surrogate->roughness, 5, LEAST_ROUGHNESS, MOST_ROUGHNESS, &likelihood);
+        step_towards_likelier(surrogate, &surrogate->length_scale[i], 1.7, LEAST_LENGTH_SCALE, MOST_LENGTH_SCALE,
+                              &likelihood);
+    step_towards_likelier(surrogate, &surrogate->nugget, 5, LEAST_NUGGET, MOST_NUGGET, &likelihood);
     solve(surrogate);
 }
 
-struct guess surrogate_guess(const struct surrogate *surrogate, const struct point *point)
+struct prediction surrogate_predict(const struct surrogate *surrogate, const struct point *point)
 {
-    double likeness[MOST_SAMPLES], mean = surrogate->mean, unexplained = 1 + surrogate->roughness;
+    double correlation[MOST_SAMPLES], mean = surrogate->mean, unexplained = 1 + surrogate->nugget;
     for (size_t i = 0; i < surrogate->count; i++)
-        likeness[i] = surrogate_likeness(surrogate, point, &surrogate->points[i]);
-    whiten(surrogate, likeness);
+        correlation[i] = surrogate_correlation(surrogate, point, &surrogate->points[i]);
+    whiten(surrogate, correlation);
     for (size_t i = 0; i < surrogate->count; i++) {
-        mean += likeness[i] * surrogate->whitened[i];
-        unexplained -= likeness[i] * likeness[i];
+        mean += correlation[i] * surrogate->whitened[i];
+        unexplained -= correlation[i] * correlation[i];
     }
-    return (struct guess){.mean = mean, .spread = sqrt(surrogate->variance * fmax(unexplained, surrogate->roughness))};
+    return (struct prediction){.mean = mean,
+                               .spread = sqrt(surrogate->variance * fmax(unexplained, surrogate->nugget))};
 }

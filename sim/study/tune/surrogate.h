@@ -1,4 +1,4 @@
-/* A Gaussian process: from a figure's values at some settings, a guess with its spread at any other. */
+/* A Gaussian process: from a figure's values at some settings, a prediction with its spread at any other. */
 #ifndef STUDY_TUNE_SURROGATE_H
 #define STUDY_TUNE_SURROGATE_H
 
@@ -23,26 +23,26 @@ struct surrogate {
     struct point points[MOST_SAMPLES];
     double values[MOST_SAMPLES];
 
-    double reach[MOST_TUNED_AXES]; /* over what share of each axis the figure stays alike */
-    double roughness;              /* the share of its variance that no smooth curve explains */
+    double length_scale[MOST_TUNED_AXES]; /* over what share of each axis the figure stays alike */
+    double nugget;                        /* the share of its variance that no smooth curve explains */
     double mean, variance;
     double factor[MOST_SAMPLES * MOST_SAMPLES]; /* Cholesky's, of the samples' correlations */
     double whitened[MOST_SAMPLES];
 };
 
-struct guess {
+struct prediction {
     double mean, spread; /* the spread is above 0 */
 };
 
 void surrogate_begin(struct surrogate *surrogate, struct space space);
 
-/* Needs a sample or more. `adapt` also moves the reaches and the roughness towards the likeliest, at many times the
+/* Needs a sample or more. `adapt` also moves the length scales and the nugget towards the likeliest, at many times the
  * cost. */
 void surrogate_fit(struct surrogate *surrogate, bool adapt);
 
-struct guess surrogate_guess(const struct surrogate *surrogate, const struct point *point);
+struct prediction surrogate_predict(const struct surrogate *surrogate, const struct point *point);
 
 /* From 1 for equal points down to 0. */
-double surrogate_likeness(const struct surrogate *surrogate, const struct point *a, const struct point *b);
+double surrogate_correlation(const struct surrogate *surrogate, const struct point *a, const struct point *b);
 
 #endif

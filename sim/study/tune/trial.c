@@ -2,34 +2,34 @@
 
 #include <math.h>
 
-struct batch {
-    struct laboratory *laboratory;
+struct trial_batch {
+    struct evaluator *evaluator;
     struct trial *trials;
     struct replications replications;
     struct compared_variant variant;
     struct comparison *comparison; /* of the trial being collected */
 };
 
-struct product {
+struct trial_run {
     struct run_summary *summary; /* NULL if the settings were refused */
     struct error refusal;
 };
 
-static void release_product(void *pointer)
+static void release_run(void *pointer)
 {
-    struct product *product = pointer;
-    free(product->summary);
-    free(product);
+    struct trial_run *outcome = pointer;
+    free(outcome->summary);
+    free(outcome);
 }
 
-static struct run_summary *simulate(struct laboratory *laboratory, struct task *task, struct variant *variant,
+static struct run_summary *simulate(struct evaluator *evaluator, struct task *task, struct variant *variant,
                                     uint32_t replication, struct error *error)
 {
     struct run_jobs jobs;
     struct records *records = NULL;
-    if (trace_cache_jobs(&laboratory->trace_cache, variant, replication, &jobs, error))
+    if (trace_cache_jobs(&evaluator->trace_cache, variant, replication, &jobs, error))
         records = progress_simulate(
-            &laboratory->progress, task,
+            &evaluator->progress, task,
             (struct run_request){.variant = variant, .trace = jobs.trace, .replication = replication}, error);
     const struct finished_run run = {variant, jobs.trace, records, replication, NULL};
     struct run_summary *summary = records ? summary_create(&run, false, NULL) : NULL;
@@ -42,37 +42,37 @@ static struct run_summary *simulate(struct laboratory *laboratory, struct task *
 
 static void *work(void *context, struct task *task, struct error *error)
 {
-    const struct batch *batch = context;
+    const struct trial_batch *batch = context;
     const struct trial *trial = &batch->trials[task->index / batch->replications.count];
     const uint32_t nth = (uint32_t)(task->index % batch->replications.count);
-    struct product *product = calloc(1, sizeof *product);
-    if (!product) {
+    struct trial_run *outcome = calloc(1, sizeof *outcome);
+    if (!outcome) {
         error_no_memory(error);
         return NULL;
     }
     struct variant *variant =
-        problem_resolve(&batch->laboratory->problem, trial->as_written ? NULL : &trial->point, error);
+        problem_resolve(&batch->evaluator->problem, trial->as_written ? NULL : &trial->point, error);
     /* Values that are each right may not go together; that rules out the point, and not the search. */
     const bool is_refused = !variant && error->kind == ERROR_INPUT && !trial->as_written;
     if (variant)
-        product->summary = simulate(batch->laboratory, task, variant, batch->replications.first + nth, error);
+        outcome->summary = simulate(batch->evaluator, task, variant, batch->replications.first + nth, error);
     variant_destroy(variant);
-    if (product->summary) {
-        product->summary->replication = nth + 1;
-        task->bytes = product->summary->size;
+    if (outcome->summary) {
+        outcome->summary->replication = nth + 1;
+        task->bytes = outcome->summary->size;
     } else if (is_refused) {
-        product->refusal = *error;
+        outcome->refusal = *error;
     } else {
-        free(product);
+        free(outcome);
         return NULL;
     }
-    return product;
+    return outcome;
 }
 
-static bool read_gauge(const struct batch *batch, const struct metric *metric, struct metric_value *out)
+static bool read_gauge(const struct trial_batch *batch, const struct metric *metric, struct metric_value *out)
 {
     *out = metric_read(metric, batch->comparison, 0);
-    return !out->team || (out->team = arena_string(&batch->laboratory->arena, out->team));
+    return !out->team || (out->team = arena_string(&batch->evaluator->arena, out->team));
 }
 
 /* A goal that is met and can be met no better, such as "at most 0", says nothing of how tight the setting is. */
@@ -84,10 +84,10 @@ static double excess_over(const struct goal *goal, double value, bool is_written
     return goal->bound > 0 && is_written ? -fabs(goal->bound - value) / fmax(value, goal->bound) : -1;
 }
 
-static bool read_trial(const struct batch *batch, struct trial *trial)
+static bool read_trial(const struct trial_batch *batch, struct trial *trial)
 {
-    struct problem *problem = &batch->laboratory->problem;
-    trial->goals = arena_array(&batch->laboratory->arena, problem->goal_count, sizeof *trial->goals);
+    struct problem *problem = &batch->evaluator->problem;
+    trial->goals = arena_array(&batch->evaluator->arena, problem->goal_count, sizeof *trial->goals);
     if (!trial->goals || !read_gauge(batch, &problem->objective, &trial->objective))
         return false;
     const double objective = trial->objective.estimate.mean;
@@ -106,22 +106,22 @@ static bool read_trial(const struct batch *batch, struct trial *trial)
 
 static bool collect(void *context, size_t index, void *pointer, struct error *error)
 {
-    struct batch *batch = context;
-    const struct product *product = pointer;
+    struct trial_batch *batch = context;
+    const struct trial_run *outcome = pointer;
     struct trial *trial = &batch->trials[index / batch->replications.count];
-    if (!product->summary) {
+    if (!outcome->summary) {
         trial->score = (struct score){.loss = NAN, .excess = 1};
         if (!trial->refusal)
-            trial->refusal = arena_string(&batch->laboratory->arena, product->refusal.message);
+            trial->refusal = arena_string(&batch->evaluator->arena, outcome->refusal.message);
         return trial->refusal || error_no_memory(error);
     }
-    batch->laboratory->runs++;
+    batch->evaluator->runs++;
     if (!batch->comparison)
         batch->comparison = comparison_create(
             &(struct comparison_plan){.scenario_name = "", .variants = &batch->variant, .variant_count = 1});
-    if (!batch->comparison || !comparison_add(batch->comparison, 0, product->summary))
+    if (!batch->comparison || !comparison_add(batch->comparison, 0, outcome->summary))
         return error_no_memory(error);
-    if (product->summary->replication < batch->replications.count)
+    if (outcome->summary->replication < batch->replications.count)
         return true;
     const bool read = read_trial(batch, trial);
     comparison_destroy(batch->comparison);
@@ -129,15 +129,15 @@ static bool collect(void *context, size_t index, void *pointer, struct error *er
     return read || error_no_memory(error);
 }
 
-bool trials_run(struct laboratory *laboratory, struct trial *trials, size_t count, struct replications replications,
+bool trials_run(struct evaluator *evaluator, struct trial *trials, size_t count, struct replications replications,
                 struct error *error)
 {
-    struct batch batch = {.laboratory = laboratory,
+    struct trial_batch batch = {.evaluator = evaluator,
                           .trials = trials,
                           .replications = replications,
                           .variant = {.name = "", .family = "", .replications = replications.count}};
-    const struct stages stages = {.work = work, .collect = collect, .release = release_product, .context = &batch};
-    const bool done = pipeline_run(&stages, count * replications.count, laboratory->threads, error);
+    const struct stages stages = {.work = work, .collect = collect, .release = release_run, .context = &batch};
+    const bool done = pipeline_run(&stages, count * replications.count, evaluator->threads, error);
     comparison_destroy(batch.comparison);
     return done;
 }

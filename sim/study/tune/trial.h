@@ -17,7 +17,7 @@ struct trial {
 };
 
 /* What trials are run with. Starts with its two locks set. */
-struct laboratory {
+struct evaluator {
     struct problem problem;
     struct trace_cache trace_cache;
     struct study_progress progress;
@@ -33,7 +33,7 @@ struct replications {
 
 /* Fills in trials whose point or `as_written` is set, side by side. Running the scenario as written also sets the
  * bounds of the goals that follow it, so do that first whenever the replications change. */
-bool trials_run(struct laboratory *laboratory, struct trial *trials, size_t count, struct replications replications,
+bool trials_run(struct evaluator *evaluator, struct trial *trials, size_t count, struct replications replications,
                 struct error *error);
 
 #endif

@@ -10,15 +10,15 @@ enum { LEAST_BUDGET = 64, MOST_DEFAULT_BUDGET = 400, LEAST_FRESH_REPLICATIONS = 
 /* With the confirmation, this stays within a tenth of the runs that trying everything would take. */
 static const double SHARE_SEARCHED = 0.08;
 
-static bool read_problem(struct laboratory *laboratory, const struct scenario_source *source, struct error *error)
+static bool read_problem(struct evaluator *evaluator, const struct scenario_source *source, struct error *error)
 {
-    struct problem *problem = &laboratory->problem;
+    struct problem *problem = &evaluator->problem;
     struct run_jobs jobs = {0};
     struct variant *variant =
-        scenario_resolve(problem->scenario, problem->variant, NULL, NULL, 0, &laboratory->warnings, error);
-    const bool read = variant && trace_cache_read(&laboratory->trace_cache, variant, &laboratory->warnings, error) &&
-                      trace_cache_jobs(&laboratory->trace_cache, variant, 1, &jobs, error) &&
-                      problem_read(problem, source, variant, &laboratory->arena, error);
+        scenario_resolve(problem->scenario, problem->variant, NULL, NULL, 0, &evaluator->warnings, error);
+    const bool read = variant && trace_cache_read(&evaluator->trace_cache, variant, &evaluator->warnings, error) &&
+                      trace_cache_jobs(&evaluator->trace_cache, variant, 1, &jobs, error) &&
+                      problem_read(problem, source, variant, &evaluator->arena, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
     return read;
@@ -26,14 +26,14 @@ static bool read_problem(struct laboratory *laboratory, const struct scenario_so
 
 bool tune_prepare(struct tuning *tuning, struct tune_request request, struct error *error)
 {
-    *tuning = (struct tuning){.laboratory = {.trace_cache.lock = PTHREAD_MUTEX_INITIALIZER,
+    *tuning = (struct tuning){.evaluator = {.trace_cache.lock = PTHREAD_MUTEX_INITIALIZER,
                                              .progress.lock = PTHREAD_MUTEX_INITIALIZER,
                                              .threads = request.threads}};
-    struct problem *problem = &tuning->laboratory.problem;
+    struct problem *problem = &tuning->evaluator.problem;
     problem->scenario = tuning->scenario = scenario_load(request.source, error);
     if (!tuning->scenario ||
         (request.variant && !find_named_variant(tuning->scenario, request.variant, &problem->variant, error)) ||
-        !read_problem(&tuning->laboratory, request.source, error))
+        !read_problem(&tuning->evaluator, request.source, error))
         return false;
     const double size = space_size(problem->space);
     const double usual = fmin(fmax(SHARE_SEARCHED * size, LEAST_BUDGET), MOST_DEFAULT_BUDGET);
@@ -47,7 +47,7 @@ bool tune_prepare(struct tuning *tuning, struct tune_request request, struct err
                        tuning->budget, problem->replications, MOST_RUNS);
 }
 
-static bool try_proposals(struct tuning *tuning, struct search *search, struct replications replications,
+static bool try_proposals(struct tuning *tuning, struct bayes_search *search, struct replications replications,
                           struct error *error)
 {
     size_t count;
@@ -57,7 +57,7 @@ static bool try_proposals(struct tuning *tuning, struct search *search, struct r
         struct trial *trials = tuning->trials + tuning->trial_count;
         for (size_t i = 0; i < count; i++)
             trials[i].point = points[i];
-        if (!trials_run(&tuning->laboratory, trials, count, replications, error))
+        if (!trials_run(&tuning->evaluator, trials, count, replications, error))
             return false;
         for (size_t i = 0; i < count; i++)
             search_learn(search, trials[i].score);
@@ -68,13 +68,13 @@ static bool try_proposals(struct tuning *tuning, struct search *search, struct r
 
 static bool search_space(struct tuning *tuning, struct error *error)
 {
-    struct laboratory *laboratory = &tuning->laboratory;
-    const struct replications replications = {.first = 1, .count = laboratory->problem.replications};
+    struct evaluator *evaluator = &tuning->evaluator;
+    const struct replications replications = {.first = 1, .count = evaluator->problem.replications};
     tuning->as_written = (struct trial){.as_written = true};
-    if (!trials_run(laboratory, &tuning->as_written, 1, replications, error))
+    if (!trials_run(evaluator, &tuning->as_written, 1, replications, error))
         return false;
-    tuning->trials = arena_array(&laboratory->arena, tuning->budget, sizeof *tuning->trials);
-    struct search *search = search_create(laboratory->problem.space, tuning->budget, laboratory->problem.seed);
+    tuning->trials = arena_array(&evaluator->arena, tuning->budget, sizeof *tuning->trials);
+    struct bayes_search *search = search_create(evaluator->problem.space, tuning->budget, evaluator->problem.seed);
     const bool done =
         tuning->trials && search ? try_proposals(tuning, search, replications, error) : error_no_memory(error);
     search_destroy(search);
@@ -93,8 +93,8 @@ static int by_loss_then_excess(const void *left, const void *right)
 
 static bool find_front(struct tuning *tuning, struct error *error)
 {
-    struct laboratory *laboratory = &tuning->laboratory;
-    const struct trial **front = arena_array(&laboratory->arena, tuning->trial_count, sizeof(const struct trial *));
+    struct evaluator *evaluator = &tuning->evaluator;
+    const struct trial **front = arena_array(&evaluator->arena, tuning->trial_count, sizeof(const struct trial *));
     if (!front)
         return error_no_memory(error);
     const char *refusal = NULL;
@@ -108,12 +108,12 @@ static bool find_front(struct tuning *tuning, struct error *error)
     if (refused == tuning->trial_count)
         return error_input(error, "%s", refusal);
     if (refused)
-        warn_at(&laboratory->warnings, (struct where){0}, "%zu of the settings tried are not valid; the first: %s",
+        warn_at(&evaluator->warnings, (struct where){0}, "%zu of the settings tried are not valid; the first: %s",
                 refused, refusal);
     if (!count)
-        return error_at(error, laboratory->problem.objective.where,
+        return error_at(error, evaluator->problem.objective.where,
                         "%s has no value in any run; a cost needs a price for each instance type",
-                        laboratory->problem.objective.path);
+                        evaluator->problem.objective.path);
     qsort(front, count, sizeof(const struct trial *), by_loss_then_excess);
     tuning->front = front;
     for (size_t i = 0; i < count; i++) {
@@ -130,7 +130,7 @@ static bool find_front(struct tuning *tuning, struct error *error)
  * missed by. */
 static bool confirm(struct tuning *tuning, struct error *error)
 {
-    if (!trials_run(&tuning->laboratory, &tuning->as_written, 1, tuning->fresh, error))
+    if (!trials_run(&tuning->evaluator, &tuning->as_written, 1, tuning->fresh, error))
         return false;
     double most_excess = 0;
     for (size_t i = 0; i < tuning->front_count && tuning->confirmation_count < MOST_CONFIRMATIONS; i++) {
@@ -139,7 +139,7 @@ static bool confirm(struct tuning *tuning, struct error *error)
             continue;
         struct trial *again = &tuning->confirmations[tuning->confirmation_count++];
         again->point = candidate->point;
-        if (!trials_run(&tuning->laboratory, again, 1, tuning->fresh, error))
+        if (!trials_run(&tuning->evaluator, again, 1, tuning->fresh, error))
             return false;
         if (score_is_acceptable(again->score)) {
             tuning->winner = again;
@@ -152,9 +152,9 @@ static bool confirm(struct tuning *tuning, struct error *error)
 
 bool tune_run(struct tuning *tuning, struct progress_listener listener, struct error *error)
 {
-    struct laboratory *laboratory = &tuning->laboratory;
-    laboratory->progress.listener = listener;
-    laboratory->progress.run_count = (tuning->budget + 1) * laboratory->problem.replications +
+    struct evaluator *evaluator = &tuning->evaluator;
+    evaluator->progress.listener = listener;
+    evaluator->progress.run_count = (tuning->budget + 1) * evaluator->problem.replications +
                                      (size_t)(MOST_CONFIRMATIONS + 1) * tuning->fresh.count;
     return search_space(tuning, error) && find_front(tuning, error) &&
            (!score_is_acceptable(tuning->best->score) || confirm(tuning, error));
@@ -162,9 +162,9 @@ bool tune_run(struct tuning *tuning, struct progress_listener listener, struct e
 
 void tune_free(struct tuning *tuning)
 {
-    trace_cache_free(&tuning->laboratory.trace_cache);
-    warnings_free(&tuning->laboratory.warnings);
-    arena_free(&tuning->laboratory.arena);
+    trace_cache_free(&tuning->evaluator.trace_cache);
+    warnings_free(&tuning->evaluator.warnings);
+    arena_free(&tuning->evaluator.arena);
     scenario_destroy(tuning->scenario);
     *tuning = (struct tuning){0};
 }

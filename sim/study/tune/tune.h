@@ -15,10 +15,10 @@ struct tune_request {
 
 struct tuning {
     struct scenario *scenario;
-    struct laboratory laboratory;
+    struct evaluator evaluator;
     struct trial *trials; /* of the search, in the order tried */
     size_t trial_count, budget;
-    /* The trade-off: trials that no other beats in both objective and slack in the goals, best objective first. */
+    /* The Pareto front: trials that no other beats in both objective and slack in the goals, best objective first. */
     const struct trial **front;
     size_t front_count;
     const struct trial *best; /* of the search */

@@ -160,3 +160,14 @@ Test(scenario_files, a_path_may_begin_at_the_home_folder)
     cr_expect_str_eq(value_of(load(MACHINES "[trace]\nfile = ~/jobs.csv\n"), "trace", NULL, "file"),
                      "/home/someone/jobs.csv");
 }
+
+Test(scenario_files, a_key_ends_at_an_equals_sign_or_at_a_colon_that_is_not_part_of_it)
+{
+    const struct variant *variant = load(MACHINES "[scenario]\nname: a=b\nseed:7\n[trace]\nfrom = 10:00\f\n"
+                                                  "[team a:b]\n[variant v]\nteam.a:b.borrow_limit = 5\n");
+    cr_expect_str_eq(variant->scenario_name, "a=b");
+    cr_expect_eq(variant->seed, 7);
+    cr_expect_str_eq(value_of(variant, "trace", NULL, "from"), "10:00");
+    cr_expect_str_eq(value_of(variant, "team", "a:b", "borrow_limit"), "5");
+    expect_refusal(MACHINES "= 4\n", "s.ini:4", "neither a [section] nor key = value");
+}

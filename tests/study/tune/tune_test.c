@@ -44,10 +44,10 @@ Test(tune, comes_within_1_percent_of_the_best_of_2000_settings_in_a_tenth_of_the
             all.trials[i].goals[0].estimate.mean <= 240 && all.trials[i].objective.estimate.mean <= 1.01 * least;
     cr_expect_leq(near_enough, 10, "%zu settings would pass, so luck could do it", near_enough);
 
-    cr_expect_leq(tuned(&few, 0)->laboratory.runs, 200);
+    cr_expect_leq(tuned(&few, 0)->evaluator.runs, 200);
     cr_expect_leq(few.best->goals[0].estimate.mean, 240);
     cr_expect_leq(few.best->objective.estimate.mean, 1.01 * least);
-    cr_expect_gt(few.fresh.first, few.laboratory.problem.replications);
+    cr_expect_gt(few.fresh.first, few.evaluator.problem.replications);
     tune_free(&all);
     tune_free(&few);
 }
