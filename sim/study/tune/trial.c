@@ -133,9 +133,9 @@ bool trials_run(struct evaluator *evaluator, struct trial *trials, size_t count,
                 struct error *error)
 {
     struct trial_batch batch = {.evaluator = evaluator,
-                          .trials = trials,
-                          .replications = replications,
-                          .variant = {.name = "", .family = "", .replications = replications.count}};
+                                .trials = trials,
+                                .replications = replications,
+                                .variant = {.name = "", .family = "", .replications = replications.count}};
     const struct stages stages = {.work = work, .collect = collect, .release = release_run, .context = &batch};
     const bool done = pipeline_run(&stages, count * replications.count, evaluator->threads, error);
     comparison_destroy(batch.comparison);

@@ -27,8 +27,8 @@ static bool read_problem(struct evaluator *evaluator, const struct scenario_sour
 bool tune_prepare(struct tuning *tuning, struct tune_request request, struct error *error)
 {
     *tuning = (struct tuning){.evaluator = {.trace_cache.lock = PTHREAD_MUTEX_INITIALIZER,
-                                             .progress.lock = PTHREAD_MUTEX_INITIALIZER,
-                                             .threads = request.threads}};
+                                            .progress.lock = PTHREAD_MUTEX_INITIALIZER,
+                                            .threads = request.threads}};
     struct problem *problem = &tuning->evaluator.problem;
     problem->scenario = tuning->scenario = scenario_load(request.source, error);
     if (!tuning->scenario ||
@@ -154,8 +154,8 @@ bool tune_run(struct tuning *tuning, struct progress_listener listener, struct e
 {
     struct evaluator *evaluator = &tuning->evaluator;
     evaluator->progress.listener = listener;
-    evaluator->progress.run_count = (tuning->budget + 1) * evaluator->problem.replications +
-                                     (size_t)(MOST_CONFIRMATIONS + 1) * tuning->fresh.count;
+    evaluator->progress.run_count =
+        (tuning->budget + 1) * evaluator->problem.replications + (size_t)(MOST_CONFIRMATIONS + 1) * tuning->fresh.count;
     return search_space(tuning, error) && find_front(tuning, error) &&
            (!score_is_acceptable(tuning->best->score) || confirm(tuning, error));
 }
