@@ -3,14 +3,15 @@
 #define BASE_NAMES_H
 
 #include "base/arena.h"
+#include "base/hash_table.h"
 #include "base/vector.h"
 
 #define NO_NAME UINT32_MAX
 
 struct names {
     VECTOR(const char *) texts; /* by index; NUL-terminated, aligned for any type, and stable until names_free */
-    struct name_slot *slots;
-    size_t slot_count; /* 0, or a power of two at least twice the names */
+    VECTOR(uint32_t) lengths;
+    struct hash_table table;
     struct arena arena;
 };
 

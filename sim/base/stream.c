@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <iconv.h>
-#include <jansson.h>
 #include <string.h>
 
 /* No byte of any encoding becomes more UTF-8 than this. */
@@ -61,19 +60,6 @@ void stream_close(struct stream *stream)
 struct where stream_where(const struct stream *stream)
 {
     return stream->where;
-}
-
-bool is_utf8(struct slice text)
-{
-    unsigned char bits = 0;
-    for (size_t at = 0; at < text.length; at++)
-        bits |= (unsigned char)text.text[at];
-    if (bits < 0x80)
-        return true;
-    json_t *checked = json_stringn(text.text, text.length);
-    const bool valid = checked != NULL;
-    json_decref(checked);
-    return valid;
 }
 
 /* ---- Filling the buffer ---- */

@@ -3,8 +3,7 @@
 #ifndef BASE_STREAM_H
 #define BASE_STREAM_H
 
-#include "base/text.h"
-#include "base/words.h"
+#include "base/unicode.h"
 
 /* The padding after a line may be read, so that a scanner need not stop at its end; what it holds is unspecified. */
 enum { MOST_LINE_BYTES = 1 << 20, LINE_PADDING_BYTES = 72 };
@@ -36,8 +35,6 @@ bool stream_peek(struct stream *stream, size_t wanted, struct slice *ahead, stru
 
 /* Takes that many of the bytes last peeked at, and counts the lines that end among them. */
 void stream_skip(struct stream *stream, size_t length);
-
-bool is_utf8(struct slice text);
 
 /* Accepts NULL. */
 void stream_close(struct stream *stream);

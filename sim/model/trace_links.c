@@ -4,12 +4,15 @@
 
 /* ---- Finding a job by its id ---- */
 
-/* Open addressing over row numbers: a general hash table would take more memory than the jobs themselves. Rows are the
- * jobs, then the skipped ids. */
+/* The table holds rows: the jobs, then the skipped ids. */
 struct id_index {
     const struct trace_builder *builder;
-    uint32_t *slots; /* a row plus 1, or 0 */
-    size_t mask;
+    struct hash_table table;
+};
+
+struct wanted_id {
+    const struct trace_builder *builder;
+    uint32_t id;
 };
 
 static uint32_t id_of_row(const struct trace_builder *builder, size_t row)
@@ -28,24 +31,20 @@ static bool same_id(const struct trace *trace, uint32_t a, uint32_t b)
     return a < JOB_ID_TEXT || b < JOB_ID_TEXT ? a == b : strcmp(text_of(trace, a), text_of(trace, b)) == 0;
 }
 
-static size_t hash_id(const struct trace *trace, uint32_t id)
+static uint32_t hash_id(const struct trace *trace, uint32_t id)
 {
-    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = id < JOB_ID_TEXT ? id * golden : 0;
-    if (id >= JOB_ID_TEXT)
-        for (const char *c = text_of(trace, id); *c; c++)
-            hash = (hash + (unsigned char)*c) * golden;
-    return (size_t)(hash >> 32);
+    return id < JOB_ID_TEXT ? hash_bytes(&id, sizeof id) : hash_bytes(text_of(trace, id), strlen(text_of(trace, id)));
 }
 
-static uint32_t *slot_of(const struct id_index *index, uint32_t id)
+static bool row_has_id(const void *key, uint32_t row)
 {
-    const struct trace *trace = index->builder->trace;
-    for (size_t at = hash_id(trace, id);; at++) {
-        uint32_t *slot = &index->slots[at & index->mask];
-        if (!*slot || same_id(trace, id, id_of_row(index->builder, *slot - 1)))
-            return slot;
-    }
+    const struct wanted_id *wanted = key;
+    return same_id(wanted->builder->trace, wanted->id, id_of_row(wanted->builder, row));
+}
+
+static struct hash_slot *slot_of(const struct id_index *index, uint32_t id, uint32_t hash)
+{
+    return hash_table_slot(&index->table, hash, row_has_id, &(struct wanted_id){index->builder, id});
 }
 
 static struct where where_of(const struct trace *trace, size_t job)
@@ -53,34 +52,25 @@ static struct where where_of(const struct trace *trace, size_t job)
     return (struct where){trace->file, trace->jobs.items[job].line};
 }
 
-enum { ROWS_AHEAD = 16 };
-
 static bool fill_index(struct id_index *index, struct error *error)
 {
     const struct trace_builder *builder = index->builder;
     const struct trace *trace = builder->trace;
     const size_t rows = trace->jobs.count + builder->skipped_ids.count;
-    size_t size = 2;
-    while (size < rows + rows / 2 + 1)
-        size *= 2;
-    index->mask = size - 1;
-    index->slots = calloc(size, sizeof *index->slots);
-    if (!index->slots)
+    if (!hash_table_reserve(&index->table, rows))
         return error_no_memory(error);
-    prefer_huge_pages(index->slots, size * sizeof *index->slots);
     for (size_t row = 0; row < rows; row++) {
-        if (row + ROWS_AHEAD < rows)
-            __builtin_prefetch(&index->slots[hash_id(trace, id_of_row(builder, row + ROWS_AHEAD)) & index->mask]);
-        uint32_t *slot = slot_of(index, id_of_row(builder, row));
+        const uint32_t id = id_of_row(builder, row), hash = hash_id(trace, id);
+        struct hash_slot *slot = slot_of(index, id, hash);
         const bool is_job = row < trace->jobs.count;
         struct short_text scratch;
-        if (*slot && is_job && !builder->options.ids_may_repeat)
+        if (slot->number && is_job && !builder->options.ids_may_repeat)
             return error_at(error, where_of(trace, row),
                             "id \"%s\" was already used on line %u; give each job its own, or set column.id = none "
                             "under [trace] to number the rows",
-                            trace_job_id(trace, (sim_job)row, &scratch), trace->jobs.items[*slot - 1].line);
-        if (is_job || !*slot)
-            *slot = (uint32_t)row + 1;
+                            trace_job_id(trace, (sim_job)row, &scratch), trace->jobs.items[slot->number - 1].line);
+        if (is_job || !slot->number)
+            *slot = (struct hash_slot){hash, (uint32_t)row + 1};
     }
     return true;
 }
@@ -90,7 +80,7 @@ static bool resolve_ids(struct trace_builder *builder, const struct id_index *in
     const struct trace *trace = builder->trace;
     for (size_t i = 0; i < builder->named_dependencies.count; i++) {
         const struct named_dependency named = builder->named_dependencies.items[i];
-        const uint32_t slot = *slot_of(index, named.after_id);
+        const uint32_t slot = slot_of(index, named.after_id, hash_id(trace, named.after_id))->number;
         struct short_text scratch;
         if (!slot)
             return error_at(error, where_of(trace, named.job),
@@ -125,7 +115,7 @@ static bool check_ids(struct trace_builder *builder, struct error *error)
         return true;
     struct id_index index = {.builder = builder};
     const bool done = fill_index(&index, error) && resolve_ids(builder, &index, error);
-    free(index.slots);
+    hash_table_free(&index.table);
     return done;
 }
 
@@ -150,13 +140,13 @@ void trace_order_dependencies(struct trace *trace)
     trace->dependencies.count = kept;
 }
 
-enum visit { UNSEEN, ON_PATH, CLEARED };
+enum walk_mark { UNSEEN, ON_PATH, CLEARED };
 
 /* A depth-first walk that keeps its path in these, since a chain may be millions of jobs long. */
 struct walk_step {
     size_t next_link;
     sim_job came_from;
-    enum visit visit;
+    enum walk_mark visit;
 };
 
 static bool report_cycle(const struct trace *trace, struct dependency link, struct error *error)

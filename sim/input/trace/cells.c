@@ -78,7 +78,7 @@ static bool plain_digits(struct slice cell, double *out)
     return true;
 }
 
-static enum outcome number_in(struct reading *reading, enum field field, double *out)
+static enum number_result number_in(struct reading *reading, enum field field, double *out)
 {
     return plain_digits(reading->cells[field], out) ? IS_NUMBER : written_number(reading, field, out);
 }
@@ -179,9 +179,9 @@ bool cell_duration(struct reading *reading, enum field field, sim_time *out)
     sim_time duration;
     if (cell_is_missing(reading->cells[field]))
         return true;
-    const enum outcome outcome = number_in(reading, field, &number);
-    if (outcome != IS_OTHER)
-        return outcome == IS_NUMBER && in_range(reading, field, number * reading->units[field], MOST_TIME, out);
+    const enum number_result result = number_in(reading, field, &number);
+    if (result != IS_OTHER)
+        return result == IS_NUMBER && in_range(reading, field, number * reading->units[field], MOST_TIME, out);
     if (!written_duration(reading, field, &duration))
         return cell_error(reading, field, "is not a duration (try 90, 15m, 1h30m or 2-12:00:00)");
     return in_range(reading, field, (double)duration, MOST_TIME, out);
@@ -195,9 +195,9 @@ bool cell_memory(struct reading *reading, enum field field, int64_t most, int64_
     int64_t mib;
     if (cell_is_missing(cell))
         return true;
-    const enum outcome outcome = number_in(reading, field, &number);
-    if (outcome != IS_OTHER)
-        return outcome == IS_NUMBER &&
+    const enum number_result result = number_in(reading, field, &number);
+    if (result != IS_OTHER)
+        return result == IS_NUMBER &&
                in_range(reading, field, number < 0 ? number : ceil(number * reading->units[field]), most, out);
     if (!memory_parse(with_decimal_point(cell, &scratch), reading->units[field], &mib))
         return cell_error(reading, field, "is not an amount of memory (try 16, 16Gi or 4000M)");
@@ -210,11 +210,11 @@ bool cell_amount(struct reading *reading, enum field field, int64_t most, int64_
     double number;
     if (cell_is_missing(cell))
         return true;
-    const enum outcome outcome = number_in(reading, field, &number);
-    if (outcome == FAILED)
+    const enum number_result result = number_in(reading, field, &number);
+    if (result == FAILED)
         return false;
     /* Kubernetes writes half a CPU as 500m. */
-    if (outcome == IS_NUMBER)
+    if (result == IS_NUMBER)
         number *= reading->units[field];
     else if (cell.text[cell.length - 1] != 'm' || !number_parse((struct slice){cell.text, cell.length - 1}, &number))
         return cell_error(reading, field, "is not a number (try 8 or 0.5)");
@@ -226,10 +226,10 @@ bool cell_count(struct reading *reading, enum field field, int64_t most, int64_t
     double number;
     if (cell_is_missing(reading->cells[field]))
         return true;
-    const enum outcome outcome = number_in(reading, field, &number);
-    if (outcome == IS_OTHER || (outcome == IS_NUMBER && number != floor(number)))
+    const enum number_result result = number_in(reading, field, &number);
+    if (result == IS_OTHER || (result == IS_NUMBER && number != floor(number)))
         return cell_error(reading, field, "is not a whole number");
-    return outcome == IS_NUMBER && in_range(reading, field, number, most, out);
+    return result == IS_NUMBER && in_range(reading, field, number, most, out);
 }
 
 /* ---- Moments ---- */
@@ -283,14 +283,14 @@ bool cell_moment(struct reading *reading, enum field field, sim_time *out)
     struct date date;
     if (cell_is_missing(cell))
         return true;
-    const enum outcome outcome = number_in(reading, field, &number);
-    if (outcome == FAILED)
+    const enum number_result result = number_in(reading, field, &number);
+    if (result == FAILED)
         return false;
-    if ((outcome == IS_OTHER || (is_date_in_digits(number) && !reading->has_unit[field])) && date_parse(cell, &date))
+    if ((result == IS_OTHER || (is_date_in_digits(number) && !reading->has_unit[field])) && date_parse(cell, &date))
         return date_moment(reading, field, &date, out);
-    if (outcome == IS_OTHER && !written_duration(reading, field, out))
+    if (result == IS_OTHER && !written_duration(reading, field, out))
         return cell_error(reading, field, "is not a time (try 90, 1h30m or 2025-03-04T10:00:00+01:00)");
-    number = outcome == IS_NUMBER ? in_milliseconds(number, reading->units[field]) : (double)*out;
+    number = result == IS_NUMBER ? in_milliseconds(number, reading->units[field]) : (double)*out;
     if (!in_range(reading, field, number, MOST_TIME, out))
         return false;
     if (field == FIELD_SUBMIT && *out < FIRST_UNIX_TIME && !reading->undated_line)

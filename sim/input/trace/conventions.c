@@ -9,24 +9,24 @@
 
 enum { LONGEST_NUMBER = 40 };
 
-static void doubt(const struct reading *reading, struct convention *convention, struct slice cell)
+static void note_ambiguous(const struct reading *reading, struct convention *convention, struct slice cell)
 {
-    if (convention->habit != HABIT_UNKNOWN || convention->doubted_at)
+    if (convention->notation != NOTATION_UNKNOWN || convention->ambiguous_at)
         return;
-    convention->doubted_at = reading->where.line;
-    snprintf(convention->doubt.text, sizeof convention->doubt.text, "%.*s", SLICE_ARGUMENTS(cell));
+    convention->ambiguous_at = reading->where.line;
+    snprintf(convention->ambiguous_cell.text, sizeof convention->ambiguous_cell.text, "%.*s", SLICE_ARGUMENTS(cell));
 }
 
 /* Also fails, with read_again set, if earlier cells were in doubt. */
-static bool show(struct reading *reading, struct convention *convention, enum habit habit, enum field field)
+static bool show(struct reading *reading, struct convention *convention, enum notation notation, enum field field)
 {
-    if (convention->habit == habit)
+    if (convention->notation == notation)
         return true;
     char problem[160];
-    const char *key = convention == &reading->findings.date_order ? "date_order" : "decimal_mark";
-    if (convention->habit == HABIT_UNKNOWN) {
-        reading->read_again = convention->doubted_at != 0;
-        *convention = (struct convention){.habit = habit, .shown_at = reading->where.line};
+    const char *key = convention == &reading->late_facts.date_order ? "date_order" : "decimal_mark";
+    if (convention->notation == NOTATION_UNKNOWN) {
+        reading->read_again = convention->ambiguous_at != 0;
+        *convention = (struct convention){.notation = notation, .shown_at = reading->where.line};
         snprintf(problem, sizeof problem, "shows how to read earlier lines; set %s under [trace]", key);
         return !reading->read_again || cell_error(reading, field, problem);
     }
@@ -40,17 +40,17 @@ static bool show(struct reading *reading, struct convention *convention, enum ha
 
 bool conventions_are_certain(const struct reading *reading)
 {
-    const struct convention *order = &reading->findings.date_order, *mark = &reading->findings.decimal_mark;
-    if (order->doubted_at)
-        return error_at(reading->error, (struct where){reading->where.file, order->doubted_at},
+    const struct convention *order = &reading->late_facts.date_order, *mark = &reading->late_facts.decimal_mark;
+    if (order->ambiguous_at)
+        return error_at(reading->error, (struct where){reading->where.file, order->ambiguous_at},
                         "\"%s\" is ambiguous: the day or the month may come first; set date_order = day_first or "
                         "month_first under [trace]",
-                        order->doubt.text);
-    if (mark->doubted_at)
-        return error_at(reading->error, (struct where){reading->where.file, mark->doubted_at},
+                        order->ambiguous_cell.text);
+    if (mark->ambiguous_at)
+        return error_at(reading->error, (struct where){reading->where.file, mark->ambiguous_at},
                         "\"%s\" is ambiguous: it has either a thousands separator or a decimal mark; set "
                         "decimal_mark = point or comma under [trace]",
-                        mark->doubt.text);
+                        mark->ambiguous_cell.text);
     return true;
 }
 
@@ -85,13 +85,13 @@ static bool number_with_mark(struct slice cell, char mark, double *out)
     return !*at && number_parse((struct slice){plain, length}, out);
 }
 
-enum outcome written_number(struct reading *reading, enum field field, double *out)
+enum number_result written_number(struct reading *reading, enum field field, double *out)
 {
     const struct slice cell = reading->cells[field];
-    struct convention *mark = &reading->findings.decimal_mark;
+    struct convention *mark = &reading->late_facts.decimal_mark;
     if (cell_is_default(reading, field))
         return number_parse(cell, out) ? IS_NUMBER : IS_OTHER;
-    if (mark->habit == DECIMAL_POINT && number_parse(cell, out))
+    if (mark->notation == DECIMAL_POINT && number_parse(cell, out))
         return IS_NUMBER;
     if (cell.length > LONGEST_NUMBER || memchr(cell.text, ':', cell.length))
         return IS_OTHER;
@@ -103,10 +103,10 @@ enum outcome written_number(struct reading *reading, enum field field, double *o
         return FAILED;
     if (point && comma && with_point != with_comma &&
         (reading->points_may_group || memchr(cell.text, ',', cell.length)))
-        doubt(reading, mark, cell);
-    *out = mark->habit == DECIMAL_COMMA ? with_comma : with_point;
+        note_ambiguous(reading, mark, cell);
+    *out = mark->notation == DECIMAL_COMMA ? with_comma : with_point;
     /* The reading stands or falls with the doubt; a whole number at least lets the search for evidence go on. */
-    if (mark->doubted_at)
+    if (mark->ambiguous_at)
         *out = fmax(with_point, with_comma);
     return IS_NUMBER;
 }
@@ -115,13 +115,13 @@ enum outcome written_number(struct reading *reading, enum field field, double *o
 
 bool settle_date_order(struct reading *reading, enum field field, struct date *date)
 {
-    struct convention *order = &reading->findings.date_order;
+    struct convention *order = &reading->late_facts.date_order;
     const int first = date->month, second = date->day;
     if ((first > 12) != (second > 12) && !show(reading, order, first > 12 ? DAY_FIRST : MONTH_FIRST, field))
         return false;
     if (first != second)
-        doubt(reading, order, reading->cells[field]);
-    if (order->habit == DAY_FIRST)
+        note_ambiguous(reading, order, reading->cells[field]);
+    if (order->notation == DAY_FIRST)
         date->month = second, date->day = first;
     return true;
 }

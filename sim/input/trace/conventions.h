@@ -7,10 +7,10 @@
 
 enum { GROUP_DIGITS = 3 };
 
-enum outcome { IS_NUMBER, IS_OTHER, FAILED };
+enum number_result { IS_NUMBER, IS_OTHER, FAILED };
 
 /* The field's cell as a number, with either decimal mark and any thousands separator. */
-enum outcome written_number(struct reading *reading, enum field field, double *out);
+enum number_result written_number(struct reading *reading, enum field field, double *out);
 
 /* For a date whose order is open: swaps its day and month if the file puts the day first. */
 bool settle_date_order(struct reading *reading, enum field field, struct date *date);

@@ -1,186 +1,166 @@
+/* strptime reads each part of a date: the day, the clock and the offset. The parts are read one after the other because
+ * it knows neither fractions of a second nor the names of zones. */
 #include "input/trace/dates.h"
 
 #include "base/units.h"
 #include "base/vector.h"
 #include "simcluster/types.h"
 
+#include <locale.h>
 #include <string.h>
+#include <time.h>
 #include <unicode/ucal.h>
 #include <unicode/ustring.h>
 
 #define MINUTE (60 * SIM_SECOND)
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-struct cursor {
-    const char *at, *end;
+enum { LONGEST_DATE = 159, NO_YEAR = -1900 };
+
+/* strptime also takes fewer digits than a field has, so a format without separators gives its length. */
+struct time_format {
+    const char *format;
+    int length;
 };
 
-static bool take(struct cursor *cursor, const char *any_of)
+static bool is_letter(char c)
 {
-    for (; *any_of && cursor->at < cursor->end; any_of++)
-        if (*cursor->at == *any_of) {
-            cursor->at++;
-            return true;
-        }
-    return false;
+    return (unsigned)((c | 0x20) - 'a') < 26;
 }
 
-/* Also the no-break spaces that spreadsheets put before AM and PM. */
-static void skip_gaps(struct cursor *cursor)
+static const char *after_gaps(const char *at)
 {
-    while (cursor->at < cursor->end && (*cursor->at == ' ' || *cursor->at == ',' || (*cursor->at & 0x80)))
-        cursor->at++;
+    while (*at == ' ' || *at == ',')
+        at++;
+    return at;
 }
 
-/* Returns how many digits there were. */
-static int take_digits(struct cursor *cursor, int most, int *out)
+/* In English, whatever locale a program that embeds the library has set. Returns the text after the match, or NULL. */
+static const char *match(const char *text, const char *format, struct tm *out)
 {
-    int count = 0;
-    for (*out = 0; count < most && cursor->at < cursor->end && is_digit(*cursor->at); count++)
-        *out = *out * 10 + (*cursor->at++ - '0');
-    return count;
-}
-
-static struct slice word_at(const struct cursor *cursor)
-{
-    struct slice word = {cursor->at, 0};
-    while (word.text + word.length < cursor->end && (unsigned)((word.text[word.length] | 0x20) - 'a') < 26)
-        word.length++;
-    return word;
-}
-
-/* Takes one of the names, or its first three letters or more. Returns its position from 1, or 0. */
-static int take_name(struct cursor *cursor, const char *const *names, size_t count)
-{
-    const struct slice word = word_at(cursor);
-    for (size_t i = 0; i < count && word.length >= 2; i++) {
-        size_t same = 0;
-        while (same < word.length && (word.text[same] | 0x20) == names[i][same])
-            same++;
-        if (same == word.length && (same >= 3 || !names[i][same])) {
-            cursor->at += word.length;
-            take(cursor, ".");
-            return (int)i + 1;
-        }
-    }
-    return 0;
-}
-
-static int take_month(struct cursor *cursor)
-{
-    static const char *const months[] = {"january", "february", "march",     "april",   "may",      "june",
-                                         "july",    "august",   "september", "october", "november", "december"};
-    return take_name(cursor, months, COUNT_OF(months));
-}
-
-static void skip_weekday(struct cursor *cursor)
-{
-    static const char *const days[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
-    if (take_name(cursor, days, COUNT_OF(days)))
-        skip_gaps(cursor);
+    const locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    *out = (struct tm){.tm_year = NO_YEAR};
+    const char *end = strptime_l(text, format, out, english);
+    freelocale(english);
+    return end;
 }
 
 /* ---- The day ---- */
 
-/* Two digits are 1969 to 2068, as in strptime. */
-static bool take_year(struct cursor *cursor, struct date *date)
+/* A copy with the same positions, in which `-` parts numbers and blanks surround names, so that few formats do. */
+static void unify_separators(const char *text, char *out)
 {
-    const int digits = take_digits(cursor, 4, &date->year);
-    if (digits == 2)
-        date->year += date->year < 69 ? 2000 : 1900;
-    return digits == 2 || digits == 4;
+    static const char *const long_abbreviations[] = {"sept", "tues", "thur", "thurs"};
+    size_t at = 0;
+    for (; text[at]; at++) {
+        const bool separates = text[at] == '-' || text[at] == '/' || text[at] == '.';
+        const bool parts_numbers = separates && at && is_digit(text[at - 1]) && is_digit(*after_gaps(text + at + 1));
+        out[at] = (char)(parts_numbers ? '-' : separates || text[at] == ',' ? ' ' : text[at]);
+    }
+    out[at] = '\0';
+    for (char *word = strpbrk(out, "sStT"); word; word = strpbrk(word + 1, "sStT"))
+        for (size_t i = 0; i < COUNT_OF(long_abbreviations) && is_letter(word[1]); i++)
+            if (slice_is_word((struct slice){word, strspn(word, LETTERS)}, long_abbreviations[i]))
+                memset(word + 3, ' ', strlen(long_abbreviations[i]) - 3);
+}
+
+/* Whether the match did not stop inside a number, nor take a short one for a whole year or the hour for a year. */
+static bool ends_well(const struct time_format *row, const char *text, const char *end)
+{
+    const char last = row->format[strlen(row->format) - 1];
+    int digits = 0;
+    while (end - digits > text && is_digit(end[-1 - digits]))
+        digits++;
+    if (row->length)
+        return digits == row->length && *end;
+    if (last == 'y')
+        return digits == 2 && !is_digit(*end) && *end != ':';
+    return last == 'Y' ? digits == 4 : digits == 2 || !is_digit(*end);
+}
+
+static const struct time_format *day_formats(const char *text, size_t leading_digits, bool year_leads)
+{
+    static const struct time_format long_year_first[] = {{"%Y-%m-%d", 0}, {"%Y %b %d", 0}, {"%Y%m%d", 8}, {NULL, 0}};
+    static const struct time_format month_name_first[] = {{"%b %d %y", 0}, {"%b %d %Y", 0}, {"%b %d-%y", 0},
+                                                          {"%b %d-%Y", 0}, {"%b %d", 0},    {NULL, 0}};
+    static const struct time_format short_number_first[] = {{"%y-%m-%d", 0}, {"%y %b %d", 0}, {"%d-%m-%y", 0},
+                                                            {"%d-%m-%Y", 0}, {"%m-%d-%y", 0}, {"%m-%d-%Y", 0},
+                                                            {"%d %b %y", 0}, {"%d %b %Y", 0}, {NULL, 0}};
+    enum { SHORT_YEAR_FIRST_FORMATS = 2 };
+    if (!leading_digits)
+        return is_letter(*text) ? month_name_first : NULL;
+    if (leading_digits > 2)
+        return leading_digits > 3 ? long_year_first : NULL;
+    return year_leads ? short_number_first : short_number_first + SHORT_YEAR_FIRST_FORMATS;
 }
 
 /* Leaves the year 0 if the clock comes before it, as `date` prints. */
-static bool take_after_month_name(struct cursor *cursor, struct date *date)
+static const char *read_day(const char *text, bool year_leads, struct date *date)
 {
-    skip_gaps(cursor);
-    take(cursor, "-");
-    if (!take_digits(cursor, 2, &date->day))
-        return false;
-    skip_gaps(cursor);
-    take(cursor, "-");
-    return (cursor->end - cursor->at > 2 && memchr(cursor->at, ':', 3)) || take_year(cursor, date);
-}
-
-static bool take_after_year(struct cursor *cursor, struct date *date)
-{
-    const bool separated = take(cursor, "-/.");
-    if (!take_digits(cursor, 2, &date->month) && !(date->month = take_month(cursor)))
-        return false;
-    if (separated != take(cursor, "-/.") || !take_digits(cursor, 2, &date->day))
-        return false;
-    return separated || cursor->at < cursor->end;
-}
-
-static bool take_after_short_number(struct cursor *cursor, int first, struct date *date)
-{
-    const bool dotted = take(cursor, "."), slashed = !dotted && take(cursor, "/-");
-    skip_gaps(cursor);
-    date->day = first;
-    date->month = take_month(cursor);
-    if (date->month) {
-        take(cursor, "-/ ");
-        return take_year(cursor, date);
+    char unified[LONGEST_DATE + 1];
+    struct tm parts;
+    unify_separators(text, unified);
+    const char *after_weekday = is_letter(*text) ? match(unified, "%a ", &parts) : NULL;
+    const char *day = after_weekday ? after_weekday : unified;
+    const size_t digits = strspn(day, "0123456789");
+    for (const struct time_format *row = day_formats(day, digits, year_leads); row && row->format; row++) {
+        const char *end = match(day, row->format, &parts);
+        if (!end || !ends_well(row, day, end))
+            continue;
+        *date = (struct date){.year = parts.tm_year - NO_YEAR, .month = parts.tm_mon + 1, .day = parts.tm_mday};
+        const bool day_leads = strncmp(row->format, "%d-", 3) == 0, month_leads = strncmp(row->format, "%m-", 3) == 0;
+        const bool is_dotted = text[day - unified + (ptrdiff_t)digits] == '.';
+        if (month_leads && is_dotted)
+            return NULL;
+        date->order_open = (day_leads || month_leads) && !is_dotted;
+        date->has_short_year = (day_leads || month_leads) && strchr(row->format, 'y');
+        date->year_may_lead = date->has_short_year && day_leads && digits == 2 && parts.tm_year % 100 <= 31;
+        if (date->order_open && day_leads)
+            date->month = parts.tm_mday, date->day = parts.tm_mon + 1;
+        return text + (end - unified);
     }
-    if (!(dotted || slashed) || !take_digits(cursor, 2, &date->month) || !take(cursor, dotted ? "." : "/-"))
-        return false;
-    if (slashed)
-        *date = (struct date){.month = first, .day = date->month, .order_open = true};
-    return take_year(cursor, date);
-}
-
-static bool take_day(struct cursor *cursor, struct date *date)
-{
-    int first;
-    skip_weekday(cursor);
-    const int digits = take_digits(cursor, 4, &first);
-    if (!digits) {
-        date->month = take_month(cursor);
-        return date->month && take_after_month_name(cursor, date);
-    }
-    if (digits <= 2)
-        return take_after_short_number(cursor, first, date);
-    date->year = first;
-    return digits == 4 && take_after_year(cursor, date);
+    return NULL;
 }
 
 /* ---- The clock and the zone ---- */
 
-static int64_t take_milliseconds(struct cursor *cursor)
+static const char *read_fraction(const char *at, struct date *date)
 {
-    int fraction = 0, finer;
-    if (!take(cursor, ".,"))
-        return 0;
-    for (int digits = take_digits(cursor, 3, &fraction); digits < 3; digits++)
-        fraction *= 10;
-    take_digits(cursor, 9, &finer);
-    return fraction;
+    if (*at != '.' && *at != ',')
+        return at;
+    for (int64_t worth = 100; is_digit(*++at); worth /= 10)
+        date->clock += (*at - '0') * worth;
+    return at;
 }
 
-static bool take_clock(struct cursor *cursor, struct date *date)
+static const char *read_clock(const char *at, struct date *date)
 {
-    static const char *const halves[] = {"am", "pm"};
-    int hour, minute, second = 0;
-    if (!take_digits(cursor, 2, &hour))
-        return true;
-    const bool separated = take(cursor, ":");
-    if (take_digits(cursor, 2, &minute) != 2)
-        return false;
-    const bool has_seconds = separated ? take(cursor, ":") : cursor->at < cursor->end && is_digit(*cursor->at);
-    if (has_seconds && take_digits(cursor, 2, &second) != 2)
-        return false;
-    const int64_t milliseconds = take_milliseconds(cursor);
-    skip_gaps(cursor);
-    const int half = take_name(cursor, halves, COUNT_OF(halves));
-    if (hour > (half ? 12 : 23) || minute > 59 || second > 60)
-        return false;
-    hour = half ? hour % 12 + 12 * (half - 1) : hour;
-    date->clock = hour * SIM_HOUR + minute * MINUTE + second * SIM_SECOND + milliseconds;
-    return true;
+    static const struct time_format formats[] = {{"%H:%M:%S", 0}, {"%H:%M", 0}, {"%H%M%S", 6}, {"%H%M", 4}};
+    struct tm parts;
+    const char *end = NULL;
+    if (!is_digit(*at))
+        return at;
+    for (size_t i = 0; i < COUNT_OF(formats) && !end; i++) {
+        end = match(at, formats[i].format, &parts);
+        if (end && (formats[i].length ? end - at != formats[i].length : !is_digit(end[-2])))
+            end = NULL;
+    }
+    if (!end)
+        return NULL;
+    end = after_gaps(read_fraction(end, date));
+    const bool is_morning = strncasecmp(end, "am", 2) == 0;
+    if (is_morning || strncasecmp(end, "pm", 2) == 0) {
+        if (parts.tm_hour > 12)
+            return NULL;
+        parts.tm_hour = parts.tm_hour % 12 + (is_morning ? 0 : 12);
+        end += 2 + (end[2] == '.');
+    }
+    date->clock += parts.tm_hour * SIM_HOUR + parts.tm_min * MINUTE + parts.tm_sec * SIM_SECOND;
+    return end;
 }
 
-/* CST, IST and BST are left out, since each names several zones. */
-static void take_zone_name(struct cursor *cursor, struct date *date)
+/* strptime's %Z skips a name without its offset. CST, IST and BST are left out, since each names several zones. */
+static const char *read_zone_name(const char *at, struct date *date)
 {
     static const struct {
         const char *name;
@@ -188,63 +168,87 @@ static void take_zone_name(struct cursor *cursor, struct date *date)
     } zones[] = {{"z", 0},    {"utc", 0},  {"gmt", 0},  {"wet", 0},  {"west", 1},  {"cet", 1},   {"cest", 2},
                  {"eet", 2},  {"eest", 3}, {"jst", 9},  {"kst", 9},  {"aest", 10}, {"aedt", 11}, {"est", -5},
                  {"edt", -4}, {"mst", -7}, {"mdt", -6}, {"pst", -8}, {"pdt", -7}};
-    const struct slice word = word_at(cursor);
-    for (size_t i = 0; i < COUNT_OF(zones) && word.length && !date->zoned; i++)
+    const struct slice word = {at, is_letter(*at) ? strspn(at, LETTERS) : 0};
+    for (size_t i = 0; i < COUNT_OF(zones) && word.length; i++)
         if (slice_is_word(word, zones[i].name)) {
-            cursor->at += word.length;
             date->offset = zones[i].hours * SIM_HOUR;
             date->zoned = true;
+            return at + word.length;
         }
+    return at;
 }
 
-static bool take_zone(struct cursor *cursor, struct date *date)
+/* strptime wants two digits for the hours, and GMT+1 has one. */
+static const char *read_offset(const char *at, struct date *date)
 {
-    skip_gaps(cursor);
-    take_zone_name(cursor, date);
-    const int sign = take(cursor, "-") ? -1 : take(cursor, "+");
-    if (!sign)
-        return true;
-    int hours, minutes;
-    if (date->offset || !take_digits(cursor, 2, &hours))
-        return false;
-    take(cursor, ":");
-    if (take_digits(cursor, 2, &minutes) == 1 || hours > 14 || minutes > 59)
-        return false;
-    date->offset = sign * (hours * SIM_HOUR + minutes * MINUTE);
+    enum { MOST_HOURS = 14 };
+    const bool is_short = is_digit(at[1]) && !is_digit(at[2]);
+    char padded[sizeof "+00:00"] = {at[0], '0'};
+    struct tm parts;
+    strncpy(padded + 1 + is_short, at + 1, sizeof padded - 2 - is_short);
+    const char *end = match(padded, "%z", &parts);
+    if (!end || date->offset || labs(parts.tm_gmtoff) / 3600 > MOST_HOURS)
+        return NULL;
+    date->offset = parts.tm_gmtoff * SIM_SECOND;
     date->zoned = true;
+    return at + (end - padded) - is_short;
+}
+
+static const char *read_zone(const char *at, struct date *date)
+{
+    at = read_zone_name(after_gaps(at), date);
+    if (*at != '+' && *at != '-')
+        return at;
+    at = read_offset(at, date);
+    if (!at)
+        return NULL;
     /* Go writes the zone's name after its offset; Java and JavaScript do so in brackets. */
-    skip_gaps(cursor);
-    const bool bracketed = take(cursor, "([") && (cursor->end[-1] == ')' || cursor->end[-1] == ']');
-    cursor->at = bracketed ? cursor->end : cursor->at + word_at(cursor).length;
+    at = after_gaps(at);
+    const char *end = at + strlen(at);
+    return (*at == '(' || *at == '[') && (end[-1] == ')' || end[-1] == ']') ? end : at + strspn(at, LETTERS);
+}
+
+static bool parse(struct slice written, bool year_leads, struct date *out)
+{
+    char text[LONGEST_DATE + 1] = {0};
+    struct tm parts;
+    if (written.length > LONGEST_DATE)
+        return false;
+    /* Spreadsheets put a no-break space before AM and PM. */
+    for (size_t i = 0; i < written.length; i++)
+        text[i] = (char)(written.text[i] & 0x80 ? ' ' : written.text[i]);
+    const char *at = read_day(text, year_leads, out);
+    at = at ? read_clock(after_gaps(at + (*at == 'T' || *at == 't' || *at == '_')), out) : NULL;
+    at = at ? read_zone(at, out) : NULL;
+    if (!at)
+        return false;
+    at = after_gaps(at);
+    if (out->year)
+        return !*at;
+    if (strlen(at) != strlen("2025") || match(at, "%Y", &parts) != at + strlen(at))
+        return false;
+    out->year = parts.tm_year - NO_YEAR;
     return true;
 }
 
 bool date_parse(struct slice text, struct date *out)
 {
-    struct cursor cursor = {text.text, text.text + text.length};
-    *out = (struct date){0};
-    if (!take_day(&cursor, out))
-        return false;
-    take(&cursor, "Tt_");
-    skip_gaps(&cursor);
-    if (!take_clock(&cursor, out) || !take_zone(&cursor, out))
-        return false;
-    skip_gaps(&cursor);
-    return (out->year || take_digits(&cursor, 4, &out->year) == 4) && cursor.at == cursor.end;
+    return parse(text, false, out);
+}
+
+bool date_parse_year_first(struct slice text, struct date *out)
+{
+    return parse(text, true, out);
 }
 
 bool date_wall_time(const struct date *date, int64_t *out)
 {
-    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    enum { DAYS_BEFORE_1970 = 719162 };
-    const bool leap = date->year % 4 == 0 && (date->year % 100 != 0 || date->year % 400 == 0);
-    if (date->year < 1 || date->month < 1 || date->month > 12 || date->day < 1 ||
-        date->day > days_before[date->month] - days_before[date->month - 1] + (leap && date->month == 2))
+    struct tm parts = {.tm_year = date->year + NO_YEAR, .tm_mon = date->month - 1, .tm_mday = date->day};
+    const time_t midnight = timegm(&parts);
+    /* timegm moves a day that does not exist, such as 30 February, to another month. */
+    if (date->year < 1 || parts.tm_mon != date->month - 1 || parts.tm_mday != date->day)
         return false;
-    const int64_t years = date->year - 1;
-    const int64_t days = years * 365 + years / 4 - years / 100 + years / 400 + days_before[date->month - 1] +
-                         (leap && date->month > 2) + date->day - 1;
-    *out = (days - DAYS_BEFORE_1970) * 24 * SIM_HOUR + date->clock;
+    *out = midnight * SIM_SECOND + date->clock;
     return true;
 }
 
@@ -255,9 +259,9 @@ bool zone_open(struct zone *zone, const char *name)
     enum { LONGEST_NAME = 64 };
     UChar id[LONGEST_NAME], canonical[LONGEST_NAME];
     *zone = (struct zone){.offset_quarter = INT64_MIN};
-    struct cursor cursor = {name, name + strlen(name)};
     struct date fixed = {0};
-    const bool is_fixed = take_zone(&cursor, &fixed) && cursor.at == cursor.end;
+    const char *end = read_zone(name, &fixed);
+    const bool is_fixed = end && !*end;
     zone->offset = fixed.offset;
     /* CET, as a zone, has summer time. */
     if (is_fixed && (!fixed.offset || strpbrk(name, "+-")))

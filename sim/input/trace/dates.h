@@ -11,12 +11,17 @@ struct date {
     int64_t clock;  /* milliseconds since midnight */
     int64_t offset; /* milliseconds ahead of UTC, if `zoned` */
     bool zoned;
-    bool order_open; /* written like 03/04/2025: `month` holds the first number, and `day` the second */
+    bool order_open;     /* written like 03/04/2025: `month` holds the first number, and `day` the second */
+    bool has_short_year; /* three numbers, of which the last was taken for a year of two digits */
+    bool year_may_lead;  /* and the first could be the year instead, as in 25/03/15 */
 };
 
 /* 2025-03-04T10:00:00Z, 2025/03/04 10:00, 20250304T1000, 202503041000, 04.03.2025, 3/4/25 10:00 AM, 4-Mar-2025,
  * Tue Mar 4 10:00:00 UTC 2025 and the like. Checks the form, not whether the day exists. */
 bool date_parse(struct slice text, struct date *out);
+
+/* The same for a file in which 25/03/15 is 15 March 2025. */
+bool date_parse_year_first(struct slice text, struct date *out);
 
 /* Milliseconds from 1970 to the date, both read on one wall clock. False if there is no such day. */
 bool date_wall_time(const struct date *date, int64_t *out);

@@ -288,7 +288,7 @@ bool read_kueue(struct reading *reading)
                 "this holds no Workload; `kubectl get workloads -A -o json` lists them");
     /* A name is unique only within its namespace, and the cells' numbers are written here, with points. */
     reading->builder.options.ids_may_repeat = true;
-    reading->findings.decimal_mark.habit = DECIMAL_POINT;
+    reading->late_facts.decimal_mark.notation = DECIMAL_POINT;
     bool ok = reading->error->kind == ERROR_NONE;
     for (size_t i = 0; ok && i < snapshot.workloads.count; i++)
         ok = read_workload(&snapshot, snapshot.workloads.items[i]);

@@ -18,7 +18,7 @@ enum trace_format {
 };
 
 /* The values of `date_order` and `decimal_mark`. */
-enum habit { HABIT_UNKNOWN, MONTH_FIRST, DAY_FIRST, DECIMAL_POINT = MONTH_FIRST, DECIMAL_COMMA = DAY_FIRST };
+enum notation { NOTATION_UNKNOWN, MONTH_FIRST, DAY_FIRST, DECIMAL_POINT = MONTH_FIRST, DECIMAL_COMMA = DAY_FIRST };
 
 struct field_option {
     const struct setting *column; /* NULL: the format's own */
@@ -33,7 +33,7 @@ struct read_options {
     enum trace_format format;
     const char *encoding, *header;                  /* or NULL */
     const struct setting *timezone, *history_start; /* or NULL */
-    enum habit date_order, decimal_mark;
+    enum notation date_order, decimal_mark;
     bool skip_running;
     bool changes_fields; /* whether any of the following is set */
     struct field_option fields[FIELD_COUNT];

@@ -32,7 +32,7 @@ static bool read_history_start(struct reading *reading)
 {
     const struct setting *setting = reading->options->history_start;
     struct date date;
-    sim_time *out = &reading->findings.history_start;
+    sim_time *out = &reading->late_facts.history_start;
     if (!setting || same_word(setting->text, "first_submit") || duration_parse(slice_of(setting->text), out))
         return true;
     if (!date_parse(slice_of(setting->text), &date) || date.order_open || !date_wall_time(&date, out))
@@ -81,10 +81,10 @@ static bool count_from_time_zero(struct reading *reading)
     if (reading->has_dated_submits && reading->undated_line)
         return error_at(reading->error, (struct where){reading->where.file, reading->undated_line},
                         "submit is not a date here, and is in other rows; a trace must keep to one kind");
-    const bool has_start = reading->findings.history_start != NO_TIME;
+    const bool has_start = reading->late_facts.history_start != NO_TIME;
     if (!trace->jobs.count || (!dated && !has_start))
         return true;
-    const sim_time zero = has_start ? reading->findings.history_start : reading->first_submit;
+    const sim_time zero = has_start ? reading->late_facts.history_start : reading->first_submit;
     if (!dated && zero >= FIRST_UNIX_TIME)
         return error_at(reading->error, reading->options->history_start->where,
                         "history_start is a date, and the trace's times are not");
@@ -161,15 +161,16 @@ struct trace *trace_read_with(struct read_options *options, struct slice content
                               struct warnings *warnings, struct error *error)
 {
     const char *file = options->file ? options->file : "trace";
-    struct findings findings = {
-        .date_order.habit = options->date_order, .decimal_mark.habit = options->decimal_mark, .history_start = NO_TIME};
-    /* A pass that asks for another has settled one more finding, so this ends. */
+    struct late_facts late_facts = {.date_order.notation = options->date_order,
+                                    .decimal_mark.notation = options->decimal_mark,
+                                    .history_start = NO_TIME};
+    /* A pass that asks for another has settled one more fact, so this ends. */
     for (;;) {
         struct reading reading = {.options = options,
                                   .warnings = warnings,
                                   .error = error,
                                   .where = {file, 0},
-                                  .findings = findings,
+                                  .late_facts = late_facts,
                                   .first_submit = SIM_NEVER,
                                   .last_submit = -SIM_NEVER};
         const struct trace_options building = {.file = file, .with_recorded_waits = with_recorded_waits};
@@ -178,7 +179,7 @@ struct trace *trace_read_with(struct read_options *options, struct slice content
         struct trace *trace = read_once(&reading, content, &options->format);
         if (trace || !reading.read_again || !can_read_again(file, content))
             return trace;
-        findings = reading.findings;
+        late_facts = reading.late_facts;
     }
 }
 

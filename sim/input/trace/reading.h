@@ -11,14 +11,14 @@
 
 /* A way of writing that the file keeps to. A cell that could be read either way is in doubt until another shows it. */
 struct convention {
-    enum habit habit;
-    uint32_t shown_at;   /* the line that showed it; 0 if a key did */
-    uint32_t doubted_at; /* the first line in doubt, or 0 */
-    struct short_text doubt;
+    enum notation notation;
+    uint32_t shown_at;     /* the line that showed it; 0 if a key did */
+    uint32_t ambiguous_at; /* the first line in doubt, or 0 */
+    struct short_text ambiguous_cell;
 };
 
 /* What a pass can find out too late. The file is then read again with it known. */
-struct findings {
+struct late_facts {
     struct convention date_order, decimal_mark;
     sim_time history_start; /* NO_TIME if it is the first submit */
     bool is_joined;         /* several exports, end to end */
@@ -48,7 +48,7 @@ struct reading {
     bool tasks_take_a_cpu; /* also those that ask for memory or GPUs */
     bool points_may_group; /* whether 1.234 might be over a thousand in such a file */
 
-    struct findings findings;
+    struct late_facts late_facts;
     bool read_again;
     struct zone zone;
     uint32_t zoned_line, unzoned_line; /* the first with such a date, or 0 */

@@ -29,10 +29,10 @@ static bool read_list(struct reading *reading, enum field field, uint32_t *out)
 static bool read_priority(struct reading *reading, struct request *request)
 {
     double number;
-    const enum outcome outcome =
+    const enum number_result result =
         reading->cells[FIELD_PRIORITY].length ? written_number(reading, FIELD_PRIORITY, &number) : IS_OTHER;
-    if (outcome != IS_NUMBER)
-        return outcome == IS_OTHER && read_word(reading, FIELD_PRIORITY, &request->priority_class);
+    if (result != IS_NUMBER)
+        return result == IS_OTHER && read_word(reading, FIELD_PRIORITY, &request->priority_class);
     if (number != floor(number) || fabs(number) > INT32_MAX)
         return cell_error(reading, FIELD_PRIORITY, "must be a class name, or a whole number within 2147483647 of 0");
     request->priority = (int32_t)number;

@@ -47,8 +47,8 @@ static void cut_to_history(sim_time history_start, struct job *job, sim_time *st
 bool reading_add_job(struct reading *reading, struct job *job, sim_time start)
 {
     reading->last_end = start == NO_TIME ? NO_TIME : start + job->runtime;
-    if (reading->findings.history_start != NO_TIME)
-        cut_to_history(reading->findings.history_start, job, &start);
+    if (reading->late_facts.history_start != NO_TIME)
+        cut_to_history(reading->late_facts.history_start, job, &start);
     if (job->submit < reading->first_submit)
         reading->first_submit = job->submit;
     if (job->submit > reading->last_submit)
@@ -93,7 +93,8 @@ static bool read_times(struct reading *reading, struct job *job, sim_time *start
         return cell_error(reading, FIELD_SUBMIT, "gives no time; each job needs one (is this a row of totals?)");
     reading->has_fractional_submits |= job->submit % SIM_SECOND != 0;
     const bool needs_start = job->runtime == NO_TIME || reading->needs_starts ||
-                             reading->builder.options.with_recorded_waits || reading->findings.history_start != NO_TIME;
+                             reading->builder.options.with_recorded_waits ||
+                             reading->late_facts.history_start != NO_TIME;
     if (needs_start && !cell_moment(reading, FIELD_RECORDED_START, start))
         return false;
     if (job->runtime != NO_TIME || *start == NO_TIME)
@@ -116,7 +117,7 @@ static const char *reason_to_skip(const struct reading *reading, const struct jo
         return reading->has_column[FIELD_RECORDED_END] ? SKIPPED_STILL_RUNNING : SKIPPED_NO_RUNTIME;
     if (job->runtime == NO_TIME)
         return reading->has_column[FIELD_RECORDED_START] ? SKIPPED_NEVER_STARTED : SKIPPED_NO_RUNTIME;
-    const sim_time history_start = reading->findings.history_start;
+    const sim_time history_start = reading->late_facts.history_start;
     if (start != NO_TIME && start < history_start && start + job->runtime <= history_start)
         return "ended before history_start";
     return NULL;

@@ -48,7 +48,7 @@ static bool is_running(const struct sacct *sacct)
 static bool was_seen(struct sacct *sacct)
 {
     const struct slice *cells = sacct->reading->cells;
-    if (!sacct->reading->findings.is_joined || !cells[FIELD_ID].length)
+    if (!sacct->reading->late_facts.is_joined || !cells[FIELD_ID].length)
         return false;
     text_clear(&sacct->key);
     text_printf(&sacct->key, "%.*s|%.*s|%.*s", SLICE_ARGUMENTS(cells[FIELD_ID]), SLICE_ARGUMENTS(cells[FIELD_SUBMIT]),
@@ -131,7 +131,7 @@ static bool begin_history_at(struct reading *reading, sim_time start)
             "no job ends before %s, so the history is taken to begin then, with the jobs that were running; "
             "history_start under [trace] gives another time, or first_submit",
             date.text);
-    reading->findings.history_start = start;
+    reading->late_facts.history_start = start;
     reading->read_again = true;
     return error_at(reading->error, file, "a pipe cannot be read twice; set history_start = %s under [trace]",
                     date.text);
@@ -142,7 +142,7 @@ bool sacct_finish(struct sacct *sacct)
     struct reading *reading = sacct->reading;
     if (!conventions_are_certain(reading))
         return false;
-    if (!reading->options->history_start && reading->findings.history_start == NO_TIME && begins_at_first_end(sacct))
+    if (!reading->options->history_start && reading->late_facts.history_start == NO_TIME && begins_at_first_end(sacct))
         return begin_history_at(reading, sacct->earliest_ends[0] - SIM_SECOND);
     if (sacct->running)
         warn_at(reading->warnings, (struct where){reading->where.file, 0},

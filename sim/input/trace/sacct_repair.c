@@ -96,7 +96,7 @@ static bool has_shape(struct slice cell, enum sacct_shape shape)
     }
 }
 
-struct search {
+struct cell_assignment {
     const struct sacct_layout *layout;
     const struct sheet *sheet;
     size_t surplus, tries;
@@ -106,7 +106,7 @@ struct search {
 };
 
 /* Whether the columns from this one on can take up the rest of the surplus. */
-static bool assign(struct search *search, size_t column, size_t taken)
+static bool assign(struct cell_assignment *search, size_t column, size_t taken)
 {
     if (column == search->layout->columns)
         return taken == search->surplus;
@@ -132,8 +132,8 @@ static bool assign(struct search *search, size_t column, size_t taken)
 bool sacct_repair(const struct sacct_layout *layout, struct sheet *sheet)
 {
     const size_t surplus = sheet->cells.count - layout->columns;
-    struct search early = {.layout = layout, .sheet = sheet, .surplus = surplus, .greedy = true};
-    struct search late = {.layout = layout, .sheet = sheet, .surplus = surplus};
+    struct cell_assignment early = {.layout = layout, .sheet = sheet, .surplus = surplus, .greedy = true};
+    struct cell_assignment late = {.layout = layout, .sheet = sheet, .surplus = surplus};
     if (surplus > MOST_SURPLUS || !assign(&early, 0, 0) || !assign(&late, 0, 0))
         return false;
     for (size_t column = 0; column < layout->columns; column++) {

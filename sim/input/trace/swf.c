@@ -9,10 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REMEMBERED_BITS = 12 };
+enum { CACHE_BITS = 12 };
 
 /* The index last found for a number; key 0 is an empty slot. */
-struct remembered {
+struct cached_index {
     uint64_t key;
     uint32_t index;
 };
@@ -24,12 +24,12 @@ struct swf {
     bool by_cells; /* the scenario asks for more than the usual fields */
     struct swf_row row;
     int64_t values[SWF_FIELDS];
-    struct remembered users[1 << REMEMBERED_BITS], requests[1 << REMEMBERED_BITS];
+    struct cached_index users[1 << CACHE_BITS], requests[1 << CACHE_BITS];
 };
 
-static struct remembered *slot_for(struct remembered *slots, uint64_t key)
+static struct cached_index *slot_for(struct cached_index *slots, uint64_t key)
 {
-    return &slots[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - REMEMBERED_BITS)];
+    return &slots[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
 }
 
 /* Empty for an unknown value. */
@@ -44,24 +44,24 @@ static uint32_t user_of(struct swf *swf, int64_t user)
     if (user < 0)
         return NO_NAME;
     const uint64_t key = (uint64_t)user + 1;
-    struct remembered *slot = slot_for(swf->users, key);
+    struct cached_index *slot = slot_for(swf->users, key);
     struct short_text name;
     if (slot->key != key)
-        *slot = (struct remembered){key, trace_builder_user(&swf->reading->builder, number_text(user, &name))};
+        *slot = (struct cached_index){key, trace_builder_user(&swf->reading->builder, number_text(user, &name))};
     return slot->index;
 }
 
 static uint32_t request_of(struct swf *swf, int64_t group, int64_t width)
 {
     const uint64_t key = (uint64_t)(group < 0 ? 0 : group + 1) * (MOST_TASKS + 1) + (uint64_t)width;
-    struct remembered *slot = slot_for(swf->requests, key);
+    struct cached_index *slot = slot_for(swf->requests, key);
     if (slot->key != key || group > UINT32_MAX) {
         struct short_text name;
         struct request request = request_blank();
         request.count = (uint32_t)width;
         request.team = trace_builder_team(&swf->reading->builder, number_text(group, &name));
-        *slot =
-            (struct remembered){group > UINT32_MAX ? 0 : key, trace_builder_request(&swf->reading->builder, &request)};
+        *slot = (struct cached_index){group > UINT32_MAX ? 0 : key,
+                                      trace_builder_request(&swf->reading->builder, &request)};
     }
     return slot->index;
 }
@@ -200,8 +200,8 @@ bool read_swf(struct reading *reading)
     if (!swf)
         return error_no_memory(reading->error);
     swf->reading = reading;
-    swf->by_cells = reading->options->changes_fields || reading->findings.history_start != NO_TIME;
-    reading->findings.decimal_mark.habit = DECIMAL_POINT;
+    swf->by_cells = reading->options->changes_fields || reading->late_facts.history_start != NO_TIME;
+    reading->late_facts.decimal_mark.notation = DECIMAL_POINT;
     reading->builder.options.ids_may_repeat = reading->builder.options.ties_by_id = true;
     reading->tasks_take_a_cpu = true;
     const bool done = map_columns(swf) && read_lines(swf);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct outline_section *site_qos(struct site *site, const char *name, struct where where)
+struct outline_section *site_qos(struct slurm_site *site, const char *name, struct where where)
 {
     struct importer *importer = site->importer;
     name = carried_name(importer, "qos", name);
@@ -15,7 +15,7 @@ struct outline_section *site_qos(struct site *site, const char *name, struct whe
 }
 
 /* Whether a fixed-width listing cut the name. That does no harm if a fuller file came before it. */
-static bool is_cut(struct site *site, enum record_kind kind, const struct value *name)
+static bool is_cut(struct slurm_site *site, enum record_kind kind, const struct value *name)
 {
     if (!name || name->text[strlen(name->text) - 1] != '+')
         return false;
@@ -25,7 +25,7 @@ static bool is_cut(struct site *site, enum record_kind kind, const struct value 
 }
 
 /* A command may name several at once: `add user ann,bob`. */
-static bool next_name(struct site *site, struct slice *names, const char *kind, const char **out)
+static bool next_name(struct slurm_site *site, struct slice *names, const char *kind, const char **out)
 {
     struct slice name;
     if (!slice_next(names, ',', &name))
@@ -35,7 +35,7 @@ static bool next_name(struct site *site, struct slice *names, const char *kind, 
 }
 
 /* The first pass declares them all, since one may preempt a later one. */
-static void write_qoses(struct site *site, bool with_keys)
+static void write_qoses(struct slurm_site *site, bool with_keys)
 {
     for (size_t i = 0; i < site->records[RECORD_QOS].count; i++) {
         const struct value *record = &site->records[RECORD_QOS].items[i], *field = record_field(record, "Name");
@@ -51,7 +51,7 @@ static void write_qoses(struct site *site, bool with_keys)
     }
 }
 
-static bool is_of_cluster(struct site *site, const struct value *record, const char **cluster)
+static bool is_of_cluster(struct slurm_site *site, const struct value *record, const char **cluster)
 {
     const char *own = record_text(record, "Cluster");
     const size_t length = strcspn(own, "+");
@@ -66,7 +66,8 @@ static bool is_of_cluster(struct site *site, const struct value *record, const c
 }
 
 /* A user is written even with no setting of its own, as the number of users scales every fair-share factor. */
-static void write_user(struct site *site, const struct value *record, struct outline_section *team, const char *user)
+static void write_user(struct slurm_site *site, const struct value *record, struct outline_section *team,
+                       const char *user)
 {
     struct importer *importer = site->importer;
     const char *prefix = import_printf(importer, "user.%s.", user);
@@ -75,7 +76,7 @@ static void write_user(struct site *site, const struct value *record, struct out
     site_write_keys(site, record, team, prefix);
 }
 
-static void write_association(struct site *site, const struct value *record, const char *account)
+static void write_association(struct slurm_site *site, const struct value *record, const char *account)
 {
     struct importer *importer = site->importer;
     struct outline_section *team = import_section(importer, "team", account, record->where);
@@ -95,7 +96,7 @@ static void write_association(struct site *site, const struct value *record, con
     site_write_keys(site, record, team, "");
 }
 
-void site_write_accounts(struct site *site)
+void site_write_accounts(struct slurm_site *site)
 {
     const struct value *named = site_setting(site, "ClusterName");
     const char *cluster = named ? named->text : "", *account;

@@ -54,7 +54,7 @@ bool is_scontrol_listing(struct slice text)
 }
 
 /* A line named DEFAULT holds for the later ones of its kind. */
-static void read_entry(struct site *site, enum record_kind kind, const struct value **defaults, struct slice name,
+static void read_entry(struct slurm_site *site, enum record_kind kind, const struct value **defaults, struct slice name,
                        struct slice line, struct where where)
 {
     FOR_EACH_VALUE (field, *defaults)
@@ -74,10 +74,11 @@ static bool describes_gres(struct slice line)
     return false;
 }
 
-static void read_lines(struct site *site, const struct source *file, const struct inclusion *outer, struct where from);
+static void read_lines(struct slurm_site *site, const struct source *file, const struct inclusion *outer,
+                       struct where from);
 
 /* A copy of a site's files has them side by side, whatever folder the line names. */
-static const char *included_path(struct site *site, const char *written, const char *including)
+static const char *included_path(struct slurm_site *site, const char *written, const char *including)
 {
     struct importer *importer = site->importer;
     const struct value *cluster = site_setting(site, "ClusterName");
@@ -89,7 +90,7 @@ static const char *included_path(struct site *site, const char *written, const c
     return access(path, F_OK) == 0 ? path : import_printf(importer, "%.*s%s", folder, including, basename(written));
 }
 
-static void read_line(struct site *site, struct slice line, struct where where, const struct inclusion *inclusion)
+static void read_line(struct slurm_site *site, struct slice line, struct where where, const struct inclusion *inclusion)
 {
     struct slice rest = line, key, value;
     if (!assignment_next(&rest, ' ', &key, &value))
@@ -123,7 +124,7 @@ static struct slice without_comment(struct slice line)
 }
 
 /* False for a file that was read before, such as one that is both included and named. */
-static bool enter(struct site *site, const char *path, struct inclusion *inclusion, struct where from)
+static bool enter(struct slurm_site *site, const char *path, struct inclusion *inclusion, struct where from)
 {
     struct importer *importer = site->importer;
     char *real = realpath(path, NULL);
@@ -141,7 +142,8 @@ static bool enter(struct site *site, const char *path, struct inclusion *inclusi
 }
 
 /* An included file has no text yet. */
-static void read_lines(struct site *site, const struct source *file, const struct inclusion *outer, struct where from)
+static void read_lines(struct slurm_site *site, const struct source *file, const struct inclusion *outer,
+                       struct where from)
 {
     struct inclusion inclusion = {.outer = outer, .depth = outer ? outer->depth + 1 : 0};
     if (!enter(site, file->path, &inclusion, from))
@@ -163,12 +165,12 @@ static void read_lines(struct site *site, const struct source *file, const struc
     text_free(&joined);
 }
 
-void read_slurm_conf(struct site *site, const struct source *file)
+void read_slurm_conf(struct slurm_site *site, const struct source *file)
 {
     read_lines(site, file, NULL, (struct where){file->path, 0});
 }
 
-void read_scontrol_config(struct site *site, const struct source *file)
+void read_scontrol_config(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, key;
     for (struct where where = {file->path, 1}; slice_next(&text, '\n', &line); where.line++)
@@ -184,7 +186,7 @@ static bool is_remark(struct slice key)
     return slice_equals(key, "Reason") || slice_equals(key, "Comment") || slice_equals(key, "Extra");
 }
 
-void read_scontrol_listing(struct site *site, const struct source *file)
+void read_scontrol_listing(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, key, value;
     struct where start = {file->path, 1};

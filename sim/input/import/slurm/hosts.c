@@ -9,8 +9,8 @@
 
 enum { MOST_LISTED_HOSTS = 20 * MOST_NODES, MOST_DIGITS = 15 };
 
-struct walk {
-    struct site *site;
+struct host_walk {
+    struct slurm_site *site;
     struct where where;
     host_visitor *visit;
     void *context;
@@ -30,7 +30,7 @@ bool host_list_next(struct slice *list, struct slice *item)
     return true;
 }
 
-bool site_count_hosts(struct site *site, size_t count, struct where where)
+bool site_count_hosts(struct slurm_site *site, size_t count, struct where where)
 {
     site->hosts_listed += count;
     return site->hosts_listed <= MOST_LISTED_HOSTS ||
@@ -46,9 +46,9 @@ static bool read_bound(struct slice text, int64_t *out)
     return text.length <= MOST_DIGITS && integer_parse(text, out);
 }
 
-static bool expand(struct walk *walk, size_t length, struct slice rest);
+static bool expand(struct host_walk *walk, size_t length, struct slice rest);
 
-static bool expand_ranges(struct walk *walk, size_t length, struct slice ranges, struct slice rest)
+static bool expand_ranges(struct host_walk *walk, size_t length, struct slice ranges, struct slice rest)
 {
     for (struct slice range, first; slice_next(&ranges, ',', &range);) {
         int64_t low = 0, high = 0;
@@ -70,7 +70,7 @@ static bool expand_ranges(struct walk *walk, size_t length, struct slice ranges,
 }
 
 /* The name has `length` bytes so far. */
-static bool expand(struct walk *walk, size_t length, struct slice rest)
+static bool expand(struct host_walk *walk, size_t length, struct slice rest)
 {
     const char *open = memchr(rest.text, '[', rest.length), *close = memchr(rest.text, ']', rest.length);
     const size_t plain = open ? (size_t)(open - rest.text) : rest.length;
@@ -87,9 +87,9 @@ static bool expand(struct walk *walk, size_t length, struct slice rest)
     return !import_failed(walk->site->importer);
 }
 
-void host_list_visit(struct site *site, struct slice list, struct where where, host_visitor *visit, void *context)
+void host_list_visit(struct slurm_site *site, struct slice list, struct where where, host_visitor *visit, void *context)
 {
-    struct walk walk = {.site = site, .where = where, .visit = visit, .context = context};
+    struct host_walk walk = {.site = site, .where = where, .visit = visit, .context = context};
     for (struct slice item; !import_failed(site->importer) && host_list_next(&list, &item);)
         if (item.length && !expand(&walk, 0, item))
             fail_at(site->importer->error, where, "\"%.*s\" is no list of nodes; write such as gpu-[0-3,7]",

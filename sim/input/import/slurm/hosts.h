@@ -10,10 +10,11 @@ typedef void host_visitor(void *context, const char *host);
 bool host_list_next(struct slice *list, struct slice *item);
 
 /* Counts nodes that a list stands for against the limit on all lists; false past it. */
-bool site_count_hosts(struct site *site, size_t count, struct where where);
+bool site_count_hosts(struct slurm_site *site, size_t count, struct where where);
 
 /* Calls `visit` with each name in turn, until the import fails. */
-void host_list_visit(struct site *site, struct slice list, struct where where, host_visitor *visit, void *context);
+void host_list_visit(struct slurm_site *site, struct slice list, struct where where, host_visitor *visit,
+                     void *context);
 
 /* The name less its closing number: `r1n` of `r1n04`, `gpu` of `gpu-3`. */
 struct slice host_stem(struct slice name);

@@ -5,19 +5,19 @@
 
 enum { MOST_COLUMNS = 128 };
 
-struct row {
+struct listing_row {
     struct slice cells[MOST_COLUMNS]; /* with their blanks, since indentation shows the tree of accounts */
     size_t count;
 };
 
-struct table {
+struct listing_table {
     struct slice rest, ruler;
-    struct row header;
+    struct listing_row header;
     bool has_bars;
     uint32_t line;
 };
 
-static bool next_line(struct table *table, struct slice *line)
+static bool next_line(struct listing_table *table, struct slice *line)
 {
     do {
         if (!table->rest.length)
@@ -31,7 +31,7 @@ static bool next_line(struct table *table, struct slice *line)
     return true;
 }
 
-static void split(const struct table *table, struct slice line, struct row *row)
+static void split(const struct listing_table *table, struct slice line, struct listing_row *row)
 {
     const struct slice guide = table->ruler.length ? table->ruler : line;
     const char separator = table->has_bars ? '|' : ' ';
@@ -45,7 +45,7 @@ static void split(const struct table *table, struct slice line, struct row *row)
     }
 }
 
-static size_t column_of(const struct table *table, const char *names)
+static size_t column_of(const struct listing_table *table, const char *names)
 {
     for (size_t i = 0; i < table->header.count; i++)
         for (struct slice rest = slice_of(names), name; slice_next(&rest, ',', &name);) {
@@ -56,17 +56,17 @@ static size_t column_of(const struct table *table, const char *names)
     return MOST_COLUMNS;
 }
 
-static bool has(const struct table *table, const char *names)
+static bool has(const struct listing_table *table, const char *names)
 {
     return column_of(table, names) < MOST_COLUMNS;
 }
 
-static enum listing read_header(struct table *table)
+static enum listing read_header(struct listing_table *table)
 {
     struct slice line, below;
     if (!next_line(table, &line))
         return NO_LISTING;
-    struct table ahead = *table;
+    struct listing_table ahead = *table;
     table->has_bars = memchr(line.text, '|', line.length);
     if (!table->has_bars && next_line(&ahead, &below) && below.length > 2 && memcmp(below.text, "---", 3) == 0) {
         *table = ahead;
@@ -93,10 +93,10 @@ static enum listing read_header(struct table *table)
 }
 
 /* With -l, sinfo and squeue print the date first: Fri Dec 25 17:50:59 2026. */
-static enum listing open_table(struct table *table, struct slice text)
+static enum listing open_table(struct listing_table *table, struct slice text)
 {
     enum { WORDS_OF_DATE = 5 };
-    *table = (struct table){.rest = text};
+    *table = (struct listing_table){.rest = text};
     const enum listing listing = read_header(table);
     return listing == NO_LISTING && table->header.count == WORDS_OF_DATE && !table->has_bars ? read_header(table)
                                                                                              : listing;
@@ -104,7 +104,7 @@ static enum listing open_table(struct table *table, struct slice text)
 
 enum listing listing_of(struct slice text)
 {
-    struct table table;
+    struct listing_table table;
     return open_table(&table, text);
 }
 
@@ -119,7 +119,7 @@ struct lineage {
     bool has_begun;
 };
 
-static void add_parent(struct site *site, struct lineage *lineage, struct slice account, bool is_user,
+static void add_parent(struct slurm_site *site, struct lineage *lineage, struct slice account, bool is_user,
                        struct where where)
 {
     const size_t depth = indentation(account);
@@ -134,7 +134,7 @@ static void add_parent(struct site *site, struct lineage *lineage, struct slice 
 }
 
 /* A row of sinfo tells of a partition, and perhaps of its nodes' size. */
-static void add_sinfo_row(struct site *site, struct where where)
+static void add_sinfo_row(struct slurm_site *site, struct where where)
 {
     const struct value *row = site_end_record(site, where);
     struct slice name = slice_of(record_text(row, "PARTITION"));
@@ -156,7 +156,8 @@ static void add_sinfo_row(struct site *site, struct where where)
 }
 
 /* The numbers stand under the last headers. */
-static void add_weights(struct site *site, const struct table *table, const struct row *row, struct where where)
+static void add_weights(struct slurm_site *site, const struct listing_table *table, const struct listing_row *row,
+                        struct where where)
 {
     for (size_t back = 1; back < row->count && back <= table->header.count; back++) {
         const char *key = import_printf(site->importer, "PriorityWeight%.*s",
@@ -167,8 +168,8 @@ static void add_weights(struct site *site, const struct table *table, const stru
     site_add_record(site, RECORD_SETTINGS, where);
 }
 
-static void add_row(struct site *site, const struct table *table, enum listing listing, const struct row *row,
-                    struct lineage *lineage, struct where where)
+static void add_row(struct slurm_site *site, const struct listing_table *table, enum listing listing,
+                    const struct listing_row *row, struct lineage *lineage, struct where where)
 {
     const size_t account = column_of(table, "Account"), user = column_of(table, "User");
     if (table->has_bars && row->count != table->header.count)
@@ -188,11 +189,11 @@ static void add_row(struct site *site, const struct table *table, enum listing l
         site_add_record(site, has(table, "Account") ? RECORD_ASSOCIATION : RECORD_QOS, where);
 }
 
-void read_listing(struct site *site, const struct source *file)
+void read_listing(struct slurm_site *site, const struct source *file)
 {
-    struct table table;
+    struct listing_table table;
     struct lineage lineage = {0};
-    struct row row;
+    struct listing_row row;
     const enum listing listing = open_table(&table, file->text);
     if (listing == LISTING_JOBS)
         import_note(site->importer, NOTE_WARNING, (struct where){0},

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* sinfo ends a value with + where it is the least of several. */
-static int64_t count_in(struct site *site, const struct value *record, const char *names, int64_t fallback)
+static int64_t count_in(struct slurm_site *site, const struct value *record, const char *names, int64_t fallback)
 {
     const struct value *field = record_field(record, names);
     int64_t count = 0;
@@ -21,7 +21,7 @@ static int64_t count_in(struct site *site, const struct value *record, const cha
     return field && !import_failed(site->importer) ? count : fallback;
 }
 
-static int64_t cpus_in(struct site *site, const struct value *record)
+static int64_t cpus_in(struct slurm_site *site, const struct value *record)
 {
     const int64_t threads = count_in(site, record, "ThreadsPerCore", 1);
     const double sockets = (double)count_in(site, record, "Sockets", 0);
@@ -38,7 +38,7 @@ static int64_t cpus_in(struct site *site, const struct value *record)
 }
 
 /* One of gpu, gpu:4, gpu:a100:4 and gpu:a100:4(S:0-1). */
-static void add_gres(struct site *site, const struct value *field, struct slice gres, struct hardware *hardware)
+static void add_gres(struct slurm_site *site, const struct value *field, struct slice gres, struct hardware *hardware)
 {
     struct importer *importer = site->importer;
     struct slice name = {0}, part;
@@ -63,7 +63,7 @@ static void add_gres(struct site *site, const struct value *field, struct slice 
     hardware->size[SIM_GPU] += import_failed(importer) ? 0 : count * SIM_WHOLE;
 }
 
-static void read_gres(struct site *site, const struct value *field, struct hardware *hardware)
+static void read_gres(struct slurm_site *site, const struct value *field, struct hardware *hardware)
 {
     struct text plain = {0};
     int depth = 0;
@@ -77,7 +77,7 @@ static void read_gres(struct site *site, const struct value *field, struct hardw
             add_gres(site, field, gres, hardware);
 }
 
-static const struct hardware *read_hardware(struct site *site, const struct value *record)
+static const struct hardware *read_hardware(struct slurm_site *site, const struct value *record)
 {
     const char *state = record_text(record, "State");
     struct hardware hardware = {.record = record,
@@ -129,7 +129,7 @@ static void define_node(void *context, const char *host)
                     basename((*earlier)->record->where.file), (*earlier)->record->where.line);
 }
 
-struct visit {
+struct node_walk {
     struct site_nodes *nodes;
     struct where where;
     node_visitor *visit;
@@ -139,7 +139,7 @@ struct visit {
 
 static void visit_named(void *context, const char *host)
 {
-    const struct visit *visit = context;
+    const struct node_walk *visit = context;
     const uint32_t index = names_find(&visit->nodes->names, host, strlen(host));
     if (index < visit->nodes->all.count)
         visit->visit(visit->context, &visit->nodes->all.items[index]);
@@ -149,7 +149,7 @@ static void visit_named(void *context, const char *host)
 }
 
 /* With no feature, all nodes. */
-static void visit_with_feature(const struct visit *visit, const char *feature)
+static void visit_with_feature(const struct node_walk *visit, const char *feature)
 {
     const struct hardware *last = NULL;
     bool has_it = false;
@@ -166,7 +166,7 @@ static void visit_with_feature(const struct visit *visit, const char *feature)
     site_count_hosts(visit->nodes->site, visit->nodes->all.count, visit->where);
 }
 
-static const struct value *node_set_named(const struct site *site, struct slice name)
+static const struct value *node_set_named(const struct slurm_site *site, struct slice name)
 {
     for (size_t i = 0; i < site->records[RECORD_NODE_SET].count; i++)
         if (slice_equals(name, record_text(&site->records[RECORD_NODE_SET].items[i], "NodeSet")))
@@ -177,7 +177,7 @@ static const struct value *node_set_named(const struct site *site, struct slice 
 void site_nodes_visit(struct site_nodes *nodes, struct slice list, struct where where, node_visitor *visit,
                       void *context)
 {
-    struct visit each = {nodes, where, visit, context, false};
+    struct node_walk each = {nodes, where, visit, context, false};
     for (struct slice item; !import_failed(nodes->site->importer) && host_list_next(&list, &item);) {
         const struct value *set = node_set_named(nodes->site, item), *feature = record_field(set, "Feature");
         const struct slice hosts = set ? slice_of(record_text(set, "Nodes")) : item;
@@ -215,7 +215,7 @@ static int by_node_count(const void *left, const void *right)
 }
 
 /* `scontrol show partition` alone has only totals. The smallest partition of a node says most about it. */
-static void derive_nodes(struct site *site)
+static void derive_nodes(struct slurm_site *site)
 {
     struct importer *importer = site->importer;
     const size_t count = site->records[RECORD_PARTITION].count;
@@ -246,7 +246,7 @@ static void derive_nodes(struct site *site)
 
 void site_nodes_read(struct site_nodes *nodes)
 {
-    struct site *site = nodes->site;
+    struct slurm_site *site = nodes->site;
     if (!site->records[RECORD_NODES].count)
         derive_nodes(site);
     for (size_t i = 0; i < site->records[RECORD_NODES].count && !import_failed(site->importer); i++) {
@@ -257,7 +257,7 @@ void site_nodes_read(struct site_nodes *nodes)
     for (size_t i = 0; i < site->records[RECORD_GRES].count && !import_failed(site->importer); i++) {
         const struct value *record = &site->records[RECORD_GRES].items[i], *hosts = record_field(record, "NodeName");
         struct gres_line line = {site->importer, record, record_text(record, "Type"), hosts};
-        struct visit each = {nodes, record->where, apply_gres, &line, true};
+        struct node_walk each = {nodes, record->where, apply_gres, &line, true};
         if (!same_word(record_text(record, "Name"), "gpu"))
             continue;
         if (hosts)

@@ -23,7 +23,7 @@ struct site_node {
 
 /* Starts zeroed, but for `site`. */
 struct site_nodes {
-    struct site *site;
+    struct slurm_site *site;
     struct names names;
     VECTOR(struct site_node) all; /* by name */
 };

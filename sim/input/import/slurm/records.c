@@ -5,7 +5,7 @@
 
 enum { MOST_FIELDS = 256 };
 
-void site_field(struct site *site, struct slice key, struct slice text, struct where where)
+void site_field(struct slurm_site *site, struct slice key, struct slice text, struct where where)
 {
     struct importer *importer = site->importer;
     const struct value field = {.kind = VALUE_SCALAR,
@@ -23,13 +23,13 @@ void site_field(struct site *site, struct slice key, struct slice text, struct w
         import_allocated(importer, VECTOR_PUSH(site->fields, field));
 }
 
-void site_fields(struct site *site, struct slice line, struct where where)
+void site_fields(struct slurm_site *site, struct slice line, struct where where)
 {
     for (struct slice key, value; !import_failed(site->importer) && assignment_next(&line, ' ', &key, &value);)
         site_field(site, key, value, where);
 }
 
-const struct value *site_end_record(struct site *site, struct where where)
+const struct value *site_end_record(struct slurm_site *site, struct where where)
 {
     struct arena *arena = &site->importer->arena;
     const struct value record = {.kind = VALUE_MAP,
@@ -43,7 +43,7 @@ const struct value *site_end_record(struct site *site, struct where where)
     return import_allocated(site->importer, record.items && kept) ? kept : NULL;
 }
 
-void site_add_record(struct site *site, enum record_kind kind, struct where where)
+void site_add_record(struct slurm_site *site, enum record_kind kind, struct where where)
 {
     const struct value *record = site_end_record(site, where);
     if (record)
@@ -70,7 +70,7 @@ const char *record_text(const struct value *record, const char *names)
     return field ? field->text : "";
 }
 
-const struct value *site_setting(const struct site *site, const char *names)
+const struct value *site_setting(const struct slurm_site *site, const char *names)
 {
     const struct value *field = NULL;
     for (size_t i = 0; !field && i < site->records[RECORD_SETTINGS].count; i++)

@@ -30,7 +30,7 @@ static bool ends_in_gres_name(struct slice tres)
 }
 
 /* Colons part the options, and also stand inside a time or a TRES such as gres/gpu:a100=2. */
-static void add_dump_options(struct site *site, struct slice line, struct where where)
+static void add_dump_options(struct slurm_site *site, struct slice line, struct where where)
 {
     struct slice key = {0}, value = slice_of(""), next_key, next_value;
     while (assignment_next(&line, ':', &next_key, &next_value)) {
@@ -46,7 +46,7 @@ static void add_dump_options(struct site *site, struct slice line, struct where 
     }
 }
 
-static void read_dump_line(struct site *site, struct slice line, struct where where, struct slice *cluster,
+static void read_dump_line(struct slurm_site *site, struct slice line, struct where where, struct slice *cluster,
                            struct slice *parent)
 {
     struct slice heading, name, unused;
@@ -75,7 +75,7 @@ static void read_dump_line(struct site *site, struct slice line, struct where wh
     site_add_record(site, RECORD_ASSOCIATION, where);
 }
 
-void read_sacctmgr_dump(struct site *site, const struct source *file)
+void read_sacctmgr_dump(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, cluster = slice_of(""), parent = slice_of("root");
     for (struct where where = {file->path, 1}; !import_failed(site->importer) && slice_next(&text, '\n', &line);
@@ -111,7 +111,7 @@ static struct slice next_word(struct slice *line)
     return slice_of("");
 }
 
-static void read_command(struct site *site, struct slice line, struct where where)
+static void read_command(struct slurm_site *site, struct slice line, struct where where)
 {
     const struct slice verb = next_word(&line), thing = next_word(&line);
     const bool is_qos = slice_is_word(thing, "qos");
@@ -131,7 +131,7 @@ static void read_command(struct site *site, struct slice line, struct where wher
     site_add_record(site, is_qos ? RECORD_QOS : RECORD_ASSOCIATION, where);
 }
 
-void read_sacctmgr_script(struct site *site, const struct source *file)
+void read_sacctmgr_script(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line;
     for (struct where where = {file->path, 1}; !import_failed(site->importer) && slice_next(&text, '\n', &line);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *default_of(struct site *site, const struct spelling *spelling)
+static const char *default_of(struct slurm_site *site, const struct spelling *spelling)
 {
     struct importer *importer = site->importer;
     const struct outline_section *slurm = import_section(importer, "slurm", "", (struct where){0});
@@ -22,7 +22,7 @@ static const char *default_of(struct site *site, const struct spelling *spelling
 }
 
 /* QOSs that an export had to rename get their names back. */
-static const char *with_own_qos_names(struct site *site, const char *list, struct where where)
+static const char *with_own_qos_names(struct slurm_site *site, const char *list, struct where where)
 {
     struct text names = {0};
     for (struct slice rest = slice_of(list), name; slice_next(&rest, ',', &name);)
@@ -32,7 +32,7 @@ static const char *with_own_qos_names(struct site *site, const char *list, struc
 }
 
 /* Lists may be in any order and spelling, so only single values are compared. */
-static void warn_if_other(struct site *site, const struct spelling *spelling, const struct outline_key *earlier,
+static void warn_if_other(struct slurm_site *site, const struct spelling *spelling, const struct outline_key *earlier,
                           const struct value *field)
 {
     const char *value = site_translate(site, spelling, field);
@@ -43,7 +43,8 @@ static void warn_if_other(struct site *site, const struct spelling *spelling, co
                     basename(earlier->where.file), earlier->where.line);
 }
 
-static const char *translate_uncut_items(struct site *site, const struct spelling *spelling, const struct value *field)
+static const char *translate_uncut_items(struct slurm_site *site, const struct spelling *spelling,
+                                         const struct value *field)
 {
     const char *comma = strrchr(field->text, ',');
     struct value whole = *field;
@@ -54,7 +55,7 @@ static const char *translate_uncut_items(struct site *site, const struct spellin
     return site_translate(site, spelling, &whole);
 }
 
-static void write_key(struct site *site, const struct spelling *spelling, const struct value *field,
+static void write_key(struct slurm_site *site, const struct spelling *spelling, const struct value *field,
                       struct outline_section *section, const char *key)
 {
     struct importer *importer = site->importer;
@@ -80,7 +81,7 @@ static void write_key(struct site *site, const struct spelling *spelling, const 
 }
 
 /* The simulator has one grace period for all jobs. */
-static void read_grace(struct site *site, const struct value *field)
+static void read_grace(struct slurm_site *site, const struct value *field)
 {
     struct importer *importer = site->importer;
     int64_t grace = 0;
@@ -93,7 +94,8 @@ static void read_grace(struct site *site, const struct value *field)
     import_note(importer, NOTE_ASSUMED, field->where, "the first GraceTime holds for every partition and QOS");
 }
 
-void site_write_keys(struct site *site, const struct value *record, struct outline_section *section, const char *prefix)
+void site_write_keys(struct slurm_site *site, const struct value *record, struct outline_section *section,
+                     const char *prefix)
 {
 
     FOR_EACH_VALUE (field, record) {
@@ -105,7 +107,7 @@ void site_write_keys(struct site *site, const struct value *record, struct outli
     site_note_unmodelled(site, record, section->kind, section->name);
 }
 
-static void read_selection(struct site *site)
+static void read_selection(struct slurm_site *site)
 {
     const struct value *parameters = site_setting(site, "SelectTypeParameters");
     if (!parameters)
@@ -119,7 +121,7 @@ static void read_selection(struct site *site)
         site_ignore_memory(site, parameters->where, "SelectTypeParameters does not count memory");
 }
 
-void site_ignore_memory(struct site *site, struct where where, const char *reason)
+void site_ignore_memory(struct slurm_site *site, struct where where, const char *reason)
 {
     struct importer *importer = site->importer;
     if (!importer->trace)
@@ -130,7 +132,7 @@ void site_ignore_memory(struct site *site, struct where where, const char *reaso
 }
 
 /* Where the file is silent, Slurm's default is not the scenario's. */
-static void complete(struct site *site, struct outline_section *slurm)
+static void complete(struct slurm_site *site, struct outline_section *slurm)
 {
     struct importer *importer = site->importer;
     const struct value *weight =
@@ -152,7 +154,7 @@ static void complete(struct site *site, struct outline_section *slurm)
     }
 }
 
-void site_write_settings(struct site *site)
+void site_write_settings(struct slurm_site *site)
 {
     struct importer *importer = site->importer;
     const struct value *name = site_setting(site, "ClusterName");

@@ -17,7 +17,7 @@ enum record_kind {
     RECORD_KINDS
 };
 
-struct site {
+struct slurm_site {
     struct importer *importer;
     VECTOR(struct value) records[RECORD_KINDS]; /* maps, from the fuller kinds of file first */
     VECTOR(struct value) fields;                /* of the record being read */
@@ -29,21 +29,21 @@ struct site {
 };
 
 /* Adds a field to the record being read, in place of one with the same key. */
-void site_field(struct site *site, struct slice key, struct slice text, struct where where);
+void site_field(struct slurm_site *site, struct slice key, struct slice text, struct where where);
 
 /* The same for each Key=Value of a line. */
-void site_fields(struct site *site, struct slice line, struct where where);
+void site_fields(struct slurm_site *site, struct slice line, struct where where);
 
 /* Ends the record, and returns it as a map that lasts as long as the import; NULL after a failure. */
-const struct value *site_end_record(struct site *site, struct where where);
-void site_add_record(struct site *site, enum record_kind kind, struct where where);
+const struct value *site_end_record(struct slurm_site *site, struct where where);
+void site_add_record(struct slurm_site *site, enum record_kind kind, struct where where);
 
 /* The field of the first of these names, with commas between, that the record sets; or NULL, or "". */
 const struct value *record_field(const struct value *record, const char *names);
 const char *record_text(const struct value *record, const char *names);
 
 /* The first field of those names in any record of settings; NULL if none sets it. */
-const struct value *site_setting(const struct site *site, const char *names);
+const struct value *site_setting(const struct slurm_site *site, const char *names);
 
 /* Whether the text is none of Slurm's ways to say that nothing is set. */
 bool is_set(const char *text);
@@ -57,11 +57,11 @@ bool is_scontrol_config(struct slice text);
 bool is_scontrol_listing(struct slice text);
 bool is_sacctmgr_dump(struct slice text);
 bool is_sacctmgr_script(struct slice text);
-void read_slurm_conf(struct site *site, const struct source *file);
-void read_scontrol_config(struct site *site, const struct source *file);
-void read_scontrol_listing(struct site *site, const struct source *file);
-void read_sacctmgr_dump(struct site *site, const struct source *file);
-void read_sacctmgr_script(struct site *site, const struct source *file);
+void read_slurm_conf(struct slurm_site *site, const struct source *file);
+void read_scontrol_config(struct slurm_site *site, const struct source *file);
+void read_scontrol_listing(struct slurm_site *site, const struct source *file);
+void read_sacctmgr_dump(struct slurm_site *site, const struct source *file);
+void read_sacctmgr_script(struct slurm_site *site, const struct source *file);
 
 /* Tables, in the order in which they count. */
 enum listing {
@@ -74,26 +74,26 @@ enum listing {
     NO_LISTING
 };
 enum listing listing_of(struct slice text);
-void read_listing(struct site *site, const struct source *file);
+void read_listing(struct slurm_site *site, const struct source *file);
 
 /* Writes the record's fields that the scenario has keys for, each with `prefix` in front, and notes those that affect
  * scheduling and are not modelled. */
-void site_write_keys(struct site *site, const struct value *record, struct outline_section *section,
+void site_write_keys(struct slurm_site *site, const struct value *record, struct outline_section *section,
                      const char *prefix);
 
 /* The value as the scenario writes it, the same for each of Slurm's spellings; "" if nothing is set. */
-const char *site_translate(struct site *site, const struct spelling *spelling, const struct value *field);
+const char *site_translate(struct slurm_site *site, const struct spelling *spelling, const struct value *field);
 
-void site_note_unmodelled(struct site *site, const struct value *record, const char *kind, const char *owner);
+void site_note_unmodelled(struct slurm_site *site, const struct value *record, const char *kind, const char *owner);
 
 /* The section of a QOS, added with a note if no record defines it. */
-struct outline_section *site_qos(struct site *site, const char *name, struct where where);
+struct outline_section *site_qos(struct slurm_site *site, const char *name, struct where where);
 
 /* Leaves the memory that jobs ask for out of the trace, with a note. */
-void site_ignore_memory(struct site *site, struct where where, const char *reason);
+void site_ignore_memory(struct slurm_site *site, struct where where, const char *reason);
 
-void site_write_settings(struct site *site);
-void site_write_machines(struct site *site);
-void site_write_accounts(struct site *site);
+void site_write_settings(struct slurm_site *site);
+void site_write_machines(struct slurm_site *site);
+void site_write_accounts(struct slurm_site *site);
 
 #endif

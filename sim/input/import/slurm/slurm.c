@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* In the order in which they count; the listings follow. A file that includes others goes before them. */
-enum layout {
+enum slurm_file_kind {
     INCLUDING_CONF,
     CONF,
     SCONTROL_CONFIG,
@@ -43,7 +43,7 @@ bool slurm_recognises(struct slice beginning)
     return layout_of(beginning) != UNKNOWN;
 }
 
-static void read_file(struct site *site, const struct source *file, unsigned layout)
+static void read_file(struct slurm_site *site, const struct source *file, unsigned layout)
 {
     if (layout <= CONF) {
         carried_read(site->importer, file->path, file->text);
@@ -64,7 +64,7 @@ static void read_file(struct site *site, const struct source *file, unsigned lay
 
 void slurm_import(struct importer *importer, const struct source *files, size_t count)
 {
-    struct site site = {.importer = importer, .seen = {.arena = &importer->arena, .error = importer->error}};
+    struct slurm_site site = {.importer = importer, .seen = {.arena = &importer->arena, .error = importer->error}};
     unsigned *layouts = arena_array(&importer->arena, count, sizeof *layouts);
     if (!import_allocated(importer, layouts))
         return;

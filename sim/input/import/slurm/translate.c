@@ -5,19 +5,19 @@
 
 #include <string.h>
 
-static const char *refuse(struct site *site, const struct value *field, const char *right)
+static const char *refuse(struct slurm_site *site, const struct value *field, const char *right)
 {
     fail_at(site->importer->error, field->where, "%s is \"%s\", and should be %s", field->key, field->text, right);
     return "";
 }
 
 /* scontrol puts a unit after a number: 30 sec, 300 nodes/min. */
-static const char *first_word(struct site *site, const char *text)
+static const char *first_word(struct slurm_site *site, const char *text)
 {
     return import_printf(site->importer, "%.*s", (int)strcspn(text, " "), text);
 }
 
-static const char *lower_case(struct site *site, const char *text)
+static const char *lower_case(struct slurm_site *site, const char *text)
 {
     struct text lower = {0};
     for (const char *c = text; *c; c++)
@@ -25,7 +25,8 @@ static const char *lower_case(struct site *site, const char *text)
     return import_keep(site->importer, &lower);
 }
 
-static const char *translate_minutes(struct site *site, const struct spelling *spelling, const struct value *field)
+static const char *translate_minutes(struct slurm_site *site, const struct spelling *spelling,
+                                     const struct value *field)
 {
     sim_time time = 0;
     if (same_word(field->text, "none"))
@@ -37,7 +38,7 @@ static const char *translate_minutes(struct site *site, const struct spelling *s
     return import_printf(site->importer, "%s", duration_format(time).text);
 }
 
-static const char *translate_number(struct site *site, const struct value *field)
+static const char *translate_number(struct slurm_site *site, const struct value *field)
 {
     double number = 0;
     if (option_listed("unlimited, infinite, none", field->text))
@@ -70,7 +71,7 @@ static bool is_modelled(const struct spelling *spelling, const char *item)
     return is_modelled_option(spelling->key, item);
 }
 
-static const char *modelled_items(struct site *site, const struct spelling *spelling, const struct value *field)
+static const char *modelled_items(struct slurm_site *site, const struct spelling *spelling, const struct value *field)
 {
     struct text kept = {0};
     for (struct slice rest = slice_of(field->text), written; slice_next(&rest, ',', &written);) {
@@ -85,7 +86,7 @@ static const char *modelled_items(struct site *site, const struct spelling *spel
     return import_keep(site->importer, &kept);
 }
 
-static const char *translate_tres(struct site *site, const struct spelling *spelling, const struct value *field)
+static const char *translate_tres(struct slurm_site *site, const struct spelling *spelling, const struct value *field)
 {
     struct tres tres;
     struct text text = {0};
@@ -94,7 +95,7 @@ static const char *translate_tres(struct site *site, const struct spelling *spel
     return import_keep(site->importer, &text);
 }
 
-static const char *translate_mode(struct site *site, const struct value *field)
+static const char *translate_mode(struct slurm_site *site, const struct value *field)
 {
     const char *mode = "";
     for (struct slice rest = slice_of(lower_case(site, field->text)), word; slice_next(&rest, ',', &word);) {
@@ -114,7 +115,7 @@ static const char *translate_mode(struct site *site, const struct value *field)
     return mode;
 }
 
-const char *site_translate(struct site *site, const struct spelling *spelling, const struct value *field)
+const char *site_translate(struct slurm_site *site, const struct spelling *spelling, const struct value *field)
 {
     double shares = 0;
     if (!is_set(field->text) || strcmp(field->text, "-1") == 0)

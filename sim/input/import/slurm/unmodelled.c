@@ -49,7 +49,7 @@ static bool is_neutral(const char *neutral, const char *text)
 }
 
 /* A site may have thousands of associations, so theirs are named once, by key. */
-void site_note_unmodelled(struct site *site, const struct value *record, const char *kind, const char *owner)
+void site_note_unmodelled(struct slurm_site *site, const struct value *record, const char *kind, const char *owner)
 {
     FOR_EACH_VALUE (field, record)
         for (size_t i = 0; i < COUNT_OF(UNMODELLED); i++) {
