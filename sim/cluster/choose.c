@@ -28,7 +28,7 @@ static struct ordered_key idle_rank(const struct cluster *cluster, const struct 
     const uint32_t node = group->first_node + offset;
     if (layout->exclusive)
         return (struct ordered_key){.id = node};
-    return cluster_rank(cluster, group->size, node);
+    return rank_in_order(cluster->rule->order, group->size, node);
 }
 
 /* ---- By sweep ---- */
@@ -58,7 +58,8 @@ static struct sweep_candidate first_in_order(struct placer *placer, const struct
                      (struct sweep_candidate){ordered_key_of(&cluster->index, cursor->partial), eligible, false});
         if (!group->by_state[state].idle.count || cursor->idle[state] == BITSET_END)
             continue;
-        cursor->idle[state] = bitset_next(&group->by_state[state].idle, cursor->idle[state]);
+        cursor->idle[state] =
+            next_allowed(layout, &group->by_state[state].idle, group->first_node, cursor->idle[state]);
         if (cursor->idle[state] != BITSET_END)
             consider(&best,
                      (struct sweep_candidate){idle_rank(cluster, layout, group, cursor->idle[state]), eligible, true});
@@ -88,6 +89,8 @@ uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout,
             if (best.idle && tasks > room)
                 allocation.count = bitset_run(&cluster->groups[eligible->group].by_state[state].idle,
                                               cursor->idle[state], tasks / room);
+            if (layout->allowed)
+                allocation.count = sim_set_next(layout->allowed, node, node + allocation.count, false) - node;
             tasks -= allocation.count * allocation.tasks;
             choose_allocation(placer, allocation);
             if (best.idle) {
@@ -104,11 +107,11 @@ uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout,
 
 /* ---- One by one ---- */
 
-uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t need)
+static uint16_t device_in_order(const struct cluster *cluster, uint32_t node, int32_t need)
 {
     const uint16_t *used = resources_devices(&cluster->resources, node);
     const bool has_whole = resources_whole_gpus(&cluster->resources, node) > 0;
-    const bool emptiest = cluster->variant->placement == PLACEMENT_SPREAD;
+    const bool emptiest = cluster->rule->order == ORDER_EMPTIEST_FIRST;
     uint16_t best = ANY_DEVICE;
     for (uint16_t i = 0; i < cluster->resources.devices; i++) {
         const bool has_room = used[i] ? SIM_WHOLE - used[i] >= need : has_whole;
@@ -116,6 +119,15 @@ uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t nee
             best = i;
     }
     return best;
+}
+
+int64_t choose_device(struct cluster *cluster, const struct job_layout *layout, struct allocation *task)
+{
+    if (cluster->rule->weighs_fragmentation)
+        return fragmentation_rise(cluster, &cluster->resources, layout, task);
+    const int32_t need = layout->task_groups[task->task_group].need[SIM_GPU];
+    task->device = layout->fractional ? device_in_order(cluster, task->first, need) : ANY_DEVICE;
+    return 0;
 }
 
 struct weighed {
@@ -131,39 +143,11 @@ static void keep_better(struct weighed *best, const struct weighed *other)
         *best = *other;
 }
 
-/* Whether a task could go on that GPU of the node, and no earlier GPU is just like it. */
-static bool is_new_option(const struct node_resources *resources, uint32_t node, uint16_t device, int32_t need)
-{
-    const uint16_t *used = resources_devices(resources, node);
-    for (uint16_t earlier = 0; earlier < device; earlier++)
-        if (used[earlier] == used[device])
-            return false;
-    return used[device] ? SIM_WHOLE - used[device] >= need : resources_whole_gpus(resources, node) > 0;
-}
-
 static void weigh(struct placer *placer, const struct job_layout *layout, struct weighed option, struct weighed *best)
 {
-    struct cluster *cluster = placer->cluster;
-    const uint32_t node = option.allocation.first, group = option.allocation.eligible->group;
-    const int32_t need = layout->task_groups[option.allocation.task_group].need[SIM_GPU];
-    option.allocation.repeat = placer->used_in[node] == placer->choices;
-    if (cluster->variant->placement != PLACEMENT_LEAST_FRAGMENTATION) {
-        option.allocation.device = layout->fractional ? choose_device(cluster, node, need) : ANY_DEVICE;
-        keep_better(best, &option);
-        return;
-    }
-    const int64_t before = fragmentation_of(&placer->common, &cluster->resources, node, group);
-    const struct node_amounts amounts = allocation_amounts(layout, &option.allocation, cluster->groups[group].size);
-    const uint16_t devices = layout->fractional ? (uint16_t)cluster->resources.devices : 1;
-    for (uint16_t device = 0; device < devices; device++) {
-        if (layout->fractional && !is_new_option(&cluster->resources, node, device, need))
-            continue;
-        option.allocation.device = device;
-        resources_charge(&cluster->resources, node, layout, &option.allocation, &amounts, 1);
-        option.harm = fragmentation_of(&placer->common, &cluster->resources, node, group) - before;
-        resources_charge(&cluster->resources, node, layout, &option.allocation, &amounts, -1);
-        keep_better(best, &option);
-    }
+    option.allocation.repeat = placer->used_in[option.allocation.first] == placer->choices;
+    option.harm = choose_device(placer->cluster, layout, &option.allocation);
+    keep_better(best, &option);
 }
 
 static void weigh_group(struct placer *placer, const struct job_layout *layout, const struct eligible_group *eligible,
@@ -177,11 +161,12 @@ static void weigh_group(struct placer *placer, const struct job_layout *layout, 
         option.rank = ordered_key_of(&cluster->index, item);
         option.allocation.first = option.rank.id;
         weigh(placer, layout, option, best);
-        if (cluster->variant->placement != PLACEMENT_LEAST_FRAGMENTATION)
+        if (!cluster->rule->weighs_fragmentation)
             break;
     }
-    if (group->by_state[state].idle.count) {
-        option.rank = idle_rank(cluster, layout, group, bitset_next(&group->by_state[state].idle, 0));
+    const uint32_t idle = next_allowed(layout, &group->by_state[state].idle, group->first_node, 0);
+    if (idle != BITSET_END) {
+        option.rank = idle_rank(cluster, layout, group, idle);
         option.allocation.first = option.rank.id;
         weigh(placer, layout, option, best);
     }

@@ -13,8 +13,9 @@ uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout,
 uint32_t choose_one_by_one(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t state,
                            uint32_t tasks);
 
-/* The GPU of the node for a task that takes `need` of one; there must be room. */
-uint16_t choose_device(const struct cluster *cluster, uint32_t node, int32_t need);
+/* Sets the device of an allocation of one task, for which its node has room. Returns the rise in fragmentation, or 0
+ * if the placement does not weigh that. */
+int64_t choose_device(struct cluster *cluster, const struct job_layout *layout, struct allocation *task);
 
 static inline void choose_allocation(struct placer *placer, struct allocation allocation)
 {

@@ -1,5 +1,8 @@
 #include "cluster/cluster.h"
 
+#include "cluster/select.h"
+
+#include <assert.h>
 #include <string.h>
 
 /* ---- Setting up ---- */
@@ -47,7 +50,7 @@ static bool create_nodeset(struct cluster *cluster, uint32_t set)
 
 bool cluster_create(struct cluster *cluster, const struct variant *variant)
 {
-    *cluster = (struct cluster){.variant = variant, .gains = 1};
+    *cluster = (struct cluster){.variant = variant, .rule = rule_of_placement(variant->placement), .gains = 1};
     struct arena *arena = &cluster->arena;
     cluster->nodesets = arena_array(arena, variant->nodeset_count, sizeof *cluster->nodesets);
     if (!cluster->nodesets)
@@ -69,8 +72,10 @@ bool cluster_create(struct cluster *cluster, const struct variant *variant)
     cluster->types = arena_array(arena, variant->type_count, sizeof *cluster->types);
     cluster->computes = arena_array(arena, variant->compute_count, sizeof *cluster->computes);
     cluster->offer_scratch = arena_array(arena, cluster->group_count, sizeof *cluster->offer_scratch);
-    bool made = cluster->resources.nodes && cluster->group_of && cluster->item_of && cluster->groups &&
-                cluster->types && cluster->computes && cluster->offer_scratch;
+    cluster->off = arena_array(arena, sim_set_words(cluster->node_count), sizeof *cluster->off);
+    cluster->selector = selector_create(cluster);
+    bool made = cluster->off && cluster->selector && cluster->resources.nodes && cluster->group_of &&
+                cluster->item_of && cluster->groups && cluster->types && cluster->computes && cluster->offer_scratch;
     for (uint32_t set = 0; made && set < variant->nodeset_count; set++)
         made = create_nodeset(cluster, set);
     return made;
@@ -78,35 +83,33 @@ bool cluster_create(struct cluster *cluster, const struct variant *variant)
 
 void cluster_free(struct cluster *cluster)
 {
+    selector_free(cluster->selector);
     ordered_pool_free(&cluster->index);
     arena_free(&cluster->arena);
 }
 
 /* ---- The index ---- */
 
-static int64_t gpus_then_cpus(int32_t gpus, int32_t cpus)
+uint32_t count_in_mask(const sim_node_word *mask, const struct bitset *set, uint32_t first_node)
 {
-    return (int64_t)gpus << 32 | cpus;
-}
-
-struct ordered_key cluster_rank(const struct cluster *cluster, const int32_t free[], uint32_t node)
-{
-    const int64_t major = gpus_then_cpus(free[SIM_GPU], free[SIM_CPU]);
-    switch (cluster->variant->placement) {
-    case PLACEMENT_FIRST_FIT:
-        return (struct ordered_key){.id = node};
-    case PLACEMENT_SPREAD:
-        return (struct ordered_key){-major, ~(uint32_t)free[SIM_MEMORY], node};
-    default:
-        return (struct ordered_key){major, (uint32_t)free[SIM_MEMORY], node};
+    const uint32_t shift = first_node % SIM_WORD_NODES;
+    uint32_t count = 0;
+    mask += first_node / SIM_WORD_NODES;
+    for (size_t i = 0; i < sim_set_words(set->size); i++) {
+        const uint64_t low = set->words[i] << shift, high = shift ? set->words[i] >> (SIM_WORD_NODES - shift) : 0;
+        if (low)
+            count += (uint32_t)__builtin_popcountll(low & mask[i]);
+        if (high)
+            count += (uint32_t)__builtin_popcountll(high & mask[i + 1]);
     }
+    return count;
 }
 
 /* What the rank does not already sort by, so that a search can pass over nodes that lack it. */
 static int64_t gauge(const struct cluster *cluster, const int32_t amounts[])
 {
-    return cluster->variant->placement == PLACEMENT_FIRST_FIT ? gpus_then_cpus(amounts[SIM_GPU], amounts[SIM_CPU])
-                                                              : amounts[SIM_MEMORY];
+    return cluster->rule->order == ORDER_BY_NUMBER ? gpus_then_cpus(amounts[SIM_GPU], amounts[SIM_CPU])
+                                                   : amounts[SIM_MEMORY];
 }
 
 uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
@@ -116,8 +119,8 @@ uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_la
     if (!free_index->partial || layout->exclusive)
         return ORDERED_EMPTY;
     const struct ordered_pool *index = &cluster->index;
-    const enum placement placement = cluster->variant->placement;
-    const bool ascending = placement == PLACEMENT_PACK || placement == PLACEMENT_LEAST_FRAGMENTATION;
+    const enum node_order order = cluster->rule->order;
+    const bool ascending = order == ORDER_FULLEST_FIRST;
     const int32_t *need = layout->task_groups[task_group].need;
     const int64_t least = gauge(cluster, need);
     struct ordered_key from = {.major = ascending ? gpus_then_cpus(need[SIM_GPU], need[SIM_CPU]) : INT64_MIN};
@@ -126,11 +129,11 @@ uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_la
     while (item) {
         const uint32_t node = ordered_key_of(index, item).id;
         const int32_t *free = cluster->resources.nodes[node].free;
-        if (resources_room(&cluster->resources, node, layout, eligible, task_group))
+        if (layout_allows(layout, node) && resources_room(&cluster->resources, node, layout, eligible, task_group))
             break;
-        if (placement == PLACEMENT_SPREAD && free[SIM_GPU] < need[SIM_GPU])
+        if (order == ORDER_EMPTIEST_FIRST && free[SIM_GPU] < need[SIM_GPU])
             return ORDERED_EMPTY;
-        if (placement == PLACEMENT_FIRST_FIT || free[SIM_CPU] >= need[SIM_CPU]) {
+        if (order == ORDER_BY_NUMBER || free[SIM_CPU] >= need[SIM_CPU]) {
             item = ordered_next(index, item, least);
             continue;
         }
@@ -153,8 +156,9 @@ static void list_node(struct cluster *cluster, const struct node_group *group, s
     if (!own->jobs) {
         bitset_add(&free_index->idle, node - group->first_node, 1);
     } else if (has_useful_room(cluster, own->free)) {
-        cluster->item_of[node] = ordered_insert(&cluster->index, &free_index->partial,
-                                                cluster_rank(cluster, own->free, node), gauge(cluster, own->free));
+        cluster->item_of[node] =
+            ordered_insert(&cluster->index, &free_index->partial, rank_in_order(cluster->rule->order, own->free, node),
+                           gauge(cluster, own->free));
         cluster->out_of_memory |= !cluster->item_of[node];
     }
 }
@@ -192,6 +196,8 @@ static void set_machine(struct cluster *cluster, uint32_t node, uint32_t type, c
 
 void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group)
 {
+    assert(cluster->group_of[node] == SIM_NONE);
+    assert(cluster->groups[group].nodeset == cluster->resources.nodes[node].nodeset);
     cluster_set_state(cluster, node, SIM_NODE_DOWN);
     cluster->group_of[node] = group;
     set_machine(cluster, node, cluster->groups[group].type, cluster->groups[group].size);
@@ -201,6 +207,8 @@ void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group)
 void cluster_detach(struct cluster *cluster, uint32_t node)
 {
     static const int32_t nothing[SIM_RESOURCES];
+    assert(cluster->group_of[node] != SIM_NONE);
+    assert(!cluster->resources.nodes[node].jobs || cluster->out_of_memory);
     cluster_set_state(cluster, node, SIM_NODE_DOWN);
     count_machine(cluster, &cluster->groups[cluster->group_of[node]], -1);
     cluster->group_of[node] = SIM_NONE;
@@ -216,6 +224,7 @@ static void file_node(struct cluster *cluster, uint32_t node, int sign)
     if (own->state == SIM_NODE_OFF) {
         struct nodeset_state *set_state = &cluster->nodesets[own->nodeset];
         (sign > 0 ? bitset_add : bitset_remove)(&set_state->off, node - set_state->first_node, 1);
+        sim_set_put(cluster->off, node, sign > 0);
         return;
     }
     struct node_group *group = &cluster->groups[cluster->group_of[node]];
@@ -230,6 +239,7 @@ static void file_node(struct cluster *cluster, uint32_t node, int sign)
 
 void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_state state)
 {
+    assert(state == SIM_NODE_DOWN || (state == SIM_NODE_OFF) == (cluster->group_of[node] == SIM_NONE));
     file_node(cluster, node, -1);
     cluster->resources.nodes[node].state = state;
     file_node(cluster, node, 1);
@@ -265,6 +275,15 @@ static uint32_t whole_run(const struct cluster *cluster, uint32_t node, uint32_t
     return at - node;
 }
 
+/* A node never gives out more than it has, and has all of it back when its last job has left. */
+static bool is_within_size(const struct sim_node *node, const struct node_group *group)
+{
+    bool within = true;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        within &= node->jobs ? (uint32_t)node->free[r] <= (uint32_t)group->size[r] : node->free[r] == group->size[r];
+    return within;
+}
+
 void cluster_charge(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocation,
                     int sign)
 {
@@ -273,6 +292,7 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
     const bool fills = !layout->fractional && fills_nodes(cluster, group, &amounts);
     const uint32_t end = allocation->first + allocation->count;
     cluster->gains += sign < 0;
+    assert(end <= cluster->node_count && cluster->group_of[allocation->first] == allocation->eligible->group);
     for (uint32_t node = allocation->first; node < end;) {
         const enum sim_node_state state = cluster->resources.nodes[node].state;
         const uint32_t run = fills ? whole_run(cluster, node, end, sign) : 0;
@@ -287,6 +307,7 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
             unlist_node(cluster, group, &group->by_state[state], node);
             resources_charge(&cluster->resources, node, layout, allocation, &amounts, sign);
             charge_index(cluster, &group->by_state[state], &amounts, sign);
+            assert(is_within_size(&cluster->resources.nodes[node], group));
             list_node(cluster, group, &group->by_state[state], node++);
         }
     }

@@ -6,6 +6,7 @@
 #include "base/ordered.h"
 #include "cluster/layout.h"
 #include "cluster/resources.h"
+#include "cluster/rules.h"
 #include "model/variant.h"
 
 /* The nodes of a group that take jobs and are in one state: SIM_NODE_READY or SIM_NODE_BOOTING. */
@@ -49,10 +50,15 @@ struct cluster {
     struct arena arena;
     bool out_of_memory;
 
+    const struct selection_rule *rule; /* the scenario's placement, in whose order the indexes are kept */
+    struct selector *selector;
+    struct common_tasks *common_tasks; /* only for a rule that weighs fragmentation */
+
     uint32_t node_count, group_count;
     struct node_resources resources;
     uint32_t *group_of; /* by node; SIM_NONE with no machine */
     uint32_t *item_of;  /* by node: its entry in its index's `partial`, or ORDERED_EMPTY */
+    sim_node_word *off; /* the nodes in state SIM_NODE_OFF */
     struct node_group *groups;
     struct nodeset_state *nodesets;
     struct capacity_limit *types, *computes;
@@ -81,13 +87,30 @@ void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_sta
 void cluster_charge(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocation,
                     int sign);
 
-/* Where a node with that much free stands in the placement order. */
-struct ordered_key cluster_rank(const struct cluster *cluster, const int32_t free[], uint32_t node);
-
-/* Walks, in that order, the partly used nodes of an index that have room for a task of the task group. Begin with
- * `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY at the end. */
+/* Walks, in the rule's order, the partly used nodes of an index that the layout allows and that have room for a task of
+ * the task group. Begin with `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY
+ * at the end. */
 uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
                               const struct eligible_group *eligible, uint32_t task_group,
                               const struct free_index *free_index, uint32_t after);
+
+/* The lowest member from `from` on that the layout allows, or BITSET_END. The set is numbered from `first_node`. */
+static inline uint32_t next_allowed(const struct job_layout *layout, const struct bitset *set, uint32_t first_node,
+                                    uint32_t from)
+{
+    uint32_t at = bitset_next(set, from);
+    while (at != BITSET_END && !layout_allows(layout, first_node + at))
+        at =
+            bitset_next(set, sim_set_next(layout->allowed, first_node + at, first_node + set->size, true) - first_node);
+    return at;
+}
+
+uint32_t count_in_mask(const sim_node_word *mask, const struct bitset *set, uint32_t first_node);
+
+/* How many of its members the layout allows. */
+static inline uint32_t count_allowed(const struct job_layout *layout, const struct bitset *set, uint32_t first_node)
+{
+    return layout->allowed && set->count ? count_in_mask(layout->allowed, set, first_node) : set->count;
+}
 
 #endif

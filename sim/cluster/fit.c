@@ -15,7 +15,9 @@ uint64_t fit_room(const struct cluster *cluster, const struct job_layout *layout
     uint64_t room = 0;
     for (const struct eligible_group *eligible = layout->eligible; eligible < end; eligible++)
         for (uint32_t state = 0; state < states; state++)
-            room += (uint64_t)cluster->groups[eligible->group].by_state[state].idle.count * eligible->room;
+            room += (uint64_t)count_allowed(layout, &cluster->groups[eligible->group].by_state[state].idle,
+                                            cluster->groups[eligible->group].first_node) *
+                    eligible->room;
     for (const struct eligible_group *eligible = layout->eligible; eligible < end && room < enough; eligible++) {
         for (uint32_t state = 0; state < states; state++) {
             const struct free_index *free_index = &cluster->groups[eligible->group].by_state[state];

@@ -52,7 +52,8 @@ static void tally(struct forecast *forecast, uint32_t node, int sign)
     const uint32_t group = forecast->cluster->group_of[node];
     for (size_t i = 0; i < forecast->targets.count; i++) {
         struct forecast_target *target = &forecast->targets.items[i];
-        const struct eligible_group *eligible = target->layout->eligible_of[group];
+        const struct eligible_group *eligible =
+            layout_allows(target->layout, node) ? target->layout->eligible_of[group] : NULL;
         for (uint32_t task_group = 0; eligible && task_group < target->layout->task_group_count; task_group++)
             target->gained[task_group] +=
                 sign * (int64_t)resources_room(&forecast->snapshot, node, target->layout, eligible, task_group);
@@ -108,7 +109,7 @@ uint32_t forecast_room(const struct forecast *forecast, uint32_t node)
     for (size_t i = 0; i < forecast->targets.count; i++) {
         const struct job_layout *layout = forecast->targets.items[i].layout;
         const struct eligible_group *eligible = layout->eligible_of[cluster->group_of[node]];
-        if (eligible)
+        if (eligible && layout_allows(layout, node))
             return resources_room(copied ? &forecast->snapshot : &cluster->resources, node, layout, eligible, 0);
     }
     return 0;

@@ -10,9 +10,10 @@ static int by_weight(const void *left, const void *right)
     return (a->layout->id > b->layout->id) - (a->layout->id < b->layout->id);
 }
 
-bool common_tasks_find(struct common_tasks *tasks, const struct shapes *shapes)
+bool common_tasks_find(const struct shapes *shapes)
 {
-    struct common_task *all = calloc(shapes->all.count + 1, sizeof *all);
+    struct common_tasks *tasks = shapes->cluster->common_tasks = arena_array(&shapes->cluster->arena, 1, sizeof *tasks);
+    struct common_task *all = tasks ? calloc(shapes->all.count + 1, sizeof *all) : NULL;
     if (!all)
         return false;
     size_t count = 0;
@@ -73,8 +74,8 @@ static int64_t lost_to(const struct free_capacity *capacity, const struct job_la
     return slivers + (served < places ? (int64_t)(free[SIM_GPU] - slivers) * (places - served) / places / 2 : 0);
 }
 
-int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_resources *resources, uint32_t node,
-                         uint32_t group)
+static int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_resources *resources, uint32_t node,
+                                uint32_t group)
 {
     const int32_t free = resources->nodes[node].free[SIM_GPU];
     if (!free)
@@ -85,4 +86,38 @@ int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_res
     for (const struct common_task *task = tasks->all; task < tasks->all + tasks->count; task++)
         sum += task->weight * (task->layout->eligible_of[group] ? lost_to(&capacity, task->layout) : free);
     return sum;
+}
+
+/* Whether a task could go on that GPU of the node, and no earlier GPU is just like it. */
+static bool is_new_option(const struct node_resources *resources, uint32_t node, uint16_t device, int32_t need)
+{
+    const uint16_t *used = resources_devices(resources, node);
+    for (uint16_t earlier = 0; earlier < device; earlier++)
+        if (used[earlier] == used[device])
+            return false;
+    return used[device] ? SIM_WHOLE - used[device] >= need : resources_whole_gpus(resources, node) > 0;
+}
+
+int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources *resources,
+                           const struct job_layout *layout, struct allocation *task)
+{
+    const uint32_t node = task->first, group = task->eligible->group;
+    const int32_t need = layout->task_groups[task->task_group].need[SIM_GPU];
+    const struct node_amounts amounts = allocation_amounts(layout, task, cluster->groups[group].size);
+    const uint16_t devices = layout->fractional ? (uint16_t)resources->devices : 1;
+    int64_t least = SIM_UNLIMITED;
+    struct allocation trial = *task;
+    task->device = 0;
+    for (trial.device = 0; trial.device < devices; trial.device++) {
+        if (layout->fractional && !is_new_option(resources, node, trial.device, need))
+            continue;
+        resources_charge(resources, node, layout, &trial, &amounts, 1);
+        const int64_t after = fragmentation_of(cluster->common_tasks, resources, node, group);
+        resources_charge(resources, node, layout, &trial, &amounts, -1);
+        if (after < least) {
+            least = after;
+            task->device = trial.device;
+        }
+    }
+    return least - fragmentation_of(cluster->common_tasks, resources, node, group);
 }

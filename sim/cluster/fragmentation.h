@@ -15,11 +15,13 @@ struct common_tasks {
     uint32_t count;
 };
 
-/* Takes the most frequent shapes, until they cover nearly all jobs. False when out of memory. */
-bool common_tasks_find(struct common_tasks *tasks, const struct shapes *shapes);
+/* Sets the cluster's `common_tasks` to the most frequent shapes, until they cover nearly all jobs. False when out of
+ * memory. */
+bool common_tasks_find(const struct shapes *shapes);
 
-/* In thousandths of a GPU times jobs. */
-int64_t fragmentation_of(const struct common_tasks *tasks, const struct node_resources *resources, uint32_t node,
-                         uint32_t group);
+/* By how much the one task of the allocation would raise its node's fragmentation, in thousandths of a GPU times jobs.
+ * Sets its device to the GPU on which the rise is least. The node must have room, and is left as it was. */
+int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources *resources,
+                           const struct job_layout *layout, struct allocation *task);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLUSTER_LAYOUT_H
 #define CLUSTER_LAYOUT_H
 
-#include "simcluster/types.h"
+#include "simcluster/node_set.h"
 
 /* Tasks that are alike. Totals of GPUs and of CPUs that do not divide evenly make up to three, largest first. */
 struct task_group {
@@ -39,6 +39,9 @@ struct job_layout {
     int64_t counted[SIM_BASIC_RESOURCES];            /* the same, with MIG partitions as parts of a GPU */
     uint32_t id;                                     /* dense, in order of creation */
     uint64_t *refused_at;                            /* by reach: the cluster's `gains` when it last did not fit */
+
+    const sim_node_word *allowed;          /* the only nodes that it may use; NULL for all */
+    const struct job_layout *unrestricted; /* the same layout with no such mask; perhaps itself */
 };
 
 enum { ANY_DEVICE = UINT16_MAX };
@@ -51,5 +54,10 @@ struct allocation {
     bool repeat; /* an earlier allocation of the job is on the same node */
     const struct eligible_group *eligible;
 };
+
+static inline bool layout_allows(const struct job_layout *layout, uint32_t node)
+{
+    return !layout->allowed || sim_set_has(layout->allowed, node);
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "cluster/choose.h"
 #include "cluster/provider.h"
 
+#include <assert.h>
 #include <string.h>
 
 void placer_create(struct placer *placer, struct cluster *cluster, const struct shapes *shapes)
@@ -11,8 +12,8 @@ void placer_create(struct placer *placer, struct cluster *cluster, const struct 
                               .cursors = arena_array(&cluster->arena, cluster->group_count, sizeof *placer->cursors),
                               .used_in = arena_array(&cluster->arena, cluster->node_count, sizeof *placer->used_in)};
     cluster->out_of_memory |= !placer->cursors || !placer->used_in;
-    if (cluster->variant->placement == PLACEMENT_LEAST_FRAGMENTATION)
-        cluster->out_of_memory |= !common_tasks_find(&placer->common, shapes);
+    if (cluster->rule->weighs_fragmentation)
+        cluster->out_of_memory |= !common_tasks_find(shapes);
 }
 
 void placer_free(struct placer *placer)
@@ -40,14 +41,14 @@ struct offer_cursor {
 
 /* A nodeset's eligible groups follow one another, so its lowest free number lies past the last fresh node, if that is
  * its own. */
-static uint32_t lowest_off(const struct placer *placer, uint32_t nodeset)
+static uint32_t lowest_off(const struct placer *placer, const struct job_layout *layout, uint32_t nodeset)
 {
     const struct cluster *cluster = placer->cluster;
     const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
     const struct fresh_node *last = placer->fresh.count ? &placer->fresh.items[placer->fresh.count - 1] : NULL;
     const uint32_t from =
         last && cluster->groups[last->group].nodeset == nodeset ? last->node + 1 - set_state->first_node : 0;
-    return set_state->first_node + bitset_next(&set_state->off, from);
+    return set_state->first_node + next_allowed(layout, &set_state->off, set_state->first_node, from);
 }
 
 static void choose_new(struct placer *placer, const struct job_layout *layout, uint32_t task_group, uint32_t tasks,
@@ -62,20 +63,13 @@ static void choose_new(struct placer *placer, const struct job_layout *layout, u
             continue;
         }
         const struct eligible_group *eligible = &layout->eligible[cursor->eligible];
-        const uint32_t node = lowest_off(placer, placer->cluster->groups[eligible->group].nodeset);
+        const uint32_t node = lowest_off(placer, layout, placer->cluster->groups[eligible->group].nodeset);
         const uint32_t here = eligible->room < tasks ? eligible->room : tasks;
         add_fresh(placer, node, eligible);
         choose_allocation(placer, (struct allocation){node, 1, here, ANY_DEVICE, (uint8_t)task_group, false, eligible});
         cursor->taken++;
         tasks -= here;
     }
-}
-
-static bool each_task_changes_the_order(const struct cluster *cluster, const struct job_layout *layout)
-{
-    const enum placement placement = cluster->variant->placement;
-    return !layout->exclusive && (placement == PLACEMENT_LEAST_FRAGMENTATION ||
-                                  (placement == PLACEMENT_SPREAD && !layout->distinct && layout->tasks > 1));
 }
 
 static void undo_charges(struct placer *placer, const struct job_layout *layout)
@@ -93,7 +87,7 @@ void place_choose(struct placer *placer, const struct job_layout *layout, enum n
     begin_choice(placer);
     if (placer->cluster->anonymous)
         return;
-    const bool one_by_one = each_task_changes_the_order(placer->cluster, layout);
+    const bool one_by_one = rule_reranks(placer->cluster->rule, layout);
     const uint32_t states = reach == REACH_READY ? 1 : UP_STATES;
     struct offer_cursor cursor = {0};
     memset(placer->cursors, 0, layout->eligible_count * sizeof *placer->cursors);
@@ -142,7 +136,7 @@ static enum place_result place_on_node(struct placer *placer, const struct job_l
         return PLACE_MISCOUNTED;
     placer->used_in[node] = placer->choices;
     const struct sim_node *own = &cluster->resources.nodes[node];
-    if (own->state == SIM_NODE_DOWN)
+    if (own->state == SIM_NODE_DOWN || !layout_allows(layout, node))
         return PLACE_NO_ROOM;
     if (own->state == SIM_NODE_OFF) {
         const struct eligible_group *supplied = provider_first_eligible(cluster, layout, own->nodeset);
@@ -209,8 +203,7 @@ static void take_devices(struct cluster *cluster, const struct job_layout *layou
         .count = 1, .tasks = 1, .task_group = chosen->task_group, .eligible = chosen->eligible};
     for (allocation.first = chosen->first; allocation.first < chosen->first + chosen->count; allocation.first++) {
         for (uint32_t task = 0; task < chosen->tasks && !cluster->out_of_memory; task++) {
-            allocation.device =
-                choose_device(cluster, allocation.first, layout->task_groups[allocation.task_group].need[SIM_GPU]);
+            choose_device(cluster, layout, &allocation);
             allocation.repeat = task > 0;
             take_allocation(cluster, layout, &allocation, held);
         }
@@ -221,6 +214,7 @@ void place_take(struct placer *placer, const struct job_layout *layout, allocati
 {
     struct cluster *cluster = placer->cluster;
     held->count = 0;
+    assert(!cluster->places || layout->tasks <= cluster->free_places);
     cluster->free_places -= cluster->places ? layout->tasks : 0;
     for (size_t i = 0; i < placer->chosen.count; i++) {
         const struct allocation *allocation = &placer->chosen.items[i];
@@ -232,6 +226,7 @@ void place_take(struct placer *placer, const struct job_layout *layout, allocati
 void place_give_back(struct cluster *cluster, const struct job_layout *layout, const allocation_list *held)
 {
     cluster->free_places += cluster->places ? layout->tasks : 0;
+    assert(cluster->free_places <= cluster->places);
     for (size_t i = held->count; i-- > 0;)
         cluster_charge(cluster, layout, &held->items[i], -1);
 }

@@ -22,7 +22,6 @@ struct placer {
     } * cursors;                  /* by eligible group */
     uint64_t *used_in;            /* by node: the latest choice that has a task there */
     uint64_t choices;
-    struct common_tasks common;
 };
 
 /* All shapes must be known. Running out of memory, here and below, sets the cluster's flag. */

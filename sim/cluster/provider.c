@@ -48,8 +48,8 @@ uint32_t provider_nodes(const struct cluster *cluster, const struct job_layout *
 {
     const struct nodeset_state *set_state = &cluster->nodesets[nodeset];
     const uint32_t compute = cluster->variant->nodesets[nodeset].compute;
-    const uint32_t most =
-        smaller(set_state->off.count, compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]));
+    const uint32_t most = smaller(count_allowed(layout, &set_state->off, set_state->first_node),
+                                  compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]));
     uint32_t nodes = 0;
     for (uint32_t group = set_state->first_group; group < set_state->first_group + set_state->group_count; group++) {
         const struct eligible_group *eligible = layout->eligible_of[group];
@@ -64,8 +64,8 @@ struct offer_bounds {
     uint32_t own, nodeset, type, compute;
 };
 
-static struct offer_bounds bounds_of(const struct cluster *cluster, const struct eligible_group *eligible,
-                                     enum offer_scope offer)
+static struct offer_bounds bounds_of(const struct cluster *cluster, const struct job_layout *layout,
+                                     const struct eligible_group *eligible, enum offer_scope offer)
 {
     const struct node_group *group = &cluster->groups[eligible->group];
     const struct nodeset_state *set_state = &cluster->nodesets[group->nodeset];
@@ -74,7 +74,7 @@ static struct offer_bounds bounds_of(const struct cluster *cluster, const struct
     struct offer_bounds bounds = {UINT32_MAX, set_state->missing, UINT32_MAX, UINT32_MAX};
     if (offer == OFFER_NOW) {
         bounds.own = eligible->second_choice && set_state->fallback_barred ? 0 : UINT32_MAX;
-        bounds.nodeset = set_state->off.count;
+        bounds.nodeset = count_allowed(layout, &set_state->off, set_state->first_node);
         bounds.type = left_of(type);
         bounds.compute = compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]);
     } else if (offer == OFFER_EVER) {
@@ -116,7 +116,7 @@ const uint32_t *provider_offer(struct cluster *cluster, const struct job_layout 
     uint32_t wanted = layout->tasks;
     for (uint32_t i = 0; i < layout->eligible_count; i++) {
         const struct eligible_group *eligible = &layout->eligible[i];
-        const struct offer_bounds bounds = bounds_of(cluster, eligible, offer);
+        const struct offer_bounds bounds = bounds_of(cluster, layout, eligible, offer);
         uint32_t nodes = 0;
         if (wanted && bounds.nodeset && bounds.type)
             nodes = smaller((wanted + eligible->room - 1) / eligible->room,

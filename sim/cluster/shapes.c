@@ -3,6 +3,7 @@
 #include "cluster/cut.h"
 #include "cluster/provider.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Marks a type that was tried, and on which the shape has no layout. */
@@ -60,6 +61,9 @@ void shapes_free(struct shapes *shapes)
 {
     VECTOR_FREE(shapes->all);
     names_free(&shapes->keys);
+    names_free(&shapes->masks);
+    names_free(&shapes->restrictions);
+    VECTOR_FREE(shapes->restricted);
 }
 
 static void reach_filter(struct shape *shape, enum node_filter filter)
@@ -156,6 +160,7 @@ static const struct job_layout *build(struct shapes *shapes, struct shape *shape
     layout->eligible = eligible;
     layout->eligible_of = eligible_of;
     layout->id = shapes->layout_count++;
+    layout->unrestricted = layout;
     add_up_demand(shapes->cluster, layout);
     return layout;
 }
@@ -175,6 +180,36 @@ const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, ui
         own->by_type[type] = layout ? layout : &impossible;
     }
     return own->by_type[type] == &impossible ? NULL : own->by_type[type];
+}
+
+uint32_t shapes_node_mask(struct shapes *shapes, const sim_node_word *allowed)
+{
+    const uint32_t mask =
+        names_intern(&shapes->masks, allowed, sim_set_words(shapes->cluster->node_count) * sizeof *allowed);
+    shapes->cluster->out_of_memory |= mask == NO_NAME;
+    return mask == NO_NAME ? SIM_NONE : mask;
+}
+
+const struct job_layout *shapes_restrict(struct shapes *shapes, const struct job_layout *layout, uint32_t mask)
+{
+    if (mask == SIM_NONE)
+        return layout->unrestricted;
+    assert(mask < shapes->masks.texts.count && !shapes->cluster->places);
+    const uint32_t key[] = {layout->unrestricted->id, mask};
+    const uint32_t index = names_intern(&shapes->restrictions, key, sizeof key);
+    if (index < shapes->restricted.count)
+        return shapes->restricted.items[index];
+    struct job_layout *copy = allocate(shapes, 1, sizeof *copy);
+    uint64_t *refused_at = allocate(shapes, REACHES, sizeof *refused_at);
+    if (index != shapes->restricted.count || !copy || !refused_at || !VECTOR_PUSH(shapes->restricted, copy)) {
+        shapes->cluster->out_of_memory = true;
+        return layout;
+    }
+    *copy = *layout->unrestricted;
+    copy->id = shapes->layout_count++;
+    copy->refused_at = refused_at;
+    copy->allowed = (const void *)shapes->masks.texts.items[mask];
+    return copy;
 }
 
 /* Tells the cluster how small a task can be, and that it must keep track of shared GPUs. */

@@ -21,6 +21,10 @@ struct shapes {
     uint32_t layout_count;
     uint32_t **groups_of; /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
     struct eligible_group *scratch;
+
+    struct names masks;                           /* sets of nodes */
+    struct names restrictions;                    /* pairs of a layout's id and a mask */
+    VECTOR(const struct job_layout *) restricted; /* by restriction */
 };
 
 /* The cluster's limits (`most`, `usable`, `peak`) must be set. Running out of memory, here and below, sets the
@@ -33,6 +37,14 @@ uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uin
 
 /* The layout on one type, or with SIM_NONE on any; NULL if the cluster can never hold it there. */
 const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type);
+
+/* A number for a set of nodes, which is copied; equal sets get one number. SIM_NONE when out of memory. */
+uint32_t shapes_node_mask(struct shapes *shapes, const sim_node_word *allowed);
+
+/* The layout that is like this one, but may use only the mask's nodes; with SIM_NONE, any node. It has its own id, so
+ * whatever is remembered by layout stays true. A fit that depends on a job's length is a choice of mask by the caller.
+ * The cluster's `places` must be 0. When out of memory, returns `layout`. */
+const struct job_layout *shapes_restrict(struct shapes *shapes, const struct job_layout *layout, uint32_t mask);
 
 /* Sets the cluster's `places` if any task can take the place of any other. Its nodes must never change. */
 void shapes_count_places(struct shapes *shapes);

@@ -1,0 +1,30 @@
+#include "cluster/rules.h"
+
+#include "cluster/cons_tres.h"
+#include "cluster/ranking.h"
+
+static const struct selection_rule placements[] = {
+    [PLACEMENT_PACK] = {.order = ORDER_FULLEST_FIRST, .take = ranking_take},
+    [PLACEMENT_SPREAD] = {.order = ORDER_EMPTIEST_FIRST, .take = ranking_take},
+    [PLACEMENT_FIRST_FIT] = {.order = ORDER_BY_NUMBER, .take = ranking_take},
+    [PLACEMENT_LEAST_FRAGMENTATION] = {.order = ORDER_FULLEST_FIRST,
+                                       .weighs_fragmentation = true,
+                                       .take = ranking_take},
+};
+
+static const struct selection_rule slurm_rules[] = {
+    [SIM_SELECT_CONS_TRES] = {.order = ORDER_FULLEST_FIRST, .take = cons_tres_take},
+    [SIM_SELECT_LEAST_LOADED] = {.order = ORDER_EMPTIEST_FIRST, .take = cons_tres_take_least_loaded},
+};
+
+const struct selection_rule *rule_of_placement(enum placement placement)
+{
+    return &placements[placement];
+}
+
+const struct selection_rule *rule_of_view(const struct selection_rule *placement, enum sim_select_rule rule)
+{
+    if (rule == SIM_SELECT_PLACEMENT)
+        return placement;
+    return (size_t)rule < COUNT_OF(slurm_rules) ? &slurm_rules[rule] : NULL;
+}

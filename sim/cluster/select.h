@@ -1,0 +1,60 @@
+/* The node selector: whether a job fits in a view of the cluster, and on which nodes.
+ *
+ * A view gives the nodes that a job may use and the room on each, now or at any other time. Every task counts as large
+ * as the job's largest. fit.h and place.h answer the same questions about the present from the cluster's indexes, and
+ * a property test holds their answers equal to these. */
+#ifndef CLUSTER_SELECT_H
+#define CLUSTER_SELECT_H
+
+#include "cluster/cluster.h"
+
+struct node_choice {
+    VECTOR(struct sim_span) spans; /* in order of nodes, once the choice is complete */
+    sim_node_word *nodes;          /* the same as a set */
+};
+
+/* Working memory. Running out of memory, here and below, sets the cluster's flag. */
+struct selector {
+    struct cluster *cluster;
+    size_t words; /* of a set of nodes */
+
+    struct node_choice own, for_policy; /* two, so that the engine's questions leave a policy's answer alone */
+    struct sim_selection published;     /* `for_policy` in the public form */
+
+    sim_node_word *narrowed, *round;
+    VECTOR(struct ranked_node) ranked;
+    struct node_resources trial; /* what ranked nodes would have free; made on demand */
+    struct cons_tres *cons_tres; /* made on demand */
+};
+
+/* One choice in progress, as a rule sees it. */
+struct selection {
+    struct selector *selector;
+    const struct job_layout *layout;
+    const struct sim_availability *view;
+    const struct selection_rule *rule;
+    struct node_choice *choice;
+};
+
+/* The selector lives in the cluster's arena. NULL when out of memory, which selector_free() accepts. */
+struct selector *selector_create(struct cluster *cluster);
+void selector_free(struct selector *selector);
+
+bool select_fits(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view);
+
+/* Makes the choice, or returns false if the job does not fit. */
+bool select_nodes(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view,
+                  struct node_choice *choice);
+
+/* For rules: adds `count` nodes in a row, each with that many tasks. A node may be added more than once. */
+void selection_add(const struct selection *selection, uint32_t first, uint32_t count, uint32_t tasks);
+
+static inline struct sim_vacancy selection_vacancy(const struct selection *selection, uint32_t node)
+{
+    struct sim_vacancy vacancy = selection->view->vacancy(selection->view->context, node);
+    if (selection->layout->distinct && vacancy.tasks > 1)
+        vacancy.tasks = 1;
+    return vacancy;
+}
+
+#endif
