@@ -10,6 +10,7 @@
 #ifndef SIMCLUSTER_POLICY_H
 #define SIMCLUSTER_POLICY_H
 
+#include "order.h"
 #include "settings.h"
 #include "types.h"
 
@@ -33,6 +34,9 @@ enum sim_moment {
 /* What a policy does. The engine and the reports ask for these, and never for its name. */
 enum sim_capability {
     SIM_DECIDES_BY_QUOTAS = 1, /* it applies the teams' quotas, so the reports count what is borrowed and lent */
+    SIM_TAKES_ORDER = 2,       /* it puts its queue in a plug-in's order if the scenario names one; see order.h */
+    SIM_PRIORITY_CHANGES = 4,  /* of an order: a job's priority may change while it waits */
+    SIM_HOLDS_BY_TAG = 8,      /* diagnose() does not depend on a job's team */
 };
 
 /* A table of version 1 ends after `finish`, and still loads. */
@@ -79,9 +83,11 @@ struct sim_policy {
     const struct sim_section *sections; /* ended by a row with no kind */
     /* A job has arrived. This comes before reject() and submit(), and also for a job that is refused or blocked. */
     void (*arrive)(void *state, sim_job job);
+    /* Only in a queue order (order.h): a waiting job's priority. Higher goes first; ties go by order in the trace. */
+    double (*priority)(void *state, sim_job job);
 
     /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
-    const void *reserved[16];
+    const void *reserved[15];
 };
 
 /* ---- The run ---- */
@@ -136,6 +142,8 @@ uint32_t sim_request_count(const struct sim *sim);
 uint32_t sim_team_count(const struct sim *sim);
 uint32_t sim_type_count(const struct sim *sim);
 const char *sim_team_name(const struct sim *sim, uint32_t team);
+uint32_t sim_user_count(const struct sim *sim);
+const char *sim_user_name(const struct sim *sim, uint32_t user);
 
 struct sim_job_info sim_job_info(const struct sim *sim, sim_job job);
 enum sim_job_state sim_job_state(const struct sim *sim, sim_job job);

@@ -130,7 +130,8 @@ static struct wait_class_key key_of(const struct sim *sim, sim_job job)
     }
     if (!sim->policy->diagnose)
         return (struct wait_class_key){.shape = resolved->shape};
-    return (struct wait_class_key){resolved->shape, resolved->team, sim->causes->members[job].tag, STAGE_WAITING};
+    const uint32_t team = sim->policy->capabilities & SIM_HOLDS_BY_TAG ? 0 : resolved->team;
+    return (struct wait_class_key){resolved->shape, team, sim->causes->members[job].tag, STAGE_WAITING};
 }
 
 /* FIRST_CLASS + the job's class, or OUTSIDE when out of memory. */

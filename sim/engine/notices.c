@@ -2,6 +2,8 @@
 
 static void deliver_release(struct sim *sim, struct attempt *attempt)
 {
+    if (sim->order && sim->order->release)
+        sim->order->release(sim->order_state, attempt->job);
     if (sim->policy->release)
         sim->policy->release(sim->policy_state, attempt->job);
     if (sim->attempt_of[attempt->job] == attempt->index)
@@ -16,8 +18,11 @@ static inline void deliver(struct sim *sim, enum notice_kind kind, uint32_t subj
     sim->needs_schedule = true;
     switch (kind) {
     case NOTICE_SUBMIT:
-        if (state_of(sim, subject) == SIM_JOB_WAITING)
-            policy->submit(sim->policy_state, subject);
+        if (state_of(sim, subject) != SIM_JOB_WAITING)
+            break;
+        if (sim->order && sim->order->submit)
+            sim->order->submit(sim->order_state, subject);
+        policy->submit(sim->policy_state, subject);
         break;
     case NOTICE_RELEASE:
         deliver_release(sim, sim->attempts.items[subject]);

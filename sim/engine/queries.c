@@ -69,6 +69,19 @@ const char *sim_team_name(const struct sim *sim, uint32_t team)
     return "";
 }
 
+uint32_t sim_user_count(const struct sim *sim)
+{
+    return (uint32_t)sim->trace->users.texts.count;
+}
+
+const char *sim_user_name(const struct sim *sim, uint32_t user)
+{
+    if (user < sim_user_count(sim))
+        return sim->trace->users.texts.items[user];
+    misuse(sim, __func__, "there is no user number %u", user);
+    return "";
+}
+
 inline struct sim_job_info sim_job_info(const struct sim *sim, sim_job job)
 {
     if (!is_job(sim, "sim_job_info", job))

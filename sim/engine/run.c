@@ -8,6 +8,7 @@
 #include "engine/dependencies.h"
 #include "engine/fleet/fleet.h"
 #include "engine/jobs.h"
+#include "engine/order.h"
 #include "engine/requests.h"
 
 static bool open_records(struct sim *sim)
@@ -71,6 +72,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     if (!got_memory(sim, sim->ledger && (sim->dependencies || !sim->trace->dependencies.count)) || has_failed(sim))
         return false;
     fleet_begin(sim);
+    order_create(sim);
     sim->policy_state = has_failed(sim) ? NULL : sim->policy->create(sim);
     if (!sim->policy_state)
         sim_fail(sim, "create() returned no state");
@@ -100,6 +102,7 @@ static struct records *take_down(struct sim *sim)
         error_no_memory(sim->error);
     if (sim->policy_state && sim->policy->destroy)
         sim->policy->destroy(sim->policy_state);
+    order_destroy(sim);
     ledger_destroy(sim->ledger);
     dependencies_destroy(sim->dependencies);
     causes_free(sim);

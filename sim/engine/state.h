@@ -63,6 +63,8 @@ struct sim {
     const struct run_request *request;
     const struct sim_policy *policy;
     void *policy_state;
+    const struct sim_policy *order; /* a plug-in's queue order, or NULL */
+    void *order_state;
     const struct hierarchy *hierarchy;
     struct settings settings;     /* as the latest event left them */
     struct section *own_sections; /* their sections, once an event has come */

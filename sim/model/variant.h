@@ -48,6 +48,7 @@ struct variant {
     bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */
 
     const struct sim_policy *policy;
+    const struct sim_policy *order; /* the queue order of a plug-in, if the policy takes it; else NULL */
     enum placement placement;
     uint32_t priority_class_count;
     const struct priority_class *priority_classes;

@@ -76,7 +76,7 @@ uint32_t identity_add_plugin(uint32_t sum, const struct sim_policy *policy)
     Dl_info object;
     struct fingerprint fingerprint = {0};
     const void *code; /* the table is a copy, but its hooks are in the plug-in */
-    memcpy(&code, &policy->create, sizeof code);
+    memcpy(&code, policy->create ? (const void *)&policy->create : (const void *)&policy->priority, sizeof code);
     char *file = dladdr(code, &object) ? realpath(object.dli_fname, NULL) : NULL;
     if (file && fingerprint_take(AT_FDCWD, file, &fingerprint))
         sum = add_bytes(sum, &fingerprint, sizeof fingerprint);

@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { KNOWN_CAPABILITIES = SIM_DECIDES_BY_QUOTAS };
+enum { KNOWN_CAPABILITIES = SIM_DECIDES_BY_QUOTAS | SIM_TAKES_ORDER | SIM_PRIORITY_CHANGES | SIM_HOLDS_BY_TAG };
 
 _Static_assert(sizeof(struct sim_policy) == offsetof(struct sim_policy, sections) + 18 * sizeof(void *),
                "a new member of the table takes its room from `reserved`");
@@ -56,8 +56,11 @@ bool plugins_add(struct plugins *plugins, const struct sim_policy *table, const 
     const struct sim_policy *policy = copy_table(plugins, table, where, error);
     if (!policy)
         return false;
-    if (!policy->name || !*policy->name || !policy->create || !policy->submit || !policy->schedule)
-        return error_at(error, where, "a policy needs a name and the hooks create, submit and schedule");
+    const bool has_hooks = policy->priority ? !policy->schedule : policy->create && policy->submit && policy->schedule;
+    if (!policy->name || !*policy->name || !has_hooks)
+        return error_at(error, where,
+                        "a policy needs a name and the hooks create, submit and schedule; a queue order needs a name "
+                        "and priority, and has no schedule");
     if (has_policy_named(built_in_policies, policy->name) || has_policy_named(plugins->policies.items, policy->name))
         return error_at(error, where, "there is already a policy \"%s\"; give this one another name", policy->name);
     if (!VECTOR_RESERVE(plugins->policies, plugins->policies.count + 2))

@@ -124,11 +124,30 @@ static void draw_teams(const struct drawer *drawer)
     }
 }
 
+static void draw_queue_rules(const struct drawer *drawer)
+{
+    struct text *ini = drawer->ini;
+    text_printf(ini, "order = %s\n", ONE_OF(drawer, "weighted", "weighted", "weighted", "submit", "priority"));
+    text_printf(ini, "size_weight = %s\n", ONE_OF(drawer, "0", "-0.05", "0.1"));
+    text_printf(ini, "expansion_weight = %s\n", ONE_OF(drawer, "0", "1"));
+    text_printf(ini, "past_use_weight = %s\npast_use_half_life = 10s\n", ONE_OF(drawer, "0", "0.05"));
+    if (one_in(drawer, 3))
+        text_printf(ini, "backfill_order = %s\n", ONE_OF(drawer, "submit", "shortest", "largest", "weighted"));
+    text_printf(ini, "head_reservation = %s\n", one_in(drawer, 6) ? "no" : "yes");
+    maybe_key(drawer, 3, "max_jobs_per_user", 1, 3);
+    maybe_key(drawer, 4, "max_cpus_per_user", 2, 20);
+    maybe_key(drawer, 4, "max_gpus_per_user", 1, 8);
+}
+
 static void draw_scheduler(const struct drawer *drawer)
 {
     struct text *ini = drawer->ini;
-    text_printf(ini, "[scheduler]\norder = %s\n",
-                ONE_OF(drawer, "submit", "submit", "priority", "shortest", "smallest", "largest"));
+    text_printf(ini, "[scheduler]\n");
+    if (has(drawer, DRAWN_QUEUE_RULES))
+        draw_queue_rules(drawer);
+    else
+        text_printf(ini, "order = %s\n",
+                    ONE_OF(drawer, "submit", "submit", "priority", "shortest", "smallest", "largest"));
     const bool least = has(drawer, DRAWN_GPU_PARTS) && one_in(drawer, 4);
     text_printf(ini, "placement = %s\n", least ? "least_fragmentation" : ONE_OF(drawer, "pack", "spread", "first_fit"));
     text_printf(ini, "fair_share = %s\n", ONE_OF(drawer, "enabled", "disabled"));
@@ -169,7 +188,7 @@ static void draw_jobs(const struct drawer *drawer)
 {
     struct text *csv = drawer->csv;
     text_printf(csv, "id,submit,runtime,time_limit,team,priority,nodes,tasks,gpus,cpus,memory_gib,total_gpus,mig,"
-                     "exclusive,instance_types,checkpoint,after\n");
+                     "exclusive,instance_types,checkpoint,after,user\n");
     const unsigned count = between(drawer, 5, 50), gap = between(drawer, 1, 6);
     const bool whole_nodes = one_in(drawer, 2);
     for (unsigned job = 0, submit = 0; job < count; job++, submit += 5 * between(drawer, 0, gap)) {
@@ -186,7 +205,7 @@ static void draw_jobs(const struct drawer *drawer)
         text_printf(csv, ",");
         if (has(drawer, DRAWN_LINKS) && job && one_in(drawer, 8))
             text_printf(csv, "j%u", between(drawer, 0, job - 1));
-        text_printf(csv, "\n");
+        text_printf(csv, ",%s\n", has(drawer, DRAWN_QUEUE_RULES) ? ONE_OF(drawer, "u0", "u0", "u1", "u2", "") : "");
     }
 }
 

@@ -6,10 +6,11 @@
 #include "tests/support/simulate.h"
 
 enum drawn_feature {
-    DRAWN_GPU_PARTS = 1, /* fractions, MIG, uneven totals and least_fragmentation */
-    DRAWN_LINKS = 2,     /* dependencies, checkpoints, grace, restart overhead and `until` */
-    DRAWN_ELASTIC = 4,   /* dynamic nodes, fallback, supply, spot, failures and drains */
-    DRAWN_UNIFORM = 8,   /* one nodeset, and only jobs that a count of places can decide */
+    DRAWN_GPU_PARTS = 1,         /* fractions, MIG, uneven totals and least_fragmentation */
+    DRAWN_LINKS = 2,             /* dependencies, checkpoints, grace, restart overhead and `until` */
+    DRAWN_ELASTIC = 4,           /* dynamic nodes, fallback, supply, spot, failures and drains */
+    DRAWN_UNIFORM = 8,           /* one nodeset, and only jobs that a count of places can decide */
+    DRAWN_QUEUE_RULES = 1 << 12, /* users, and the batch policies' weighted order, backfill order and limits */
 };
 
 /* `ini` ends inside [scheduler] and names no policy. Every type has a price. */

@@ -166,22 +166,43 @@ const struct section_kind *key_table_kind(const struct key_table *table, struct 
     return NULL;
 }
 
+static const struct sim_policy *find_table(const struct key_table *table, bool is_order, const char *typed,
+                                           struct where where, struct error *error)
+{
+    struct suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; i < table->policies.count; i++) {
+        const struct sim_policy *policy = table->policies.items[i];
+        if (!same_word(typed, policy->name))
+            continue;
+        if ((policy->priority != NULL) == is_order)
+            return policy;
+        error_at(error, where, "%s is a %s; name it in %s", policy->name, is_order ? "whole policy" : "queue order",
+                 is_order ? "policy" : "order_plugin");
+        return NULL;
+    }
+    struct text advice = {0};
+    for (size_t i = 0; i < table->policies.count; i++)
+        if ((table->policies.items[i]->priority != NULL) == is_order) {
+            suggestion_offer(&suggestion, table->policies.items[i]->name);
+            text_printf(&advice, "%s%s", advice.bytes.count ? ", " : "use one of ", table->policies.items[i]->name);
+        }
+    text_printf(&advice, "%sload its plug-in with --plugin", advice.bytes.count ? ", or " : "");
+    error_at(error, where, "unknown %s \"%.200s\"%s", is_order ? "queue order" : "policy", typed,
+             hint_of(&suggestion, text_string(&advice)).text);
+    text_free(&advice);
+    return NULL;
+}
+
 const struct sim_policy *key_table_policy(const struct key_table *table, const char *typed, struct where where,
                                           struct error *error)
 {
-    for (size_t i = 0; i < table->policies.count; i++)
-        if (same_word(typed, table->policies.items[i]->name))
-            return table->policies.items[i];
-    struct suggestion suggestion = {.typed = typed};
-    struct text advice = {0};
-    for (size_t i = 0; i < table->policies.count; i++) {
-        suggestion_offer(&suggestion, table->policies.items[i]->name);
-        text_printf(&advice, "%s%s", i ? ", " : "use one of ", table->policies.items[i]->name);
-    }
-    text_printf(&advice, ", or load its plug-in with --plugin");
-    error_at(error, where, "unknown policy \"%.200s\"%s", typed, hint_of(&suggestion, text_string(&advice)).text);
-    text_free(&advice);
-    return NULL;
+    return find_table(table, false, typed, where, error);
+}
+
+const struct sim_policy *key_table_order(const struct key_table *table, const char *typed, struct where where,
+                                         struct error *error)
+{
+    return find_table(table, true, typed, where, error);
 }
 
 /* Takes the dotted words of a pattern's literal part off one end of what was typed. */

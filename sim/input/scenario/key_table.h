@@ -40,6 +40,8 @@ const struct section_kind *key_table_kind(const struct key_table *table, struct 
                                           struct error *error);
 const struct sim_policy *key_table_policy(const struct key_table *table, const char *typed, struct where where,
                                           struct error *error);
+const struct sim_policy *key_table_order(const struct key_table *table, const char *typed, struct where where,
+                                         struct error *error);
 
 /* Fills in the key, name and argument of a written setting at `where`, with texts in the arena. */
 bool key_table_name_setting(const struct key_table *table, const struct section_kind *kind, struct slice typed,

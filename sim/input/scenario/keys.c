@@ -22,6 +22,8 @@ const struct sim_key scenario_keys[] = {
     {"scheduler", "policy", SIM_KEY_TEXT,
      .help = "fcfs, easy, conservative, quota, slurm or a plug-in's name. Default: quota if a team has one, else "
              "easy."},
+    {"scheduler", "order_plugin", SIM_KEY_TEXT,
+     .help = "The name of a plug-in that gives the order of the queue, under fcfs, easy, conservative or slurm."},
     {"scheduler", "placement", SIM_KEY_CHOICE, .fallback = "pack",
      .choices = "pack, spread, first_fit, least_fragmentation",
      .help = "Which nodes a job gets: those left with least free, with most free, the first, or those that strand "

@@ -107,6 +107,18 @@ static bool resolve_priority_classes(struct resolver *resolver, const struct set
     return true;
 }
 
+static bool resolve_order(struct resolver *resolver, const struct key_table *table, const struct setting *setting)
+{
+    struct variant *variant = resolver->variant;
+    const struct sim_policy *order = key_table_order(table, setting->text, setting->where, resolver->error);
+    if (order && variant->policy->capabilities & SIM_TAKES_ORDER)
+        variant->order = order;
+    else if (order)
+        warn_at(resolver->warnings, setting->where, "order_plugin has no effect under %s, which orders its own queue",
+                variant->policy->name);
+    return order;
+}
+
 static bool resolve_scheduler(struct resolver *resolver, const struct key_table *table)
 {
     struct variant *variant = resolver->variant;
@@ -119,7 +131,8 @@ static bool resolve_scheduler(struct resolver *resolver, const struct key_table 
             fallback = "quota";
     variant->policy = key_table_policy(table, policy ? policy->text : fallback, policy ? policy->where : section->where,
                                        resolver->error);
-    if (!variant->policy)
+    const struct setting *order = section_setting(section, "order_plugin");
+    if (!variant->policy || (order && !resolve_order(resolver, table, order)))
         return false;
     variant->uses_quotas = variant->policy->capabilities & SIM_DECIDES_BY_QUOTAS;
     variant->placement = (enum placement)section_number(section, "placement");

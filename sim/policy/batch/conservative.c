@@ -3,7 +3,9 @@
 #include "engine/inspect.h"
 #include "model/limits.h"
 #include "policy/batch/conservative_plan.h"
+#include "policy/batch/keys.h"
 #include "policy/batch/order.h"
+#include "policy/batch/user_limits.h"
 #include "policy/registry.h"
 
 #include <math.h>
@@ -15,10 +17,12 @@ struct conservative {
     struct sim *sim;
     const struct planner *planner;
     void *plan;
-    enum queue_order order;
+    struct queue_order order;
+    struct user_limits limits; /* they count the jobs in the queue too, since each is promised a start */
     struct booking **of_job;
     booking_list queue;    /* in queue order */
     booking_list arrivals; /* of this instant, not yet in the queue */
+    booking_list over_limit;
     booking_list spare, all;
     size_t reservations;
     sim_time next_due; /* the earliest reservation */
@@ -34,6 +38,7 @@ static void conservative_destroy(void *context)
     VECTOR_FREE(state->all);
     VECTOR_FREE(state->spare);
     VECTOR_FREE(state->arrivals);
+    VECTOR_FREE(state->over_limit);
     VECTOR_FREE(state->queue);
     state->planner->destroy(state->plan);
 }
@@ -47,10 +52,11 @@ static void *conservative_create(struct sim *sim)
     *state = (struct conservative){
         .sim = sim,
         .planner = sim_uniform_places(sim) ? &planner_by_counts : &planner_by_nodes,
-        .order = queue_order_of(sim),
         .of_job = of_job,
         .next_due = SIM_NEVER,
     };
+    if (!queue_order_create(&state->order, sim, true) || !user_limits_create(&state->limits, sim))
+        return NULL;
     state->plan = state->planner->create(sim);
     return state->plan ? state : NULL;
 }
@@ -96,7 +102,7 @@ static void conservative_submit(void *context, sim_job job)
     const sim_time duration = planned_duration(state->sim, job, &info);
     *booking = (struct booking){
         .job = job,
-        .turn = queue_key(state->order, &info, job),
+        .turn = queue_order_key(&state->order, state->order.queue, &info, job),
         .tasks = sim_job_tasks(state->sim, job),
         .estimate = duration > 0 ? duration : 1,
         .start = SIM_NEVER,
@@ -113,6 +119,8 @@ static void conservative_release(void *context, sim_job job)
     state->planner->cancel(state->plan, state->of_job[job]);
     append(state, &state->spare, state->of_job[job]);
     state->of_job[job] = NULL;
+    queue_order_count(&state->order, job, -1);
+    user_limits_count(&state->limits, job, -1);
     state->job_ended = true;
 }
 
@@ -163,6 +171,7 @@ static bool start_reserved(struct conservative *state, struct booking *booking)
     if (!state->planner->start(state->plan, booking))
         return false;
     state->reservations--;
+    queue_order_count(&state->order, booking->job, 1);
     const sim_time end = expected_end(state, booking);
     if (end != booking->end) {
         state->plan_is_void |= end > booking->end;
@@ -176,6 +185,7 @@ static bool start_reserved(struct conservative *state, struct booking *booking)
 static bool start_or_reserve(struct conservative *state, struct booking *booking)
 {
     if (!state->reservations && sim_start(state->sim, booking->job)) {
+        queue_order_count(&state->order, booking->job, 1);
         hold_until(state, booking, expected_end(state, booking));
         return true;
     }
@@ -191,6 +201,27 @@ static bool start_or_reserve(struct conservative *state, struct booking *booking
 
 /* ---- The pass ---- */
 
+static int by_turn(const void *left, const void *right)
+{
+    const struct booking *const *a = left, *const *b = right;
+    return ordered_before((*b)->turn, (*a)->turn) - ordered_before((*a)->turn, (*b)->turn);
+}
+
+static bool turns_are_fixed(const struct conservative *state)
+{
+    return !state->order.changes && state->order.backfill == state->order.queue;
+}
+
+static void sort_by_rule(const struct conservative *state, const booking_list *list, enum order_rule rule)
+{
+    for (size_t i = 0; !turns_are_fixed(state) && i < list->count; i++) {
+        const struct sim_job_info info = sim_job_info(state->sim, list->items[i]->job);
+        list->items[i]->turn = queue_order_key(&state->order, rule, &info, list->items[i]->job);
+    }
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof(struct booking *), by_turn);
+}
+
 static void keep_waiting(struct conservative *state, struct booking *booking, size_t place)
 {
     state->queue.items[place] = booking;
@@ -199,8 +230,10 @@ static void keep_waiting(struct conservative *state, struct booking *booking, si
 }
 
 /* Starts the jobs whose time has come. With `compress`, each of the others moves as early as it can, once. */
-static void sweep_queue(struct conservative *state, bool compress)
+static void sweep_queue(struct conservative *state, enum order_rule rule, bool compress)
 {
+    if (!turns_are_fixed(state))
+        sort_by_rule(state, &state->queue, rule);
     const sim_time now = sim_now(state->sim);
     size_t kept = 0;
     state->next_due = SIM_NEVER;
@@ -225,7 +258,7 @@ static void plan_afresh_while_void(struct conservative *state)
         for (size_t i = 0; i < state->queue.count; i++)
             cancel_reservation(state, state->queue.items[i]);
         state->plan_is_void = false;
-        sweep_queue(state, true);
+        sweep_queue(state, state->order.queue, true);
     }
 }
 
@@ -241,24 +274,48 @@ static void enqueue(struct conservative *state, struct booking *booking)
     keep_waiting(state, booking, place);
 }
 
-static int by_turn(const void *left, const void *right)
+/* Returns whether the job may have a reservation, which then counts against its user. */
+static bool admit(struct conservative *state, struct booking *booking)
 {
-    const struct booking *const *a = left, *const *b = right;
-    return ordered_before((*b)->turn, (*a)->turn) - ordered_before((*a)->turn, (*b)->turn);
+    const bool over_limit = !user_limits_allow_job(&state->limits, booking->job);
+    if (over_limit != booking->over_limit)
+        sim_tag(state->sim, booking->job, over_limit);
+    booking->over_limit = over_limit;
+    if (over_limit)
+        append(state, &state->over_limit, booking);
+    else
+        user_limits_count(&state->limits, booking->job, 1);
+    return !over_limit;
+}
+
+/* The jobs that their users' limits now allow arrive again. */
+static void review_limits(struct conservative *state)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < state->over_limit.count; i++) {
+        struct booking *booking = state->over_limit.items[i];
+        if (user_limits_allow_job(&state->limits, booking->job))
+            append(state, &state->arrivals, booking);
+        else
+            state->over_limit.items[kept++] = booking;
+    }
+    state->over_limit.count = kept;
 }
 
 static void conservative_schedule(void *context)
 {
     struct conservative *state = context;
+    queue_order_advance(&state->order);
     if (state->job_ended || state->next_due <= sim_now(state->sim))
-        sweep_queue(state, state->job_ended);
+        sweep_queue(state, state->order.backfill, state->job_ended);
+    if (state->job_ended)
+        review_limits(state);
     state->job_ended = false;
     plan_afresh_while_void(state);
 
-    if (state->arrivals.count > 1)
-        qsort(state->arrivals.items, state->arrivals.count, sizeof(struct booking *), by_turn);
+    sort_by_rule(state, &state->arrivals, state->order.queue);
     for (size_t i = 0; i < state->arrivals.count && !sim_has_failed(state->sim); i++) {
-        if (!start_or_reserve(state, state->arrivals.items[i]))
+        if (admit(state, state->arrivals.items[i]) && !start_or_reserve(state, state->arrivals.items[i]))
             enqueue(state, state->arrivals.items[i]);
         plan_afresh_while_void(state);
     }
@@ -267,29 +324,39 @@ static void conservative_schedule(void *context)
         sim_wake_at(state->sim, state->next_due);
 }
 
+static void conservative_diagnose(void *context, sim_job job, struct sim_hold *hold)
+{
+    hold->over_limit = ((const struct conservative *)context)->of_job[job]->over_limit;
+}
+
 static void conservative_describe(void *context, sim_job job, char *text, size_t size)
 {
     const struct conservative *state = context;
     const struct booking *booking = state->of_job[job];
     if (!booking || sim_job_state(state->sim, job) != SIM_JOB_WAITING)
         return;
-    if (booking->start == SIM_NEVER)
+    if (booking->over_limit)
+        user_limits_describe(&state->limits, job, text, size);
+    else if (booking->start == SIM_NEVER)
         snprintf(text, size, "It has no reservation, because too few of the nodes that it needs can be had.");
     else
         snprintf(text, size, "Its reservation is %s away, in the first gap of %s that delays no other job.",
                  duration_describe(booking->start - sim_now(state->sim)).text,
                  duration_describe(booking->end - booking->start).text);
+    queue_order_describe(&state->order, job, text, size);
 }
 
 const struct sim_policy policy_conservative = {
     .version = SIM_POLICY_VERSION,
     .name = "conservative",
-    .keys = batch_keys,
+    .keys = conservative_keys,
+    .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
     .create = conservative_create,
     .destroy = conservative_destroy,
     .submit = conservative_submit,
     .release = conservative_release,
     .change = conservative_change,
     .schedule = conservative_schedule,
+    .diagnose = conservative_diagnose,
     .describe = conservative_describe,
 };

@@ -11,6 +11,7 @@
 struct booking {
     sim_job job;
     struct ordered_key turn; /* its place in the queue */
+    bool over_limit;         /* its user's limits keep it out of the queue */
     struct sim_tasks tasks;
     sim_time estimate;   /* how long it is expected to run; above 0 */
     sim_time start, end; /* start is SIM_NEVER while it is not in the plan */

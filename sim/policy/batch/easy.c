@@ -1,97 +1,71 @@
 /* EASY backfilling: a job may pass the head of the queue if that does not delay the head.
  *
- * Waiting jobs stand in lanes by shape, each indexed by estimate. Where one job of a lane is refused, so is every
- * other that is no shorter, so a pass costs by the number of lanes and not by the length of the queue. */
+ * Each class of waiting jobs is indexed by estimate. Where one job of a class is refused, so is every other that is no
+ * shorter, so the cost of a pass follows the number of classes and not the length of the queue. */
+#include "base/heap.h"
 #include "base/units.h"
-#include "engine/inspect.h"
-#include "policy/batch/order.h"
+#include "policy/batch/keys.h"
+#include "policy/batch/queue.h"
 #include "policy/registry.h"
 
 #include <stdio.h>
 
-/* How a job's expected end follows from its estimate. */
-enum lane_kind {
-    LANE_LIMITED,   /* start + estimate */
-    LANE_UNLIMITED, /* it also depends on the nodes' speed */
-    LANE_RERUN,     /* and on the work that it has saved */
-    LANE_KINDS
+/* In a pass, a class whose jobs fit now, and the next of them that is worth trying. */
+struct backfill_cursor {
+    struct ordered_key place;
+    struct batch_class *class;
+    uint32_t entry;
 };
 
-struct lane {
-    uint32_t jobs;            /* an ordered set; a job's value is minus its estimate */
-    uint32_t first;           /* its first entry */
-    struct ordered_key front; /* and that entry's key */
-    uint32_t cursor;          /* in a pass, the next entry worth trying */
-    uint32_t position;        /* in easy.in_use */
-    enum lane_kind kind;
-};
+static inline bool is_tried_earlier(struct backfill_cursor a, struct backfill_cursor b)
+{
+    return ordered_before(a.place, b.place);
+}
+
+DEFINE_HEAP(cursor_heap, struct backfill_cursor, is_tried_earlier, HEAP_UNTRACKED)
 
 #define UNSORTED UINT32_MAX
 
 struct easy {
     struct sim *sim;
-    enum queue_order order;
+    struct batch_queue queue;
+    bool protects_head;
+
     struct ordered_pool pool;
     uint32_t running;           /* an ordered set, by expected end */
     VECTOR(sim_job) unsorted;   /* started since the set was last needed, which on a roomy cluster is long ago */
     uint32_t *running_entry_of; /* by job: ORDERED_EMPTY, UNSORTED or its entry in the set */
-    struct lane *lanes;
-    struct lane **in_use, **open; /* those with jobs; in a pass, those whose shape fits */
-    uint32_t in_use_count, open_count;
-    struct lane *head; /* the lane of the first job, or NULL if none waits */
-    sim_job last_released;
+
+    VECTOR(struct batch_class *) open;      /* in a pass, the classes that fit and have jobs left to try */
+    VECTOR(struct backfill_cursor) cursors; /* a heap of those that have not been refused to their end */
 };
 
 static void *create(struct sim *sim)
 {
-    const size_t lanes = (size_t)sim_shape_count(sim) * LANE_KINDS;
     struct easy *easy = sim_allocate(sim, 1, sizeof *easy);
     if (!easy)
         return NULL;
     *easy = (struct easy){.sim = sim,
-                          .order = queue_order_of(sim),
-                          .running_entry_of = sim_allocate(sim, sim_job_count(sim), sizeof(uint32_t)),
-                          .lanes = sim_allocate(sim, lanes, sizeof(struct lane)),
-                          .in_use = sim_allocate(sim, lanes, sizeof(struct lane *)),
-                          .open = sim_allocate(sim, lanes, sizeof(struct lane *)),
-                          .last_released = SIM_NONE};
-    return easy;
+                          .protects_head = sim_setting_number(sim, "scheduler", NULL, "head_reservation") != 0,
+                          .running_entry_of = sim_allocate(sim, sim_job_count(sim), sizeof(uint32_t))};
+    return batch_queue_create(&easy->queue, sim, true) ? easy : NULL;
 }
 
 static void destroy(void *state)
 {
     struct easy *easy = state;
+    batch_queue_free(&easy->queue);
     ordered_pool_free(&easy->pool);
     VECTOR_FREE(easy->unsorted);
+    VECTOR_FREE(easy->open);
+    VECTOR_FREE(easy->cursors);
 }
 
 /* ---- The queue and the running jobs ---- */
 
 static void submit(void *state, sim_job job)
 {
-    struct easy *easy = state;
-    const struct sim_job_info info = sim_job_info(easy->sim, job);
-    const enum lane_kind kind = info.limit != SIM_NEVER      ? LANE_LIMITED
-                                : job == easy->last_released ? LANE_RERUN
-                                                             : LANE_UNLIMITED;
-    struct lane *lane = &easy->lanes[(size_t)info.shape * LANE_KINDS + kind];
-    const struct ordered_key key = queue_key(easy->order, &info, job);
-    const uint32_t entry = ordered_insert(&easy->pool, &lane->jobs, key, -info.estimate);
-    if (!entry) {
-        run_out_of_memory(easy->sim);
-        return;
-    }
-    if (!lane->first) {
-        lane->kind = kind;
-        lane->position = easy->in_use_count;
-        easy->in_use[easy->in_use_count++] = lane;
-    } else if (ordered_before(lane->front, key)) {
-        return;
-    }
-    lane->first = entry;
-    lane->front = key;
-    if (!easy->head || ordered_before(key, easy->head->front))
-        easy->head = lane;
+    batch_queue_submit(&((struct easy *)state)->queue, job);
 }
 
 static void sort_running(struct easy *easy)
@@ -103,7 +77,7 @@ static void sort_running(struct easy *easy)
         const struct ordered_key key = {.major = sim_job_attempt(easy->sim, job).expected_end, .id = job};
         easy->running_entry_of[job] = ordered_insert(&easy->pool, &easy->running, key, 0);
         if (!easy->running_entry_of[job])
-            run_out_of_memory(easy->sim);
+            sim_out_of_memory(easy->sim);
     }
     easy->unsorted.count = 0;
 }
@@ -111,36 +85,20 @@ static void sort_running(struct easy *easy)
 static void release(void *state, sim_job job)
 {
     struct easy *easy = state;
-    easy->last_released = job;
+    batch_queue_release(&easy->queue, job);
     const uint32_t entry = easy->running_entry_of[job];
     if (entry && entry != UNSORTED)
         ordered_remove(&easy->pool, &easy->running, entry);
     easy->running_entry_of[job] = ORDERED_EMPTY;
 }
 
-static void note_start(struct easy *easy, struct lane *lane, uint32_t entry)
+static void note_start(struct easy *easy, struct batch_class *class, uint32_t entry)
 {
-    const sim_job job = ordered_key_of(&easy->pool, entry).id;
-    if (entry == lane->first)
-        lane->first = ordered_next(&easy->pool, entry, INT64_MIN);
-    ordered_remove(&easy->pool, &lane->jobs, entry);
-    if (lane->first) {
-        lane->front = ordered_key_of(&easy->pool, lane->first);
-    } else {
-        easy->in_use[lane->position] = easy->in_use[--easy->in_use_count];
-        easy->in_use[lane->position]->position = lane->position;
-    }
+    const sim_job job = ordered_key_of(&easy->queue.pool, entry).id;
+    batch_queue_take(&easy->queue, class, entry);
     easy->running_entry_of[job] = UNSORTED;
     if (!VECTOR_PUSH(easy->unsorted, job))
-        run_out_of_memory(easy->sim);
-}
-
-static void find_head(struct easy *easy)
-{
-    easy->head = easy->in_use_count ? easy->in_use[0] : NULL;
-    for (uint32_t i = 1; i < easy->in_use_count; i++)
-        if (ordered_before(easy->in_use[i]->front, easy->head->front))
-            easy->head = easy->in_use[i];
+        sim_out_of_memory(easy->sim);
 }
 
 /* ---- Backfilling ---- */
@@ -150,7 +108,7 @@ static sim_time find_shadow(struct easy *easy)
 {
     sort_running(easy);
     sim_time shadow = SIM_NEVER;
-    sim_forecast_begin(easy->sim, easy->head->front.id, SIM_NONE);
+    sim_forecast_begin(easy->sim, easy->queue.head->front.id, SIM_NONE);
     for (uint32_t entry = ordered_first(&easy->pool, easy->running, INT64_MIN); entry;
          entry = ordered_next(&easy->pool, entry, INT64_MIN)) {
         const struct ordered_key key = ordered_key_of(&easy->pool, entry);
@@ -162,81 +120,99 @@ static sim_time find_shadow(struct easy *easy)
     return shadow;
 }
 
-/* Keeps the open lanes whose shape still fits, and points each at its first job behind `passed`. */
-static void reopen_lanes(struct easy *easy, struct lane *const lanes[], uint32_t count, struct ordered_key passed)
+static void push_cursor(struct easy *easy, struct batch_class *class, uint32_t entry)
 {
-    passed.id++;
-    easy->open_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        struct lane *lane = lanes[i];
-        if (!lane->first || !sim_fits(easy->sim, lane->front.id, SIM_NONE))
+    const struct backfill_cursor cursor = {batch_queue_backfill_key(&easy->queue, class, entry), class, entry};
+    cursor_heap_push(easy->cursors.items, easy->cursors.count++, cursor, NULL);
+}
+
+/* Opens those of the classes that fit, each at its first job behind `passed`, or with NULL at its very first. */
+static void open_classes(struct easy *easy, struct batch_class *const classes[], size_t count,
+                         const struct ordered_key *passed)
+{
+    easy->open.count = easy->cursors.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct batch_class *class = classes[i];
+        if (!class->first || !batch_class_is_allowed(&easy->queue, class) ||
+            !sim_fits(easy->sim, class->front.id, SIM_NONE))
             continue;
-        lane->cursor = ordered_before(lane->front, passed)
-                           ? ordered_first_from(&easy->pool, lane->jobs, passed, INT64_MIN)
-                           : lane->first;
-        if (lane->cursor)
-            easy->open[easy->open_count++] = lane;
+        const uint32_t entry = passed ? batch_queue_first_after(&easy->queue, class, *passed) : class->first;
+        if (!entry)
+            continue;
+        easy->open.items[easy->open.count++] = class;
+        push_cursor(easy, class, entry);
     }
 }
 
-static struct lane *earliest_lane(const struct easy *easy)
+/* The longest estimate that is still worth trying in a class after one was refused. */
+static sim_time longest_worth_trying(const struct batch_class *class, sim_time refused, sim_time window)
 {
-    struct lane *best = NULL;
-    for (uint32_t i = 0; i < easy->open_count; i++) {
-        struct lane *lane = easy->open[i];
-        if (lane->cursor && (!best || ordered_before(ordered_key_of(&easy->pool, lane->cursor),
-                                                     ordered_key_of(&easy->pool, best->cursor))))
-            best = lane;
-    }
-    return best;
-}
-
-/* The longest estimate that is still worth trying in a lane after one was refused. */
-static sim_time longest_hopeful(const struct lane *lane, sim_time refused, sim_time window)
-{
-    if (lane->kind == LANE_RERUN)
+    if (class->kind == ESTIMATE_RERUN)
         return SIM_NEVER;
-    return lane->kind == LANE_LIMITED && window < refused ? window : refused - 1;
+    return class->kind == ESTIMATE_LIMIT && window < refused ? window : refused - 1;
 }
 
 static void backfill(struct easy *easy)
 {
-    reopen_lanes(easy, easy->in_use, easy->in_use_count, easy->head->front);
-    if (!easy->open_count)
+    const struct batch_queue *queue = &easy->queue;
+    if (!VECTOR_RESERVE(easy->open, queue->in_use.count) || !VECTOR_RESERVE(easy->cursors, queue->in_use.count)) {
+        sim_out_of_memory(easy->sim);
         return;
-    const sim_time shadow = find_shadow(easy);
-    for (struct lane *lane; (lane = earliest_lane(easy)) && !sim_has_failed(easy->sim);) {
-        const struct ordered_key key = ordered_key_of(&easy->pool, lane->cursor);
-        if (sim_start_guarded(easy->sim, key.id, shadow)) {
-            note_start(easy, lane, lane->cursor);
-            /* Jobs of a refused lane may now be placed elsewhere, where they are harmless. */
-            reopen_lanes(easy, easy->open, easy->open_count, key);
-        } else {
-            const sim_time refused = -easy->pool.items.items[lane->cursor].value;
-            lane->cursor =
-                ordered_next(&easy->pool, lane->cursor, -longest_hopeful(lane, refused, shadow - sim_now(easy->sim)));
+    }
+    open_classes(easy, queue->in_use.items, queue->in_use.count, NULL);
+    if (!easy->open.count)
+        return;
+    const sim_time shadow = easy->protects_head ? find_shadow(easy) : SIM_NEVER;
+    while (easy->cursors.count && !sim_has_failed(easy->sim)) {
+        const struct backfill_cursor next = cursor_heap_pop(easy->cursors.items, easy->cursors.count--, NULL);
+        if (sim_start_guarded(easy->sim, next.place.id, shadow)) {
+            note_start(easy, next.class, next.entry);
+            /* Jobs of a refused class may now be placed elsewhere, where they are harmless. */
+            open_classes(easy, easy->open.items, easy->open.count, &next.place);
+            continue;
         }
+        const sim_time refused = -queue->pool.items.items[next.entry].value;
+        const sim_time longest = longest_worth_trying(next.class, refused, shadow - sim_now(easy->sim));
+        const uint32_t entry = ordered_next(&queue->pool, next.entry, -longest);
+        if (entry)
+            push_cursor(easy, next.class, entry);
     }
 }
 
 static void schedule(void *state)
 {
     struct easy *easy = state;
-    while (easy->head && sim_start(easy->sim, easy->head->front.id)) {
-        note_start(easy, easy->head, easy->head->first);
-        find_head(easy);
+    struct batch_queue *queue = &easy->queue;
+    batch_queue_refresh(queue);
+    for (;;) {
+        while (queue->head && sim_start(easy->sim, queue->head->front.id)) {
+            note_start(easy, queue->head, queue->head->first);
+            batch_queue_find_head(queue);
+        }
+        if (queue->head && queue->in_use.count > 1)
+            backfill(easy);
+        /* A backfilled job may have taken the head's user to a limit, which frees what was kept for the head. */
+        if (!queue->head || batch_class_is_allowed(queue, queue->head))
+            return;
+        batch_queue_find_head(queue);
     }
-    if (easy->head && easy->in_use_count > 1)
-        backfill(easy);
 }
 
-static void describe(void *state, sim_job job, char *text, size_t size)
+/* ---- Why a job waits ---- */
+
+static void diagnose(void *state, sim_job job, struct sim_hold *hold)
 {
-    struct easy *easy = state;
-    const sim_job head = easy->head->front.id;
-    const sim_time shadow = find_shadow(easy);
+    batch_queue_diagnose(&((const struct easy *)state)->queue, job, hold);
+}
+
+static void describe_place(struct easy *easy, sim_job job, char *text, size_t size)
+{
+    const sim_job head = easy->queue.head->front.id;
+    const sim_time shadow = easy->protects_head ? find_shadow(easy) : SIM_NEVER;
     const struct short_text left = duration_describe(shadow - sim_now(easy->sim));
-    if (head == job && shadow == SIM_NEVER)
+    if (head == job && !easy->protects_head)
+        snprintf(text, size, "It is first in the queue, but head_reservation is off, so no room is kept for it.");
+    else if (head == job && shadow == SIM_NEVER)
         snprintf(text, size, "It is first in the queue, and no running job's end would make room for it.");
     else if (head == job)
         snprintf(text, size, "It is first in the queue, and is sure of room within %s.", left.text);
@@ -249,13 +225,25 @@ static void describe(void *state, sim_job job, char *text, size_t size)
                  duration_describe(sim_job_info(easy->sim, job).estimate).text);
 }
 
+static void describe(void *state, sim_job job, char *text, size_t size)
+{
+    struct easy *easy = state;
+    if (user_limits_allow_job(&easy->queue.limits, job))
+        describe_place(easy, job, text, size);
+    else
+        user_limits_describe(&easy->queue.limits, job, text, size);
+    queue_order_describe(&easy->queue.order, job, text, size);
+}
+
 const struct sim_policy policy_easy = {.version = SIM_POLICY_VERSION,
                                        .name = "easy",
-                                       .keys = batch_keys,
+                                       .keys = easy_keys,
                                        .counts_places = true,
+                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
                                        .release = release,
                                        .schedule = schedule,
+                                       .diagnose = diagnose,
                                        .describe = describe};

@@ -1,64 +1,68 @@
 /* First come, first served: the head of the queue starts when it fits, and nothing passes it. */
-#include "engine/inspect.h"
-#include "policy/batch/order.h"
+#include "policy/batch/keys.h"
+#include "policy/batch/queue.h"
 #include "policy/registry.h"
 
 #include <stdio.h>
 
-struct fcfs {
-    struct sim *sim;
-    enum queue_order order;
-    struct ordered_pool pool;
-    uint32_t queue;
-};
-
 static void *create(struct sim *sim)
 {
-    struct fcfs *fcfs = sim_allocate(sim, 1, sizeof *fcfs);
-    if (fcfs)
-        *fcfs = (struct fcfs){.sim = sim, .order = queue_order_of(sim)};
-    return fcfs;
+    struct batch_queue *queue = sim_allocate(sim, 1, sizeof *queue);
+    return queue && batch_queue_create(queue, sim, false) ? queue : NULL;
 }
 
 static void destroy(void *state)
 {
-    ordered_pool_free(&((struct fcfs *)state)->pool);
+    batch_queue_free(state);
 }
 
 static void submit(void *state, sim_job job)
 {
-    struct fcfs *fcfs = state;
-    const struct sim_job_info info = sim_job_info(fcfs->sim, job);
-    if (!ordered_insert(&fcfs->pool, &fcfs->queue, queue_key(fcfs->order, &info, job), 0))
-        run_out_of_memory(fcfs->sim);
+    batch_queue_submit(state, job);
+}
+
+static void release(void *state, sim_job job)
+{
+    batch_queue_release(state, job);
 }
 
 static void schedule(void *state)
 {
-    struct fcfs *fcfs = state;
-    uint32_t head;
-    while ((head = ordered_first(&fcfs->pool, fcfs->queue, INT64_MIN)) &&
-           sim_start(fcfs->sim, ordered_key_of(&fcfs->pool, head).id))
-        ordered_remove(&fcfs->pool, &fcfs->queue, head);
+    struct batch_queue *queue = state;
+    batch_queue_refresh(queue);
+    while (queue->head && sim_start(queue->sim, queue->head->front.id)) {
+        batch_queue_take(queue, queue->head, queue->head->first);
+        batch_queue_find_head(queue);
+    }
+}
+
+static void diagnose(void *state, sim_job job, struct sim_hold *hold)
+{
+    batch_queue_diagnose(state, job, hold);
 }
 
 static void describe(void *state, sim_job job, char *text, size_t size)
 {
-    const struct fcfs *fcfs = state;
-    const sim_job head = ordered_key_of(&fcfs->pool, ordered_first(&fcfs->pool, fcfs->queue, INT64_MIN)).id;
-    if (head == job)
+    const struct batch_queue *queue = state;
+    if (!user_limits_allow_job(&queue->limits, job))
+        user_limits_describe(&queue->limits, job, text, size);
+    else if (queue->head->front.id == job)
         snprintf(text, size, "It is first in the queue.");
     else
         snprintf(text, size, "Job %s is first in the queue and does not fit, and no job may pass it.",
-                 sim_job_name(fcfs->sim, head));
+                 sim_job_name(queue->sim, queue->head->front.id));
+    queue_order_describe(&queue->order, job, text, size);
 }
 
 const struct sim_policy policy_fcfs = {.version = SIM_POLICY_VERSION,
                                        .name = "fcfs",
-                                       .keys = batch_keys,
+                                       .keys = fcfs_keys,
                                        .counts_places = true,
+                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
+                                       .release = release,
                                        .schedule = schedule,
+                                       .diagnose = diagnose,
                                        .describe = describe};

@@ -53,11 +53,21 @@ Test(conservative, plans_with_the_boot_time_of_dynamic_nodes)
 
 static struct simulated run_random(const char *policy, unsigned seed, const char *nodes_and_sizes)
 {
-    static const char *const orders[] = {"submit", "priority", "shortest", "smallest", "largest"};
+    static const char *const orders[] = {
+        "submit",
+        "priority",
+        "shortest",
+        "smallest",
+        "largest",
+        "weighted\nsize_weight = -0.01\nexpansion_weight = 2\npast_use_weight = 0.02\npast_use_half_life = 30s",
+        "submit\nbackfill_order = shortest",
+        "priority\nmax_jobs_per_user = 3",
+        "weighted\npast_use_weight = 1\nmax_cpus_per_user = 8"};
     struct text ini = {0};
     text_printf(&ini,
                 "[scenario]\nseed = %u\n[scheduler]\npolicy = %s\norder = %s\nplacement = first_fit\n%s"
                 "jobs = 30\narrivals = bursty(1/%us, 2)\nruntime = uniform(1, 40)\npriority = uniform(0, 3)\n"
+                "user = choice(a, b, c)\n"
                 "overestimate = choice(0.8: 1, 1: 3, uniform(1, 4): 6)\nresolution = %us\n",
                 seed, policy, orders[seed % COUNT_OF(orders)], nodes_and_sizes, 3 + seed % 7, seed % 2 ? 1 : 5);
     struct simulated run = simulate_with(&conservative_twin, 0, text_string(&ini), NULL);

@@ -1,6 +1,7 @@
 #include "tests/policy/batch/conservative_twin.h"
 
 #include "policy/batch/order.h"
+#include "policy/batch/user_limits.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -17,6 +18,8 @@ struct entry {
 
 struct twin {
     struct sim *sim;
+    struct queue_order order;
+    struct user_limits limits;
     struct entry *entries; /* by job */
     uint32_t job_count, node_count, places;
     int32_t capacity[MOST_TWIN_NODES][SIM_BASIC_RESOURCES];
@@ -27,6 +30,8 @@ static void *twin_create(struct sim *sim)
 {
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
     twin->sim = sim;
+    queue_order_create(&twin->order, sim, true);
+    user_limits_create(&twin->limits, sim);
     twin->job_count = sim_job_count(sim);
     twin->entries = sim_allocate(sim, twin->job_count, sizeof *twin->entries);
     twin->places = sim_uniform_places(sim);
@@ -41,17 +46,16 @@ static void twin_submit(void *context, sim_job job)
 {
     struct twin *twin = context;
     const struct sim_job_info info = sim_job_info(twin->sim, job);
-    twin->entries[job] = (struct entry){.stage = ARRIVED,
-                                        .turn = queue_key(queue_order_of(twin->sim), &info, job),
-                                        .tasks = sim_job_tasks(twin->sim, job),
-                                        .start = SIM_NEVER,
-                                        .length = info.estimate};
+    twin->entries[job] = (struct entry){
+        .stage = ARRIVED, .tasks = sim_job_tasks(twin->sim, job), .start = SIM_NEVER, .length = info.estimate};
 }
 
 static void twin_release(void *context, sim_job job)
 {
     struct twin *twin = context;
     twin->entries[job].stage = ABSENT;
+    queue_order_count(&twin->order, job, -1);
+    user_limits_count(&twin->limits, job, -1);
     twin->job_ended = true;
 }
 
@@ -123,8 +127,12 @@ static void reserve_earliest(struct twin *twin, sim_job job)
     twin->entries[job].stage = RESERVED;
 }
 
-static void reserve_in_turn(struct twin *twin, unsigned stage)
+static void reserve_in_turn(struct twin *twin, unsigned stage, enum order_rule rule)
 {
+    for (sim_job job = 0; job < twin->job_count; job++) {
+        const struct sim_job_info info = sim_job_info(twin->sim, job);
+        twin->entries[job].turn = queue_order_key(&twin->order, rule, &info, job);
+    }
     for (const struct entry *last = NULL;;) {
         const struct entry *next = NULL;
         for (const struct entry *entry = twin->entries; entry < twin->entries + twin->job_count; entry++)
@@ -133,8 +141,13 @@ static void reserve_in_turn(struct twin *twin, unsigned stage)
                 next = entry;
         if (!next)
             return;
-        reserve_earliest(twin, (sim_job)(next - twin->entries));
         last = next;
+        const sim_job job = (sim_job)(next - twin->entries);
+        if (stage == ARRIVED && !user_limits_allow_job(&twin->limits, job))
+            continue;
+        if (stage == ARRIVED)
+            user_limits_count(&twin->limits, job, 1);
+        reserve_earliest(twin, job);
     }
 }
 
@@ -147,15 +160,17 @@ static void start(struct twin *twin, sim_job job)
             spans[count++] = (struct sim_span){node, 1, twin->entries[job].on[node]};
     cr_assert(twin->places ? sim_start(twin->sim, job) : sim_start_on(twin->sim, job, spans, count));
     twin->entries[job].stage = RUNNING;
+    queue_order_count(&twin->order, job, 1);
 }
 
 static void twin_schedule(void *context)
 {
     struct twin *twin = context;
+    queue_order_advance(&twin->order);
     if (twin->job_ended)
-        reserve_in_turn(twin, RESERVED);
+        reserve_in_turn(twin, RESERVED, twin->order.backfill);
     twin->job_ended = false;
-    reserve_in_turn(twin, ARRIVED);
+    reserve_in_turn(twin, ARRIVED, twin->order.queue);
     sim_time next = SIM_NEVER;
     for (sim_job job = 0; job < twin->job_count; job++) {
         const struct entry *entry = &twin->entries[job];

@@ -86,3 +86,11 @@ Test(easy, skips_no_job_that_could_start)
     equals_twin("easy", &unskipping_easy, DRAWN_GPU_PARTS, DETAIL_ATTEMPTS);
     equals_twin("easy", &unskipping_easy, DRAWN_GPU_PARTS | DRAWN_LINKS | DRAWN_ELASTIC, DETAIL_ATTEMPTS);
 }
+
+Test(easy, equals_its_twins_under_changing_orders_and_user_limits)
+{
+    equals_twin("fcfs", &plain_fcfs, DRAWN_QUEUE_RULES, DETAIL_ATTEMPTS);
+    equals_twin("easy", &plain_easy, DRAWN_QUEUE_RULES | DRAWN_UNIFORM, 0);
+    equals_twin("easy", &unskipping_easy, DRAWN_QUEUE_RULES | DRAWN_GPU_PARTS | DRAWN_LINKS | DRAWN_ELASTIC,
+                ALL_DETAILS);
+}

@@ -2,6 +2,7 @@
 
 #include "engine/inspect.h"
 #include "policy/batch/order.h"
+#include "policy/batch/user_limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +14,8 @@ struct books {
 
 struct twin {
     struct sim *sim;
+    struct queue_order order;
+    struct user_limits limits;
     struct books books;
     uint32_t tasks[TWIN_MOST_JOBS][TWIN_MOST_NODES];
     sim_time expected_end[TWIN_MOST_JOBS];
@@ -28,6 +31,8 @@ static void *create(struct sim *sim)
 {
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
     twin->sim = sim;
+    queue_order_create(&twin->order, sim, true);
+    user_limits_create(&twin->limits, sim);
     for (uint32_t node = 0; node < sim_node_count(sim) && node < TWIN_MOST_NODES; node++)
         memcpy(twin->books.free[node], sim_nodes(sim)[node].free, sizeof twin->books.free[node]);
     return twin;
@@ -38,20 +43,39 @@ static void submit(void *state, sim_job job)
     ((struct twin *)state)->waits[job] = true;
 }
 
-/* The first waiting job behind `passed`, or the very first. */
-static sim_job next_in_queue(const struct twin *twin, sim_job passed)
+static void count_running(struct twin *twin, sim_job job, int sign)
 {
+    twin->runs[job] = sign > 0;
+    queue_order_count(&twin->order, job, sign);
+    user_limits_count(&twin->limits, job, sign);
+}
+
+/* The first job that waits and is within its user's limits, behind `passed` or the very first. */
+static sim_job next_by_rule(struct twin *twin, enum order_rule rule, sim_job passed)
+{
+    queue_order_advance(&twin->order);
     struct ordered_key keys[TWIN_MOST_JOBS];
     sim_job best = SIM_NONE;
     for (sim_job job = 0; job < sim_job_count(twin->sim); job++) {
         const struct sim_job_info info = sim_job_info(twin->sim, job);
-        keys[job] = queue_key(queue_order_of(twin->sim), &info, job);
+        keys[job] = queue_order_key(&twin->order, rule, &info, job);
     }
     for (sim_job job = 0; job < sim_job_count(twin->sim); job++)
-        if (twin->waits[job] && (passed == SIM_NONE || ordered_before(keys[passed], keys[job])) &&
+        if (twin->waits[job] && user_limits_allow_job(&twin->limits, job) &&
+            (passed == SIM_NONE || ordered_before(keys[passed], keys[job])) &&
             (best == SIM_NONE || ordered_before(keys[job], keys[best])))
             best = job;
     return best;
+}
+
+static sim_job head_of(struct twin *twin)
+{
+    return next_by_rule(twin, twin->order.queue, SIM_NONE);
+}
+
+static bool protects_head(const struct twin *twin)
+{
+    return sim_setting_number(twin->sim, "scheduler", NULL, "head_reservation") != 0;
 }
 
 static sim_time next_end(const struct twin *twin, sim_time after)
@@ -140,20 +164,20 @@ static void start(struct twin *twin, sim_job job)
     charge(twin, &twin->books, job, 1);
     twin->expected_end[job] = end_if_started(twin, job);
     twin->waits[job] = false;
-    twin->runs[job] = true;
+    count_running(twin, job, 1);
 }
 
 static void release_from_books(void *state, sim_job job)
 {
     struct twin *twin = state;
     charge(twin, &twin->books, job, -1);
-    twin->runs[job] = false;
+    count_running(twin, job, -1);
 }
 
 static void start_heads(void *state)
 {
     struct twin *twin = state;
-    for (sim_job head; (head = next_in_queue(twin, SIM_NONE)) != SIM_NONE && choose(twin, &twin->books, head);)
+    for (sim_job head; (head = head_of(twin)) != SIM_NONE && choose(twin, &twin->books, head);)
         start(twin, head);
 }
 
@@ -173,16 +197,18 @@ static void backfill_by_books(void *state)
 {
     struct twin *twin = state;
     start_heads(twin);
-    const sim_job head = next_in_queue(twin, SIM_NONE);
+    const sim_job head = head_of(twin);
     if (head == SIM_NONE)
         return;
-    sim_time shadow = next_end(twin, -1);
+    sim_time shadow = protects_head(twin) ? next_end(twin, -1) : SIM_NEVER;
     while (shadow != SIM_NEVER && !head_fits_at(twin, head, shadow, SIM_NONE))
         shadow = next_end(twin, shadow);
-    for (sim_job job = head; (job = next_in_queue(twin, job)) != SIM_NONE;)
+    for (sim_job job = SIM_NONE; (job = next_by_rule(twin, twin->order.backfill, job)) != SIM_NONE;)
         if (choose(twin, &twin->books, job) &&
             (end_if_started(twin, job) <= shadow || head_fits_at(twin, head, shadow, job)))
             start(twin, job);
+    if (!user_limits_allow_job(&twin->limits, head))
+        backfill_by_books(twin);
 }
 
 const struct sim_policy plain_fcfs = {
@@ -200,13 +226,13 @@ static bool try_start(struct twin *twin, sim_job job, sim_time shadow)
         return false;
     twin->expected_end[job] = sim_job_attempt(twin->sim, job).expected_end;
     twin->waits[job] = false;
-    twin->runs[job] = true;
+    count_running(twin, job, 1);
     return true;
 }
 
 static void release(void *state, sim_job job)
 {
-    ((struct twin *)state)->runs[job] = false;
+    count_running(state, job, -1);
 }
 
 static bool forecast_at(const struct twin *twin, sim_job head, sim_time at)
@@ -222,17 +248,19 @@ static void backfill_every_job(void *state)
 {
     struct twin *twin = state;
     sim_job head;
-    while ((head = next_in_queue(twin, SIM_NONE)) != SIM_NONE && try_start(twin, head, SIM_NEVER))
+    while ((head = head_of(twin)) != SIM_NONE && try_start(twin, head, SIM_NEVER))
         continue;
     if (head == SIM_NONE)
         return;
-    sim_time shadow = next_end(twin, -1);
+    sim_time shadow = protects_head(twin) ? next_end(twin, -1) : SIM_NEVER;
     while (shadow != SIM_NEVER && !forecast_at(twin, head, shadow))
         shadow = next_end(twin, shadow);
-    for (sim_job job = head; (job = next_in_queue(twin, job)) != SIM_NONE;) {
+    for (sim_job job = SIM_NONE; (job = next_by_rule(twin, twin->order.backfill, job)) != SIM_NONE;) {
         forecast_at(twin, head, shadow);
         try_start(twin, job, shadow);
     }
+    if (!user_limits_allow_job(&twin->limits, head))
+        backfill_every_job(twin);
 }
 
 const struct sim_policy unskipping_easy = {SIM_POLICY_VERSION, "unskipping-easy",  .create = create,

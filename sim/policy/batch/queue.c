@@ -1,0 +1,185 @@
+#include "policy/batch/queue.h"
+
+/* What the jobs of a class have in common; a member that does not matter is 0. It has no padding. */
+struct batch_class_key {
+    sim_time estimate;
+    uint32_t shape, kind, user;
+    int32_t priority;
+    sim_job job;
+    uint32_t unused;
+};
+
+bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfills)
+{
+    *queue = (struct batch_queue){.sim = sim, .last_released = SIM_NONE};
+    if (!queue_order_create(&queue->order, sim, backfills) || !user_limits_create(&queue->limits, sim))
+        return false;
+    queue->by_inputs = queue->order.changes || queue->order.backfill != queue->order.queue;
+    queue->by_shape = backfills || queue->limits.by_size || (queue->by_inputs && queue->order.inputs & INPUT_SIZE);
+    queue->is_plain = !queue->by_inputs && !queue->limits.counted;
+    const size_t shapes = queue->by_shape ? sim_shape_count(sim) : 1;
+    queue->plain_classes = sim_allocate(sim, shapes * ESTIMATE_KINDS, sizeof(struct batch_class *));
+    return queue->plain_classes;
+}
+
+void batch_queue_free(struct batch_queue *queue)
+{
+    ordered_pool_free(&queue->pool);
+    names_free(&queue->class_keys);
+    VECTOR_FREE(queue->keyed_classes);
+    VECTOR_FREE(queue->in_use);
+}
+
+/* ---- Classes ---- */
+
+static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, const struct sim_job_info *info,
+                                       enum estimate_kind kind)
+{
+    const uint32_t shape = queue->by_shape ? info->shape : 0;
+    if (queue->is_plain)
+        return &queue->plain_classes[(size_t)shape * ESTIMATE_KINDS + kind];
+    const unsigned inputs = (queue->by_inputs ? queue->order.inputs : 0U) | (queue->limits.counted ? INPUT_USER : 0U);
+    const struct batch_class_key key = {.shape = shape,
+                                        .kind = kind,
+                                        .estimate = inputs & INPUT_ESTIMATE ? info->estimate : 0,
+                                        .user = inputs & INPUT_USER ? info->user : 0,
+                                        .priority = inputs & INPUT_PRIORITY ? info->priority : 0,
+                                        .job = inputs & INPUT_JOB ? job : 0};
+    const uint32_t index = names_intern(&queue->class_keys, &key, sizeof key);
+    if (index != NO_NAME && (index < queue->keyed_classes.count || VECTOR_PUSH(queue->keyed_classes, NULL)))
+        return &queue->keyed_classes.items[index];
+    sim_out_of_memory(queue->sim);
+    return NULL;
+}
+
+static struct batch_class *class_of(struct batch_queue *queue, sim_job job, const struct sim_job_info *info)
+{
+    const enum estimate_kind kind = info->limit != SIM_NEVER      ? ESTIMATE_LIMIT
+                                    : job == queue->last_released ? ESTIMATE_RERUN
+                                                                  : ESTIMATE_RUNTIME;
+    struct batch_class **slot = class_slot(queue, job, info, kind);
+    if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
+        **slot = (struct batch_class){.kind = kind, .like = *info, .demand = user_limits_demand(&queue->limits, job)};
+    return slot ? *slot : NULL;
+}
+
+/* A job's place under a rule, from its key in the class's set. */
+static inline struct ordered_key place_of(const struct batch_queue *queue, enum order_rule rule,
+                                          const struct batch_class *class, struct ordered_key stored)
+{
+    if (!queue->by_inputs)
+        return stored;
+    struct sim_job_info info = class->like;
+    info.submit = stored.major;
+    return queue_order_key(&queue->order, rule, &info, stored.id);
+}
+
+static void set_front(const struct batch_queue *queue, struct batch_class *class)
+{
+    class->front = place_of(queue, queue->order.queue, class, ordered_key_of(&queue->pool, class->first));
+}
+
+/* ---- Jobs come and go ---- */
+
+void batch_queue_submit(struct batch_queue *queue, sim_job job)
+{
+    const struct sim_job_info info = sim_job_info(queue->sim, job);
+    struct batch_class *class = class_of(queue, job, &info);
+    if (!class)
+        return;
+    const struct ordered_key key = queue->by_inputs ? (struct ordered_key){.major = info.submit, .id = job}
+                                                    : queue_order_key(&queue->order, queue->order.queue, &info, job);
+    const uint32_t entry = ordered_insert(&queue->pool, &class->jobs, key, -info.estimate);
+    if (!entry || (!class->first && !VECTOR_PUSH(queue->in_use, class))) {
+        sim_out_of_memory(queue->sim);
+        return;
+    }
+    if (queue->limits.counted && info.user != SIM_NONE)
+        sim_tag(queue->sim, job, info.user + 1);
+    if (!class->first)
+        class->position = (uint32_t)queue->in_use.count - 1;
+    else if (ordered_before(ordered_key_of(&queue->pool, class->first), key))
+        return;
+    class->first = entry;
+    set_front(queue, class);
+    if (queue->is_plain && (!queue->head || ordered_before(key, queue->head->front)))
+        queue->head = class;
+}
+
+static void count_running(struct batch_queue *queue, sim_job job, int sign)
+{
+    if (queue->is_plain)
+        return;
+    queue_order_count(&queue->order, job, sign);
+    user_limits_count(&queue->limits, job, sign);
+}
+
+void batch_queue_release(struct batch_queue *queue, sim_job job)
+{
+    queue->last_released = job;
+    count_running(queue, job, -1);
+}
+
+void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry)
+{
+    count_running(queue, ordered_key_of(&queue->pool, entry).id, 1);
+    if (entry == class->first)
+        class->first = ordered_next(&queue->pool, entry, INT64_MIN);
+    ordered_remove(&queue->pool, &class->jobs, entry);
+    if (class->first) {
+        set_front(queue, class);
+    } else {
+        queue->in_use.items[class->position] = queue->in_use.items[--queue->in_use.count];
+        queue->in_use.items[class->position]->position = class->position;
+    }
+}
+
+void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold)
+{
+    hold->over_limit = !user_limits_allow_job(&queue->limits, job);
+}
+
+/* ---- The order ---- */
+
+void batch_queue_find_head(struct batch_queue *queue)
+{
+    struct batch_class *head = NULL;
+    for (size_t i = 0; i < queue->in_use.count; i++) {
+        struct batch_class *class = queue->in_use.items[i];
+        if ((!head || ordered_before(class->front, head->front)) && batch_class_is_allowed(queue, class))
+            head = class;
+    }
+    queue->head = head;
+}
+
+void batch_queue_refresh(struct batch_queue *queue)
+{
+    if (queue->is_plain)
+        return;
+    queue_order_advance(&queue->order);
+    for (size_t i = 0; queue->order.changes && i < queue->in_use.count; i++)
+        set_front(queue, queue->in_use.items[i]);
+    batch_queue_find_head(queue);
+}
+
+struct ordered_key batch_queue_backfill_key(const struct batch_queue *queue, const struct batch_class *class,
+                                            uint32_t entry)
+{
+    if (entry == class->first && queue->order.backfill == queue->order.queue)
+        return class->front;
+    return place_of(queue, queue->order.backfill, class, ordered_key_of(&queue->pool, entry));
+}
+
+uint32_t batch_queue_first_after(const struct batch_queue *queue, const struct batch_class *class,
+                                 struct ordered_key passed)
+{
+    if (ordered_before(passed, batch_queue_backfill_key(queue, class, class->first)))
+        return class->first;
+    uint32_t found = ORDERED_EMPTY;
+    for (uint32_t at = class->jobs; at;) {
+        const bool is_after = ordered_before(passed, batch_queue_backfill_key(queue, class, at));
+        found = is_after ? at : found;
+        at = is_after ? queue->pool.items.items[at].left : queue->pool.items.items[at].right;
+    }
+    return found;
+}

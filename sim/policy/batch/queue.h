@@ -1,0 +1,77 @@
+/* The waiting jobs of fcfs and easy, kept in classes of like jobs so that a pass need not visit each job.
+ *
+ * Invariant: the jobs of a class keep their order among themselves for as long as they wait, in the queue's order and
+ * in the backfill order alike, and their user's limits allow all of them or none. Under easy they also have one shape.
+ * So the head of the queue is the first job of some class, and one refusal can answer for a whole class. */
+#ifndef POLICY_BATCH_QUEUE_H
+#define POLICY_BATCH_QUEUE_H
+
+#include "base/names.h"
+#include "policy/batch/order.h"
+#include "policy/batch/user_limits.h"
+
+/* How a job's expected end follows from its estimate. */
+enum estimate_kind {
+    ESTIMATE_LIMIT,   /* start + estimate */
+    ESTIMATE_RUNTIME, /* it also depends on the nodes' speed */
+    ESTIMATE_RERUN,   /* and on the work that it has saved */
+    ESTIMATE_KINDS
+};
+
+struct batch_class {
+    uint32_t jobs;            /* an ordered set, in which a job's value is minus its estimate */
+    uint32_t first;           /* its first entry, or ORDERED_EMPTY */
+    struct ordered_key front; /* that job's place in the queue */
+    uint32_t position;        /* in the queue's `in_use` */
+    enum estimate_kind kind;
+    struct sim_job_info like; /* one of its jobs */
+    struct user_amounts demand;
+};
+
+struct batch_queue {
+    struct sim *sim;
+    struct queue_order order;
+    struct user_limits limits;
+    struct ordered_pool pool;
+    VECTOR(struct batch_class *) in_use; /* the classes with jobs */
+    struct batch_class *head;            /* the class of the first job that its user's limits allow, or NULL */
+
+    bool by_shape;
+    bool by_inputs; /* a class agrees in all that the orders read, and its set is ordered by submit time */
+    bool is_plain;  /* neither that nor limits, so a class is found by shape, and `head` stays right between passes */
+    struct batch_class **plain_classes; /* by shape and kind */
+    struct names class_keys;
+    VECTOR(struct batch_class *) keyed_classes; /* by index in class_keys */
+    sim_job last_released;
+};
+
+/* Running out of memory, here and below, fails the run. The queue must not move, and is freed in either case. */
+bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfills);
+void batch_queue_free(struct batch_queue *queue);
+
+/* The policy's hooks of the same names. */
+void batch_queue_submit(struct batch_queue *queue, sim_job job);
+void batch_queue_release(struct batch_queue *queue, sim_job job);
+void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold);
+
+/* Brings the order and `head` up to date; each pass begins with it. */
+void batch_queue_refresh(struct batch_queue *queue);
+
+/* Takes out a job that has been started. `head` is left as it was, until batch_queue_find_head(). */
+void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry);
+void batch_queue_find_head(struct batch_queue *queue);
+
+static inline bool batch_class_is_allowed(const struct batch_queue *queue, const struct batch_class *class)
+{
+    return user_limits_allow(&queue->limits, class->like.user, &class->demand);
+}
+
+/* An entry's place in the backfill order. */
+struct ordered_key batch_queue_backfill_key(const struct batch_queue *queue, const struct batch_class *class,
+                                            uint32_t entry);
+
+/* The first entry of the class that comes after `passed` in the backfill order, or ORDERED_EMPTY. */
+uint32_t batch_queue_first_after(const struct batch_queue *queue, const struct batch_class *class,
+                                 struct ordered_key passed);
+
+#endif
