@@ -1,5 +1,7 @@
 #include "model/trace.h"
 
+#include <string.h>
+
 const char *trace_id_text(const struct trace *trace, uint32_t id, struct short_text *scratch)
 {
     if (id >= JOB_ID_TEXT)
@@ -15,6 +17,17 @@ const char *trace_id_text(const struct trace *trace, uint32_t id, struct short_t
 const char *trace_job_id(const struct trace *trace, sim_job job, struct short_text *scratch)
 {
     return trace_id_text(trace, trace->jobs.items[job].id, scratch);
+}
+
+const char *trace_extra_cell(const struct trace *trace, sim_job job, uint32_t column)
+{
+    const uint32_t cells = trace_terms(trace, job).cells;
+    if (cells == NO_NAME)
+        return "";
+    const char *cell = trace->extra_cells.texts.items[cells];
+    for (; column; column--)
+        cell += strlen(cell) + 1;
+    return cell;
 }
 
 uint64_t trace_skipped_rows(const struct trace *trace)
@@ -37,6 +50,10 @@ void trace_destroy(struct trace *trace)
     VECTOR_FREE(trace->id_text);
     VECTOR_FREE(trace->dependencies);
     VECTOR_FREE(trace->recorded_waits);
+    VECTOR_FREE(trace->terms);
+    names_free(&trace->arrays);
+    names_free(&trace->extra_columns);
+    names_free(&trace->extra_cells);
     VECTOR_FREE(trace->skipped);
     arena_free(&trace->arena);
     free(trace);

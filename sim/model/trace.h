@@ -25,6 +25,7 @@ struct request {
     int32_t priority;
     /* In trace.words, or NO_NAME. Lists keep their `|`; `speeds` is "h100: 1|a100: 0.5", already checked. */
     uint32_t priority_class, partition, qos, instance_types, gpu_models, storage, speeds, mig_profile;
+    uint32_t features, reservation; /* in trace.words too; model/features.h reads the first */
     uint32_t mig_count;
     uint32_t unused; /* so that there is no padding */
 };
@@ -37,6 +38,17 @@ struct job {
     uint32_t id;   /* see trace_job_id */
     uint32_t line; /* in trace.file; 0 if generated */
 };
+
+/* What only some traces say of a job. Times count from its submit, so that they move with it. */
+struct job_terms {
+    sim_time begin_delay;  /* it may not start sooner */
+    sim_time cancel_delay; /* it is withdrawn then if it is waiting; SIM_NEVER if it never is */
+    uint32_t array;        /* in trace.arrays, or NO_NAME */
+    uint32_t array_limit;  /* the most tasks of its array that may run at once; 0 for any number */
+    uint32_t cells;        /* in trace.extra_cells, or NO_NAME if all its extra columns are empty */
+    uint32_t unused;       /* so that there is no padding */
+};
+#define NO_JOB_TERMS ((struct job_terms){.cancel_delay = SIM_NEVER, .array = NO_NAME, .cells = NO_NAME})
 
 /* An id below this is the number itself; another is that far past this in trace.id_text. */
 #define JOB_ID_TEXT 0x80000000U
@@ -59,6 +71,10 @@ struct trace {
     VECTOR(char) id_text;
     VECTOR(struct dependency) dependencies; /* by job, then by `after`; free of cycles and repeats */
     VECTOR(sim_time) recorded_waits;        /* by job, -1 if unknown; empty unless asked for */
+    VECTOR(struct job_terms) terms;         /* by job; empty if no job has any */
+    struct names arrays;
+    struct names extra_columns; /* the names of the columns that are kept for policies */
+    struct names extra_cells;   /* a job's cells in those columns, each ended by a NUL */
     VECTOR(struct skipped_rows) skipped;
     uint32_t running_at_start; /* the first that many jobs were already running at time 0, and go ahead of all others */
     int64_t epoch;             /* Unix seconds at time 0, or 0 if the trace has no dates */
@@ -69,6 +85,14 @@ static inline const struct request *trace_request(const struct trace *trace, uin
 {
     return (const void *)trace->requests.texts.items[request];
 }
+
+static inline struct job_terms trace_terms(const struct trace *trace, sim_job job)
+{
+    return trace->terms.count ? trace->terms.items[job] : NO_JOB_TERMS;
+}
+
+/* The job's cell in one of trace.extra_columns; "" if it is empty. */
+const char *trace_extra_cell(const struct trace *trace, sim_job job, uint32_t column);
 
 /* What the whole job asks for. Whole nodes count as 0, since their size is the cluster's. */
 int64_t request_total(const struct request *request, enum sim_resource resource);

@@ -39,7 +39,9 @@ struct request request_blank(void)
                             .gpu_models = NO_NAME,
                             .storage = NO_NAME,
                             .speeds = NO_NAME,
-                            .mig_profile = NO_NAME};
+                            .mig_profile = NO_NAME,
+                            .features = NO_NAME,
+                            .reservation = NO_NAME};
 }
 
 static uint32_t intern(struct trace_builder *builder, struct names *names, const void *bytes, size_t length)
@@ -111,8 +113,9 @@ static uint32_t copy_request(struct trace_builder *builder, const struct trace *
 {
     struct request request = *trace_request(source, index);
     request.team = trace_builder_team(builder, slice_of(source->teams.texts.items[request.team]));
-    uint32_t *const words[] = {&request.priority_class, &request.partition, &request.qos,    &request.instance_types,
-                               &request.gpu_models,     &request.storage,   &request.speeds, &request.mig_profile};
+    uint32_t *const words[] = {&request.priority_class, &request.partition,  &request.qos,    &request.instance_types,
+                               &request.gpu_models,     &request.storage,    &request.speeds, &request.mig_profile,
+                               &request.features,       &request.reservation};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (*words[i] != NO_NAME)
             *words[i] = trace_builder_word(builder, slice_of(trace_word(source, *words[i])));
@@ -245,6 +248,11 @@ static void move_jobs(struct trace *trace, sim_job *places)
                 trace->recorded_waits.items[to] = trace->recorded_waits.items[from];
                 trace->recorded_waits.items[from] = wait;
             }
+            if (trace->terms.count) {
+                const struct job_terms terms = trace->terms.items[to];
+                trace->terms.items[to] = trace->terms.items[from];
+                trace->terms.items[from] = terms;
+            }
             places[from] = places[to];
             places[to] = to;
         }
@@ -287,6 +295,8 @@ static void gather_running_jobs(struct trace *trace)
 struct trace *trace_builder_finish(struct trace_builder *builder, struct error *error)
 {
     struct trace *trace = NULL;
+    if (builder->trace->terms.count)
+        trace_builder_fill_terms(builder);
     const bool linked = builder->out_of_memory ? error_no_memory(error) : trace_link_jobs(builder, error);
     if (linked && (sort_jobs(builder) || error_no_memory(error))) {
         trace = builder->trace;

@@ -55,6 +55,19 @@ struct job trace_builder_copy(struct trace_builder *builder, const struct trace 
 bool trace_builder_add(struct trace_builder *builder, const struct job *job, sim_time recorded_wait,
                        struct error *error);
 
+/* The value for job_terms.array; an empty name gives NO_NAME. */
+uint32_t trace_builder_array(struct trace_builder *builder, struct slice name);
+
+/* Gives the job last added its terms. */
+void trace_builder_terms(struct trace_builder *builder, struct job_terms terms);
+
+/* Gives each job that has no terms so far NO_JOB_TERMS, so that trace.terms may be edited. */
+void trace_builder_fill_terms(struct trace_builder *builder);
+
+/* Gives the job last added the terms of a job of another trace. `suffix` is added to the name of its array. */
+void trace_builder_copy_terms(struct trace_builder *builder, const struct trace *source, sim_job job,
+                              const char *suffix);
+
 /* Makes the job last added wait for the one with that id, which may come later or be skipped. */
 void trace_builder_after_id(struct trace_builder *builder, struct slice id);
 

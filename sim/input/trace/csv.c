@@ -1,5 +1,6 @@
 /* A table with a header: the project's own columns, a user's, or those of a public trace. */
 #include "input/trace/formats.h"
+#include "input/trace/terms.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static bool has_times(const struct reading *reading, const struct header *header
 }
 
 static void warn_of_unused_columns(const struct reading *reading, const struct header *header,
-                                   const struct column_map *map)
+                                   const struct column_map *map, const column_list *extra)
 {
     struct text unused = {0};
     for (size_t column = 0; column < header->names.count; column++) {
@@ -46,6 +47,8 @@ static void warn_of_unused_columns(const struct reading *reading, const struct h
         bool used = !name.length || (named != FIELD_COUNT && reading->options->fields[named].dropped);
         for (size_t i = 0; i < map->count; i++)
             used |= map->used[i].column == column;
+        for (size_t i = 0; i < extra->count; i++)
+            used |= extra->items[i] == column;
         if (used)
             continue;
         struct suggestion suggestion = {.typed = name.text};
@@ -98,7 +101,7 @@ static bool check_totals(const struct reading *reading, size_t suspect)
 }
 
 static bool read_rows(struct reading *reading, struct sheet *sheet, const struct header *header,
-                      const struct column_map *map)
+                      const struct column_map *map, const column_list *extra)
 {
     const struct trace *trace = reading->builder.trace;
     bool warned_of_hash = false;
@@ -118,6 +121,8 @@ static bool read_rows(struct reading *reading, struct sheet *sheet, const struct
                     "a row that begins with # and has every cell is a job, not a comment");
         }
         columns_fill(reading, map, sheet->cells.items);
+        if (extra->count)
+            terms_fill_extra_cells(reading, extra, sheet->cells.items);
         const size_t job = trace->jobs.count;
         if (!reading_add_row(reading))
             return false;
@@ -132,14 +137,16 @@ bool read_csv(struct reading *reading, enum trace_format format)
     struct sheet sheet = {.stream = reading->stream};
     struct header header = {0};
     struct column_map map;
+    column_list extra = {0};
     bool done = header_read(reading, &sheet, &header) && columns_map(reading, &header, format_columns(format), &map) &&
-                has_times(reading, &header, &map);
+                has_times(reading, &header, &map) && terms_map_extra_columns(reading, &header, &extra);
     if (done && format == FORMAT_CSV)
-        warn_of_unused_columns(reading, &header, &map);
+        warn_of_unused_columns(reading, &header, &map, &extra);
     /* In Eagle's log, the tasks of an array share an id. */
     reading->builder.options.ids_may_repeat = format == FORMAT_EAGLE;
     reading->points_may_group = sheet.separator == ';';
-    done = done && read_rows(reading, &sheet, &header, &map);
+    done = done && read_rows(reading, &sheet, &header, &map, &extra);
+    VECTOR_FREE(extra);
     header_free(&header);
     sheet_free(&sheet);
     return done;

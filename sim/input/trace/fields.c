@@ -18,6 +18,10 @@ static const struct {
     [FIELD_RECORDED_END] = {"recorded_end", "end_time end", QUANTITY_TIME},
     [FIELD_USER] = {"user", "", QUANTITY_NONE},
     [FIELD_AFTER] = {"after", "", QUANTITY_NONE},
+    [FIELD_ELIGIBLE] = {"eligible", "", QUANTITY_TIME},
+    [FIELD_CANCELLED] = {"cancelled", "", QUANTITY_TIME},
+    [FIELD_ARRAY] = {"array", "", QUANTITY_NONE},
+    [FIELD_ARRAY_LIMIT] = {"array_limit", "", QUANTITY_NONE},
     [FIELD_TEAM] = {"team", "account", QUANTITY_NONE},
     [FIELD_PRIORITY] = {"priority", "priority_class", QUANTITY_NONE},
     [FIELD_NODES] = {"nodes", "", QUANTITY_NONE},
@@ -38,6 +42,8 @@ static const struct {
     [FIELD_EXCLUSIVE] = {"exclusive", "", QUANTITY_NONE},
     [FIELD_CHECKPOINT] = {"checkpoint", "", QUANTITY_TIME},
     [FIELD_SPEED] = {"speed", "", QUANTITY_NONE},
+    [FIELD_FEATURES] = {"features", "", QUANTITY_NONE},
+    [FIELD_RESERVATION] = {"reservation", "", QUANTITY_NONE},
 };
 
 const char *field_name(enum field field)

@@ -13,6 +13,10 @@ enum field {
     FIELD_RECORDED_END,
     FIELD_USER,
     FIELD_AFTER,
+    FIELD_ELIGIBLE,
+    FIELD_CANCELLED,
+    FIELD_ARRAY,
+    FIELD_ARRAY_LIMIT,
     /* From here on, fields make up the request. */
     FIELD_TEAM,
     FIELD_PRIORITY,
@@ -34,6 +38,8 @@ enum field {
     FIELD_EXCLUSIVE,
     FIELD_CHECKPOINT,
     FIELD_SPEED,
+    FIELD_FEATURES,
+    FIELD_RESERVATION,
     FIELD_COUNT,
     FIRST_REQUEST_FIELD = FIELD_TEAM
 };

@@ -31,7 +31,7 @@ struct read_options {
     const char *file;
     struct where file_where;
     enum trace_format format;
-    const char *encoding, *header;                  /* or NULL */
+    const char *encoding, *header, *extra_columns;  /* or NULL */
     const struct setting *timezone, *history_start; /* or NULL */
     enum notation date_order, decimal_mark;
     bool skip_running;

@@ -138,11 +138,15 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
     const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
                       read_jobs(reading, format) && conventions_are_certain(reading) && check_serial_dates(reading) &&
                       check_days_in_digits(reading) && count_from_time_zero(reading);
+    if (done && reading->options->extra_columns && !reading->builder.trace->extra_columns.texts.count)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has none of the columns %.200s",
+                reading->options->extra_columns);
     if (done && !reading->builder.trace->jobs.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");
     stream_close(reading->stream);
     zone_close(&reading->zone);
     text_free(&reading->request_key);
+    text_free(&reading->extra_cells);
     names_free(&reading->known_keys);
     VECTOR_FREE(reading->known_requests);
     if (done)

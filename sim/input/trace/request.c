@@ -161,6 +161,8 @@ static bool parse_request(struct reading *reading, uint32_t *out)
         !read_list(reading, FIELD_INSTANCE_TYPES, &request.instance_types) ||
         !read_list(reading, FIELD_GPU_MODEL, &request.gpu_models) ||
         !read_list(reading, FIELD_STORAGE, &request.storage) ||
+        !read_list(reading, FIELD_FEATURES, &request.features) ||
+        !read_list(reading, FIELD_RESERVATION, &request.reservation) ||
         !read_word(reading, FIELD_PARTITION, &request.partition) || !read_word(reading, FIELD_QOS, &request.qos))
         return false;
     if (reading->tasks_take_a_cpu && request.count && !(request.flags & REQUEST_DISTINCT_NODES) &&
@@ -174,19 +176,19 @@ static bool parse_request(struct reading *reading, uint32_t *out)
 /* Each cell that is filled, after a NUL and its field. */
 static bool join_cells(struct reading *reading, struct slice *key)
 {
-    _Static_assert(FIELD_COUNT <= 32, "a bit for each field");
-    uint32_t filled = 0;
+    _Static_assert(FIELD_COUNT <= 64, "a bit for each field");
+    uint64_t filled = 0;
     size_t length = 1;
 #pragma GCC unroll 32
     for (enum field field = FIRST_REQUEST_FIELD; field < FIELD_COUNT; field++) {
-        filled |= (uint32_t)(reading->cells[field].length != 0) << field;
+        filled |= (uint64_t)(reading->cells[field].length != 0) << field;
         length += reading->cells[field].length + 2;
     }
     if (!VECTOR_RESERVE(reading->request_key.bytes, length))
         return error_no_memory(reading->error);
     char *const first = reading->request_key.bytes.items, *out = first;
     for (; filled; filled &= filled - 1) {
-        const int field = __builtin_ctz(filled);
+        const int field = __builtin_ctzll(filled);
         const struct slice cell = reading->cells[field];
         *out++ = '\0';
         *out++ = (char)field;

@@ -1,5 +1,6 @@
 /* From a record's cells to a job. */
 #include "input/trace/cells.h"
+#include "input/trace/terms.h"
 #include "model/limits.h"
 
 #include <string.h>
@@ -155,10 +156,19 @@ bool reading_add_row(struct reading *reading)
         apply_defaults(reading);
     if (!read_times(reading, &job, &start))
         return false;
+    const bool has_terms = row_has_terms(reading);
+    sim_time cancelled = NO_TIME;
+    if (has_terms && !terms_cancel_time(reading, job.submit, &cancelled))
+        return false;
+    /* Nobody knows how long a withdrawn job would have run. It keeps its place in the queue, and uses no time. */
+    if (cancelled != NO_TIME && job.runtime == NO_TIME && start == NO_TIME &&
+        cancelled >= reading->late_facts.history_start)
+        job.runtime = 0;
     const char *reason = reason_to_skip(reading, &job, start);
     if (!reason)
         return read_limit(reading, &job) && read_names(reading, &job) && reading_request(reading, &job.request) &&
-               reading_add_job(reading, &job, start) && read_dependencies(reading);
+               reading_add_job(reading, &job, start) && read_dependencies(reading) &&
+               (!has_terms || terms_read(reading, cancelled));
     if (strcmp(reason, SKIPPED_NO_RUNTIME) == 0)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "rows with no runtime are skipped");
     reading_skip_row(reading, reason);

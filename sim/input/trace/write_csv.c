@@ -41,6 +41,10 @@ static uint32_t word_of(const struct request *request, enum field field)
         return request->qos;
     case FIELD_SPEED:
         return request->speeds;
+    case FIELD_FEATURES:
+        return request->features;
+    case FIELD_RESERVATION:
+        return request->reservation;
     default:
         return NO_NAME;
     }
@@ -88,6 +92,12 @@ static void choose_columns(struct writing *writing)
     has[FIELD_AFTER] = trace->dependencies.count != 0;
     for (size_t i = 0; i < trace->jobs.count; i++)
         has[FIELD_TIME_LIMIT] |= trace->jobs.items[i].time_limit != SIM_NEVER;
+    for (size_t i = 0; i < trace->terms.count; i++) {
+        has[FIELD_ELIGIBLE] |= trace->terms.items[i].begin_delay != 0;
+        has[FIELD_CANCELLED] |= trace->terms.items[i].cancel_delay != SIM_NEVER;
+        has[FIELD_ARRAY] |= trace->terms.items[i].array != NO_NAME;
+        has[FIELD_ARRAY_LIMIT] |= trace->terms.items[i].array_limit != 0;
+    }
     for (size_t i = 0; i < trace->recorded_waits.count; i++)
         has[FIELD_RECORDED_START] |= trace->recorded_waits.items[i] >= 0;
     for (uint32_t i = 0; i < trace->requests.texts.count; i++)
@@ -179,6 +189,22 @@ static void put_time(struct writing *writing, bool known, sim_time time)
         csv_put_empty(&writing->csv);
 }
 
+static void put_term(struct writing *writing, sim_job job, enum field field)
+{
+    const struct job_terms terms = trace_terms(writing->trace, job);
+    const sim_time submit = writing->zero + writing->trace->jobs.items[job].submit;
+    if (field == FIELD_ELIGIBLE)
+        put_time(writing, terms.begin_delay != 0, submit + terms.begin_delay);
+    else if (field == FIELD_CANCELLED)
+        put_time(writing, terms.cancel_delay != SIM_NEVER, submit + terms.cancel_delay);
+    else if (field == FIELD_ARRAY)
+        put_name(writing, &writing->trace->arrays, terms.array);
+    else if (terms.array_limit)
+        csv_put_integer(&writing->csv, terms.array_limit);
+    else
+        csv_put_empty(&writing->csv);
+}
+
 static void put_cell(struct writing *writing, sim_job index, enum field field)
 {
     const struct trace *trace = writing->trace;
@@ -210,6 +236,12 @@ static void put_cell(struct writing *writing, sim_job index, enum field field)
         break;
     case FIELD_AFTER:
         put_dependencies(writing, index);
+        break;
+    case FIELD_ELIGIBLE:
+    case FIELD_CANCELLED:
+    case FIELD_ARRAY:
+    case FIELD_ARRAY_LIMIT:
+        put_term(writing, index, field);
         break;
     default:
         put_request_cell(writing, request, field);

@@ -133,6 +133,8 @@ const struct sim_key workload_keys[] = {
     {"workload", "storage", SIM_KEY_TEXT, .check = check_words, .help = "The storage that it needs."},
     {"workload", "partition", SIM_KEY_TEXT, .check = check_words, .help = "Its partition."},
     {"workload", "qos", SIM_KEY_TEXT, .check = check_words, .help = "Its QOS."},
+    {"workload", "features", SIM_KEY_TEXT, .check = check_words, .help = "The features that its nodes must have."},
+    {"workload", "reservation", SIM_KEY_TEXT, .check = check_words, .help = "The [reservation] that it runs in."},
     {"workload", "exclusive", SIM_KEY_TEXT, .check = check_words, .help = "Whether it shares no node."},
     {"workload", "checkpoint", SIM_KEY_TEXT, .check = check_durations, .help = "The time between its checkpoints."},
     {0},

@@ -18,7 +18,8 @@ struct replay {
     sim_time from;
     sim_job first, end; /* the jobs between `from` and `to` */
     double load;
-    sim_job *copy_of; /* by job: the position of its latest copy; only if there are dependencies */
+    struct short_text suffix; /* of the ids and arrays of the copies being made */
+    sim_job *copy_of;         /* by job: the position of its latest copy; only if there are dependencies */
 };
 
 /* In the order of the key's choices. */
@@ -94,7 +95,10 @@ static bool add_copy(struct replay *replay, sim_job job, struct job copy, double
     if (replay->copy_of)
         replay->copy_of[job] = (sim_job)replay->builder->trace->jobs.count;
     const sim_time recorded_wait = read->recorded_waits.count ? read->recorded_waits.items[job] : NO_RECORDED_WAIT;
-    return trace_builder_add(replay->builder, &copy, recorded_wait, replay->error);
+    if (!trace_builder_add(replay->builder, &copy, recorded_wait, replay->error))
+        return false;
+    trace_builder_copy_terms(replay->builder, read, job, replay->suffix.text);
+    return true;
 }
 
 /* A dependency on a job that was left out counts as met. */
@@ -191,7 +195,7 @@ static bool copy_week(struct replay *replay, struct weeks *weeks, uint64_t owner
             break;
         struct short_text scratch;
         text_clear(&weeks->id);
-        text_printf(&weeks->id, "%s@w%lld", trace_job_id(replay->read, job, &scratch), (long long)week + 1);
+        text_printf(&weeks->id, "%s%s", trace_job_id(replay->read, job, &scratch), replay->suffix.text);
         struct job copy = trace_builder_copy(replay->builder, replay->read, job);
         copy.id = trace_builder_id(replay->builder, slice_of(text_string(&weeks->id)));
         if (!add_copy(replay, job, copy, (double)(submit + shift)))
@@ -210,6 +214,7 @@ static bool draw_weeks(struct replay *replay, struct weeks *weeks)
     qsort(weeks->jobs, weeks->job_count, sizeof *weeks->jobs, by_owner);
     for (int64_t week = 0; week * ONE_WEEK <= weeks->span; week++) {
         forget_copies(replay);
+        snprintf(replay->suffix.text, sizeof replay->suffix.text, "@w%lld", (long long)week + 1);
         for (size_t at = 0; at < weeks->job_count;
              at = first_owned_from(weeks, (struct owned_job){weeks->jobs[at].owner + 1, 0}))
             if (!copy_week(replay, weeks, weeks->jobs[at].owner, week))

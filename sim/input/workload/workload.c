@@ -31,6 +31,8 @@ static const struct {
     {"qos", DRAW_WORD, false},
     {"exclusive", DRAW_WORD, false},
     {"checkpoint", DRAW_DURATION, false},
+    {"features", DRAW_WORD, false},
+    {"reservation", DRAW_WORD, false},
 };
 _Static_assert(COUNT_OF(request_keys) <= MOST_REQUEST_FIELDS, "a workload has room for every field");
 
