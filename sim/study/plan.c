@@ -1,6 +1,7 @@
 #include "study/plan.h"
 
 #include "base/csv_writer.h"
+#include "input/scenario/no_effect.h"
 #include "model/limits.h"
 #include "study/loaded_variant.h"
 
@@ -149,6 +150,42 @@ static bool list_runs(struct run_plan *plan)
     return true;
 }
 
+/* A key may serve a variant that --variant leaves out, so those count too, unless they are wrong. */
+static void clear_effective_keys(const struct run_plan *plan, struct effect_audit *audit)
+{
+    const size_t named = scenario_variant_count(plan->scenario);
+    const size_t points = plan->compared.variant_count - plan->named_count;
+    for (size_t i = 0; audit->open_count && i < named + points; i++) {
+        struct error error;
+        struct variant *variant = i < named
+                                      ? scenario_resolve(plan->scenario, i, NULL, NULL, 0, NULL, &error)
+                                      : plan_resolve(plan, plan->named_count + (uint32_t)(i - named), NULL, &error);
+        if (variant)
+            effect_audit_clear(audit, variant);
+        variant_destroy(variant);
+    }
+}
+
+static bool resolve_all(struct run_plan *plan, struct compared_variant *variants, struct plan_visitor visitor,
+                        struct warnings *warnings, struct error *error)
+{
+    struct effect_audit audit = {.scenario = plan->scenario};
+    bool accepted = true;
+    for (uint32_t i = 0; accepted && i < plan->compared.variant_count; i++) {
+        struct variant *variant = plan_resolve(plan, i, warnings, error);
+        accepted = variant && count_runs(plan, variant, error) &&
+                   (!visitor.visit || visitor.visit(visitor.context, variant, error));
+        if (accepted) {
+            variants[i].replications = variant->replications;
+            effect_audit_collect(&audit, variant);
+        }
+        variant_destroy(variant);
+    }
+    if (accepted)
+        clear_effective_keys(plan, &audit);
+    return (effect_audit_finish(&audit, accepted ? warnings : NULL) || error_no_memory(error)) && accepted;
+}
+
 bool plan_make(struct run_plan *plan, const struct scenario *scenario, struct variant_choice choice,
                struct plan_visitor visitor, struct warnings *warnings, struct error *error)
 {
@@ -159,20 +196,10 @@ bool plan_make(struct run_plan *plan, const struct scenario *scenario, struct va
     struct compared_variant *variants = name_variants(plan);
     if (!variants)
         return error_no_memory(error);
-    for (uint32_t i = 0; i < plan->compared.variant_count; i++) {
-        struct variant *variant = plan_resolve(plan, i, warnings, error);
-        if (!variant)
-            return false;
-        variants[i].replications = variant->replications;
-        const bool accepted =
-            count_runs(plan, variant, error) && (!visitor.visit || visitor.visit(visitor.context, variant, error));
-        variant_destroy(variant);
-        if (!accepted)
-            return false;
+    for (uint32_t i = 0; i < plan->compared.variant_count; i++)
         if (strcmp(variants[i].name, baseline) == 0)
             plan->compared.baseline = i;
-    }
-    return list_runs(plan) || error_no_memory(error);
+    return resolve_all(plan, variants, visitor, warnings, error) && (list_runs(plan) || error_no_memory(error));
 }
 
 bool plan_write_csv(const struct run_plan *plan, FILE *file)

@@ -24,6 +24,10 @@ struct value {
     struct where where;
     uint32_t count;
     enum value_kind kind;
+    /* Byte offsets in the parsed text, for whoever edits it. `key_start` is `start` for an item of a list. */
+    uint32_t key_start, start, end;
+    bool is_flow;   /* a list or map that is written between brackets */
+    bool is_shared; /* in a YAML anchor, so that its text may stand for other values too */
 };
 
 /* The documents in `text`, as a list that lives in the arena. NULL with *error set on failure. */

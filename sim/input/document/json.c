@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct json_cursor {
-    const char *at, *end;
+    const char *first, *at, *end;
     uint32_t line;
     size_t depth;
 };
@@ -54,20 +54,20 @@ static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor 
 static bool convert_members(struct tree_builder *tree, json_t *object, struct json_cursor *cursor)
 {
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
-        next_token(cursor);
+        const uint32_t key_start = (uint32_t)(next_token(cursor).text - cursor->first);
         const char *key = arena_string(tree->arena, json_object_iter_key(member));
         if (!key)
             return error_no_memory(tree->error);
         if (!convert(tree, json_object_iter_value(member), cursor))
             return false;
         tree->stack.items[tree->stack.count - 1].key = key;
+        tree->stack.items[tree->stack.count - 1].key_start = key_start;
     }
     return true;
 }
 
-static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor *cursor)
+static bool convert_token(struct tree_builder *tree, json_t *json, struct slice token, struct json_cursor *cursor)
 {
-    const struct slice token = next_token(cursor);
     const uint32_t line = cursor->line;
     const size_t first = tree->stack.count;
     switch (json_typeof(json)) {
@@ -87,6 +87,23 @@ static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor 
     }
 }
 
+static bool convert(struct tree_builder *tree, json_t *json, struct json_cursor *cursor)
+{
+    const struct slice token = next_token(cursor);
+    if (!convert_token(tree, json, token, cursor))
+        return false;
+    struct value *value = &tree->stack.items[tree->stack.count - 1];
+    value->key_start = value->start = (uint32_t)(token.text - cursor->first);
+    value->end = value->count ? value->items[value->count - 1].end : value->start + (uint32_t)token.length;
+    value->is_flow = value->kind == VALUE_LIST || value->kind == VALUE_MAP;
+    if (value->is_flow) {
+        while (cursor->first[value->end] != (value->kind == VALUE_MAP ? '}' : ']'))
+            value->end++;
+        value->end++;
+    }
+    return true;
+}
+
 static bool refuse(struct tree_builder *tree, const json_error_t *problem, uint32_t first_line)
 {
     if (json_error_code(problem) == json_error_out_of_memory || !problem->text[0])
@@ -101,7 +118,7 @@ static bool refuse(struct tree_builder *tree, const json_error_t *problem, uint3
 /* A shell loop over several replies leaves one document after another. */
 bool tree_read_json(struct tree_builder *tree, struct slice text)
 {
-    struct json_cursor cursor = {.at = text.text, .end = text.text + text.length, .line = 1};
+    struct json_cursor cursor = {.first = text.text, .at = text.text, .end = text.text + text.length, .line = 1};
     if (!within_limits(tree, cursor))
         return false;
     while (slice_trim((struct slice){cursor.at, (size_t)(cursor.end - cursor.at)}).length) {
@@ -110,7 +127,7 @@ bool tree_read_json(struct tree_builder *tree, struct slice text)
                                   JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
         if (!json)
             return refuse(tree, &problem, cursor.line);
-        struct json_cursor within = {.at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
+        struct json_cursor within = {.first = text.text, .at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
         const bool converted = convert(tree, json, &within);
         json_decref(json);
         if (!converted)

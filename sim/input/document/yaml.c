@@ -20,7 +20,43 @@ struct yaml_reader {
     struct names anchor_names;
     VECTOR(struct yaml_anchor) anchors;
     size_t deepest; /* below the value being read */
+    struct slice text;
+    size_t characters, bytes; /* one place in the text, counted both ways */
+    uint32_t last_end;        /* of the last scalar, alias or closing bracket */
+    size_t open_anchors;
 };
+
+/* libyaml counts characters. Its marks come almost in order, so this walks only a short way. */
+static uint32_t offset_of(struct yaml_reader *reader, yaml_mark_t mark)
+{
+    const unsigned char *text = (const unsigned char *)reader->text.text;
+    for (; reader->characters < mark.index && reader->bytes < reader->text.length; reader->characters++)
+        while (++reader->bytes < reader->text.length && (text[reader->bytes] & 0xc0) == 0x80)
+            continue;
+    for (; reader->characters > mark.index; reader->characters--)
+        while (--reader->bytes && (text[reader->bytes] & 0xc0) == 0x80)
+            continue;
+    return (uint32_t)reader->bytes;
+}
+
+static bool opens_bracket(const yaml_event_t *event)
+{
+    return (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE) ||
+           (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
+}
+
+/* Gives the value on top of the stack its place in the text. The current event is its last. */
+static void locate(struct yaml_reader *reader, uint32_t start, bool is_flow)
+{
+    struct value *value = &reader->tree->stack.items[reader->tree->stack.count - 1];
+    if (is_flow || reader->event.type == YAML_SCALAR_EVENT || reader->event.type == YAML_ALIAS_EVENT)
+        reader->last_end = offset_of(reader, reader->event.end_mark);
+    value->key_start = value->start = start;
+    value->end = reader->last_end;
+    value->is_flow = is_flow;
+    /* The alias of a single value can be replaced without harm to any other. */
+    value->is_shared = reader->open_anchors || (reader->event.type == YAML_ALIAS_EVENT && value->kind != VALUE_SCALAR);
+}
 
 static uint32_t event_line(const struct yaml_reader *reader)
 {
@@ -64,8 +100,11 @@ static bool read_alias(struct yaml_reader *reader, size_t depth)
                         name);
     if (depth + anchor->height > reader->deepest)
         reader->deepest = depth + anchor->height;
-    return tree_admit(reader->tree, anchor->value_count, depth + anchor->height, where.line) &&
-           tree_push(reader->tree, anchor->value);
+    if (!tree_admit(reader->tree, anchor->value_count, depth + anchor->height, where.line) ||
+        !tree_push(reader->tree, anchor->value))
+        return false;
+    locate(reader, offset_of(reader, reader->event.start_mark), false);
+    return true;
 }
 
 /* Pushes a member, unless the map has its key already; that is an error unless the member comes from a merge. */
@@ -120,6 +159,7 @@ static bool pair_up(struct tree_builder *tree, size_t first)
         const struct value key = tree->stack.items[i];
         struct value member = tree->stack.items[i + 1];
         member.key = key.text;
+        member.key_start = key.start;
         if (key.kind == VALUE_LIST || key.kind == VALUE_MAP)
             ok = error_at(tree->error, key.where, "a key must be plain text; if this is a template, render it first");
         else if (i > first && is_split_number(&tree->stack.items[i - 1], &key, &member))
@@ -185,8 +225,13 @@ static bool read_value(struct yaml_reader *reader, size_t depth)
     if (!tree_admit(tree, 1, depth, event_line(reader)) || !open_anchor(reader, &anchor))
         return false;
     const enum value_kind container = type == YAML_MAPPING_START_EVENT ? VALUE_MAP : VALUE_LIST;
+    const uint32_t start = offset_of(reader, reader->event.start_mark);
+    const bool is_flow = opens_bracket(&reader->event);
+    reader->open_anchors += anchor != NO_NAME;
     if (!(type == YAML_SCALAR_EVENT ? read_scalar(reader) : read_container(reader, container, depth)))
         return false;
+    locate(reader, start, is_flow);
+    reader->open_anchors -= anchor != NO_NAME;
     if (anchor != NO_NAME)
         reader->anchors.items[anchor] = (struct yaml_anchor){
             tree->stack.items[tree->stack.count - 1], tree->value_count - values_before, reader->deepest - depth, true};
@@ -208,7 +253,7 @@ static bool read_documents(struct yaml_reader *reader)
 
 bool tree_read_yaml(struct tree_builder *tree, struct slice text)
 {
-    struct yaml_reader reader = {.tree = tree};
+    struct yaml_reader reader = {.tree = tree, .text = text};
     if (!yaml_parser_initialize(&reader.parser))
         return error_no_memory(tree->error);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.text, text.length);

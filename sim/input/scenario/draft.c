@@ -61,6 +61,7 @@ void draft_free(struct draft *draft)
         VECTOR_FREE(draft->sections.items[i].settings);
     VECTOR_FREE(draft->sections);
     names_free(&draft->titles);
+    VECTOR_FREE(draft->applied);
 }
 
 bool key_names_a_file(const struct sim_key *key)

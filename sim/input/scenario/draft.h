@@ -13,12 +13,20 @@ struct draft_section {
     bool changed; /* set by every override; whoever wants to know clears it */
 };
 
+/* `where.file` is a copy that no other override has, so it tells which settings this one wrote. */
+struct applied_override {
+    const char *path;
+    struct where where;
+    bool changes, removes;
+};
+
 struct draft {
     const struct key_table *table;
     const char *path;    /* of the scenario */
     struct arena *arena; /* borrowed; takes all new texts */
     VECTOR(struct draft_section) sections;
     struct names titles; /* "kind name", with the indices of `sections` */
+    VECTOR(struct applied_override) applied; /* in order; a copy starts with none */
 };
 
 /* The copy borrows the original's texts. Free a draft after a failure too. */

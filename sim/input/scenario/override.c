@@ -80,41 +80,60 @@ bool override_target(const struct draft *draft, const struct override *override,
            error_at(error, override->where, "include cannot be overridden; change it in the file");
 }
 
-/* A setting with no text removes the key. Adds to *matches; false when out of memory. */
-static bool set_in(struct draft_section *section, const struct setting *setting, size_t *matches)
+struct override_tally {
+    size_t matches, changes;
+};
+
+static bool same_value(const struct setting *setting, const struct setting *other)
+{
+    return setting->text && (setting->number == other->number || strcmp(setting->text, other->text) == 0);
+}
+
+static bool is_default(const struct section_kind *kind, const struct setting *setting)
+{
+    for (size_t i = 0; i < kind->defaults.count; i++)
+        if (kind->defaults.items[i].key == setting->key)
+            return same_value(setting, &kind->defaults.items[i]);
+    return false;
+}
+
+/* A setting with no text removes the key. False when out of memory. */
+static bool set_in(struct draft_section *section, const struct setting *setting, struct override_tally *tally)
 {
     const bool every_argument = setting->argument && strcmp(setting->argument, "*") == 0;
-    const size_t before = *matches;
+    const size_t before = tally->matches;
     size_t kept = 0;
     section->changed = true;
     for (size_t i = 0; i < section->settings.count; i++) {
         struct setting old = section->settings.items[i];
         if (old.key == setting->key && (every_argument || strcmp(old.name, setting->name) == 0)) {
+            tally->changes += !same_value(setting, &old);
             old.text = setting->text;
             old.number = setting->number;
             old.where = setting->where;
-            ++*matches;
+            tally->matches++;
         }
         if (old.text)
             section->settings.items[kept++] = old;
     }
     section->settings.count = kept;
-    if (*matches > before || every_argument || !setting->text)
+    if (tally->matches > before || every_argument || !setting->text)
         return true;
-    ++*matches;
+    tally->matches++;
+    tally->changes += !is_default(section->kind, setting);
     return VECTOR_PUSH(section->settings, *setting);
 }
 
-static bool set_everywhere(struct draft *draft, const struct target *target, size_t *matches, struct error *error)
+static bool set_everywhere(struct draft *draft, const struct target *target, struct override_tally *tally, struct error *error)
 {
     if (!slice_equals(target->name, "*")) {
         const uint32_t section = draft_open(draft, target->kind, target->name, target->setting.where, error);
         return section != SIM_NONE &&
-               (set_in(&draft->sections.items[section], &target->setting, matches) || error_no_memory(error));
+               (set_in(&draft->sections.items[section], &target->setting, tally) || error_no_memory(error));
     }
     for (size_t i = 0; i < draft->sections.count; i++)
         if (draft->sections.items[i].kind == target->kind &&
-            !set_in(&draft->sections.items[i], &target->setting, matches))
+            !set_in(&draft->sections.items[i], &target->setting, tally))
             return error_no_memory(error);
     return true;
 }
@@ -131,11 +150,15 @@ static bool apply(struct draft *draft, const struct override *given, struct erro
     if (!override_target(draft, &override, &target, error))
         return false;
     const bool removes = !value.length && !target.setting.key->fallback;
-    size_t matches = 0;
+    struct override_tally tally = {0};
     if ((!removes && !draft_take_value(draft, &target.setting, override.value, error)) ||
-        !set_everywhere(draft, &target, &matches, error))
+        !set_everywhere(draft, &target, &tally, error))
         return false;
-    return matches ||
+    const struct applied_override applied = {arena_string(draft->arena, given->path), override.where, tally.changes,
+                                             removes};
+    if (!applied.path || !VECTOR_PUSH(draft->applied, applied))
+        return error_no_memory(error);
+    return tally.matches ||
            error_at(error, override.where, "\"%s\" matches nothing: the scenario has no [%s] %s", override.path,
                     target.kind->name, removes || target.setting.argument ? "with such a key" : "section");
 }
@@ -146,4 +169,31 @@ bool overrides_apply(struct draft *draft, const struct override *overrides, size
         if (!apply(draft, &overrides[i], error))
             return false;
     return true;
+}
+
+void override_warn_if_unused(const struct applied_override *override, bool survives, const char *replaced,
+                             struct warnings *warnings)
+{
+    if (!survives && !override->removes)
+        warn_at(warnings, override->where, "%s has no effect: %s", override->path, replaced);
+    else if (!override->changes)
+        warn_at(warnings, override->where,
+                "%s has no effect: the scenario has this value already; give another, or leave the override out",
+                override->path);
+}
+
+static bool survives(const struct draft *draft, const struct applied_override *override)
+{
+    for (size_t i = 0; i < draft->sections.count; i++)
+        for (size_t j = 0; j < draft->sections.items[i].settings.count; j++)
+            if (override_wrote(override, &draft->sections.items[i].settings.items[j]))
+                return true;
+    return false;
+}
+
+void overrides_warn_of_unused(const struct draft *draft, struct warnings *warnings)
+{
+    for (size_t i = 0; warnings && i < draft->applied.count; i++)
+        override_warn_if_unused(&draft->applied.items[i], survives(draft, &draft->applied.items[i]),
+                                "a later line of the variant replaces it; put the line with * first", warnings);
 }

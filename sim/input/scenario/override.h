@@ -19,6 +19,18 @@ bool override_target(const struct draft *draft, const struct override *override,
  * default. The overrides need not outlive the call. */
 bool overrides_apply(struct draft *draft, const struct override *overrides, size_t count, struct error *error);
 
+static inline bool override_wrote(const struct applied_override *override, const struct setting *setting)
+{
+    return setting->where.file == override->where.file;
+}
+
+/* Warns if it set what was set already, or if it does not survive, for which `replaced` is the reason. */
+void override_warn_if_unused(const struct applied_override *override, bool survives, const char *replaced,
+                             struct warnings *warnings);
+
+/* The same for each override that was applied to this draft. */
+void overrides_warn_of_unused(const struct draft *draft, struct warnings *warnings);
+
 /* A line of [variant], [sweep], [goals], [tune] or [event]. */
 static inline struct override override_of(const struct setting *line)
 {

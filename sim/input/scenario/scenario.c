@@ -173,6 +173,15 @@ const struct override *scenario_lines(const struct scenario *scenario, const cha
     return NULL;
 }
 
+static bool apply_own_lines(struct draft *draft, const struct study_section *own, struct warnings *warnings,
+                            struct error *error)
+{
+    if (!overrides_apply(draft, own->lines, own->line_count, error))
+        return false;
+    overrides_warn_of_unused(draft, warnings);
+    return true;
+}
+
 struct variant *scenario_resolve(const struct scenario *scenario, size_t index, const char *name,
                                  const struct override *overrides, size_t override_count, struct warnings *warnings,
                                  struct error *error)
@@ -187,7 +196,7 @@ struct variant *scenario_resolve(const struct scenario *scenario, size_t index, 
     variant->name = arena_string(&variant->arena, name ? name : own->name);
     const bool resolved = (variant->name || error_no_memory(error)) &&
                           draft_copy(&draft, &scenario->draft, &variant->arena, error) &&
-                          overrides_apply(&draft, own->lines, own->line_count, error) &&
+                          apply_own_lines(&draft, own, warnings, error) &&
                           overrides_apply(&draft, overrides, override_count, error) &&
                           resolve_variant(variant, &draft, warnings, error) &&
                           check_machines(scenario, variant, error) && check_baseline(scenario, variant, error);
