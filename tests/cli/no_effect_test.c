@@ -27,7 +27,8 @@ static void expect_warning(const char *ini, const char *options, const char *wor
 
 Test(no_effect, a_percentage_behind_an_absolute_limit_is_named_with_the_remedy)
 {
-    expect_warning(SITE "absolute_borrow_limit.ml.p5.48xlarge = 2 gpus\n[variant more]\nteam.*.borrow_limit = 100\n", "",
+    expect_warning(SITE "absolute_borrow_limit.ml.p5.48xlarge = 2 gpus\n[variant more]\nteam.*.borrow_limit = 100\n",
+                   "",
                    "s.ini:14: team.a.borrow_limit has no effect: absolute_borrow_limit replaces it on every type of "
                    "the team; change absolute_borrow_limit.TYPE");
 }
@@ -37,8 +38,8 @@ Test(no_effect, a_key_that_serves_any_variant_is_not_named)
     static const char INI[] = SITE "borrow_limit = 80\n[slurm]\nKillWait = 5\n[variant s]\nscheduler.policy = slurm\n";
     expect_warning(INI, "", NULL);
     expect_warning(INI, "--variant base", NULL);
-    expect_warning(SITE "strategy = lend\nborrow_limit = 80\n[event e]\nat = 1h\nteam.a.strategy = lend_and_borrow\n", "",
-                   NULL);
+    expect_warning(SITE "strategy = lend\nborrow_limit = 80\n[event e]\nat = 1h\nteam.a.strategy = lend_and_borrow\n",
+                   "", NULL);
 }
 
 Test(no_effect, keys_of_a_policy_that_never_runs_share_one_warning)
@@ -65,7 +66,7 @@ Test(no_effect, fallback_types_that_can_never_be_used_are_named)
     expect_warning(SITE FLEXIBLE "max_dynamic_node_count = 1\n", "",
                    "the fallback type ml.p4d.24xlarge of nodeset f can never be used: no team has quota on it");
     expect_warning(SITE P4D_QUOTA FLEXIBLE "static_node_count = 1\n", "", "an earlier type never runs out");
-    expect_warning(SITE P4D_QUOTA FLEXIBLE "max_dynamic_node_count = 1\n[instance ml.p4d.24xlarge]\navailable = 0\n", "",
-                   "none is ever available");
+    expect_warning(SITE P4D_QUOTA FLEXIBLE "max_dynamic_node_count = 1\n[instance ml.p4d.24xlarge]\navailable = 0\n",
+                   "", "none is ever available");
     expect_warning(SITE P4D_QUOTA FLEXIBLE "max_dynamic_node_count = 1\n", "", NULL);
 }

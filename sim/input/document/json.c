@@ -127,7 +127,8 @@ bool tree_read_json(struct tree_builder *tree, struct slice text)
                                   JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
         if (!json)
             return refuse(tree, &problem, cursor.line);
-        struct json_cursor within = {.first = text.text, .at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
+        struct json_cursor within = {
+            .first = text.text, .at = cursor.at, .end = cursor.at + problem.position, .line = cursor.line};
         const bool converted = convert(tree, json, &within);
         json_decref(json);
         if (!converted)

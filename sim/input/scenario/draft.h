@@ -25,7 +25,7 @@ struct draft {
     const char *path;    /* of the scenario */
     struct arena *arena; /* borrowed; takes all new texts */
     VECTOR(struct draft_section) sections;
-    struct names titles; /* "kind name", with the indices of `sections` */
+    struct names titles;                     /* "kind name", with the indices of `sections` */
     VECTOR(struct applied_override) applied; /* in order; a copy starts with none */
 };
 

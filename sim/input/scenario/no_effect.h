@@ -21,8 +21,8 @@ struct effect_audit {
     const struct scenario *scenario;
     struct names identities; /* with the indices of `unused` */
     VECTOR(struct unused_setting) unused;
-    size_t open_count;       /* of those that are not cleared */
-    struct names surviving;  /* the --set options that some variant keeps */
+    size_t open_count;      /* of those that are not cleared */
+    struct names surviving; /* the --set options that some variant keeps */
     struct arena arena;
     bool failed; /* out of memory */
 };

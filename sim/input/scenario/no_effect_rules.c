@@ -130,8 +130,8 @@ static const struct {
     bool (*holds)(struct key_in_context key);
     const char *reason; /* and after a semicolon, the remedy */
 } RULES[] = {
-    {"team, cohort", "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, cohort", ignores_quotas,
-     "the policy does not decide by quotas; set [scheduler] policy = quota"},
+    {"team, cohort", "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, cohort",
+     ignores_quotas, "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"scheduler", "idle_resource_sharing", ignores_quotas,
      "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"team", "borrow_limit, absolute_borrow_limit.*", does_not_borrow,

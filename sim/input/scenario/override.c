@@ -124,7 +124,8 @@ static bool set_in(struct draft_section *section, const struct setting *setting,
     return VECTOR_PUSH(section->settings, *setting);
 }
 
-static bool set_everywhere(struct draft *draft, const struct target *target, struct override_tally *tally, struct error *error)
+static bool set_everywhere(struct draft *draft, const struct target *target, struct override_tally *tally,
+                           struct error *error)
 {
     if (!slice_equals(target->name, "*")) {
         const uint32_t section = draft_open(draft, target->kind, target->name, target->setting.where, error);

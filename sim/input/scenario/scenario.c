@@ -194,12 +194,11 @@ struct variant *scenario_resolve(const struct scenario *scenario, size_t index, 
     }
     struct draft draft = {0};
     variant->name = arena_string(&variant->arena, name ? name : own->name);
-    const bool resolved = (variant->name || error_no_memory(error)) &&
-                          draft_copy(&draft, &scenario->draft, &variant->arena, error) &&
-                          apply_own_lines(&draft, own, warnings, error) &&
-                          overrides_apply(&draft, overrides, override_count, error) &&
-                          resolve_variant(variant, &draft, warnings, error) &&
-                          check_machines(scenario, variant, error) && check_baseline(scenario, variant, error);
+    const bool resolved =
+        (variant->name || error_no_memory(error)) && draft_copy(&draft, &scenario->draft, &variant->arena, error) &&
+        apply_own_lines(&draft, own, warnings, error) && overrides_apply(&draft, overrides, override_count, error) &&
+        resolve_variant(variant, &draft, warnings, error) && check_machines(scenario, variant, error) &&
+        check_baseline(scenario, variant, error);
     draft_free(&draft);
     if (resolved)
         return variant;
