@@ -1,6 +1,7 @@
 /* Files of Key=Value: slurm.conf with what it includes, gres.conf, and the output of `scontrol show`. */
 #include "input/import/slurm/site.h"
 
+#include "input/import/slurm/conf_lines.h"
 #include "model/limits.h"
 
 #include <string.h>
@@ -53,23 +54,48 @@ bool is_scontrol_listing(struct slice text)
            (slice_equals(key, "PartitionName") && has_text(text, " TotalNodes="));
 }
 
+static void add_fields(struct slurm_site *site, const struct conf_lines *lines, const char *file)
+{
+    for (size_t i = 0; i < lines->words.count && !import_failed(site->importer); i++) {
+        const struct conf_word *word = &lines->words.items[i];
+        site_field(site, word->key, word->value, (struct where){file, word->line});
+    }
+}
+
 /* A line named DEFAULT holds for the later ones of its kind. */
-static void read_entry(struct slurm_site *site, enum record_kind kind, const struct value **defaults, struct slice name,
-                       struct slice line, struct where where)
+static void read_entry(struct slurm_site *site, enum record_kind kind, const struct value **defaults,
+                       const struct conf_lines *lines, struct where where)
 {
     FOR_EACH_VALUE (field, *defaults)
         site_field(site, slice_of(field->key), slice_of(field->text), field->where);
-    site_fields(site, line, where);
-    if (slice_is_word(name, "default"))
+    add_fields(site, lines, where.file);
+    if (slice_is_word(lines->words.items[0].value, "default"))
         *defaults = site_end_record(site, where);
     else
         site_add_record(site, kind, where);
 }
 
-static bool describes_gres(struct slice line)
+/* The last value of a key counts, in a file and all that it includes. So each setting is a record of its own, which a
+ * later one replaces. */
+static void read_setting(struct slurm_site *site, const struct conf_word *word, const char *file)
 {
-    for (struct slice key, value; assignment_next(&line, ' ', &key, &value);)
-        if (slice_is_word(key, "Name") || slice_is_word(key, "AutoDetect"))
+    const struct where where = {file, word->line};
+    const char *key = site_lower_case(site, import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word->key)));
+    const size_t known = site->setting_keys.texts.count;
+    const uint32_t index = names_intern(&site->setting_keys, key, strlen(key));
+    site_field(site, word->key, word->value, where);
+    site_add_record(site, RECORD_SETTINGS, where);
+    if (!import_allocated(site->importer, index != NO_NAME) || import_failed(site->importer) || index == known)
+        return;
+    struct value *settings = site->records[RECORD_SETTINGS].items;
+    const size_t last = --site->records[RECORD_SETTINGS].count;
+    settings[last - known + index] = settings[last];
+}
+
+static bool describes_gres(const struct conf_lines *lines)
+{
+    for (size_t i = 0; i < lines->words.count; i++)
+        if (slice_is_word(lines->words.items[i].key, "Name") || slice_is_word(lines->words.items[i].key, "AutoDetect"))
             return true;
     return false;
 }
@@ -90,37 +116,31 @@ static const char *included_path(struct slurm_site *site, const char *written, c
     return access(path, F_OK) == 0 ? path : import_printf(importer, "%.*s%s", folder, including, basename(written));
 }
 
-static void read_line(struct slurm_site *site, struct slice line, struct where where, const struct inclusion *inclusion)
+static void read_line(struct slurm_site *site, const struct conf_lines *lines, struct where where,
+                      const struct inclusion *inclusion)
 {
-    struct slice rest = line, key, value;
-    if (!assignment_next(&rest, ' ', &key, &value))
-        return;
-    if (slice_is_word(key, "include") && assignment_next(&rest, ' ', &key, &value)) {
-        struct source file = {
-            .path = included_path(site, import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(key)), where.file)};
-        read_lines(site, &file, inclusion, where);
-    } else if (!has_text(line, "=")) {
-        fail_at(site->importer->error, where, "\"%.*s\" is no line of slurm.conf; write Key=Value",
-                SLICE_ARGUMENTS(line));
-    } else if (describes_gres(line)) {
-        site_fields(site, line, where);
+    const struct conf_word *words = lines->words.items;
+    const struct slice key = words[0].key;
+    if (slice_is_word(key, "include") && lines->words.count > 1) {
+        const char *written = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(words[1].key));
+        read_lines(site, &(struct source){.path = included_path(site, written, where.file)}, inclusion, where);
+    } else if (!words[0].has_sign) {
+        fail_at(site->importer->error, where, "\"%.200s\" is no line of slurm.conf; write Key=Value",
+                text_string(&lines->joined));
+    } else if (describes_gres(lines)) {
+        add_fields(site, lines, where.file);
         site_add_record(site, RECORD_GRES, where);
     } else if (slice_is_word(key, "NodeName")) {
-        read_entry(site, RECORD_NODES, &site->node_defaults, value, line, where);
+        read_entry(site, RECORD_NODES, &site->node_defaults, lines, where);
     } else if (slice_is_word(key, "PartitionName")) {
-        read_entry(site, RECORD_PARTITION, &site->partition_defaults, value, line, where);
-    } else {
-        site_fields(site, line, where);
-        site_add_record(site, slice_is_word(key, "NodeSet") ? RECORD_NODE_SET : RECORD_SETTINGS, where);
+        read_entry(site, RECORD_PARTITION, &site->partition_defaults, lines, where);
+    } else if (slice_is_word(key, "NodeSet") || slice_is_word(key, "DownNodes")) {
+        add_fields(site, lines, where.file);
+        site_add_record(site, slice_is_word(key, "NodeSet") ? RECORD_NODE_SET : RECORD_NODE_STATE, where);
+    } else if (!slice_is_word(key, "FrontendName")) {
+        for (size_t i = 0; i < lines->words.count && !import_failed(site->importer); i++)
+            read_setting(site, &words[i], where.file);
     }
-}
-
-static struct slice without_comment(struct slice line)
-{
-    for (size_t at = 0; at < line.length; at++)
-        if (line.text[at] == '#' && (!at || line.text[at - 1] != '\\'))
-            line.length = at;
-    return line;
 }
 
 /* False for a file that was read before, such as one that is both included and named. */
@@ -148,32 +168,23 @@ static void read_lines(struct slurm_site *site, const struct source *file, const
     struct inclusion inclusion = {.outer = outer, .depth = outer ? outer->depth + 1 : 0};
     if (!enter(site, file->path, &inclusion, from))
         return;
-    struct slice text = outer ? source_included(site->importer, file->path, from) : file->text, line;
-    struct text joined = {0};
-    struct where where = {file->path, 0};
-    for (uint32_t number = 1; !import_failed(site->importer) && slice_next(&text, '\n', &line); number++) {
-        line = slice_trim(without_comment(line));
-        const bool continues = line.length && line.text[line.length - 1] == '\\';
-        where.line = joined.bytes.count ? where.line : number;
-        text_append(&joined, line.text, line.length - continues);
-        if (continues && text.length)
-            continue;
-        read_line(site, slice_of(text_string(&joined)), where, &inclusion);
-        import_allocated(site->importer, !joined.failed);
-        text_clear(&joined);
-    }
-    text_free(&joined);
+    struct conf_lines lines = {.file = outer ? source_included(site->importer, file->path, from) : file->text};
+    while (!import_failed(site->importer) && conf_next_line(&lines))
+        read_line(site, &lines, (struct where){file->path, lines.line}, &inclusion);
+    import_allocated(site->importer, !lines.out_of_memory);
+    conf_lines_free(&lines);
 }
 
 void read_slurm_conf(struct slurm_site *site, const struct source *file)
 {
     read_lines(site, file, NULL, (struct where){file->path, 0});
+    names_free(&site->setting_keys);
 }
 
 void read_scontrol_config(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, key;
-    for (struct where where = {file->path, 1}; slice_next(&text, '\n', &line); where.line++)
+    for (struct where where = {file->path, 1}; line_next(&text, &line); where.line++)
         if (has_text(line, "=") && slice_next(&line, '=', &key)) {
             site_field(site, key, slice_trim(line), where);
             site_add_record(site, RECORD_SETTINGS, where);
@@ -191,7 +202,7 @@ void read_scontrol_listing(struct slurm_site *site, const struct source *file)
     struct slice text = file->text, line, key, value;
     struct where start = {file->path, 1};
     enum record_kind kind = RECORD_NODES;
-    for (struct where where = start; slice_next(&text, '\n', &line); where.line++)
+    for (struct where where = start; line_next(&text, &line); where.line++)
         for (bool first = true; assignment_next(&line, ' ', &key, &value) && !is_remark(key); first = false) {
             if (first && (slice_equals(key, "NodeName") || slice_equals(key, "PartitionName"))) {
                 if (site->fields.count)

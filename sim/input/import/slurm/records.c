@@ -50,6 +50,25 @@ void site_add_record(struct slurm_site *site, enum record_kind kind, struct wher
         import_allocated(site->importer, VECTOR_PUSH(site->records[kind], *record));
 }
 
+const char *site_lower_case(struct slurm_site *site, const char *text)
+{
+    struct text lower = {0};
+    for (const char *c = text; *c; c++)
+        text_printf(&lower, "%c", *c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+    return import_keep(site->importer, &lower);
+}
+
+bool line_next(struct slice *text, struct slice *line)
+{
+    if (!text->length)
+        return false;
+    const char *end = memchr(text->text, '\n', text->length);
+    const size_t length = end ? (size_t)(end - text->text) + 1 : text->length;
+    *line = slice_trim((struct slice){text->text, length});
+    *text = (struct slice){text->text + length, text->length - length};
+    return true;
+}
+
 bool is_set(const char *text)
 {
     return text[0] && strcmp(text, "(null)") != 0 && strcmp(text, "N/A") != 0 && strcmp(text, "n/a") != 0;

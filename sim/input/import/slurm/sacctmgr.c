@@ -78,8 +78,7 @@ static void read_dump_line(struct slurm_site *site, struct slice line, struct wh
 void read_sacctmgr_dump(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, cluster = slice_of(""), parent = slice_of("root");
-    for (struct where where = {file->path, 1}; !import_failed(site->importer) && slice_next(&text, '\n', &line);
-         where.line++)
+    for (struct where where = {file->path, 1}; !import_failed(site->importer) && line_next(&text, &line); where.line++)
         if (line.length && line.text[0] != '#')
             read_dump_line(site, line, where, &cluster, &parent);
 }
@@ -134,8 +133,7 @@ static void read_command(struct slurm_site *site, struct slice line, struct wher
 void read_sacctmgr_script(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line;
-    for (struct where where = {file->path, 1}; !import_failed(site->importer) && slice_next(&text, '\n', &line);
-         where.line++)
+    for (struct where where = {file->path, 1}; !import_failed(site->importer) && line_next(&text, &line); where.line++)
         if (take_command(&line))
             read_command(site, line, where);
 }

@@ -11,6 +11,7 @@ enum record_kind {
     RECORD_NODES,
     RECORD_GRES,
     RECORD_NODE_SET,
+    RECORD_NODE_STATE, /* nodes that are down or drained now */
     RECORD_PARTITION,
     RECORD_ASSOCIATION, /* Account, and perhaps User, Parent and Cluster */
     RECORD_QOS,
@@ -22,8 +23,9 @@ struct slurm_site {
     VECTOR(struct value) records[RECORD_KINDS]; /* maps, from the fuller kinds of file first */
     VECTOR(struct value) fields;                /* of the record being read */
     const struct value *node_defaults, *partition_defaults;
-    struct names read_files; /* real paths */
-    struct outline seen;     /* each key as the first file gave it, defaults too */
+    struct names read_files;   /* real paths */
+    struct names setting_keys; /* in lower case, of the file being read; they name the last records of settings */
+    struct outline seen;       /* each key as the first file gave it, defaults too */
     size_t hosts_listed;
     bool has_default_qos; /* some association sets one that is not normal */
 };
@@ -44,6 +46,11 @@ const char *record_text(const struct value *record, const char *names);
 
 /* The first field of those names in any record of settings; NULL if none sets it. */
 const struct value *site_setting(const struct slurm_site *site, const char *names);
+
+const char *site_lower_case(struct slurm_site *site, const char *text);
+
+/* Takes the next line, trimmed. Unlike slice_next, it gives empty lines too, so that lines can be counted. */
+bool line_next(struct slice *text, struct slice *line);
 
 /* Whether the text is none of Slurm's ways to say that nothing is set. */
 bool is_set(const char *text);

@@ -17,14 +17,6 @@ static const char *first_word(struct slurm_site *site, const char *text)
     return import_printf(site->importer, "%.*s", (int)strcspn(text, " "), text);
 }
 
-static const char *lower_case(struct slurm_site *site, const char *text)
-{
-    struct text lower = {0};
-    for (const char *c = text; *c; c++)
-        text_printf(&lower, "%c", *c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
-    return import_keep(site->importer, &lower);
-}
-
 static const char *translate_minutes(struct slurm_site *site, const struct spelling *spelling,
                                      const struct value *field)
 {
@@ -98,7 +90,7 @@ static const char *translate_tres(struct slurm_site *site, const struct spelling
 static const char *translate_mode(struct slurm_site *site, const struct value *field)
 {
     const char *mode = "";
-    for (struct slice rest = slice_of(lower_case(site, field->text)), word; slice_next(&rest, ',', &word);) {
+    for (struct slice rest = slice_of(site_lower_case(site, field->text)), word; slice_next(&rest, ',', &word);) {
         const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
         if (option_listed("off, requeue, cancel", item)) {
             mode = item;
@@ -145,5 +137,5 @@ const char *site_translate(struct slurm_site *site, const struct spelling *spell
     case FORM_QOS_NAMES:
         break;
     }
-    return lower_case(site, field->text);
+    return site_lower_case(site, field->text);
 }
