@@ -71,6 +71,14 @@ Test(command, a_plugin_is_a_variant_beside_the_built_in_policies_and_only_when_a
     expect_command("simcluster study.ini --plugin p.so --plugin p.so", 2, "there is already a policy \"aging\"");
 }
 
+Test(command, a_plugin_may_give_only_a_queue_order)
+{
+    cr_assert_eq(session_run(BUILD_PLUGIN "\"$PROJECT/docs/examples/wait_by_size.c\""), 0);
+    expect_command("simcluster study.ini --plugin p.so --set scheduler.policy=easy "
+                   "--set scheduler.order_plugin=wait-by-size -q -o out && cat out/summary.csv",
+                   0, "\nbase,3,32,32,");
+}
+
 Test(command, what_is_no_plugin_is_refused)
 {
     expect_command("simcluster study.ini --plugin jobs.csv", 2, "cannot load the plug-in");

@@ -76,6 +76,22 @@ static bool forgets_usage(struct key_in_context key)
     return scheduler_number(key, "usage_half_life") == 0;
 }
 
+static bool has_order_plugin(struct key_in_context key)
+{
+    return key.variant->order;
+}
+
+static bool is_not_weighted(struct key_in_context key)
+{
+    return (has_order_plugin(key) || !is_set_to(key.section, "order", "weighted")) &&
+           !is_set_to(key.section, "backfill_order", "weighted");
+}
+
+static bool ignores_past_use(struct key_in_context key)
+{
+    return scheduler_number(key, "past_use_weight") == 0;
+}
+
 static const struct nodeset *nodeset_of(struct key_in_context key)
 {
     const struct nodeset *nodeset = key.variant->nodesets;
@@ -134,6 +150,10 @@ static const struct {
      ignores_quotas, "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"scheduler", "idle_resource_sharing", ignores_quotas,
      "the policy does not decide by quotas; set [scheduler] policy = quota"},
+    {"scheduler", "order", has_order_plugin, "order_plugin replaces it; remove one of the two"},
+    {"scheduler", "age_weight, size_weight, expansion_weight, past_use_weight, past_use_half_life", is_not_weighted,
+     "the queue is not in the weighted order; set order = weighted"},
+    {"scheduler", "past_use_half_life", ignores_past_use, "past use has no weight; set past_use_weight"},
     {"team", "borrow_limit, absolute_borrow_limit.*", does_not_borrow,
      "the team's strategy lets it borrow nothing; set strategy = lend_and_borrow"},
     {"team", "lending_limit.*", does_not_lend, "the team's strategy is dont_lend; set strategy = lend"},
