@@ -54,6 +54,8 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     if (!got_memory(sim,
                     cluster_create(&sim->cluster, variant) && open_records(sim) && VECTOR_PUSH(sim->attempts, NULL)))
         return false;
+    for (size_t i = 0; i < sim->trace->warnings.count; i++)
+        sim_warn(sim, "%s", sim->trace->warnings.lines[i]);
     sim->attempt_of = sim_allocate(sim, sim->job_count, sizeof *sim->attempt_of);
     sim->waiting_in = sim_allocate(sim, variant->partition_count, sizeof *sim->waiting_in);
     sim->type_lists = sim_allocate(sim, variant->type_count, sizeof *sim->type_lists);

@@ -55,6 +55,7 @@ void trace_destroy(struct trace *trace)
     names_free(&trace->extra_columns);
     names_free(&trace->extra_cells);
     VECTOR_FREE(trace->skipped);
+    warnings_free(&trace->warnings);
     arena_free(&trace->arena);
     free(trace);
 }

@@ -3,6 +3,7 @@
 #ifndef MODEL_TRACE_H
 #define MODEL_TRACE_H
 
+#include "base/error.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "simcluster/types.h"
@@ -78,6 +79,7 @@ struct trace {
     VECTOR(struct skipped_rows) skipped;
     uint32_t running_at_start; /* the first that many jobs were already running at time 0, and go ahead of all others */
     int64_t epoch;             /* Unix seconds at time 0, or 0 if the trace has no dates */
+    struct warnings warnings;  /* of keys that changed none of its jobs; each run passes them on */
     struct arena arena;
 };
 

@@ -34,6 +34,8 @@ static bool load_jobs(struct loaded_variant *loaded, bool with_recorded_waits, s
         loaded->trace = jobs_derive(read, loaded->variant, loaded->replication, error);
         trace_destroy(read);
     }
+    for (size_t i = 0; loaded->trace && i < loaded->trace->warnings.count; i++)
+        warn_at(warnings, (struct where){0}, "%s", loaded->trace->warnings.lines[i]);
     return loaded->trace && variant_adopt_teams(loaded->variant, loaded->trace, error);
 }
 

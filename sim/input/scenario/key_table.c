@@ -13,6 +13,7 @@ static const struct section_kind KNOWN_KINDS[] = {
     {.name = "scenario"},
     {.name = "trace"},
     {.name = "workload", .named = true},
+    {.name = "rule", .named = true},
     {.name = "instance", .named = true},
     {.name = "compute", .named = true},
     {.name = "nodeset", .named = true},

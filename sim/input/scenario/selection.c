@@ -17,13 +17,9 @@ static const char *const FILTER_KEYS[] = {
     "accelerators",           "accelerator_count",      "cpu_count", "memory_gib", "architecture", "provider",
     "allowed_instance_types", "excluded_instance_types"};
 
-struct range {
-    int64_t low, high;
-};
-
 struct filter {
     const char *models, *architecture, *provider, *allowed, *excluded; /* NULL if not given */
-    struct range ranges[SIM_BASIC_RESOURCES];
+    struct amount_range ranges[SIM_BASIC_RESOURCES];
 };
 
 struct candidate {
@@ -35,28 +31,6 @@ struct candidates {
     VECTOR(struct candidate) list;
 };
 
-static bool parse_bound(struct slice text, int resource, int64_t *out)
-{
-    double number;
-    if (resource == SIM_MEMORY)
-        return memory_parse(text, 1024, out);
-    if (!number_parse(text, &number) || number < 0 || number > 1e9)
-        return false;
-    *out = llround(number * SIM_WHOLE);
-    return true;
-}
-
-static bool parse_range(const char *text, int resource, struct range *out)
-{
-    const char *dots = strstr(text, "..");
-    if (!dots)
-        return parse_bound(slice_of(text), resource, &out->low) && parse_bound(slice_of(text), resource, &out->high);
-    const struct slice low = slice_trim((struct slice){text, (size_t)(dots - text)}),
-                       high = slice_trim(slice_of(dots + 2));
-    return (!low.length || parse_bound(low, resource, &out->low)) &&
-           (!high.length || parse_bound(high, resource, &out->high)) && out->low <= out->high;
-}
-
 static bool read_filter(const struct section *section, bool listed, struct filter *out, struct error *error)
 {
     *out = (struct filter){.models = section_text(section, "accelerators"),
@@ -64,16 +38,13 @@ static bool read_filter(const struct section *section, bool listed, struct filte
                            .provider = section_text(section, "provider"),
                            .allowed = section_text(section, "allowed_instance_types"),
                            .excluded = section_text(section, "excluded_instance_types")};
-    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++) {
-        const struct setting *setting = section_setting(section, RANGE_KEYS[resource]);
-        out->ranges[resource] = (struct range){0, SIM_UNLIMITED};
-        if (setting && !parse_range(setting->text, resource, &out->ranges[resource]))
-            return error_at(error, setting->where, "%s \"%.200s\" is not a number or a range such as 1..4 or 2..",
-                            setting->name, setting->text);
-    }
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        if (!amount_range_read(section_setting(section, RANGE_KEYS[resource]), resource, &out->ranges[resource], error))
+            return false;
     /* Unless types are picked by name, GPUs come only when they are asked for, and then whole. */
     if (!listed && !out->allowed && !section_text(section, "accelerator_count"))
-        out->ranges[SIM_GPU] = out->models ? (struct range){SIM_WHOLE, SIM_UNLIMITED} : (struct range){0, 0};
+        out->ranges[SIM_GPU] =
+            out->models ? (struct amount_range){SIM_WHOLE, SIM_UNLIMITED} : (struct amount_range){0, 0};
     return true;
 }
 

@@ -165,3 +165,33 @@ bool setting_take_value(struct setting *setting, const char *text, struct arena 
         return error_no_memory(error);
     return error_at(error, setting->where, "%s \"%.200s\": %.*s", setting->name, text, (int)sizeof why - 1, why);
 }
+
+static bool parse_bound(struct slice text, int resource, int64_t *out)
+{
+    double number;
+    if (resource == SIM_MEMORY)
+        return memory_parse(text, 1024, out);
+    if (!number_parse(text, &number) || number < 0 || number > 1e9)
+        return false;
+    *out = llround(number * SIM_WHOLE);
+    return true;
+}
+
+static bool parse_range(const char *text, int resource, struct amount_range *out)
+{
+    const char *dots = strstr(text, "..");
+    if (!dots)
+        return parse_bound(slice_of(text), resource, &out->low) && parse_bound(slice_of(text), resource, &out->high);
+    const struct slice low = slice_trim((struct slice){text, (size_t)(dots - text)}),
+                       high = slice_trim(slice_of(dots + 2));
+    return (!low.length || parse_bound(low, resource, &out->low)) &&
+           (!high.length || parse_bound(high, resource, &out->high)) && out->low <= out->high;
+}
+
+bool amount_range_read(const struct setting *setting, int resource, struct amount_range *out, struct error *error)
+{
+    *out = (struct amount_range){0, SIM_UNLIMITED};
+    return !setting || parse_range(setting->text, resource, out) ||
+           error_at(error, setting->where, "%s \"%.200s\" is not a number or a range such as 1..4 or 2..",
+                    setting->name, setting->text);
+}

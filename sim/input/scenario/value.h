@@ -20,6 +20,12 @@ bool means_unlimited(struct slice text);
 /* Splits `left: right` at its last colon; without one, `right` is empty. */
 void split_pair(struct slice pair, struct slice *left, struct slice *right);
 
+/* `4`, `1..4` or `2..` of a resource, in the units of sim_amounts. With no setting, it is every amount. */
+struct amount_range {
+    int64_t low, high;
+};
+bool amount_range_read(const struct setting *setting, int resource, struct amount_range *out, struct error *error);
+
 /* For messages: `; did you mean "x"?`, or `; ` and the advice when nothing is near. */
 struct hint {
     char text[400];

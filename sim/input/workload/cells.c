@@ -12,17 +12,16 @@ struct slice cell_of(struct draw draw, struct short_text *scratch)
     return slice_of(scratch->text);
 }
 
-bool cells_request(const struct workload *workload, const struct draw *draws, struct trace_builder *builder,
+bool cells_request(struct request_fields fields, const struct draw *draws, struct trace_builder *builder,
                    uint32_t *request, struct error *error)
 {
     /* Each cell poses as a `default.FIELD`, so that a fault is reported at the line of its key. */
     struct setting settings[MOST_REQUEST_FIELDS];
     struct short_text scratches[MOST_REQUEST_FIELDS];
     struct read_options options = {0};
-    struct reading reading = {
-        .options = &options, .builder = *builder, .error = error, .where = workload->section->where};
-    for (size_t i = 0; i < workload->field_count; i++) {
-        const struct request_field *drawn = &workload->fields[i];
+    struct reading reading = {.options = &options, .builder = *builder, .error = error, .where = fields.where};
+    for (size_t i = 0; i < fields.count; i++) {
+        const struct request_field *drawn = &fields.items[i];
         const enum field field = field_named(slice_of(drawn->setting->name));
         reading.cells[field] = cell_of(draws[i], &scratches[i]);
         reading.units[field] = drawn->kind == DRAW_DURATION ? SIM_SECOND

@@ -78,7 +78,9 @@ static bool request_of(struct generator *generator, const struct draw *draws, ui
         *request = generator->requests.items[index];
         return true;
     }
-    return cells_request(generator->workload, draws, generator->builder, request, generator->error) &&
+    const struct workload *workload = generator->workload;
+    const struct request_fields fields = {workload->fields, workload->field_count, workload->section->where};
+    return cells_request(fields, draws, generator->builder, request, generator->error) &&
            ((index != NO_NAME && VECTOR_PUSH(generator->requests, *request)) || error_no_memory(generator->error));
 }
 

@@ -1,4 +1,5 @@
 #include "input/jobs.h"
+#include "input/workload/demand_curve.h"
 #include "input/workload/workload.h"
 #include "model/limits.h"
 
@@ -77,6 +78,12 @@ static bool check_limit_steps(const char *value, char *why, size_t why_size)
     return verdict(limit_steps_parse(slice_of(value), steps, &count, &error), &error, why, why_size);
 }
 
+static bool check_demand(const char *value, char *why, size_t why_size)
+{
+    struct error error;
+    return verdict(demand_check(value, &error), &error, why, why_size);
+}
+
 // clang-format off
 const struct sim_key workload_keys[] = {
     {"trace", "load", SIM_KEY_NUMBER, .fallback = "1", .low = 1e-6, .high = 1e6,
@@ -87,6 +94,21 @@ const struct sim_key workload_keys[] = {
     {"trace", "resample", SIM_KEY_CHOICE, .fallback = "none", .choices = "none, shake, weeks",
      .help = "Makes replications differ: by small shifts of arrivals, or by drawing each user's weeks again."},
     {"trace", "shake", SIM_KEY_DURATION, .fallback = "5m", .help = "The largest shift of `resample = shake`."},
+    {"trace", "extend_to", SIM_KEY_TEXT, .help = "Repeats the file's weeks until this time or date."},
+    {"trace", "demand", SIM_KEY_TEXT, .check = check_demand,
+     .help = "Multiplies the work of every team. It is written as in [team]. Default: 1."},
+    {"team", "demand", SIM_KEY_TEXT, .check = check_demand,
+     .help = "Multiplies its work: `1.5`, steps such as `0: 1, 6w: 0`, or `ramp(0: 1, 13w: 1.5)`. Default: 1."},
+    {"team", "jobs_like", SIM_KEY_TEXT, .help = "Gives it jobs like those of this other team."},
+
+    {"rule", "team", SIM_KEY_TEXT, .help = "The rule is only for the jobs of these teams. Default: all."},
+    {"rule", "total_gpus", SIM_KEY_TEXT, .help = "Only for jobs with this many GPUs in all: `8`, `1..4` or `16..`."},
+    {"rule", "total_cpus", SIM_KEY_TEXT, .help = "Only for jobs with this many CPUs in all, as a range."},
+    {"rule", "nodes", SIM_KEY_TEXT, .help = "Only for jobs that ask for this many distinct nodes, as a range."},
+    {"rule", "default.*", SIM_KEY_TEXT,
+     .help = "A value or a distribution for jobs that lack this column: priority, checkpoint, instance_types, "
+             "gpu_model, speed, partition or qos."},
+    {"rule", "set.*", SIM_KEY_TEXT, .help = "The same, but it also replaces what a job has."},
 
     {"workload", "arrivals", SIM_KEY_TEXT, .check = check_arrivals,
      .help = "`poisson(6/h)`, `bursty(6/h, mean jobs in a burst)` or `every(gap)`."},

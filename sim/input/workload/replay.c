@@ -1,7 +1,7 @@
 #include "input/workload/replay.h"
 
-#include "base/text.h"
 #include "input/workload/arrivals.h"
+#include "input/workload/copier.h"
 #include "input/workload/moment.h"
 #include "model/limits.h"
 
@@ -18,8 +18,7 @@ struct replay {
     sim_time from;
     sim_job first, end; /* the jobs between `from` and `to` */
     double load;
-    struct short_text suffix; /* of the ids and arrays of the copies being made */
-    sim_job *copy_of;         /* by job: the position of its latest copy; only if there are dependencies */
+    struct job_copier copier;
 };
 
 /* In the order of the key's choices. */
@@ -28,6 +27,11 @@ enum resampling { RESAMPLE_NONE, RESAMPLE_SHAKE, RESAMPLE_WEEKS };
 static enum resampling replay_resampling(const struct section *options)
 {
     return (enum resampling)section_number(options, "resample");
+}
+
+bool replay_draws_weeks(const struct section *options)
+{
+    return replay_resampling(options) == RESAMPLE_WEEKS;
 }
 
 bool replay_changes_jobs(const struct section *options)
@@ -85,38 +89,14 @@ static bool was_running(const struct replay *replay, sim_job job)
     return job < replay->read->running_at_start && !replay->from;
 }
 
-static bool add_copy(struct replay *replay, sim_job job, struct job copy, double submit)
+static bool add_copy(struct replay *replay, sim_job job, const char *id_suffix, double submit)
 {
-    const struct trace *read = replay->read;
     if (submit / replay->load > (double)MOST_TIME)
         return error_at(replay->error, section_setting(replay->options, "load")->where,
                         "this load stretches the trace past 1,000 years; raise it");
+    struct job copy = copier_job(&replay->copier, job, id_suffix);
     copy.submit = submit < 0 ? -1 : llround(submit / replay->load);
-    if (replay->copy_of)
-        replay->copy_of[job] = (sim_job)replay->builder->trace->jobs.count;
-    const sim_time recorded_wait = read->recorded_waits.count ? read->recorded_waits.items[job] : NO_RECORDED_WAIT;
-    if (!trace_builder_add(replay->builder, &copy, recorded_wait, replay->error))
-        return false;
-    trace_builder_copy_terms(replay->builder, read, job, replay->suffix.text);
-    return true;
-}
-
-/* A dependency on a job that was left out counts as met. */
-static void copy_dependencies(const struct replay *replay)
-{
-    for (size_t i = 0; i < replay->read->dependencies.count; i++) {
-        const struct dependency link = replay->read->dependencies.items[i];
-        const sim_job job = replay->copy_of[link.job];
-        const sim_job after = link.after == SIM_NONE ? SIM_NONE : replay->copy_of[link.after];
-        if (job != SIM_NONE && (after != SIM_NONE || link.after == SIM_NONE))
-            trace_builder_after(replay->builder, job, after);
-    }
-}
-
-static void forget_copies(const struct replay *replay)
-{
-    for (size_t job = 0; replay->copy_of && job < replay->read->jobs.count; job++)
-        replay->copy_of[job] = SIM_NONE;
+    return copier_add(&replay->copier, job, &copy);
 }
 
 static bool copy_in_order(struct replay *replay, gsl_rng *shaker)
@@ -125,10 +105,10 @@ static bool copy_in_order(struct replay *replay, gsl_rng *shaker)
     for (sim_job job = replay->first; job < replay->end; job++) {
         const double shift = shaker ? gsl_ran_flat(shaker, -most_shift, most_shift) : 0;
         const double submit = was_running(replay, job) ? -1 : fabs((double)submit_in_window(replay, job) + shift);
-        if (!add_copy(replay, job, trace_builder_copy(replay->builder, replay->read, job), submit))
+        if (!add_copy(replay, job, NULL, submit))
             return false;
     }
-    copy_dependencies(replay);
+    copier_link(&replay->copier);
     return true;
 }
 
@@ -165,8 +145,8 @@ struct weeks {
     struct owned_job *jobs; /* by owner, then submit */
     size_t job_count;
     sim_time start, span; /* of the submits, in the window */
+    sim_time filled;      /* the span that is drawn; longer under `extend_to` */
     gsl_rng *random;
-    struct text id;
 };
 
 static size_t first_owned_from(const struct weeks *weeks, struct owned_job least)
@@ -187,21 +167,18 @@ static bool copy_week(struct replay *replay, struct weeks *weeks, uint64_t owner
 {
     const int64_t drawn = (int64_t)gsl_rng_uniform_int(weeks->random, (unsigned long)(weeks->span / ONE_WEEK));
     const sim_time begin = weeks->start + drawn * ONE_WEEK, shift = (week - drawn) * ONE_WEEK;
+    char id_suffix[32];
+    snprintf(id_suffix, sizeof id_suffix, "@w%lld", (long long)week + 1);
     const struct owned_job least = {owner, first_job_from(replay->read, replay->from + begin)};
     for (size_t at = first_owned_from(weeks, least); at < weeks->job_count && weeks->jobs[at].owner == owner; at++) {
         const sim_job job = weeks->jobs[at].job;
         const sim_time submit = submit_in_window(replay, job);
-        if (submit >= begin + ONE_WEEK || submit + shift > weeks->start + weeks->span)
+        if (submit >= begin + ONE_WEEK || submit + shift > weeks->start + weeks->filled)
             break;
-        struct short_text scratch;
-        text_clear(&weeks->id);
-        text_printf(&weeks->id, "%s%s", trace_job_id(replay->read, job, &scratch), replay->suffix.text);
-        struct job copy = trace_builder_copy(replay->builder, replay->read, job);
-        copy.id = trace_builder_id(replay->builder, slice_of(text_string(&weeks->id)));
-        if (!add_copy(replay, job, copy, (double)(submit + shift)))
+        if (!add_copy(replay, job, id_suffix, (double)(submit + shift)))
             return false;
     }
-    return !weeks->id.failed || error_no_memory(replay->error);
+    return true;
 }
 
 static bool draw_weeks(struct replay *replay, struct weeks *weeks)
@@ -209,18 +186,36 @@ static bool draw_weeks(struct replay *replay, struct weeks *weeks)
     for (sim_job job = replay->first; job < replay->end; job++)
         if (!was_running(replay, job))
             weeks->jobs[weeks->job_count++] = (struct owned_job){owner_of(replay->read, job), job};
-        else if (!add_copy(replay, job, trace_builder_copy(replay->builder, replay->read, job), -1))
+        else if (!add_copy(replay, job, NULL, -1))
             return false;
     qsort(weeks->jobs, weeks->job_count, sizeof *weeks->jobs, by_owner);
-    for (int64_t week = 0; week * ONE_WEEK <= weeks->span; week++) {
-        forget_copies(replay);
-        snprintf(replay->suffix.text, sizeof replay->suffix.text, "@w%lld", (long long)week + 1);
+    copier_forget(&replay->copier);
+    for (int64_t week = 0; week * ONE_WEEK <= weeks->filled; week++) {
         for (size_t at = 0; at < weeks->job_count;
              at = first_owned_from(weeks, (struct owned_job){weeks->jobs[at].owner + 1, 0}))
             if (!copy_week(replay, weeks, weeks->jobs[at].owner, week))
                 return false;
-        copy_dependencies(replay);
+        copier_link(&replay->copier);
     }
+    return true;
+}
+
+static bool find_filled_span(const struct replay *replay, struct weeks *weeks)
+{
+    sim_time horizon = 0;
+    weeks->filled = weeks->span;
+    if (!section_text(replay->options, "extend_to"))
+        return true;
+    if (!moment_in_trace(replay->options, "extend_to", replay->builder->trace, &horizon, replay->error))
+        return false;
+    const double filled = (double)horizon * replay->load - (double)weeks->start;
+    const double expected = (double)(replay->end - replay->first) * filled / (double)weeks->span;
+    if (filled < (double)weeks->span || filled > (double)MOST_TIME || expected > MOST_JOBS)
+        return error_at(replay->error, section_setting(replay->options, "extend_to")->where,
+                        "extend_to must be after the last job, at %s, and within the limits of %d jobs and 1,000 years",
+                        duration_describe(llround((double)(weeks->start + weeks->span) / replay->load)).text,
+                        MOST_JOBS);
+    weeks->filled = (sim_time)filled - 1;
     return true;
 }
 
@@ -232,11 +227,12 @@ static bool copy_weeks(struct replay *replay)
         return error_at(replay->error, section_setting(replay->options, "resample")->where,
                         "resample = weeks needs two whole weeks of jobs, and these span %s; use resample = shake",
                         duration_describe(weeks.span).text);
+    if (!find_filled_span(replay, &weeks))
+        return false;
     replay->random.purpose = "weeks";
     weeks.random = random_open(replay->random);
     weeks.jobs = calloc(replay->read->jobs.count, sizeof *weeks.jobs);
     const bool copied = weeks.random && weeks.jobs ? draw_weeks(replay, &weeks) : error_no_memory(replay->error);
-    text_free(&weeks.id);
     free(weeks.jobs);
     gsl_rng_free(weeks.random);
     return copied;
@@ -247,8 +243,6 @@ static bool copy_weeks(struct replay *replay)
 static void account_for_rows(const struct replay *replay)
 {
     const struct trace *read = replay->read;
-    for (size_t i = 0; i < read->skipped.count; i++)
-        trace_builder_skip(replay->builder, read->skipped.items[i].reason, read->skipped.items[i].count);
     trace_builder_skip(replay->builder, "outside `from` and `to`", read->jobs.count - (replay->end - replay->first));
     replay->builder->trace->epoch = read->epoch ? read->epoch + replay->from / SIM_SECOND : 0;
 }
@@ -261,17 +255,14 @@ bool replay_trace(const struct trace *read, const struct section *options, struc
         return false;
     account_for_rows(&replay);
     if (!read->jobs.count)
-        return true;
-    if (read->dependencies.count) {
-        replay.copy_of = calloc(read->jobs.count, sizeof *replay.copy_of);
-        if (!replay.copy_of)
-            return error_no_memory(error);
-        forget_copies(&replay);
-    }
+        return !section_text(options, "extend_to") || error_at(error, section_setting(options, "extend_to")->where,
+                                                               "extend_to repeats the trace's file, and there is no "
+                                                               "job in one; a [workload] has `duration` instead");
     const enum resampling resampling = replay_resampling(options);
-    const bool copied = resampling == RESAMPLE_WEEKS   ? copy_weeks(&replay)
-                        : resampling == RESAMPLE_SHAKE ? copy_shaken(&replay)
-                                                       : copy_in_order(&replay, NULL);
-    free(replay.copy_of);
+    const bool copied = copier_begin(&replay.copier, read, builder, error) &&
+                        (resampling == RESAMPLE_WEEKS   ? copy_weeks(&replay)
+                         : resampling == RESAMPLE_SHAKE ? copy_shaken(&replay)
+                                                        : copy_in_order(&replay, NULL));
+    copier_end(&replay.copier);
     return copied;
 }

@@ -8,7 +8,10 @@
 
 bool replay_changes_jobs(const struct section *options);
 
-/* Adds the jobs to an empty builder. Of `random`, only the seed and the replication count. */
+/* Then it fills the time until `extend_to` itself. */
+bool replay_draws_weeks(const struct section *options);
+
+/* Adds the jobs to a builder from builder_start_like. Of `random`, only the seed and the replication count. */
 bool replay_trace(const struct trace *read, const struct section *options, struct random_source random,
                   struct trace_builder *builder, struct error *error);
 

@@ -40,7 +40,7 @@ bool workload_read(const struct section *section, double load, struct arena *are
 /* How many jobs it gives on average. */
 double workload_expected_jobs(const struct workload *workload);
 
-/* Adds the jobs, with the ids NAME-1, NAME-2 and so on. Of `random`, only the seed and the replication count. */
+/* Adds the jobs, with the ids NAME-1, NAME-2 and so on. Of `random`, the purpose and the name do not count. */
 bool workload_generate(const struct workload *workload, struct random_source random, struct trace_builder *builder,
                        struct error *error);
 
