@@ -10,8 +10,10 @@
 #ifndef SIMCLUSTER_POLICY_H
 #define SIMCLUSTER_POLICY_H
 
+#include "occupancy.h"
 #include "order.h"
 #include "settings.h"
+#include "site.h"
 #include "types.h"
 
 /* ---- The policy's table ---- */

@@ -35,6 +35,12 @@ void shapes_free(struct shapes *shapes);
 /* The request's shape, or SIM_NONE when out of memory. All come before the first placement. */
 uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uint32_t partition);
 
+/* The request that the shape was interned by: all that decides where its jobs fit, and nothing else. */
+static inline const struct request *shapes_key(const struct shapes *shapes, uint32_t shape)
+{
+    return (const void *)shapes->keys.texts.items[shape];
+}
+
 /* The layout on one type, or with SIM_NONE on any; NULL if the cluster can never hold it there. */
 const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, uint32_t type);
 

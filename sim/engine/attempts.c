@@ -6,6 +6,7 @@
 #include "engine/holdings.h"
 #include "engine/jobs.h"
 #include "engine/notices.h"
+#include "engine/occupancy.h"
 #include "engine/requests.h"
 #include "engine/story.h"
 
@@ -119,6 +120,8 @@ static inline void launch(struct sim *sim, struct attempt *attempt)
 inline void attempt_commit(struct sim *sim, struct attempt *attempt)
 {
     sim->attempt_of[attempt->job] = attempt->index;
+    if (sim->occupancy)
+        occupancy_add(sim, attempt);
     attempt->booting = sim->tracks_nodes ? fleet_occupy(sim, attempt) : 0;
     if (!attempt->booting) {
         launch(sim, attempt);
@@ -186,6 +189,8 @@ static inline void give_back(struct sim *sim, struct attempt *attempt)
     place_give_back(&sim->cluster, attempt->layout, &attempt->held);
     sim->forecasting = false;
     attempt->due = SIM_NEVER;
+    if (sim->occupancy)
+        occupancy_remove(sim, attempt);
     if (sim->tracks_nodes)
         fleet_vacate(sim, attempt);
 }

@@ -8,6 +8,7 @@
 #include "engine/dependencies.h"
 #include "engine/fleet/fleet.h"
 #include "engine/jobs.h"
+#include "engine/occupancy.h"
 #include "engine/order.h"
 #include "engine/requests.h"
 
@@ -109,6 +110,7 @@ static struct records *take_down(struct sim *sim)
     dependencies_destroy(sim->dependencies);
     causes_free(sim);
     admitted_free(sim);
+    occupancy_free(sim);
     attempts_free(sim);
     fleet_free(sim);
     forecast_free(&sim->forecast);

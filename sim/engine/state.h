@@ -102,6 +102,7 @@ struct sim {
     struct placer placer;
     struct forecast forecast;
     struct fleet *fleet;
+    struct occupancy *occupancy;       /* NULL unless the policy asks for it */
     struct admitted *admitted;         /* NULL until a job is admitted */
     struct dependencies *dependencies; /* NULL if there are none */
     struct causes *causes;             /* NULL unless asked for */

@@ -1,7 +1,7 @@
 #include "policy/slurm/accounts.h"
 
 #include "base/text.h"
-#include "engine/inspect.h"
+#include "policy/slurm/qos.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,16 +10,16 @@ struct account_builder {
     struct account_tree *tree;
     struct sim *sim;
     const struct slurm_config *config;
-    struct names teams;              /* by team */
-    const struct section **sections; /* by team; NULL if only the trace names it */
-    struct names members;            /* of an account's index and a user's name */
-    VECTOR(uint32_t) users;          /* by member */
+    struct names teams; /* by team */
+
+    struct names members;   /* of an account's index and a user's name */
+    VECTOR(uint32_t) users; /* by member */
     struct text key;
 };
 
 static bool out_of_memory(struct account_builder *builder)
 {
-    run_out_of_memory(builder->sim);
+    sim_out_of_memory(builder->sim);
     return false;
 }
 
@@ -64,8 +64,8 @@ static bool add_accounts(struct account_builder *builder)
     struct sim *sim = builder->sim;
     const uint32_t team_count = sim_team_count(sim);
     uint32_t *of_team = builder->tree->of_team = sim_allocate(sim, team_count, sizeof *of_team);
-    builder->sections = sim_allocate(sim, team_count, sizeof(const struct section *));
-    if (!of_team || !builder->sections || add(builder, "root", SIM_NONE, false) == SIM_NONE ||
+
+    if (!of_team || add(builder, "root", SIM_NONE, false) == SIM_NONE ||
         user_in(builder, ROOT_ACCOUNT, "root") == SIM_NONE)
         return false;
     for (uint32_t team = 0; team < team_count; team++) {
@@ -74,54 +74,49 @@ static bool add_accounts(struct account_builder *builder)
         if (of_team[team] == SIM_NONE || names_intern(&builder->teams, name, strlen(name)) == NO_NAME)
             return out_of_memory(builder);
     }
-    const struct settings *settings = &inspect_variant(sim)->settings;
-    for (uint32_t i = 0; i < settings->section_count; i++) {
-        const struct section *section = &settings->sections[i];
-        if (strcmp(section->kind, "team") == 0)
-            builder->sections[names_find(&builder->teams, section->name, strlen(section->name))] = section;
-    }
+
     return true;
 }
 
-static bool set_parent(struct account_builder *builder, uint32_t account, const struct setting *setting)
+static bool set_parent(struct account_builder *builder, struct slurm_section section, uint32_t account,
+                       const char *name)
 {
-    if (strcmp(setting->text, "root") == 0)
+    if (strcmp(name, "root") == 0)
         return true;
-    const uint32_t team = names_find(&builder->teams, setting->text, strlen(setting->text));
+    const uint32_t team = names_find(&builder->teams, name, strlen(name));
     if (team != NO_NAME && account != ROOT_ACCOUNT) {
         builder->tree->all.items[account].parent = builder->tree->of_team[team];
         return true;
     }
-    struct suggestion suggestion = {.typed = setting->text};
+    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < builder->teams.texts.count; i++)
         suggestion_offer(&suggestion, builder->teams.texts.items[i]);
-    struct error error;
     if (account == ROOT_ACCOUNT)
-        error_at(&error, setting->where, "parent: root is the top account, so a parent would make a cycle");
+        sim_refuse_setting(AT_SECTION(section), "parent",
+                           "parent: root is the top account, so a parent would make a cycle");
     else if (suggestion.nearest)
-        error_at(&error, setting->where, "parent: there is no team \"%s\"; did you mean %s?", setting->text,
-                 suggestion.nearest);
+        sim_refuse_setting(AT_SECTION(section), "parent", "parent: there is no team \"%s\"; did you mean %s?", name,
+                           suggestion.nearest);
     else
-        error_at(&error, setting->where, "parent: there is no team \"%s\"; add a [team %s] section", setting->text,
-                 setting->text);
-    run_refuse(builder->sim, &error);
+        sim_refuse_setting(AT_SECTION(section), "parent", "parent: there is no team \"%s\"; add a [team %s] section",
+                           name, name);
     return false;
 }
 
-static bool apply(struct account_builder *builder, uint32_t index, const struct setting *setting)
+static bool apply(struct account_builder *builder, struct slurm_section section, uint32_t index,
+                  const struct sim_setting *setting)
 {
     struct association *association = &builder->tree->all.items[index];
     const char *key = setting_leaf(setting);
     if (strcmp(key, "parent") == 0)
-        return set_parent(builder, index, setting);
+        return set_parent(builder, section, index, setting->text);
     if (strcmp(key, "shares") == 0) {
         shares_parse(setting->text, &association->shares);
     } else if (strcmp(key, "priority") == 0) {
         association->priority = setting->number;
     } else if (strcmp(key, "DefaultQOS") == 0) {
-        association->default_qos = qos_named(builder->config, slice_of(setting->text));
-        if (association->default_qos == SIM_NONE)
-            return qos_refuse_unknown(builder->config, builder->sim, setting, slice_of(setting->text));
+        association->default_qos = qos_required(builder->config, section, setting->key, slice_of(setting->text));
+        return association->default_qos != SIM_NONE;
     } else if (strncmp(key, "Grp", 3) == 0 || strncmp(key, "Max", 3) == 0) {
         if (!association->own_rules) {
             association->own_rules = sim_allocate(builder->sim, 1, sizeof *association->own_rules);
@@ -129,7 +124,7 @@ static bool apply(struct account_builder *builder, uint32_t index, const struct 
                 return false;
             *association->own_rules = limit_set_none();
         }
-        limit_set_read(association->own_rules, setting);
+        limit_set_read(association->own_rules, setting, false);
     }
     return true;
 }
@@ -137,13 +132,13 @@ static bool apply(struct account_builder *builder, uint32_t index, const struct 
 static bool read_teams(struct account_builder *builder)
 {
     for (uint32_t team = 0; team < sim_team_count(builder->sim); team++) {
-        const struct section *section = builder->sections[team];
+        const struct slurm_section section = {builder->sim, "team", sim_team_name(builder->sim, team)};
         const uint32_t account = builder->tree->of_team[team];
-        for (uint32_t i = 0; section && i < section->setting_count; i++) {
-            const struct setting *setting = &section->settings[i];
-            const bool of_user = strncmp(setting->key->name, "user.", strlen("user.")) == 0;
-            const uint32_t index = of_user ? user_in(builder, account, setting->argument) : account;
-            if (index == SIM_NONE || !apply(builder, index, setting))
+        struct sim_setting setting;
+        for (uint32_t cursor = 0; sim_next_setting(AT_SECTION(section), &cursor, &setting);) {
+            const bool of_user = strncmp(setting.pattern, "user.", strlen("user.")) == 0;
+            const uint32_t index = of_user ? user_in(builder, account, setting.argument) : account;
+            if (index == SIM_NONE || !apply(builder, section, index, &setting))
                 return false;
         }
     }
@@ -154,23 +149,23 @@ static bool read_teams(struct account_builder *builder)
 static bool add_users_of_trace(struct account_builder *builder)
 {
     struct account_tree *tree = builder->tree;
-    const struct trace *trace = inspect_trace(builder->sim);
-    const struct request_record *requests = inspect_records(builder->sim)->requests;
+    struct sim *sim = builder->sim;
+    const uint32_t users = sim_user_count(sim), jobs = sim_job_count(sim);
     /* Most users keep to one account. Those with no name are remembered by team, after the others. */
-    uint32_t *latest =
-        sim_allocate(builder->sim, trace->users.texts.count + sim_team_count(builder->sim), sizeof *latest);
-    tree->of_job = sim_allocate(builder->sim, trace->jobs.count, sizeof *tree->of_job);
+    uint32_t *latest = sim_allocate(sim, (size_t)users + sim_team_count(sim), sizeof *latest);
+    tree->of_job = sim_allocate(sim, jobs, sizeof *tree->of_job);
     if (!latest || !tree->of_job)
         return false;
-    for (size_t job = 0; job < trace->jobs.count; job++) {
-        const uint32_t user = trace->jobs.items[job].user, team = requests[trace->jobs.items[job].request].team;
-        uint32_t *known = &latest[user == NO_NAME ? trace->users.texts.count + team : user];
-        if (tree->all.items[*known].team != team) {
-            *known = user_in(builder, tree->of_team[team], user == NO_NAME ? "" : trace->users.texts.items[user]);
+    for (sim_job job = 0; job < jobs; job++) {
+        const struct sim_job_info info = sim_job_info(sim, job);
+        uint32_t *known = &latest[info.user == SIM_NONE ? users + info.team : info.user];
+        if (tree->all.items[*known].team != info.team) {
+            *known =
+                user_in(builder, tree->of_team[info.team], info.user == SIM_NONE ? "" : sim_user_name(sim, info.user));
             if (*known == SIM_NONE)
                 return false;
-            tree->all.items[*known].team = team;
-            tree->all.items[*known].user = user;
+            tree->all.items[*known].team = info.team;
+            tree->all.items[*known].user = info.user;
         }
         tree->of_job[job] = *known;
     }
@@ -187,11 +182,9 @@ static bool refuse_cycle(struct account_builder *builder, uint32_t start)
         text_printf(path, "%s -> ", all[at].name);
         at = all[at].parent;
     } while (at != start);
-    const struct section *section = builder->sections[names_find(&builder->teams, all[at].name, strlen(all[at].name))];
-    struct error error;
-    error_at(&error, section_setting(section, "parent")->where,
-             "parent: the accounts form a cycle, %s%s; each must lead up to root", text_string(path), all[at].name);
-    run_refuse(builder->sim, &error);
+    sim_refuse_setting(builder->sim, "team", all[at].name, "parent",
+                       "parent: the accounts form a cycle, %s%s; each must lead up to root", text_string(path),
+                       all[at].name);
     return false;
 }
 

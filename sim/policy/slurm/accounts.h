@@ -1,4 +1,7 @@
-/* The tree of associations: the root account, an account for each team, and a user in each account that they use. */
+/* The tree of associations: the root account, an account for each team, and a user in each account that they use.
+ * Slurm keeps it in src/common/assoc_mgr.c.
+ *
+ * Invariant: the tree is complete before the first job arrives, and never changes. */
 #ifndef POLICY_SLURM_ACCOUNTS_H
 #define POLICY_SLURM_ACCOUNTS_H
 

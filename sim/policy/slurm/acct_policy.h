@@ -1,4 +1,8 @@
-/* Caps on what runs at once, by association and QOS. */
+/* The limits on what runs at once, by association and QOS: src/slurmctld/acct_policy.c.
+ *
+ * Which limits hold for a user in an account and QOS is worked out once, as a list. Each limit points to a counter,
+ * which all the lists that it appears in share. Invariant: a counter is the sum of what the jobs that count against it
+ * hold. */
 #ifndef POLICY_SLURM_ACCT_POLICY_H
 #define POLICY_SLURM_ACCT_POLICY_H
 

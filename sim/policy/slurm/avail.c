@@ -1,7 +1,5 @@
 #include "policy/slurm/avail.h"
 
-#include "engine/inspect.h"
-
 enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4, MOST_ENTRIES = 4096 };
 
 static size_t prefix_set_words(const struct avail_cache *avail_cache)
@@ -12,8 +10,7 @@ static size_t prefix_set_words(const struct avail_cache *avail_cache)
 bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes)
 {
     *avail_cache = (struct avail_cache){.nodes = nodes, .stride = nodes->words > 4 ? nodes->words : 4};
-    const size_t entry_bytes =
-        (prefix_set_words(avail_cache) + 3 * (size_t)nodes->count + nodes->variant->nodeset_count) * 8;
+    const size_t entry_bytes = (prefix_set_words(avail_cache) + 4 * (size_t)nodes->count + nodes->nodeset_count) * 8;
     const size_t affordable = FEWEST_ENTRIES + CACHE_BYTES / entry_bytes;
     avail_cache->most_entries = affordable < MOST_ENTRIES ? (uint32_t)affordable : MOST_ENTRIES;
     avail_cache->entries = sim_allocate(nodes->sim, avail_cache->most_entries, sizeof *avail_cache->entries);
@@ -34,7 +31,7 @@ void avail_free(struct avail_cache *avail_cache)
 
 static bool out_of_memory(const struct avail_cache *avail_cache)
 {
-    run_out_of_memory(avail_cache->nodes->sim);
+    sim_out_of_memory(avail_cache->nodes->sim);
     return false;
 }
 
@@ -52,7 +49,7 @@ static bool assign_entry(struct avail_cache *avail_cache, uint32_t task_class)
         avail->preempting = nodes_new_set(nodes);
         avail->capable = nodes_new_set(nodes);
         avail->possible = nodes_new_set(nodes);
-        avail->off_room = sim_allocate(nodes->sim, nodes->variant->nodeset_count, sizeof *avail->off_room);
+        avail->off_room = sim_allocate(nodes->sim, nodes->nodeset_count, sizeof *avail->off_room);
         avail->emptied = sim_allocate(nodes->sim, nodes->count, sizeof *avail->emptied);
         avail->prefix_sets = sim_allocate(nodes->sim, prefix_set_words(avail_cache), sizeof *avail->prefix_sets);
     }
@@ -65,13 +62,14 @@ static bool assign_entry(struct avail_cache *avail_cache, uint32_t task_class)
 }
 
 /* Keeps the first `count` of the nodes from `first` to `end` that are off. */
-static void keep_off_nodes(const struct node_table *nodes, node_word *set, uint32_t first, uint32_t end, uint32_t count)
+static void keep_off_nodes(const struct node_table *nodes, sim_node_word *set, uint32_t first, uint32_t end,
+                           uint32_t count)
 {
-    for (uint32_t node = first; node < end; node += WORD_NODES - node % WORD_NODES) {
-        const uint32_t base = node - node % WORD_NODES;
-        node_word surplus = nodes->off[node / WORD_NODES] >> (node - base) << (node - base);
-        if (end - base < WORD_NODES)
-            surplus &= ((node_word)1 << (end - base)) - 1;
+    for (uint32_t node = first; node < end; node += SIM_WORD_NODES - node % SIM_WORD_NODES) {
+        const uint32_t base = node - node % SIM_WORD_NODES;
+        sim_node_word surplus = nodes->off[node / SIM_WORD_NODES] >> (node - base) << (node - base);
+        if (end - base < SIM_WORD_NODES)
+            surplus &= ((sim_node_word)1 << (end - base)) - 1;
         const uint32_t here = (uint32_t)__builtin_popcountll(surplus);
         if (here <= count) {
             count -= here;
@@ -79,18 +77,18 @@ static void keep_off_nodes(const struct node_table *nodes, node_word *set, uint3
         }
         for (; count > 0; count--)
             surplus &= surplus - 1;
-        set[node / WORD_NODES] &= ~surplus;
+        set[node / SIM_WORD_NODES] &= ~surplus;
     }
 }
 
 static void take_in_supply(const struct node_table *nodes, struct avail_bitmaps *avail, const struct slurm_job *job)
 {
-    set_both(avail->possible, nodes->available, nodes_of_partition(nodes, job->partition), nodes->words);
+    sim_set_both(avail->possible, nodes->available, nodes_of_partition(nodes, job->partition), nodes->words);
     avail->supply_changes = nodes->supply_changes;
-    for (uint32_t i = 0; nodes->elastic && i < nodes->variant->nodeset_count; i++) {
-        const struct nodeset *nodeset = &nodes->variant->nodesets[i];
-        const uint32_t end = nodes->first_of[i] + nodeset->static_count + nodeset->dynamic_count;
-        const uint32_t first = set_next(nodes->off, end - nodeset->dynamic_count, end, true);
+    for (uint32_t i = 0; nodes->elastic && i < nodes->nodeset_count; i++) {
+        const struct sim_nodeset_info *nodeset = &nodes->nodesets[i];
+        const uint32_t end = nodeset->first_node + nodeset->static_count + nodeset->dynamic_count;
+        const uint32_t first = sim_set_next(nodes->off, end - nodeset->dynamic_count, end, true);
         if (first == end)
             continue;
         keep_off_nodes(nodes, avail->possible, first, end, sim_nodes_obtainable(nodes->sim, job->id, i));
@@ -107,12 +105,14 @@ static void take_in_changes(const struct node_table *nodes, struct avail_bitmaps
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct changed_nodes changed = nodes_changed(nodes, avail->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
-        const uint32_t most = set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
+        const uint32_t most =
+            sim_set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
         avail->emptied[node].tasks = SIM_NONE;
-        set_put(avail->capable, node, most > 0);
-        set_put(avail->usable, node, most > 0 && sim_node_room(nodes->sim, job->id, node) > 0);
+        sim_set_put(avail->capable, node, most > 0);
+        sim_set_put(avail->usable, node, most > 0 && sim_node_room(nodes->sim, job->id, node) > 0);
         if (class->preemptor != PREEMPTS_NOBODY)
-            set_put(avail->preempting, node, most > 0 && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
+            sim_set_put(avail->preempting, node,
+                        most > 0 && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
         if (!class->distinct && most > avail->most_tasks)
             avail->most_tasks = most;
     }
@@ -134,30 +134,58 @@ struct avail_bitmaps *avail_for_job(struct avail_cache *avail_cache, const struc
     return avail;
 }
 
-bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
-                     const struct slurm_job *job, const node_word *usable, end_key gone)
+/* The selector's view of the nodes for one job. */
+struct vacancy_query {
+    const struct node_table *nodes;
+    const struct avail_bitmaps *avail;
+    const struct slurm_job *job;
+    end_key gone;
+};
+
+static struct sim_vacancy vacancy_of(void *context, uint32_t node)
 {
-    const struct node_table *nodes = avail_cache->nodes;
-    const uint32_t count = set_count_both(usable, usable, nodes->words, job->tasks);
-    if (count >= job->tasks || count < avail_fewest_nodes(avail, job))
-        return count >= job->tasks;
-    uint64_t room = 0;
-    FOR_EACH_NODE(node, usable, nodes->count)
-    {
-        room += avail_vacancy(avail, nodes, job, node, gone).tasks;
-        if (room >= job->tasks)
-            return true;
-    }
-    return false;
+    const struct vacancy_query *query = context;
+    if (query->nodes->occupancy->last_end[node] > (query->gone > 0 ? query->gone : 0))
+        return nodes_vacancy(query->nodes, query->job, node, query->gone);
+    struct sim_vacancy *emptied = &query->avail->emptied[node];
+    if (emptied->tasks == SIM_NONE)
+        *emptied = nodes_vacancy(query->nodes, query->job, node, GONE_ALL);
+    return *emptied;
+}
+
+static struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
+{
+    const bool least_loaded = query->nodes->jobs->config->partitions[query->job->partition].least_loaded;
+    return (struct sim_availability){.nodes = usable,
+                                     .vacancy = vacancy_of,
+                                     .context = query,
+                                     .most_tasks = query->avail->most_tasks,
+                                     .rule = least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES};
+}
+
+bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
+                     const struct slurm_job *job, const sim_node_word *usable, end_key gone)
+{
+    struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
+    const struct sim_availability view = view_of(&query, usable);
+    return sim_select_fits(avail_cache->nodes->sim, job->id, &view);
+}
+
+const struct sim_selection *avail_select(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
+                                         const struct slurm_job *job, const sim_node_word *usable, end_key gone)
+{
+    struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
+    const struct sim_availability view = view_of(&query, usable);
+    return sim_select_nodes(avail_cache->nodes->sim, job->id, &view);
 }
 
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
-                const node_word *allowed, end_key gone, node_word *usable)
+                const sim_node_word *allowed, end_key gone, sim_node_word *usable)
 {
-    const node_word *with_room = gone == GONE_NONE  ? avail->usable
-                                 : gone == GONE_ALL ? avail->capable
-                                                    : avail->preempting;
-    set_both(usable, with_room, allowed, avail_cache->nodes->words);
+    const sim_node_word *with_room = gone == GONE_NONE  ? avail->usable
+                                     : gone == GONE_ALL ? avail->capable
+                                                        : avail->preempting;
+    sim_set_both(usable, with_room, allowed, avail_cache->nodes->words);
     return avail_is_enough(avail_cache, avail, job, usable, gone);
 }
 
@@ -169,9 +197,9 @@ bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps
     struct timeline_update *update = &avail_cache->update;
     struct changed_nodes changed = nodes_changed(nodes, avail->openings.changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
-        if (set_has(update->nodes, node))
+        if (sim_set_has(update->nodes, node))
             continue;
-        set_add(update->nodes, node);
+        sim_set_add(update->nodes, node);
         const end_key from = nodes_usable_from(nodes, job, node);
         if (from != NO_END_KEY && !VECTOR_PUSH(update->items, (struct timed_node){from, node}))
             return out_of_memory(avail_cache);
@@ -181,33 +209,33 @@ bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps
     return timeline_update(&avail->openings, update, nodes->words) || out_of_memory(avail_cache);
 }
 
-static const node_word *prefix_set(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, size_t index)
+static const sim_node_word *prefix_set(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, size_t index)
 {
     const size_t words = avail_cache->nodes->words;
     for (; avail->prefix_set_count <= index; avail->prefix_set_count++) {
-        node_word *set = avail->prefix_sets + avail->prefix_set_count * words;
+        sim_node_word *set = avail->prefix_sets + avail->prefix_set_count * words;
         const struct timed_node *openings =
             avail->openings.items.items + (avail->prefix_set_count - 1) * avail_cache->stride;
-        set_copy(set, set - words, words);
+        sim_set_copy(set, set - words, words);
         for (size_t i = 0; i < avail_cache->stride; i++)
-            set_add(set, openings[i].node);
+            sim_set_add(set, openings[i].node);
     }
     return avail->prefix_sets + index * words;
 }
 
 void avail_usable_by(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, end_key gone,
-                     const node_word *allowed, node_word *usable)
+                     const sim_node_word *allowed, sim_node_word *usable)
 {
     const size_t count = timeline_count_by(&avail->openings, gone), passed = count / avail_cache->stride;
-    set_both(usable, prefix_set(avail_cache, avail, passed), allowed, avail_cache->nodes->words);
+    sim_set_both(usable, prefix_set(avail_cache, avail, passed), allowed, avail_cache->nodes->words);
     for (size_t i = passed * avail_cache->stride; i < count; i++) {
         const uint32_t node = avail->openings.items.items[i].node;
-        usable[node / WORD_NODES] |= allowed[node / WORD_NODES] & (node_word)1 << (node % WORD_NODES);
+        usable[node / SIM_WORD_NODES] |= allowed[node / SIM_WORD_NODES] & (sim_node_word)1 << (node % SIM_WORD_NODES);
     }
 }
 
 end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
-                            const node_word *allowed, uint32_t count)
+                            const sim_node_word *allowed, uint32_t count)
 {
     const size_t total = avail->openings.items.count;
     size_t low = 0, high = total / avail_cache->stride;
@@ -215,7 +243,7 @@ end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_
     while (low < high) {
         const size_t middle = (low + high + 1) / 2;
         const uint32_t usable =
-            set_count_both(prefix_set(avail_cache, avail, middle), allowed, avail_cache->nodes->words, count);
+            sim_set_count_both(prefix_set(avail_cache, avail, middle), allowed, avail_cache->nodes->words, count);
         if (usable < count) {
             low = middle;
             found = usable;
@@ -224,7 +252,7 @@ end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_
         }
     }
     for (size_t i = low * avail_cache->stride; i < total; i++) {
-        found += set_has(allowed, avail->openings.items.items[i].node);
+        found += sim_set_has(allowed, avail->openings.items.items[i].node);
         if (found == count)
             return avail->openings.items.items[i].when;
     }
@@ -234,16 +262,16 @@ end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_
 static bool update_ends(struct avail_cache *avail_cache, struct node_timeline *ends, uint32_t preemptor)
 {
     const struct node_table *nodes = avail_cache->nodes;
-    const struct tenant *tenants = nodes->tenants.items;
+    const struct sim_occupant *occupants = nodes->occupancy->occupants;
     struct timeline_update *update = &avail_cache->update;
     struct changed_nodes changed = nodes_changed(nodes, ends->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
-        if (set_has(update->nodes, node))
+        if (sim_set_has(update->nodes, node))
             continue;
-        set_add(update->nodes, node);
-        for (uint32_t i = nodes->first_tenant[node]; i; i = tenants[i].next)
-            if (!jobs_may_preempt(nodes->jobs, preemptor, &nodes->jobs->slots.items[tenants[i].slot]) &&
-                !VECTOR_PUSH(update->items, (struct timed_node){tenants[i].end, node}))
+        sim_set_add(update->nodes, node);
+        for (uint32_t i = nodes->occupancy->first[node]; i; i = occupants[i].next)
+            if (!jobs_may_preempt(nodes->jobs, preemptor, jobs_find(nodes->jobs, occupants[i].job)) &&
+                !VECTOR_PUSH(update->items, (struct timed_node){occupants[i].end, node}))
                 return false;
     }
     ends->changes = nodes->changes;

@@ -1,7 +1,8 @@
-/* Where each class of task has room, now and as running jobs reach their limits.
+/* The avail bitmaps: the nodes on which a class of task has room, now and as running jobs reach their limits.
  *
- * A view is brought up to date from the nodes' log when it is asked for. Views are kept within a fixed amount of
- * memory, so one holds only until another is asked for. */
+ * Slurm works these out anew for each job, in _get_res_avail() of src/plugins/select/cons_common/job_test.c. Here they
+ * are cached for each class of task. Invariant: what avail_for_job() returns equals a fresh scan of the nodes, since it
+ * first takes in the nodes' log. The cache has a fixed size, so an entry holds only until another is asked for. */
 #ifndef POLICY_SLURM_AVAIL_H
 #define POLICY_SLURM_AVAIL_H
 
@@ -11,16 +12,16 @@
 struct avail_bitmaps {
     uint32_t task_class;
     uint64_t changes, supply_changes;
-    node_word *usable;       /* now */
-    node_word *preempting;   /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
-    node_word *capable;      /* with GONE_ALL */
-    node_word *possible;     /* its partition's available nodes, less those that the provider would not supply */
-    uint32_t most_tasks;     /* no node has room for more */
-    uint32_t *off_room;      /* by nodeset: the room on a node that is off */
-    struct vacancy *emptied; /* by node: with GONE_ALL; its tasks are SIM_NONE until it is asked for */
+    sim_node_word *usable;       /* now */
+    sim_node_word *preempting;   /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
+    sim_node_word *capable;      /* with GONE_ALL */
+    sim_node_word *possible;     /* its partition's available nodes, less those that the provider would not supply */
+    uint32_t most_tasks;         /* no node has room for more */
+    uint32_t *off_room;          /* by nodeset: the room on a node that is off */
+    struct sim_vacancy *emptied; /* by node: with GONE_ALL; its tasks are SIM_NONE until it is asked for */
 
     struct node_timeline openings; /* when each node becomes usable */
-    node_word *prefix_sets;        /* the nodes of the first 0, stride, 2 * stride, ... openings */
+    sim_node_word *prefix_sets;    /* the nodes of the first 0, stride, 2 * stride, ... openings */
     size_t prefix_set_count;       /* that are filled in */
 };
 
@@ -42,37 +43,29 @@ void avail_free(struct avail_cache *avail_cache);
 
 struct avail_bitmaps *avail_for_job(struct avail_cache *avail_cache, const struct slurm_job *job);
 
-/* As nodes_vacancy(). On a large cluster most nodes that a job could get are empty by then, and those are remembered.
- */
-static inline struct vacancy avail_vacancy(const struct avail_bitmaps *avail, const struct node_table *nodes,
-                                           const struct slurm_job *job, uint32_t node, end_key gone)
-{
-    if (nodes->last_end[node] > (gone > 0 ? gone : 0))
-        return nodes_vacancy(nodes, job, node, gone);
-    if (avail->emptied[node].tasks == SIM_NONE)
-        avail->emptied[node] = nodes_vacancy(nodes, job, node, GONE_ALL);
-    return avail->emptied[node];
-}
-
 /* Whether the job fits on these nodes, each of which has room for a task. */
 bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
-                     const struct slurm_job *job, const node_word *usable, end_key gone);
+                     const struct slurm_job *job, const sim_node_word *usable, end_key gone);
+
+/* The nodes that it gets of those, or NULL if it does not fit. Valid until the next call. */
+const struct sim_selection *avail_select(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
+                                         const struct slurm_job *job, const sim_node_word *usable, end_key gone);
 
 /* Whether it fits within `allowed` with GONE_NONE, GONE_PREEMPTABLE or GONE_ALL; `usable` receives the nodes there
  * that have room. */
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
-                const node_word *allowed, end_key gone, node_word *usable);
+                const sim_node_word *allowed, end_key gone, sim_node_word *usable);
 
 /* Brings the view's openings up to date, which those below need. */
 bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps *avail, const struct slurm_job *job);
 
 /* The nodes within `allowed` that are usable with `gone`, from GONE_PREEMPTABLE on. */
 void avail_usable_by(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, end_key gone,
-                     const node_word *allowed, node_word *usable);
+                     const sim_node_word *allowed, sim_node_word *usable);
 
 /* The least `gone` with which `count` of the allowed nodes are usable, or NO_DEPARTURE. */
 end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
-                            const node_word *allowed, uint32_t count);
+                            const sim_node_word *allowed, uint32_t count);
 
 const struct node_timeline *avail_ends(struct avail_cache *avail_cache, uint32_t preemptor);
 

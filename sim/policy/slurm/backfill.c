@@ -1,7 +1,5 @@
 #include "policy/slurm/backfill.h"
 
-#include "engine/inspect.h"
-
 bool backfill_init(struct backfill *backfill, struct controller *controller, struct preemption *preemption)
 {
     struct sim *sim = controller->sim;
@@ -10,7 +8,7 @@ bool backfill_init(struct backfill *backfill, struct controller *controller, str
         .preemption = preemption,
         .cursor = job_queue_cursor_create(&controller->queue),
         .allowed = nodes_new_set(&controller->nodes),
-        .by_user = sim_allocate(sim, inspect_trace(sim)->users.texts.count + 1, sizeof(struct try_count)),
+        .by_user = sim_allocate(sim, (size_t)sim_user_count(sim) + 1, sizeof(struct try_count)),
         .by_partition = sim_allocate(sim, controller->config.partition_count, sizeof(struct try_count)),
         .by_association = sim_allocate(sim, controller->accounts.all.count, sizeof(struct try_count)),
     };
@@ -82,7 +80,7 @@ static struct slurm_job *next_job(struct backfill *backfill, const struct avail_
 static void put_off(struct backfill *backfill, const struct slurm_job *job)
 {
     if (!VECTOR_PUSH(backfill->reached, job))
-        run_out_of_memory(backfill->controller->sim);
+        sim_out_of_memory(backfill->controller->sim);
 }
 
 /* Makes the reservations of the jobs ahead until one leaves the job no room within backfill->allowed, which shrinks.
@@ -95,7 +93,7 @@ static sim_time plan_until_blocked(struct backfill *backfill, const struct slurm
             backfill_plan_reserve(&backfill->planner, backfill->reached.items[backfill->planned++]);
         if (reservation.from > controller->now + job->span)
             continue;
-        set_without(backfill->allowed, backfill->allowed, controller->chooser.chosen, controller->nodes.words);
+        sim_set_without(backfill->allowed, backfill->allowed, reservation.nodes, controller->nodes.words);
         const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
         if (!avail || !controller_has_room(controller, avail, job, backfill->allowed))
             return reservation.from;

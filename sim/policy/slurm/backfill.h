@@ -1,7 +1,9 @@
-/* The backfill pass: every waiting job that it reaches starts, or reserves whole nodes for later.
+/* The backfill pass: every waiting job that it reaches starts, or reserves whole nodes for later. It is
+ * _attempt_backfill() in src/plugins/sched/backfill/backfill.c.
  *
- * Reservations matter only to jobs that could start, and the plan is thrown away after each pass. So they are made
- * only once such a job turns up behind them, and only until they have shut it out. */
+ * Reservations matter only to jobs that could start, and the plan is thrown away after each pass. So they are made only
+ * once such a job turns up behind them, and only until they have blocked it.
+ * Invariant: a job starts only after every job ahead of it has had its reservation. */
 #ifndef POLICY_SLURM_BACKFILL_H
 #define POLICY_SLURM_BACKFILL_H
 
@@ -19,7 +21,7 @@ struct backfill {
     struct preemption *preemption;
     struct backfill_plan planner;
     job_queue_cursor cursor;
-    node_word *allowed;
+    sim_node_word *allowed;
 
     uint64_t passes;
     int64_t tested;

@@ -1,12 +1,11 @@
 #include "policy/slurm/backfill_plan.h"
 
-#include "engine/inspect.h"
 #include "policy/slurm/will_run.h"
 
 /* Under assoc_limit_stop, the guess at when a limit will let a job start if the plan gives no better one. */
 #define LIMIT_GUESS (500 * SIM_SECOND)
 
-static const struct backfill_reservation no_reservation = {SIM_NEVER, SIM_NEVER};
+static const struct backfill_reservation no_reservation = {SIM_NEVER, SIM_NEVER, NULL};
 
 bool backfill_plan_init(struct backfill_plan *planner, struct controller *controller)
 {
@@ -30,12 +29,12 @@ bool backfill_plan_begin(struct backfill_plan *planner)
     memset(planner->reservations, 0, controller->config.partition_count * sizeof *planner->reservations);
     if (node_space_begin(&planner->plan, controller->now))
         return true;
-    run_out_of_memory(controller->sim);
+    sim_out_of_memory(controller->sim);
     return false;
 }
 
 void backfill_plan_allowed_now(struct backfill_plan *planner, const struct avail_bitmaps *avail,
-                               const struct slurm_job *job, node_word *allowed)
+                               const struct slurm_job *job, sim_node_word *allowed)
 {
     const sim_time now = planner->controller->now;
     node_space_allowed(&planner->plan, avail->possible, now, now + job->span, allowed);
@@ -60,16 +59,19 @@ static struct backfill_reservation search(struct backfill_plan *planner, struct 
             from = retry;
             continue;
         }
-        choose_nodes(&controller->chooser, avail, job, controller->usable, forecast.gone);
+        const struct sim_selection *chosen =
+            avail_select(&controller->avail_cache, avail, job, controller->usable, forecast.gone);
+        if (!chosen)
+            break;
         const sim_time begin = wall_floor(config, start, step);
         const sim_time end = later_of(wall_floor(config, start + job->span, step), begin + step);
-        if (node_space_overlaps(&planner->plan, controller->chooser.chosen, begin, end)) {
+        if (node_space_overlaps(&planner->plan, chosen->nodes, begin, end)) {
             from = start > from ? start : start + step;
             continue;
         }
-        if (!node_space_reserve(&planner->plan, controller->chooser.chosen, begin, end))
-            run_out_of_memory(controller->sim);
-        return (struct backfill_reservation){start, begin};
+        if (!node_space_reserve(&planner->plan, chosen->nodes, begin, end))
+            sim_out_of_memory(controller->sim);
+        return (struct backfill_reservation){start, begin, chosen->nodes};
     }
     return no_reservation;
 }

@@ -1,4 +1,7 @@
-/* Backfill's search for the time and nodes that it reserves for one job. */
+/* Backfill's search for the time and nodes that it reserves for one job: the TRY_LATER loop of _attempt_backfill() in
+ * src/plugins/sched/backfill/backfill.c.
+ *
+ * Invariant: no node is in two reservations at one moment. */
 #ifndef POLICY_SLURM_BACKFILL_PLAN_H
 #define POLICY_SLURM_BACKFILL_PLAN_H
 
@@ -9,13 +12,13 @@ struct backfill_plan {
     struct controller *controller;
     struct node_space plan;
     uint32_t *reservations; /* by partition */
-    node_word *allowed;
+    sim_node_word *allowed;
 };
 
-/* Its nodes are the chooser's latest choice. */
 struct backfill_reservation {
-    sim_time start; /* SIM_NEVER if the job got none */
-    sim_time from;  /* the same, as rounded in the plan */
+    sim_time start;             /* SIM_NEVER if the job got none */
+    sim_time from;              /* the same, as rounded in the plan */
+    const sim_node_word *nodes; /* valid until nodes are next selected */
 };
 
 /* Both give false once the run has failed. */
@@ -26,7 +29,7 @@ void backfill_plan_free(struct backfill_plan *planner);
 
 /* The nodes on which the job could run from now to its limit without meeting a reservation. */
 void backfill_plan_allowed_now(struct backfill_plan *planner, const struct avail_bitmaps *avail,
-                               const struct slurm_job *job, node_word *allowed);
+                               const struct slurm_job *job, sim_node_word *allowed);
 
 /* Whether the job's partition has had all the reservations that bf_job_part_count_reserve allows. */
 bool backfill_plan_is_full(const struct backfill_plan *planner, const struct slurm_job *job);

@@ -1,8 +1,11 @@
-/* slurm.conf, the partitions and the QOSs of a variant, read once. Times are sim_time unless named otherwise. */
+/* slurm.conf, the partitions and the QOSs of a scenario, as src/common/read_config.c would give them.
+ *
+ * Invariant: it is read once, before the first job, and never changes. Times are sim_time unless named otherwise. */
 #ifndef POLICY_SLURM_CONFIG_H
 #define POLICY_SLURM_CONFIG_H
 
 #include "policy/slurm/limit_set.h"
+#include "policy/slurm/section.h"
 
 /* In the order of the keys' choices. */
 enum preempt_type { PREEMPT_TYPE_NONE, PREEMPT_TYPE_PARTITION, PREEMPT_TYPE_QOS };
@@ -46,8 +49,9 @@ struct slurm_config {
     sim_time epoch;
     bool backfill;
 
+    enum sim_order_kind order; /* a plug-in's order takes the place of PriorityType */
     bool multifactor, favor_small, nice_from_priority;
-    bool bill_largest, raw_assoc, raw_tres; /* PriorityFlags */
+    bool bill_largest, raw_assoc, raw_tres, raw_partition, raw_qos; /* PriorityFlags */
     sim_time calc_period, half_life, max_age;
     enum usage_reset usage_reset;
     double weights[FACTORS]; /* that of FACTOR_TRES is 1 */
@@ -73,18 +77,8 @@ struct slurm_config {
 /* Memory is the run's. Returns false once the run has been refused or has failed. */
 bool slurm_config_read(struct slurm_config *config, struct sim *sim);
 
-/* SIM_NONE if there is none of that name. */
-uint32_t qos_named(const struct slurm_config *config, struct slice name);
-
-/* Refuses the run for a setting that names an unknown QOS; returns false. */
-bool qos_refuse_unknown(const struct slurm_config *config, struct sim *sim, const struct setting *setting,
-                        struct slice name);
-
-/* What an allocation costs in a partition, in thousandths. */
-int64_t billing_of(const struct slurm_config *config, uint32_t partition, const struct tres *allocation);
-
-/* What a running job with that billing adds to usage each second, in thousandths. */
-int64_t usage_rate_of(const struct slurm_config *config, uint32_t qos, int64_t billing);
+/* A partition's or QOS's own mode, else the cluster's. */
+enum preempt_mode preempt_mode_in(struct slurm_section section);
 
 static inline sim_time earlier_of(sim_time a, sim_time b)
 {

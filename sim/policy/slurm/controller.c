@@ -1,6 +1,6 @@
 #include "policy/slurm/controller.h"
 
-#include "engine/inspect.h"
+#include "policy/slurm/partitions.h"
 
 bool controller_init(struct controller *controller, struct sim *sim)
 {
@@ -13,11 +13,10 @@ bool controller_init(struct controller *controller, struct sim *sim)
     if (fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
         jobs_init(&controller->jobs, sim, config, &controller->accounts, &controller->limits) &&
         job_queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
-        avail_init(&controller->avail_cache, &controller->nodes) &&
-        chooser_init(&controller->chooser, &controller->nodes) && power_init(&controller->power, &controller->nodes))
+        avail_init(&controller->avail_cache, &controller->nodes) && power_init(&controller->power, &controller->nodes))
         controller->usable = nodes_new_set(&controller->nodes);
     if (!controller->usable)
-        run_out_of_memory(sim);
+        sim_out_of_memory(sim);
     return controller->usable;
 }
 
@@ -26,7 +25,7 @@ void controller_free(struct controller *controller)
     ordered_pool_free(&controller->timer_pool);
     power_free(&controller->power);
     avail_free(&controller->avail_cache);
-    nodes_free(&controller->nodes);
+
     job_queue_free(&controller->queue);
     jobs_free(&controller->jobs);
     acct_policy_free(&controller->limits);
@@ -50,7 +49,7 @@ static void enqueue(struct controller *controller, struct slurm_job *job)
 {
     job->queued = job_queue_add(&controller->queue, job);
     if (!job->queued)
-        run_out_of_memory(controller->sim);
+        sim_out_of_memory(controller->sim);
 }
 
 /* Tag 0 is for jobs that no limit can hold, and 1 for those that are not eligible. */
@@ -92,7 +91,7 @@ void controller_set_timer(struct controller *controller, const struct slurm_job 
 {
     const struct ordered_key key = {.major = at, .minor = controller->timers_set++, .id = job->id};
     if (ordered_insert(&controller->timer_pool, &controller->timers, key, 0) == ORDERED_EMPTY)
-        run_out_of_memory(controller->sim);
+        sim_out_of_memory(controller->sim);
 }
 
 sim_time controller_next_timer(const struct controller *controller)
@@ -124,17 +123,17 @@ bool controller_lacks_nodes(struct controller *controller, const struct avail_bi
                             const struct slurm_job *job)
 {
     const struct node_table *nodes = &controller->nodes;
-    if (!nodes->elastic && nodes->unavailable == 0 && !jobs_class(&controller->jobs, job)->irregular)
+    if (!nodes->elastic && nodes->unavailable == 0 && jobs_class(&controller->jobs, job)->plain)
         return false;
     /* Nodes that are powering down are about to return, and with no job running the engine has the last word. */
-    if (sets_meet(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words))
+    if (sim_sets_meet(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words))
         return false;
     return !avail_fits(&controller->avail_cache, avail, job, avail->possible, GONE_ALL, controller->usable) ||
            (controller->placed == 0 && !sim_fits(controller->sim, job->id, SIM_NONE));
 }
 
 bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
-                         const node_word *allowed)
+                         const sim_node_word *allowed)
 {
     const bool preempts = jobs_class(&controller->jobs, job)->preemptor != PREEMPTS_NOBODY;
     return avail_fits(&controller->avail_cache, avail, job, allowed, preempts ? GONE_PREEMPTABLE : GONE_NONE,
@@ -143,39 +142,23 @@ bool controller_has_room(struct controller *controller, const struct avail_bitma
 
 /* ---- Holding nodes ---- */
 
-static bool add_to_spans(struct slurm_job *job, uint32_t node, uint32_t tasks)
+/* SIM_NEVER leaves it to the engine: see end_key_of_job(). */
+static sim_time end_if_started(const struct controller *controller, const struct slurm_job *job)
 {
-    struct sim_span *last = job->spans.count ? &job->spans.items[job->spans.count - 1] : NULL;
-    if (last && last->first + last->count == node && last->tasks == tasks) {
-        last->count++;
-        return true;
-    }
-    return VECTOR_PUSH(job->spans, (struct sim_span){node, 1, tasks});
+    return job->limited ? controller->now + job->span : SIM_NEVER;
 }
 
-static bool start_on_chosen(struct controller *controller, struct slurm_job *job)
+static bool start_on(struct controller *controller, struct slurm_job *job, const struct sim_selection *chosen)
 {
-    const struct chooser *chooser = &controller->chooser;
-    job->spans.count = 0;
-    FOR_EACH_NODE(node, chooser->chosen, controller->nodes.count)
-    {
-        if (!add_to_spans(job, node, chooser->tasks[node])) {
-            run_out_of_memory(controller->sim);
-            return false;
-        }
-    }
     struct minute_count resumed = {0};
     if (controller->nodes.elastic)
-        job->nodes_up = power_plan_resume(&controller->power, chooser->chosen, controller->now, &resumed);
-    if (!sim_start_on(controller->sim, job->id, job->spans.items, (uint32_t)job->spans.count))
+        job->nodes_up = power_plan_resume(&controller->power, chosen->nodes, controller->now, &resumed);
+    job->end = end_if_started(controller, job);
+    if (!sim_start_on(controller->sim, job->id, chosen->spans, chosen->span_count))
         return false;
     controller->power.resumed = resumed;
+    job->spans = sim_job_nodes(controller->sim, job->id, &job->span_count);
     return !sim_has_failed(controller->sim);
-}
-
-static sim_time expected_end(const struct controller *controller, const struct slurm_job *job)
-{
-    return job->limited ? controller->now + job->span : sim_job_attempt(controller->sim, job->id).expected_end;
 }
 
 static void take_nodes(struct controller *controller, struct slurm_job *job)
@@ -183,10 +166,10 @@ static void take_nodes(struct controller *controller, struct slurm_job *job)
     struct node_table *nodes = &controller->nodes;
     job->held = (struct tres){.of[TRES_JOBS] = 1};
     memcpy(job->held.of, sim_job_attempt(controller->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
-    for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++) {
+    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++) {
         job->held.of[TRES_NODE] += (int64_t)span->count * SIM_WHOLE;
         for (uint32_t node = span->first; nodes->elastic && node < span->first + span->count; node++)
-            if (set_has(nodes->off, node))
+            if (sim_set_has(nodes->off, node))
                 nodes_update(nodes, node);
     }
     job->held.of[TRES_BILLING] = billing_of(&controller->config, job->partition, &job->held);
@@ -194,9 +177,7 @@ static void take_nodes(struct controller *controller, struct slurm_job *job)
     job->placed = true;
     controller->placed++;
     job->start = controller->now;
-    job->end = expected_end(controller, job);
-    if (!nodes_occupy(nodes, job))
-        run_out_of_memory(controller->sim);
+    nodes_log_job(nodes, job);
     power_note_change(&controller->power, controller->now);
     pass_timers_note_change(&controller->pass_timers, controller->now);
 }
@@ -210,21 +191,22 @@ static void begin_usage(struct controller *controller, struct slurm_job *job)
 }
 
 bool controller_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
-                      const node_word *allowed, job_queue_cursor cursor)
+                      const sim_node_word *allowed, job_queue_cursor cursor)
 {
     if (!avail_fits(&controller->avail_cache, avail, job, allowed, GONE_NONE, controller->usable) ||
         (controller->nodes.elastic && !sim_fits(controller->sim, job->id, SIM_NONE)))
         return false;
     for (;;) {
-        choose_nodes(&controller->chooser, avail, job, controller->usable, GONE_NONE);
-        if (start_on_chosen(controller, job))
+        const struct sim_selection *chosen =
+            avail_select(&controller->avail_cache, avail, job, controller->usable, GONE_NONE);
+        if (!chosen)
+            return false;
+        if (start_on(controller, job, chosen))
             break;
-        const uint32_t contested = nodes_last_contested(&controller->nodes, controller->chooser.chosen);
+        const uint32_t contested = nodes_last_contested(&controller->nodes, chosen->nodes);
         if (contested == SIM_NONE)
             return false;
-        set_put(controller->usable, contested, false);
-        if (!avail_is_enough(&controller->avail_cache, avail, job, controller->usable, GONE_NONE))
-            return false;
+        sim_set_put(controller->usable, contested, false);
     }
     job_queue_take(&controller->queue, job, cursor);
     job->queued = false;
@@ -236,24 +218,23 @@ bool controller_start(struct controller *controller, const struct avail_bitmaps 
 
 void controller_expect_end(struct controller *controller, struct slurm_job *job, sim_time end)
 {
-    nodes_vacate(&controller->nodes, job);
     job->end = end;
-    if (!nodes_occupy(&controller->nodes, job))
-        run_out_of_memory(controller->sim);
+    sim_renew_end_key(controller->sim, job->id);
+    nodes_log_job(&controller->nodes, job);
 }
 
 void controller_launch(struct controller *controller, struct slurm_job *job)
 {
     if (job->launched)
         return;
-    controller_expect_end(controller, job, expected_end(controller, job));
+    controller_expect_end(controller, job, end_if_started(controller, job));
     begin_usage(controller, job);
     pass_timers_note_change(&controller->pass_timers, controller->now);
 }
 
 void controller_release(struct controller *controller, struct slurm_job *job)
 {
-    nodes_vacate(&controller->nodes, job);
+    nodes_log_job(&controller->nodes, job);
     acct_policy_count(&controller->limits, job->caps, &job->held, -1);
     if (job->launched)
         fair_tree_end(&controller->tree, job->association, job->usage_rate, job->start, controller->now);

@@ -1,8 +1,11 @@
-/* The controller's state, and the steps in a job's life that both passes share. */
+/* The state of slurmctld (src/slurmctld/controller.c), and the steps in a job's life that both passes share
+ * (src/slurmctld/job_mgr.c, and select_nodes() in node_scheduler.c).
+ *
+ * Invariant: a job in the table is in exactly one state: not yet eligible, in the queue, or holding nodes. */
 #ifndef POLICY_SLURM_CONTROLLER_H
 #define POLICY_SLURM_CONTROLLER_H
 
-#include "policy/slurm/choice.h"
+#include "policy/slurm/avail.h"
 #include "policy/slurm/job_queue.h"
 #include "policy/slurm/pass_timers.h"
 #include "policy/slurm/power_save.h"
@@ -19,15 +22,15 @@ struct controller {
     struct job_queue queue;
     struct node_table nodes;
     struct avail_cache avail_cache;
-    struct chooser chooser;
+
     struct power_save power;
     struct pass_timers pass_timers;
 
     uint32_t placed; /* jobs that hold nodes */
     struct ordered_pool timer_pool;
-    uint32_t timers;     /* an ordered set: when a job becomes eligible, or may preempt again */
-    uint32_t timers_set; /* keeps their keys apart */
-    node_word *usable;   /* scratch for the functions below */
+    uint32_t timers;       /* an ordered set: when a job becomes eligible, or may preempt again */
+    uint32_t timers_set;   /* keeps their keys apart */
+    sim_node_word *usable; /* scratch for the functions below */
 };
 
 /* False once the run has been refused or has failed. Free it then too. */
@@ -64,10 +67,10 @@ bool controller_lacks_nodes(struct controller *controller, const struct avail_bi
 
 /* Whether it fits within `allowed` now, or would if it preempted. */
 bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
-                         const node_word *allowed);
+                         const sim_node_word *allowed);
 
 /* Starts the job if it fits within `allowed`. The cursor is that of the pass, which has just given the job. */
 bool controller_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
-                      const node_word *allowed, job_queue_cursor cursor);
+                      const sim_node_word *allowed, job_queue_cursor cursor);
 
 #endif

@@ -46,8 +46,8 @@ static const struct slurm_job *describe_place(struct backfill *backfill, const s
     job_queue_rewind(&controller->queue, backfill->cursor);
     for (const struct slurm_job *ahead; (ahead = job_queue_next(&controller->queue, backfill->cursor)) != job;
          place++) {
-        if (blocker || !sets_meet(nodes_of_partition(nodes, ahead->partition),
-                                  nodes_of_partition(nodes, job->partition), nodes->words))
+        if (blocker || !sim_sets_meet(nodes_of_partition(nodes, ahead->partition),
+                                      nodes_of_partition(nodes, job->partition), nodes->words))
             continue;
         const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, ahead);
         if (controller_limit(controller, ahead) ? controller->config.parameters.of[ASSOC_LIMIT_STOP]
@@ -100,7 +100,7 @@ static void describe_queued(struct backfill *backfill, const struct slurm_job *j
     if (blocker)
         text_printf(out, " The main pass stops at job %s.", sim_job_name(controller->sim, blocker->id));
     const uint32_t powering_down =
-        set_count_both(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words, nodes->count);
+        sim_set_count_both(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words, nodes->count);
     if (powering_down > 0)
         text_printf(out, " SuspendTimeout keeps %u of its partition's nodes from being woken.", powering_down);
     avail = avail_for_job(&controller->avail_cache, job);

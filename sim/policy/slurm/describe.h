@@ -1,4 +1,7 @@
-/* For `simcluster explain`: what holds a waiting job back, and its priority by factor. */
+/* For `simcluster explain`: what holds a waiting job back, and its priority by factor. Slurm gives these as squeue's
+ * Reason, set in src/slurmctld/job_scheduler.c, and as sprio's columns.
+ *
+ * Invariant: a run gives the same schedule whether or not a job is described. */
 #ifndef POLICY_SLURM_DESCRIBE_H
 #define POLICY_SLURM_DESCRIBE_H
 

@@ -1,14 +1,16 @@
-/* The order in which a forecast takes running jobs away: by expected end in whole seconds, then by submission. */
+/* The order in which the will-run test removes running jobs: by expected end in whole seconds, then by submission.
+ * Slurm sorts a list for each test, in _will_run_test() of src/plugins/select/cons_common/job_test.c.
+ *
+ * Invariant: no two jobs have the same key, so one key can stand for all the jobs that end up to it. */
 #ifndef POLICY_SLURM_END_KEY_H
 #define POLICY_SLURM_END_KEY_H
 
-#include "model/limits.h"
-#include "simcluster/types.h"
+#include "simcluster/policy.h"
 
 /* Both keys in one number above 0. */
 typedef int64_t end_key;
 enum { END_KEY_JOB_BITS = 27 };
-_Static_assert(MOST_JOBS < 1 << END_KEY_JOB_BITS, "a departure must hold any job");
+_Static_assert(SIM_MOST_JOBS < 1 << END_KEY_JOB_BITS, "a departure must hold any job");
 
 /* As `gone`, a departure stands for the jobs up to it and all that may be preempted. These stand for other sets. */
 enum { GONE_IN_TRIAL = -2, GONE_NONE = -1, GONE_PREEMPTABLE = 0 };

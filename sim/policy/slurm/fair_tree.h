@@ -1,7 +1,8 @@
-/* Decayed usage by association, and the Fair Tree ranking of users.
+/* Decayed usage by association, and the Fair Tree ranking of users: src/plugins/priority/multifactor/fair_tree.c.
  *
- * Slurm decays and charges at each tick. Here any number of ticks pass in closed form, and users are ranked only when
- * a factor is asked for. */
+ * Slurm decays and charges at each tick. Here any number of ticks pass in closed form, and users are ranked only when a
+ * factor is asked for.
+ * Invariant: a factor is the one that Slurm would have worked out at the latest tick. */
 #ifndef POLICY_SLURM_FAIR_TREE_H
 #define POLICY_SLURM_FAIR_TREE_H
 

@@ -17,6 +17,15 @@ void job_queue_free(struct job_queue *queue)
     VECTOR_FREE(queue->spare);
 }
 
+/* A whole number that falls as the priority rises. */
+static int64_t falling_with(double priority)
+{
+    int64_t bits = 0;
+    priority += 0.0; /* -0 becomes 0 */
+    memcpy(&bits, &priority, sizeof bits);
+    return bits < 0 ? bits & INT64_MAX : -bits;
+}
+
 /* Jobs that were running when the trace begins, then tier, priority, submit time and place in the trace. */
 static struct sortable key_of(const struct job_table *jobs, const struct slurm_job *job)
 {
@@ -26,6 +35,8 @@ static struct sortable key_of(const struct job_table *jobs, const struct slurm_j
     const bool multifactor = jobs->config->multifactor;
     key.major = -((int64_t)jobs->config->partitions[job->partition].tier << 32 | (multifactor ? job->priority : 0));
     key.minor = multifactor ? job->submit : (int64_t)job->id - job->details->boost;
+    if (jobs->config->order != SIM_ORDER_NONE)
+        key.minor = falling_with(sim_order_priority(jobs->sim, job->id));
     return key;
 }
 
@@ -84,7 +95,7 @@ void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_qu
 
 void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree)
 {
-    if (queue->tick == tree->tick || !priorities_move(tree->config))
+    if ((queue->tick == tree->tick && tree->config->order != SIM_ORDER_CHANGING) || !priorities_move(tree->config))
         return;
     queue->tick = tree->tick;
     for (struct qos_queue *qos_queue = queue->by_qos; qos_queue < queue->by_qos + queue->qos_count; qos_queue++) {

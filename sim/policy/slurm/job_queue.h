@@ -1,7 +1,9 @@
-/* The eligible jobs, in the order in which the passes take them.
+/* The eligible jobs, in the order in which the passes take them: build_job_queue() and sort_job_queue2() in
+ * src/slurmctld/job_scheduler.c. Slurm builds the queue for each pass; here it is kept sorted.
  *
- * "A job that may preempt the other goes first" is no total order among QOSs. So under preempt/qos each QOS has a
- * lane, and the next job is the best among the lanes that no lane with jobs left may preempt. */
+ * "A job that may preempt the other goes first" is no total order among QOSs. So under preempt/qos each QOS has a queue
+ * of its own, and the next job is the best among the QOSs that no QOS with jobs left may preempt.
+ * Invariant: each of those queues is sorted by the priorities of one tick. */
 #ifndef POLICY_SLURM_JOB_QUEUE_H
 #define POLICY_SLURM_JOB_QUEUE_H
 

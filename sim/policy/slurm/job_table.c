@@ -1,6 +1,7 @@
 #include "policy/slurm/job_table.h"
 
-#include "engine/inspect.h"
+#include "policy/slurm/partitions.h"
+#include "policy/slurm/qos.h"
 
 #include <string.h>
 
@@ -53,37 +54,21 @@ bool jobs_init(struct job_table *jobs, struct sim *sim, const struct slurm_confi
 
 void jobs_free(struct job_table *jobs)
 {
-    for (size_t i = 0; i < jobs->slots.count; i++)
-        VECTOR_FREE(jobs->slots.items[i].spans);
+
     VECTOR_FREE(jobs->slots);
     VECTOR_FREE(jobs->unused);
     VECTOR_FREE(jobs->classes);
     names_free(&jobs->class_keys);
 }
 
-static bool is_irregular(const struct request *request, const struct sim_tasks *tasks)
-{
-    bool irregular = request->mig_profile != NO_NAME || tasks->each[SIM_GPU] % SIM_WHOLE != 0;
-    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-        irregular |= request->total[r] > 0 && request->total[r] != (int64_t)tasks->each[r] * tasks->count;
-    return irregular;
-}
-
 /* SIM_NONE when out of memory. */
-static uint32_t class_of(struct job_table *jobs, const struct sim_job_info *info, sim_job id, uint32_t preemptor)
+static uint32_t class_of(struct job_table *jobs, sim_job id, uint32_t preemptor)
 {
-    const struct request *request = trace_request(inspect_trace(jobs->sim), info->request);
     const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
-    struct task_class class = {.partition = info->partition,
-                               .preemptor = preemptor,
-                               .distinct = tasks.distinct || tasks.count == 1,
-                               .exclusive = tasks.exclusive,
-                               .irregular = is_irregular(request, &tasks)};
-    memcpy(class.each, tasks.each, sizeof class.each);
-    const int64_t key[] = {
-        class.each[SIM_GPU],     class.each[SIM_CPU], class.each[SIM_MEMORY], class.partition,
-        class.preemptor,         class.distinct,      class.exclusive,        class.irregular ? info->shape : SIM_NONE,
-        request->instance_types, request->gpu_models, request->storage,       request->speeds};
+    const struct task_class class = {.preemptor = preemptor,
+                                     .distinct = tasks.distinct || tasks.count == 1,
+                                     .plain = sim_job_is_plain(jobs->sim, id)};
+    const uint32_t key[] = {sim_job_task_shape(jobs->sim, id), preemptor};
     const uint32_t index = names_intern(&jobs->class_keys, key, sizeof key);
     if (index == NO_NAME || (index == jobs->classes.count && !VECTOR_PUSH(jobs->classes, class)))
         return SIM_NONE;
@@ -113,16 +98,15 @@ static void read_details(const struct job_table *jobs, const struct sim_job_info
                          struct job_details *details)
 {
     const struct slurm_config *config = jobs->config;
-    const struct trace *trace = inspect_trace(jobs->sim);
-    const struct request_record *record = &inspect_records(jobs->sim)->requests[info->request];
+    const struct sim_job_total total = sim_job_total(jobs->sim, id);
     const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
     *details = (struct job_details){.known = true,
                                     .tasks = tasks.count,
                                     .qos = SIM_NONE,
                                     .task_class = SIM_NONE,
                                     .boost = config->nice_from_priority ? info->priority : 0};
-    memcpy(details->wanted.of, record->demand, sizeof record->demand);
-    details->wanted.of[TRES_NODE] = (int64_t)record->nodes * SIM_WHOLE;
+    memcpy(details->wanted.of, total.amounts, sizeof total.amounts);
+    details->wanted.of[TRES_NODE] = (int64_t)total.nodes * SIM_WHOLE;
     details->wanted.of[TRES_BILLING] = billing_of(config, info->partition, &details->wanted);
     details->wanted.of[TRES_JOBS] = 1;
 
@@ -133,7 +117,7 @@ static void read_details(const struct job_table *jobs, const struct sim_job_info
             asked.of[r] = (int64_t)tasks.each[r] * tasks.count;
     weigh_size(details, config, info->partition, &asked);
 
-    const char *qos = trace_word(trace, trace_request(trace, info->request)->qos);
+    const char *qos = sim_job_qos(jobs->sim, id);
     if (!qos)
         return;
     details->qos = qos_named(config, slice_of(qos));
@@ -151,7 +135,7 @@ bool jobs_read(struct job_table *jobs, sim_job id, struct slurm_job *out)
     if (!details->known)
         read_details(jobs, &info, id, details);
     const uint32_t association = jobs->accounts->of_job[id];
-    const bool limited = info.limit != SIM_NEVER, running_at_start = id < inspect_trace(jobs->sim)->running_at_start;
+    const bool limited = info.limit != SIM_NEVER, running_at_start = sim_job_was_running(jobs->sim, id);
     *out = (struct slurm_job){
         .id = id,
         .tasks = details->tasks,
@@ -166,11 +150,11 @@ bool jobs_read(struct job_table *jobs, sim_job id, struct slurm_job *out)
     };
     const uint32_t preemptor = jobs->preemptor_of[rank_of(jobs->config, out)];
     if (details->task_class == SIM_NONE || jobs->classes.items[details->task_class].preemptor != preemptor)
-        details->task_class = class_of(jobs, &info, id, preemptor);
+        details->task_class = class_of(jobs, id, preemptor);
     out->task_class = details->task_class;
     if (out->task_class != SIM_NONE && acct_policy_for(jobs->limits, association, out->qos, &out->caps))
         return true;
-    run_out_of_memory(jobs->sim);
+    sim_out_of_memory(jobs->sim);
     return false;
 }
 
@@ -180,16 +164,16 @@ struct slurm_job *jobs_admit(struct job_table *jobs, sim_job id)
         /* Room for every slot, so that jobs_forget() cannot fail. */
         if (!VECTOR_RESERVE(jobs->unused, jobs->slots.count + 1) ||
             !VECTOR_PUSH(jobs->slots, (struct slurm_job){.id = SIM_NONE})) {
-            run_out_of_memory(jobs->sim);
+            sim_out_of_memory(jobs->sim);
             return NULL;
         }
         jobs->unused.items[jobs->unused.count++] = (uint32_t)jobs->slots.count - 1;
     }
     const uint32_t slot = jobs->unused.items[--jobs->unused.count];
     struct slurm_job *job = &jobs->slots.items[slot];
-    const span_list spans = job->spans;
+
     const bool read = jobs_read(jobs, id, job);
-    job->spans = spans;
+
     jobs->slot_of[id] = slot + 1;
     return read ? job : NULL;
 }

@@ -1,4 +1,6 @@
-/* What the controller knows of each job, from its submission to its end. */
+/* What the controller knows of each job, from its submission to its end: job_record_t in src/slurmctld/job_mgr.c.
+ *
+ * Invariant: jobs of one request share their details, and jobs of one task class share their avail bitmaps. */
 #ifndef POLICY_SLURM_JOB_TABLE_H
 #define POLICY_SLURM_JOB_TABLE_H
 
@@ -6,11 +8,10 @@
 
 /* Tasks that have room on the same nodes and may preempt the same jobs, however many of them a job has. */
 struct task_class {
-    int32_t each[SIM_BASIC_RESOURCES];
-    uint32_t partition;
+
     uint32_t preemptor; /* see jobs_may_preempt */
-    bool distinct, exclusive;
-    bool irregular; /* MIG, part of a GPU or an uneven total: only the engine can say what it takes of a node */
+    bool distinct;      /* at most one task to a node */
+    bool plain;         /* see sim_job_is_plain */
 };
 
 /* What the jobs of one request share. */
@@ -23,8 +24,6 @@ struct job_details {
     double size_factor, tres_term;
     int32_t boost; /* minus its nice value */
 };
-
-typedef VECTOR(struct sim_span) span_list;
 
 struct slurm_job {
     sim_job id; /* SIM_NONE while the slot is unused */
@@ -47,7 +46,8 @@ struct slurm_job {
     sim_time nodes_up;     /* when the last node that was woken for it can be up, at ResumeRate */
     struct tres held;
     int64_t usage_rate;
-    span_list spans; /* owned; kept with the slot */
+    const struct sim_span *spans; /* the engine's, from its start to its release */
+    uint32_t span_count;
 };
 
 /* Starts zeroed. Only jobs_admit() moves the jobs. */

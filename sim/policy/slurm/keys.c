@@ -1,6 +1,5 @@
 #include "policy/slurm/keys.h"
 
-#include "model/limits.h"
 #include "policy/slurm/values.h"
 
 #include <stdio.h>
@@ -85,29 +84,29 @@ static bool check_flags(const char *value, char *why, size_t why_size)
                        why, why_size);
 }
 
-#define WEIGHT SIM_KEY_INTEGER, .fallback = "0", .high = UINT32_MAX
-#define JOB_COUNT SIM_KEY_INTEGER, .high = MOST_JOBS
+#define WEIGHT SIM_KEY_INTEGER, .default_value = "0", .high = UINT32_MAX
+#define JOB_COUNT SIM_KEY_INTEGER, .high = SIM_MOST_JOBS
 #define TRES_LIST SIM_KEY_TEXT, .check = check_tres
 #define SLURM_TIME SIM_KEY_TEXT, .check = check_time
 #define PREEMPT_MODES "off, requeue, cancel"
 
 // clang-format off
 const struct sim_key slurm_keys[] = {
-    {"slurm", "SchedulerType", SIM_KEY_CHOICE, .fallback = "sched/backfill", .choices = "sched/backfill, sched/builtin",
+    {"slurm", "SchedulerType", SIM_KEY_CHOICE, .default_value = "sched/backfill", .choices = "sched/backfill, sched/builtin",
      .help = "sched/builtin is the main pass alone."},
     {"slurm", "SchedulerParameters", SIM_KEY_TEXT, .check = check_parameters,
      .help = "The passes' intervals and depths, as in slurm.conf: `bf_window=4320,bf_max_job_test=1000`."},
-    {"slurm", "PriorityType", SIM_KEY_CHOICE, .fallback = "priority/basic",
+    {"slurm", "PriorityType", SIM_KEY_CHOICE, .default_value = "priority/basic",
      .choices = "priority/basic, priority/multifactor", .help = "priority/basic is the order of submission."},
-    {"slurm", "PriorityCalcPeriod", SIM_KEY_TEXT, .fallback = "5", .check = check_period,
+    {"slurm", "PriorityCalcPeriod", SIM_KEY_TEXT, .default_value = "5", .check = check_period,
      .help = "Minutes between updates of usage and priorities."},
-    {"slurm", "PriorityDecayHalfLife", SLURM_TIME, .fallback = "7-0",
+    {"slurm", "PriorityDecayHalfLife", SLURM_TIME, .default_value = "7-0",
      .help = "The half-life of usage, in minutes or as days-hours; 0 for no decay."},
-    {"slurm", "PriorityUsageResetPeriod", SIM_KEY_CHOICE, .fallback = "none",
+    {"slurm", "PriorityUsageResetPeriod", SIM_KEY_CHOICE, .default_value = "none",
      .choices = "none, now, daily, weekly, monthly, quarterly, yearly",
      .help = "When all usage is cleared, by the wall clock in UTC."},
-    {"slurm", "PriorityMaxAge", SLURM_TIME, .fallback = "7-0", .help = "The wait at which the age factor reaches 1."},
-    {"slurm", "PriorityFavorSmall", SIM_KEY_BOOLEAN, .fallback = "no", .help = "Turns the job size factor round."},
+    {"slurm", "PriorityMaxAge", SLURM_TIME, .default_value = "7-0", .help = "The wait at which the age factor reaches 1."},
+    {"slurm", "PriorityFavorSmall", SIM_KEY_BOOLEAN, .default_value = "no", .help = "Turns the job size factor round."},
     {"slurm", "PriorityFlags", SIM_KEY_TEXT, .check = check_flags,
      .help = "MAX_TRES and the NO_NORMAL flags are modelled; others that matter give a warning."},
     {"slurm", "PriorityWeightAge", WEIGHT, .help = "The weight of the time since a job became eligible."},
@@ -118,44 +117,44 @@ const struct sim_key slurm_keys[] = {
     {"slurm", "PriorityWeightQOS", WEIGHT, .help = "The weight of the QOS's priority."},
     {"slurm", "PriorityWeightTRES", SIM_KEY_TEXT, .check = check_weights,
      .help = "Weights of the job's share of its partition's resources: `CPU=1000, GRES/gpu=3000`."},
-    {"slurm", "PreemptType", SIM_KEY_CHOICE, .fallback = "preempt/none",
+    {"slurm", "PreemptType", SIM_KEY_CHOICE, .default_value = "preempt/none",
      .choices = "preempt/none, preempt/partition_prio, preempt/qos", .help = "Who may preempt whom."},
-    {"slurm", "PreemptMode", SIM_KEY_CHOICE, .fallback = "off", .choices = PREEMPT_MODES,
+    {"slurm", "PreemptMode", SIM_KEY_CHOICE, .default_value = "off", .choices = PREEMPT_MODES,
      .help = "What becomes of a preempted job."},
-    {"slurm", "KillWait", SIM_KEY_DURATION, .fallback = "30",
+    {"slurm", "KillWait", SIM_KEY_DURATION, .default_value = "30",
      .help = "What backfill allows a job that is past its limit; part of the pause between a job's preemptions."},
-    {"slurm", "MessageTimeout", SIM_KEY_DURATION, .fallback = "10",
+    {"slurm", "MessageTimeout", SIM_KEY_DURATION, .default_value = "10",
      .help = "With KillWait, the pause before a job preempts again."},
-    {"slurm", "OverTimeLimit", SLURM_TIME, .fallback = "0", .help = "Minutes that a job may run past its limit."},
+    {"slurm", "OverTimeLimit", SLURM_TIME, .default_value = "0", .help = "Minutes that a job may run past its limit."},
     {"slurm", "AuthInfo", SIM_KEY_TEXT, .check = check_auth_info,
      .help = "A requeued job is held for a second more than `cred_expire=120`."},
-    {"slurm", "AccountingStorageEnforce", SIM_KEY_TEXT, .fallback = "limits", .check = check_enforce,
+    {"slurm", "AccountingStorageEnforce", SIM_KEY_TEXT, .default_value = "limits", .check = check_enforce,
      .help = "Limits that are written apply, unless this lacks all of `limits`, `safe` and `all`."},
-    {"slurm", "SuspendTimeout", SIM_KEY_DURATION, .fallback = "30",
+    {"slurm", "SuspendTimeout", SIM_KEY_DURATION, .default_value = "30",
      .help = "How long a node that was powered down cannot be woken."},
     {"slurm", "ResumeTimeout", SIM_KEY_DURATION,
      .help = "A dynamic nodeset whose boot_time is longer is refused. Default: long enough."},
-    {"slurm", "ResumeRate", SIM_KEY_INTEGER, .fallback = "300", .high = MOST_NODES,
+    {"slurm", "ResumeRate", SIM_KEY_INTEGER, .default_value = "300", .high = SIM_MOST_NODES,
      .help = "The most nodes woken in a minute; 0 for any number."},
-    {"slurm", "SuspendRate", SIM_KEY_INTEGER, .fallback = "60", .high = MOST_NODES,
+    {"slurm", "SuspendRate", SIM_KEY_INTEGER, .default_value = "60", .high = SIM_MOST_NODES,
      .help = "The most nodes powered down in a minute; 0 for any number."},
     {"slurm", "epoch", SIM_KEY_INTEGER, .high = 1e11,
      .help = "The wall clock at time 0, in seconds. Default: from the trace's dates, else 0."},
-    {"slurm", "nice_from_priority", SIM_KEY_BOOLEAN, .fallback = "no",
+    {"slurm", "nice_from_priority", SIM_KEY_BOOLEAN, .default_value = "no",
      .help = "Adds the trace's priority column to a job's priority, as a negative nice value would."},
 
-    {"partition", "priority_tier", SIM_KEY_INTEGER, .fallback = "1", .high = 65533,
+    {"partition", "priority_tier", SIM_KEY_INTEGER, .default_value = "1", .high = 65533,
      .help = "Jobs of a higher tier go first."},
-    {"partition", "priority_job_factor", SIM_KEY_INTEGER, .fallback = "1", .high = 65533,
+    {"partition", "priority_job_factor", SIM_KEY_INTEGER, .default_value = "1", .high = 65533,
      .help = "Its part in the partition factor."},
     {"partition", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES,
      .help = "Under preempt/partition_prio, what becomes of its preempted jobs. Default: PreemptMode."},
     {"partition", "TRESBillingWeights", SIM_KEY_TEXT, .check = check_weights,
      .help = "What usage costs: `CPU=1.0, Mem=0.25G, GRES/gpu=8`. Default: CPUs."},
-    {"partition", "LLN", SIM_KEY_BOOLEAN, .fallback = "no", .help = "Jobs take the least loaded nodes."},
+    {"partition", "LLN", SIM_KEY_BOOLEAN, .default_value = "no", .help = "Jobs take the least loaded nodes."},
 
     {"team", "parent", SIM_KEY_TEXT, .help = "The account above it. Default: root."},
-    {"team", "shares", SIM_KEY_TEXT, .fallback = "1", .check = check_shares,
+    {"team", "shares", SIM_KEY_TEXT, .default_value = "1", .check = check_shares,
      .help = "Its Fair Tree shares, or `parent`."},
     {"team", "priority", SIM_KEY_INTEGER, .high = UINT32_MAX, .help = "For the association factor; inherited."},
     {"team", "DefaultQOS", SIM_KEY_TEXT, .help = "The QOS of jobs that name none; inherited. Default: normal."},
@@ -174,12 +173,12 @@ const struct sim_key slurm_keys[] = {
     {"team", "user.*.MaxTRESPerJob", TRES_LIST, .help = "As the account's key, for one user."},
     {"team", "user.*.MaxWall", SLURM_TIME, .help = "As the account's key, for one user."},
 
-    {"qos", "priority", SIM_KEY_INTEGER, .fallback = "0", .high = UINT32_MAX,
+    {"qos", "priority", SIM_KEY_INTEGER, .default_value = "0", .high = UINT32_MAX,
      .help = "For the QOS factor; victims of lower priority go first."},
     {"qos", "preempt", SIM_KEY_TEXT, .help = "Under preempt/qos, the QOSs whose jobs it may preempt."},
     {"qos", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES ", cluster",
      .help = "Under preempt/qos, what becomes of its preempted jobs. Default: PreemptMode."},
-    {"qos", "UsageFactor", SIM_KEY_NUMBER, .fallback = "1", .high = 1e6, .help = "Multiplies its jobs' usage."},
+    {"qos", "UsageFactor", SIM_KEY_NUMBER, .default_value = "1", .high = 1e6, .help = "Multiplies its jobs' usage."},
     {"qos", "GrpTRES", TRES_LIST, .help = "Caps all its running jobs."},
     {"qos", "GrpJobs", JOB_COUNT, .help = "Caps their number."},
     {"qos", "MaxTRESPerUser", TRES_LIST, .help = "Caps one user's running jobs in it."},

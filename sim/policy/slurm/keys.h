@@ -1,4 +1,6 @@
-/* The scenario keys of the Slurm policy. */
+/* The scenario keys of the Slurm policy: those of slurm.conf (src/common/read_config.c) and of sacctmgr.
+ *
+ * Invariant: a value that passes its key's check can be read by the policy without another. */
 #ifndef POLICY_SLURM_KEYS_H
 #define POLICY_SLURM_KEYS_H
 

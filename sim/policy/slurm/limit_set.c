@@ -21,16 +21,16 @@ const char *limit_set_key(enum limit_scope scope, int kind, bool of_qos)
     return scope == LIMIT_USER && !of_qos ? "MaxJobs" : job_keys[scope];
 }
 
-const char *setting_leaf(const struct setting *setting)
+const char *setting_leaf(const struct sim_setting *setting)
 {
-    const char *dot = strrchr(setting->key->name, '.');
-    return dot ? dot + 1 : setting->key->name;
+    const char *dot = strrchr(setting->pattern, '.');
+    return dot ? dot + 1 : setting->pattern;
 }
 
-void limit_set_read(struct limit_set *rules, const struct setting *setting)
+void limit_set_read(struct limit_set *rules, const struct sim_setting *setting, bool of_qos)
 {
     const char *key = setting_leaf(setting);
-    const bool of_qos = strcmp(setting->key->section, "qos") == 0;
+
     if (strcmp(key, "MaxWall") == 0)
         slurm_time_parse(setting->text, &rules->max_wall);
     for (enum limit_scope scope = 0; scope < LIMIT_SCOPES; scope++) {

@@ -1,8 +1,9 @@
-/* The limits that are written for an account, a user or a QOS. */
+/* The limits that are written for an account, a user or a QOS, as src/common/assoc_mgr.c holds them.
+ *
+ * Invariant: a limit that is not set is SIM_UNLIMITED or SIM_NEVER, so it can be compared like any other. */
 #ifndef POLICY_SLURM_LIMIT_SET_H
 #define POLICY_SLURM_LIMIT_SET_H
 
-#include "model/settings.h"
 #include "policy/slurm/values.h"
 
 enum limit_scope { LIMIT_GROUP, LIMIT_USER, LIMIT_ACCOUNT, LIMIT_JOB, LIMIT_SCOPES };
@@ -16,7 +17,7 @@ struct limit_set {
 struct limit_set limit_set_none(void);
 
 /* Takes in a setting if it is a limit. */
-void limit_set_read(struct limit_set *rules, const struct setting *setting);
+void limit_set_read(struct limit_set *rules, const struct sim_setting *setting, bool of_qos);
 
 /* Fills in what a child leaves out. Group limits are not inherited: they hold for the parent as a whole. */
 void limit_set_inherit(struct limit_set *child, const struct limit_set *parent);
@@ -25,6 +26,6 @@ void limit_set_inherit(struct limit_set *child, const struct limit_set *parent);
 const char *limit_set_key(enum limit_scope scope, int kind, bool of_qos);
 
 /* The last part of a setting's key: "shares" for user.NAME.shares. */
-const char *setting_leaf(const struct setting *setting);
+const char *setting_leaf(const struct sim_setting *setting);
 
 #endif

@@ -17,9 +17,9 @@ bool main_pass_init(struct main_pass *pass, struct controller *controller, struc
 static bool close_partition(struct main_pass *pass, uint32_t partition)
 {
     const struct node_table *nodes = &pass->controller->nodes;
-    set_without(pass->open, pass->open, nodes_of_partition(nodes, partition), nodes->words);
+    sim_set_without(pass->open, pass->open, nodes_of_partition(nodes, partition), nodes->words);
     pass->closed[partition] = true;
-    return !set_is_empty(pass->open, nodes->words);
+    return !sim_set_is_empty(pass->open, nodes->words);
 }
 
 /* Returns whether the job holds up those behind it. */
@@ -31,7 +31,7 @@ static bool try_job(struct main_pass *pass, struct slurm_job *job)
     const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
     if (!avail)
         return true;
-    set_both(pass->allowed, pass->open, avail->possible, controller->nodes.words);
+    sim_set_both(pass->allowed, pass->open, avail->possible, controller->nodes.words);
     if (controller_start(controller, avail, job, pass->allowed, pass->cursor) ||
         controller_lacks_nodes(controller, avail, job))
         return false;
@@ -43,7 +43,7 @@ void main_pass_run(struct main_pass *pass, bool whole_queue)
 {
     struct controller *controller = pass->controller;
     const int64_t depth = controller->config.parameters.of[DEFAULT_QUEUE_DEPTH];
-    set_copy(pass->open, controller->nodes.available, controller->nodes.words);
+    sim_set_copy(pass->open, controller->nodes.available, controller->nodes.words);
     memset(pass->closed, 0, controller->config.partition_count * sizeof *pass->closed);
     job_queue_rewind(&controller->queue, pass->cursor);
     int64_t left = whole_queue || depth == 0 ? INT64_MAX : depth;

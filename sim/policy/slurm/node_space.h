@@ -1,9 +1,12 @@
-/* A backfill pass's reservations: stretches of time, each with the nodes that are reserved throughout. */
+/* A backfill pass's reservations: stretches of time, each with the nodes that are reserved throughout. This is
+ * node_space in src/plugins/sched/backfill/backfill.c, which stores the nodes that are left.
+ *
+ * Invariant: the records are in order of time, neighbours differ, and the last reserves nothing. */
 #ifndef POLICY_SLURM_NODE_SPACE_H
 #define POLICY_SLURM_NODE_SPACE_H
 
 #include "base/vector.h"
-#include "policy/slurm/node_set.h"
+#include "simcluster/policy.h"
 
 /* It lasts until the next begins. Neighbours differ, and the last reserves nothing. */
 struct node_space_record {
@@ -15,7 +18,7 @@ struct node_space_record {
 struct node_space {
     size_t words;
     VECTOR(struct node_space_record) steps;
-    VECTOR(node_word) pool;
+    VECTOR(sim_node_word) pool;
 };
 
 void node_space_free(struct node_space *plan);
@@ -26,11 +29,11 @@ bool node_space_begin(struct node_space *plan, sim_time now);
 /* The nodes of `among` that are not reserved at any moment from `from` to `to`, both included. Returns the first
  * boundary at which one of `among` that was reserved since `from` is not, looking no further than the first past `to`;
  * or SIM_NEVER. */
-sim_time node_space_allowed(const struct node_space *plan, const node_word *among, sim_time from, sim_time to,
-                            node_word *allowed);
+sim_time node_space_allowed(const struct node_space *plan, const sim_node_word *among, sim_time from, sim_time to,
+                            sim_node_word *allowed);
 
 /* For both, `to` is excluded. Whether any of the nodes is reserved: */
-bool node_space_overlaps(const struct node_space *plan, const node_word *nodes, sim_time from, sim_time to);
-bool node_space_reserve(struct node_space *plan, const node_word *nodes, sim_time from, sim_time to);
+bool node_space_overlaps(const struct node_space *plan, const sim_node_word *nodes, sim_time from, sim_time to);
+bool node_space_reserve(struct node_space *plan, const sim_node_word *nodes, sim_time from, sim_time to);
 
 #endif

@@ -1,39 +1,27 @@
-/* The controller's picture of the nodes: which can be given out, who is on each and until when. */
+/* The controller's bitmaps of nodes, as in src/slurmctld/node_mgr.c, and the room on a node with some jobs gone.
+ *
+ * Who is on each node is the engine's table (simcluster/occupancy.h), ordered by our end keys.
+ * Invariant: whatever changes the room on a node, or the end of a job on it, adds the node to the log. */
 #ifndef POLICY_SLURM_NODE_TABLE_H
 #define POLICY_SLURM_NODE_TABLE_H
 
 #include "policy/slurm/end_key.h"
 #include "policy/slurm/job_table.h"
-#include "policy/slurm/node_set.h"
-
-/* A job on one node. */
-struct tenant {
-    end_key end;
-    int32_t holds[SIM_BASIC_RESOURCES];
-    uint32_t slot;
-    uint32_t next; /* on the node, by end; 0 after the last */
-    bool irregular;
-};
 
 struct node_table {
     struct sim *sim;
-    const struct variant *variant;
-    const struct job_table *jobs;
+    struct job_table *jobs;
     const struct sim_node *all;
-    const uint32_t *first_of; /* by nodeset */
-    uint32_t count, unavailable;
+    const struct sim_occupancy *occupancy;
+    struct sim_nodeset_info *nodesets;
+    uint32_t count, unavailable, nodeset_count;
     size_t words;
     bool elastic; /* some nodeset has dynamic nodes */
 
-    node_word *available; /* neither down nor powering down */
-    node_word *off;       /* available, but has to be woken */
-    node_word *powering_down;
-    node_word *partitions; /* see nodes_of_partition */
-
-    uint32_t *first_tenant;
-    end_key *last_end;             /* by node: that of its last tenant, or 0 */
-    VECTOR(struct tenant) tenants; /* from 1 */
-    uint32_t unused_tenant;
+    sim_node_word *available; /* avail_node_bitmap: neither down nor powering down */
+    sim_node_word *off;       /* available, but has to be woken */
+    sim_node_word *powering_down;
+    sim_node_word *partitions; /* see nodes_of_partition */
 
     /* The latest changes, so that what is derived from the nodes is brought up to date only when it is used. */
     uint32_t *log;
@@ -41,19 +29,13 @@ struct node_table {
     uint64_t supply_changes; /* counts what may have changed which nodes can be woken */
 };
 
-struct vacancy {
-    uint32_t tasks; /* at most 1 where a job's tasks go on distinct nodes */
-    int32_t cpus;
-};
+/* Memory is the run's. False once the run has failed. The table must not move. */
+bool nodes_init(struct node_table *nodes, struct job_table *jobs);
 
-/* Those that return bool or a pointer give false or NULL when out of memory. */
-bool nodes_init(struct node_table *nodes, const struct job_table *jobs);
-void nodes_free(struct node_table *nodes);
+/* An empty set in the run's memory, or NULL. */
+sim_node_word *nodes_new_set(const struct node_table *nodes);
 
-/* An empty set in the run's memory. */
-node_word *nodes_new_set(const struct node_table *nodes);
-
-static inline const node_word *nodes_of_partition(const struct node_table *nodes, uint32_t partition)
+static inline const sim_node_word *nodes_of_partition(const struct node_table *nodes, uint32_t partition)
 {
     return nodes->partitions + partition * nodes->words;
 }
@@ -61,22 +43,23 @@ static inline const node_word *nodes_of_partition(const struct node_table *nodes
 /* Takes in the node's state in the engine, and in `powering_down`. */
 void nodes_update(struct node_table *nodes, uint32_t node);
 
-/* Puts a job on its spans, or takes it off. */
-bool nodes_occupy(struct node_table *nodes, const struct slurm_job *job);
-void nodes_vacate(struct node_table *nodes, const struct slurm_job *job);
-
-/* What jobs can get of it; one that is off counts as its nodeset's first type. */
-const int32_t *nodes_size(const struct node_table *nodes, uint32_t node);
+/* A job has come to its nodes or left them, or is expected to end at another time. */
+void nodes_log_job(struct node_table *nodes, const struct slurm_job *job);
 
 /* Nodesets may draw on one supply, so that nodes which could each be woken cannot be woken together. This is the last
  * such node of the set, or SIM_NONE. */
-uint32_t nodes_last_contested(const struct node_table *nodes, const node_word *set);
+uint32_t nodes_last_contested(const struct node_table *nodes, const sim_node_word *set);
 
 /* The room for a job on an available node. */
-struct vacancy nodes_vacancy(const struct node_table *nodes, const struct slurm_job *job, uint32_t node, end_key gone);
+struct sim_vacancy nodes_vacancy(const struct node_table *nodes, const struct slurm_job *job, uint32_t node,
+                                 end_key gone);
 
-/* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_DEPARTURE. */
+/* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_END_KEY. */
 end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node);
+
+#define FOR_EACH_NODE_OF(node, job)                                                                                    \
+    for (const struct sim_span *span = (job)->spans; span < (job)->spans + (job)->span_count; span++)                  \
+        for (uint32_t node = span->first; (node) < span->first + span->count; (node)++)
 
 /* Walks the nodes that changed after the first `since` changes, some perhaps twice; all of them if `since` is 0. */
 struct changed_nodes {

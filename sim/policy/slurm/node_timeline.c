@@ -31,7 +31,7 @@ bool timeline_update(struct node_timeline *timeline, struct timeline_update *upd
     for (size_t i = 0, count = timeline->items.count; i < count; i++) {
         const struct timed_node old = items[i];
         items[kept] = old;
-        kept += !set_has(update->nodes, old.node);
+        kept += !sim_set_has(update->nodes, old.node);
     }
     sort_timed_nodes(update->items.items, fresh);
     timeline->items.count = kept + fresh;
@@ -42,7 +42,7 @@ bool timeline_update(struct node_timeline *timeline, struct timeline_update *upd
         items[kept - 1 + fresh] = latest;
     }
     update->items.count = 0;
-    set_clear(update->nodes, words);
+    sim_set_clear(update->nodes, words);
     return true;
 }
 

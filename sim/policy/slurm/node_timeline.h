@@ -1,10 +1,13 @@
-/* Moments on nodes in order of time, kept from pass to pass: only those of nodes that changed are replaced. */
+/* Nodes in order of an end key. It stands for the list of running jobs that Slurm sorts in each will-run test
+ * (src/plugins/select/cons_common/job_test.c).
+ *
+ * Invariant: it stays sorted from pass to pass, and an update replaces the items of the changed nodes only. */
 #ifndef POLICY_SLURM_NODE_TIMELINE_H
 #define POLICY_SLURM_NODE_TIMELINE_H
 
 #include "base/vector.h"
 #include "policy/slurm/end_key.h"
-#include "policy/slurm/node_set.h"
+#include "simcluster/policy.h"
 
 struct timed_node {
     end_key when;
@@ -19,7 +22,7 @@ struct node_timeline {
 
 /* The new moments of some nodes. Starts zeroed, but for a set. */
 struct timeline_update {
-    node_word *nodes;
+    sim_node_word *nodes;
     VECTOR(struct timed_node) items;
 };
 

@@ -1,7 +1,8 @@
-/* When the controller's passes fall due. Passes are on whole seconds.
+/* When the controller's passes fall due: _slurmctld_background() in src/slurmctld/controller.c, and backfill_agent() in
+ * src/plugins/sched/backfill/backfill.c. Passes are on whole seconds.
  *
- * The controller need not be woken for a pass that can start nothing. Such a pass still counts as run, since it sets
- * the time of the next. */
+ * Invariant: the controller need not be woken for a pass that can start nothing, but such a pass still counts as run,
+ * since it sets the time of the next. */
 #ifndef POLICY_SLURM_PASS_TIMERS_H
 #define POLICY_SLURM_PASS_TIMERS_H
 

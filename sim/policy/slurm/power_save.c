@@ -1,7 +1,5 @@
 #include "policy/slurm/power_save.h"
 
-#include "engine/inspect.h"
-
 #define SCAN_PERIOD (10 * SIM_SECOND)
 
 bool power_init(struct power_save *power, struct node_table *nodes)
@@ -37,12 +35,12 @@ void power_note_change(struct power_save *power, sim_time now)
 
 static void unlist(struct power_save *power, uint32_t node)
 {
-    const bool powering_down = set_has(power->nodes->powering_down, node);
+    const bool powering_down = sim_set_has(power->nodes->powering_down, node);
     if (power->item_of[node] != ORDERED_EMPTY)
         ordered_remove(&power->pool, powering_down ? &power->powering_down : &power->idle, power->item_of[node]);
     power->item_of[node] = ORDERED_EMPTY;
-    set_put(power->overdue, node, false);
-    set_put(power->nodes->powering_down, node, false);
+    sim_set_put(power->overdue, node, false);
+    sim_set_put(power->nodes->powering_down, node, false);
 }
 
 static bool list(struct power_save *power, uint32_t *set, uint32_t node, sim_time due)
@@ -55,7 +53,7 @@ static bool list(struct power_save *power, uint32_t *set, uint32_t node, sim_tim
 void power_update(struct power_save *power, uint32_t node, sim_time now)
 {
     /* The engine may take a node that is powering down for a standby. */
-    if (set_has(power->nodes->powering_down, node) && power->nodes->all[node].state != SIM_NODE_OFF)
+    if (sim_set_has(power->nodes->powering_down, node) && power->nodes->all[node].state != SIM_NODE_OFF)
         unlist(power, node);
     nodes_update(power->nodes, node);
     power_note_change(power, now);
@@ -74,22 +72,22 @@ static struct minute_count count_at(struct minute_count count, sim_time now)
     return count;
 }
 
-sim_time power_plan_resume(const struct power_save *power, const node_word *chosen, sim_time now,
+sim_time power_plan_resume(const struct power_save *power, const sim_node_word *chosen, sim_time now,
                            struct minute_count *resumed)
 {
     const struct node_table *nodes = power->nodes;
     sim_time up = 0;
     *resumed = count_at(power->resumed, now);
-    if (power->config->resume_rate == 0 || !sets_meet(chosen, nodes->off, nodes->words))
+    if (power->config->resume_rate == 0 || !sim_sets_meet(chosen, nodes->off, nodes->words))
         return up;
-    FOR_EACH_NODE(node, chosen, nodes->count)
+    SIM_FOR_EACH_NODE(node, chosen, nodes->count)
     {
-        if (!set_has(nodes->off, node))
+        if (!sim_set_has(nodes->off, node))
             continue;
         if (resumed->nodes++ == power->config->resume_rate)
             *resumed = (struct minute_count){.minute = resumed->minute + SIM_MINUTE, .nodes = 1};
         if (resumed->minute > now)
-            up = later_of(up, resumed->minute + nodes->variant->nodesets[nodes->all[node].nodeset].boot_time);
+            up = later_of(up, resumed->minute + nodes->nodesets[nodes->all[node].nodeset].boot_time);
     }
     return up;
 }
@@ -114,9 +112,9 @@ static bool finish_powering_down(struct power_save *power, sim_time now)
 /* The place of the node's type in its nodeset's list; 0 if it has no machine. */
 static uint32_t fallback_rank(const struct node_table *nodes, uint32_t node)
 {
-    const struct nodeset *nodeset = &nodes->variant->nodesets[nodes->all[node].nodeset];
-    uint32_t rank = nodeset->type_count - 1;
-    while (rank > 0 && nodeset->types[rank].type != nodes->all[node].type)
+    const uint32_t nodeset = nodes->all[node].nodeset;
+    uint32_t rank = nodes->nodesets[nodeset].type_count - 1;
+    while (rank > 0 && sim_nodeset_type(nodes->sim, nodeset, rank) != nodes->all[node].type)
         rank--;
     return rank;
 }
@@ -129,12 +127,12 @@ static bool within_suspend_rate(const struct power_save *power)
 static void power_down(struct power_save *power, uint32_t node, sim_time now)
 {
     struct node_table *nodes = power->nodes;
-    set_put(power->overdue, node, false);
+    sim_set_put(power->overdue, node, false);
     if (!sim_power_down(nodes->sim, node))
         return;
     if (!list(power, &power->powering_down, node, now + power->config->suspend_timeout))
-        run_out_of_memory(nodes->sim);
-    set_add(nodes->powering_down, node);
+        sim_out_of_memory(nodes->sim);
+    sim_set_add(nodes->powering_down, node);
     nodes_update(nodes, node);
     power->suspended.nodes++;
 }
@@ -145,18 +143,18 @@ static bool power_down_idle(struct power_save *power, sim_time now)
     const struct node_table *nodes = power->nodes;
     for (struct ordered_key first; (first = first_of(power, power->idle)).major < now; power->any_overdue = true) {
         unlist(power, first.id);
-        set_add(power->overdue, first.id);
+        sim_set_add(power->overdue, first.id);
     }
     power->suspended = count_at(power->suspended, now);
     const uint32_t before = power->suspended.nodes;
     while (power->any_overdue && within_suspend_rate(power)) {
         uint32_t last = 0;
-        FOR_EACH_NODE(node, power->overdue, nodes->count)
+        SIM_FOR_EACH_NODE(node, power->overdue, nodes->count)
         last = fallback_rank(nodes, node) > last ? fallback_rank(nodes, node) : last;
-        FOR_EACH_NODE(node, power->overdue, nodes->count)
+        SIM_FOR_EACH_NODE(node, power->overdue, nodes->count)
         if (fallback_rank(nodes, node) == last && within_suspend_rate(power))
             power_down(power, node, now);
-        power->any_overdue = !set_is_empty(power->overdue, nodes->words);
+        power->any_overdue = !sim_set_is_empty(power->overdue, nodes->words);
     }
     return power->suspended.nodes > before;
 }

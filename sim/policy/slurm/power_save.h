@@ -1,4 +1,7 @@
-/* Power saving: the scans that power idle nodes down and let them be woken again, and the rates of both. */
+/* Power saving: the scans that power idle nodes down and let them be woken again, and the rates of both. It is
+ * _do_power_work() in src/slurmctld/power_save.c.
+ *
+ * Invariant: a node is in at most one of the sets `idle`, `overdue` and `powering_down`. */
 #ifndef POLICY_SLURM_POWER_SAVE_H
 #define POLICY_SLURM_POWER_SAVE_H
 
@@ -19,7 +22,7 @@ struct power_save {
     struct ordered_pool pool;
     uint32_t idle, powering_down; /* ordered sets of nodes, by when their timeout is over */
     uint32_t *item_of;            /* by node: its entry in one of them */
-    node_word *overdue;           /* idle for long enough, but held up by SuspendRate */
+    sim_node_word *overdue;       /* idle for long enough, but held up by SuspendRate */
     bool any_overdue;
     struct minute_count suspended, resumed;
 };
@@ -39,7 +42,7 @@ bool power_note_idle(struct power_save *power, uint32_t node, sim_time due);
 
 /* Counts the chosen nodes that are off against ResumeRate in *resumed, and says when the last can be up; 0 if the rate
  * holds up none. */
-sim_time power_plan_resume(const struct power_save *power, const node_word *chosen, sim_time now,
+sim_time power_plan_resume(const struct power_save *power, const sim_node_word *chosen, sim_time now,
                            struct minute_count *resumed);
 
 /* Scans if a scan is due. Returns whether a node was powered down or can be woken again. */

@@ -1,7 +1,5 @@
 #include "policy/slurm/preempt.h"
 
-#include "engine/inspect.h"
-
 enum { ROUNDS = 3 };
 
 /* One job's search for victims. */
@@ -9,9 +7,10 @@ struct preemptee_search {
     struct controller *controller;
     const struct avail_bitmaps *avail;
     const struct slurm_job *job;
-    const node_word *allowed;
+    const sim_node_word *allowed;
     struct sortable *candidates;
     size_t count;
+    const sim_node_word *chosen; /* in the latest round */
 };
 
 void preemption_free(struct preemption *preemption)
@@ -21,12 +20,13 @@ void preemption_free(struct preemption *preemption)
     VECTOR_FREE(preemption->preemptees);
 }
 
-static uint32_t nodes_among(const struct slurm_job *job, const node_word *set)
+static uint32_t nodes_among(const struct slurm_job *job, const sim_node_word *set)
 {
     uint32_t count = 0;
-    for (const struct sim_span *span = job->spans.items; span < job->spans.items + job->spans.count; span++)
-        for (uint32_t node = span->first; node < span->first + span->count; node++)
-            count += set_has(set, node);
+    FOR_EACH_NODE_OF(node, job)
+    {
+        count += sim_set_has(set, node);
+    }
     return count;
 }
 
@@ -47,7 +47,7 @@ static bool list_candidates(struct preemption *preemption, const struct controll
                             const struct slurm_job *job)
 {
     const struct job_table *jobs = &controller->jobs;
-    const node_word *partition = nodes_of_partition(&controller->nodes, job->partition);
+    const sim_node_word *partition = nodes_of_partition(&controller->nodes, job->partition);
     preemption->candidates.count = 0;
     for (const struct slurm_job *other = jobs->slots.items; other < jobs->slots.items + jobs->slots.count; other++)
         if (other->placed && jobs_may_preempt(jobs, jobs_class(jobs, job)->preemptor, other) &&
@@ -70,38 +70,41 @@ static bool remove_in_trial(const struct preemptee_search *search, struct slurm_
     struct controller *controller = search->controller;
     bool any_room = false;
     victim->removed_in_trial = true;
-    for (const struct sim_span *span = victim->spans.items; span < victim->spans.items + victim->spans.count; span++)
-        for (uint32_t node = span->first; node < span->first + span->count; node++)
-            if (set_has(search->allowed, node) &&
-                nodes_vacancy(&controller->nodes, search->job, node, GONE_IN_TRIAL).tasks > 0) {
-                set_add(controller->usable, node);
-                any_room = true;
-            }
+    FOR_EACH_NODE_OF(node, victim)
+    {
+        if (sim_set_has(search->allowed, node) &&
+            nodes_vacancy(&controller->nodes, search->job, node, GONE_IN_TRIAL).tasks > 0) {
+            sim_set_add(controller->usable, node);
+            any_room = true;
+        }
+    }
     return any_room;
 }
 
 /* Removes candidates until the job fits, and chooses its nodes. Returns how many were removed; 0 if it never fits. */
-static size_t run_round(const struct preemptee_search *search)
+static size_t run_round(struct preemptee_search *search)
 {
     struct controller *controller = search->controller;
-    set_both(controller->usable, search->avail->usable, search->allowed, controller->nodes.words);
+    sim_set_both(controller->usable, search->avail->usable, search->allowed, controller->nodes.words);
     size_t removed = 0;
     bool fits = false;
     while (!fits && removed < search->count)
         fits = remove_in_trial(search, candidate(search, removed++)) &&
                avail_is_enough(&controller->avail_cache, search->avail, search->job, controller->usable, GONE_IN_TRIAL);
-    if (fits)
-        choose_nodes(&controller->chooser, search->avail, search->job, controller->usable, GONE_IN_TRIAL);
+    const struct sim_selection *chosen =
+        fits ? avail_select(&controller->avail_cache, search->avail, search->job, controller->usable, GONE_IN_TRIAL)
+             : NULL;
+    search->chosen = chosen ? chosen->nodes : NULL;
     for (size_t i = 0; i < removed; i++)
         candidate(search, i)->removed_in_trial = false;
-    return fits ? removed : 0;
+    return chosen ? removed : 0;
 }
 
 /* The last one removed goes first, then the others by how many of the chosen nodes they are on. */
 static void reorder(const struct preemptee_search *search, size_t removed, struct sortable *spare)
 {
     for (size_t i = 0; i < removed; i++) {
-        const int64_t on_chosen = nodes_among(candidate(search, i), search->controller->chooser.chosen);
+        const int64_t on_chosen = nodes_among(candidate(search, i), search->chosen);
         search->candidates[i].major = i + 1 == removed ? INT64_MIN : -on_chosen;
         search->candidates[i].minor = (int64_t)i;
     }
@@ -112,16 +115,16 @@ static void mark_preemptees(struct preemption *preemption, const struct preempte
 {
     for (size_t i = 0; i < removed; i++) {
         struct slurm_job *victim = candidate(search, i);
-        if (victim->preempted || nodes_among(victim, search->controller->chooser.chosen) == 0)
+        if (victim->preempted || nodes_among(victim, search->chosen) == 0)
             continue;
         victim->preempted = true;
         if (!VECTOR_PUSH(preemption->preemptees, (struct preemptee){victim->id, search->job->id}))
-            run_out_of_memory(search->controller->sim);
+            sim_out_of_memory(search->controller->sim);
     }
 }
 
 void preempt_for(struct preemption *preemption, struct controller *controller, const struct avail_bitmaps *avail,
-                 struct slurm_job *job, const node_word *allowed)
+                 struct slurm_job *job, const sim_node_word *allowed)
 {
     const struct avail_cache *avail_cache = &controller->avail_cache;
     if (jobs_class(&controller->jobs, job)->preemptor == PREEMPTS_NOBODY || controller->now < job->preempts_from ||
@@ -129,11 +132,11 @@ void preempt_for(struct preemption *preemption, struct controller *controller, c
         !avail_fits(avail_cache, avail, job, allowed, GONE_PREEMPTABLE, controller->usable))
         return;
     if (!list_candidates(preemption, controller, job)) {
-        run_out_of_memory(controller->sim);
+        sim_out_of_memory(controller->sim);
         return;
     }
-    const struct preemptee_search search = {
-        controller, avail, job, allowed, preemption->candidates.items, preemption->candidates.count};
+    struct preemptee_search search = {
+        controller, avail, job, allowed, preemption->candidates.items, preemption->candidates.count, NULL};
     size_t removed = run_round(&search);
     for (size_t round = 1; round < ROUNDS && round < search.count; round++) {
         reorder(&search, removed, preemption->spare.items);

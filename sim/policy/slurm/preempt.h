@@ -1,4 +1,7 @@
-/* Choosing the victims of a job, and stopping them once the pass is over. */
+/* Choosing the jobs that another preempts, and stopping them: _run_now() in src/plugins/select/cons_common/job_test.c,
+ * with src/slurmctld/preempt.c.
+ *
+ * Invariant: nobody is preempted unless that makes room, and preemptees keep their nodes until the pass is over. */
 #ifndef POLICY_SLURM_PREEMPT_H
 #define POLICY_SLURM_PREEMPT_H
 
@@ -19,7 +22,7 @@ void preemption_free(struct preemption *preemption);
 /* Dooms jobs to make room within `allowed` for one that does not fit there, if that is possible and it is not
  * pausing after an earlier preemption. The victims keep their nodes for the rest of the pass. */
 void preempt_for(struct preemption *preemption, struct controller *controller, const struct avail_bitmaps *avail,
-                 struct slurm_job *job, const node_word *allowed);
+                 struct slurm_job *job, const sim_node_word *allowed);
 
 /* Stops the doomed jobs. Returns whether the engine has a release to report. */
 bool preempt_signal_all(struct preemption *preemption, struct controller *controller);

@@ -37,5 +37,6 @@ void priority_refresh(struct fair_tree *tree, struct slurm_job *job)
 
 bool priorities_move(const struct slurm_config *config)
 {
-    return config->multifactor && (config->weights[FACTOR_AGE] > 0 || config->weights[FACTOR_FAIRSHARE] > 0);
+    return config->order == SIM_ORDER_CHANGING ||
+           (config->multifactor && (config->weights[FACTOR_AGE] > 0 || config->weights[FACTOR_FAIRSHARE] > 0));
 }

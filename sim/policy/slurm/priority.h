@@ -1,4 +1,6 @@
-/* Multifactor priority. */
+/* Multifactor priority: src/plugins/priority/multifactor/priority_multifactor.c.
+ *
+ * Invariant: a job's priority changes only at its submission and at a tick. */
 #ifndef POLICY_SLURM_PRIORITY_H
 #define POLICY_SLURM_PRIORITY_H
 

@@ -1,5 +1,4 @@
 /* Slurm 22.05 with select/cons_tres, as docs/slurm.md describes it. */
-#include "engine/inspect.h"
 #include "policy/registry.h"
 #include "policy/slurm/describe.h"
 #include "policy/slurm/keys.h"
@@ -172,7 +171,7 @@ static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subjec
     struct controller *controller = &((struct slurm_state *)state)->controller;
     if (moment == SIM_MOMENT_RELEASE) {
         if (!power_note_idle(&controller->power, subject, due))
-            run_out_of_memory(controller->sim);
+            sim_out_of_memory(controller->sim);
         return SIM_NEVER;
     }
     const struct slurm_job *job = jobs_find(&controller->jobs, subject);
@@ -201,7 +200,7 @@ static void slurm_describe(void *state, sim_job id, char *text, size_t size)
     struct text sentences = {0};
     describe_wait(&slurm->backfill, jobs_find(&slurm->controller.jobs, id), &sentences);
     if (sentences.failed)
-        run_out_of_memory(slurm->controller.sim);
+        sim_out_of_memory(slurm->controller.sim);
     snprintf(text, size, "%s", text_string(&sentences));
     text_free(&sentences);
 }
@@ -209,19 +208,18 @@ static void slurm_describe(void *state, sim_job id, char *text, size_t size)
 static void slurm_finish(void *state)
 {
     struct controller *controller = &((struct slurm_state *)state)->controller;
-    struct records *records = inspect_records(controller->sim);
+
     fair_tree_advance(&controller->tree, sim_now(controller->sim));
     for (uint32_t i = 0; i < controller->accounts.all.count; i++) {
         const struct association *user = &controller->accounts.all.items[i];
         if (user->team == SIM_NONE)
             continue;
-        const struct user_standing standing = {.team = user->team,
-                                               .user = user->user,
-                                               .shares = user->shares == SHARES_OF_PARENT ? NAN : user->shares,
-                                               .usage = fair_tree_usage(&controller->tree, i),
-                                               .fair_share = fair_tree_factor(&controller->tree, i)};
-        if (!VECTOR_PUSH(records->standings, standing))
-            run_out_of_memory(controller->sim);
+        const struct sim_standing standing = {.team = user->team,
+                                              .user = user->user,
+                                              .shares = user->shares == SHARES_OF_PARENT ? NAN : user->shares,
+                                              .usage = fair_tree_usage(&controller->tree, i),
+                                              .fair_share = fair_tree_factor(&controller->tree, i)};
+        sim_report_standing(controller->sim, standing);
     }
 }
 
@@ -229,6 +227,7 @@ const struct sim_policy policy_slurm = {
     .version = SIM_POLICY_VERSION,
     .name = "slurm",
     .keys = slurm_keys,
+    .capabilities = SIM_TAKES_ORDER,
     .create = slurm_create,
     .destroy = slurm_destroy,
     .reject = slurm_reject,

@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "base/vector.h"
-#include "model/limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -31,8 +30,8 @@ bool slurm_time_parse(const char *text, sim_time *out)
         return true;
     }
     if (!number_parse(slice_of(text), &minutes))
-        return duration_parse(slice_of(text), out) && *out <= MOST_TIME;
-    if (minutes < 0 || minutes * SIM_MINUTE > (double)MOST_TIME)
+        return duration_parse(slice_of(text), out) && *out <= SIM_MOST_TIME;
+    if (minutes < 0 || minutes * SIM_MINUTE > (double)SIM_MOST_TIME)
         return false;
     *out = (sim_time)(minutes * SIM_MINUTE);
     return true;
@@ -130,7 +129,7 @@ enum { MOST_COUNT = 1000000, MOST_SECONDS = 100000000 };
 static const struct parameter_row parameter_rows[PARAMETERS] = {
     [SCHED_INTERVAL] = {"sched_interval", .fallback = 60, .low = 0, .high = MOST_SECONDS, .can_be_unset = true},
     [BATCH_SCHED_DELAY] = {"batch_sched_delay", .fallback = 3, .low = 0, .high = MOST_SECONDS},
-    [DEFAULT_QUEUE_DEPTH] = {"default_queue_depth", .fallback = 100, .low = 0, .high = MOST_JOBS},
+    [DEFAULT_QUEUE_DEPTH] = {"default_queue_depth", .fallback = 100, .low = 0, .high = SIM_MOST_JOBS},
     [BF_INTERVAL] = {"bf_interval", .fallback = 30, .low = 1, .high = 10800, .can_be_unset = true},
     [BF_WINDOW] = {"bf_window", .fallback = 1440, .low = 1, .high = 43200},
     [BF_WINDOW_LINEAR] = {"bf_window_linear", .fallback = 0, .low = 0, .high = MOST_SECONDS},

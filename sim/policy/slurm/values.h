@@ -1,9 +1,11 @@
-/* Values as slurm.conf and sacctmgr write them. Each parser returns false if the text is no such value. */
+/* Values as slurm.conf and sacctmgr write them; Slurm reads them in src/common/read_config.c and parse_time.c.
+ *
+ * Invariant: each parser takes the whole text, and returns false if it is no such value. */
 #ifndef POLICY_SLURM_VALUES_H
 #define POLICY_SLURM_VALUES_H
 
 #include "base/words.h"
-#include "simcluster/types.h"
+#include "simcluster/policy.h"
 
 #define SIM_MINUTE (60 * SIM_SECOND)
 

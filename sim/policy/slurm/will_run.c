@@ -5,7 +5,7 @@
 /* The walk over running jobs. A job has a moment for each of its nodes, and these are next to each other. */
 struct will_run_batches {
     const struct node_timeline *ends;
-    const node_word *allowed;
+    const sim_node_word *allowed;
     size_t next; /* the first moment that is in no batch yet */
     sim_time base, window, growth;
     size_t *guesses;
@@ -13,14 +13,14 @@ struct will_run_batches {
 
 static size_t first_touching(const struct will_run_batches *batches, size_t from)
 {
-    while (from < batches->ends->items.count && !set_has(batches->allowed, batches->ends->items.items[from].node))
+    while (from < batches->ends->items.count && !sim_set_has(batches->allowed, batches->ends->items.items[from].node))
         from++;
     return from;
 }
 
 /* Some running job must touch the allowed nodes. */
 static struct will_run_batches batches_begin(struct controller *controller, const struct node_timeline *ends,
-                                             const node_word *allowed)
+                                             const sim_node_word *allowed)
 {
     const struct slurm_config *config = &controller->config;
     struct will_run_batches batches = {.ends = ends,
@@ -61,7 +61,7 @@ static end_key next_batch(struct will_run_batches *batches)
     if (touching == count) {
         batches->next = count;
         for (; last > first; last--)
-            if (set_has(batches->allowed, ends[last - 1].node))
+            if (sim_set_has(batches->allowed, ends[last - 1].node))
                 return ends[last - 1].when;
         return NO_END_KEY;
     }
@@ -84,7 +84,7 @@ static sim_time start_after(const struct controller *controller, end_key last)
 }
 
 struct will_run_result will_run_test(struct controller *controller, struct avail_bitmaps *avail,
-                                     const struct slurm_job *job, const node_word *allowed, sim_time deadline)
+                                     const struct slurm_job *job, const sim_node_word *allowed, sim_time deadline)
 {
     static const struct will_run_result none = {.start = SIM_NEVER};
     struct avail_cache *avail_cache = &controller->avail_cache;

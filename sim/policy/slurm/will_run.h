@@ -1,4 +1,7 @@
-/* When a job would start on some nodes, as cons_tres tells backfill: running jobs are taken away in growing batches. */
+/* The will-run test: when a job would start on some nodes, as cons_tres tells backfill. It is _will_run_test() in
+ * src/plugins/select/cons_common/job_test.c, which removes running jobs in batches that grow.
+ *
+ * Invariant: the answer is the end of a batch, so it is never before the earliest time at which the job fits. */
 #ifndef POLICY_SLURM_WILL_RUN_H
 #define POLICY_SLURM_WILL_RUN_H
 
@@ -11,6 +14,6 @@ struct will_run_result {
 
 /* One that is after `deadline` may be given as none. controller->usable receives the nodes that have room. */
 struct will_run_result will_run_test(struct controller *controller, struct avail_bitmaps *avail,
-                                     const struct slurm_job *job, const node_word *allowed, sim_time deadline);
+                                     const struct slurm_job *job, const sim_node_word *allowed, sim_time deadline);
 
 #endif

@@ -6,7 +6,7 @@
 
 TestSuite(order_plugin, .timeout = 600);
 
-static const char *const POLICIES[] = {"fcfs", "easy", "conservative"};
+static const char *const POLICIES[] = {"fcfs", "easy", "conservative", "slurm"};
 
 static double shortest_first(void *state, sim_job job)
 {

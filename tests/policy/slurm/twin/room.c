@@ -1,7 +1,5 @@
 #include "tests/policy/slurm/twin/twin.h"
 
-#include "engine/inspect.h"
-
 static const struct sim_node *node_at(const struct twin *twin, uint32_t node)
 {
     return &sim_nodes(twin->sim)[twin->first_node + node];
@@ -9,11 +7,11 @@ static const struct sim_node *node_at(const struct twin *twin, uint32_t node)
 
 node_mask twin_partition(const struct twin *twin, uint32_t partition)
 {
-    const struct partition *model = &inspect_variant(twin->sim)->partitions[partition];
+    const struct sim_partition_info model = sim_partition_info(twin->sim, partition);
     node_mask nodes = 0;
     for (uint32_t node = 0; node < twin->node_count; node++)
-        for (uint32_t i = 0; i < model->nodeset_count; i++)
-            nodes |= (node_mask)(model->nodesets[i] == node_at(twin, node)->nodeset) << node;
+        for (uint32_t i = 0; i < model.nodeset_count; i++)
+            nodes |= (node_mask)(model.nodesets[i] == node_at(twin, node)->nodeset) << node;
     return nodes;
 }
 
@@ -64,10 +62,10 @@ struct offers {
 
 static int64_t free_cpus(const struct twin *twin, uint32_t node, job_mask gone)
 {
-    const struct variant *variant = inspect_variant(twin->sim);
+
     const struct sim_node *own = node_at(twin, node);
-    const uint32_t type = own->type != SIM_NONE ? own->type : variant->nodesets[own->nodeset].types[0].type;
-    int64_t cpus = variant->types[type].allocatable[SIM_CPU];
+    const uint32_t type = own->type != SIM_NONE ? own->type : sim_nodeset_type(twin->sim, own->nodeset, 0);
+    int64_t cpus = sim_type_allocatable(twin->sim, type)[SIM_CPU];
     EACH_BIT(job, twin->placed & ~gone)
     {
         cpus -= (int64_t)twin->placements[job].tasks[node] * sim_job_tasks(twin->sim, job).each[SIM_CPU];
@@ -93,7 +91,7 @@ static struct offers offers_for(const struct twin *twin, const struct slurm_job 
         offers.cpus[node] = room > 0 ? free_cpus(twin, node, gone) : 0;
         offers.offer[node] = tasks.each[SIM_GPU] > 0 && !tasks.exclusive ? offers.room[node] : offers.cpus[node];
         offers.weight[node] =
-            inspect_variant(twin->sim)->nodesets[node_at(twin, node)->nodeset].weight + (off ? INT64_C(1) << 40 : 0);
+            sim_nodeset_info(twin->sim, node_at(twin, node)->nodeset).weight + (off ? INT64_C(1) << 40 : 0);
     }
     return offers;
 }

@@ -10,6 +10,7 @@ static void *twin_create(struct sim *sim)
     acct_policy_init(&twin->limits, &twin->config, &twin->accounts);
     cr_assert(fair_tree_init(&twin->tree, sim, &twin->config, &twin->accounts) &&
               jobs_init(&twin->reader, sim, &twin->config, &twin->accounts, &twin->limits));
+    cr_assert(sim_track_occupancy(sim, NULL, NULL)); /* jobs_read() asks for task shapes */
     twin->sim = sim;
     twin->node_count = sim_node_count(sim) < TWIN_NODES ? sim_node_count(sim) : TWIN_NODES;
     twin->first_node = sim_node_count(sim) - twin->node_count;

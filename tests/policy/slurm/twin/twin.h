@@ -3,6 +3,7 @@
 #ifndef TESTS_POLICY_SLURM_TWIN_H
 #define TESTS_POLICY_SLURM_TWIN_H
 
+#include "policy/slurm/partitions.h"
 #include "policy/slurm/priority.h"
 
 extern const struct sim_policy slurm_twin;
