@@ -128,6 +128,17 @@ static void propose_study(struct importer *importer, const struct variant *varia
     propose_variant(importer, variant);
 }
 
+static void keep_origins(struct importer *importer)
+{
+    struct imported *out = importer->out;
+    for (size_t i = 0; i < importer->outline.line_sources.count && !import_failed(importer); i++) {
+        struct where origin = importer->outline.line_sources.items[i];
+        const uint32_t index = origin.file ? names_intern(&out->paths, origin.file, strlen(origin.file)) : NO_NAME;
+        origin.file = index == NO_NAME ? NULL : out->paths.texts.items[index];
+        import_allocated(importer, VECTOR_PUSH(out->origins, origin));
+    }
+}
+
 static void assemble(struct importer *importer, struct sources *sources, struct text *out)
 {
     sources_read(importer, sources);
@@ -139,6 +150,8 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
     if (importer->has_questions)
         return;
     carried_apply(importer);
+    importer->out->has_machines = outline_count(&importer->outline, "nodeset");
+    importer->out->has_jobs = importer->trace;
     propose_cluster(importer);
     choose_policy(importer);
     history_reconcile(importer);
@@ -148,11 +161,12 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
     try_out(importer, out, propose_study);
     try_out(importer, out, NULL);
     write_scenario(importer, out);
+    keep_origins(importer);
 }
 
 bool import_files(const struct import_request *request, struct imported *out, struct error *error)
 {
-    struct importer importer = {.request = request, .error = error};
+    struct importer importer = {.request = request, .out = out, .error = error};
     struct sources sources = {0};
     *error = (struct error){0};
     importer.outline = importer.carried = (struct outline){.arena = &importer.arena, .error = error};
@@ -181,4 +195,7 @@ void imported_free(struct imported *imported)
 {
     text_free(&imported->scenario);
     text_free(&imported->notes);
+    VECTOR_FREE(imported->files);
+    VECTOR_FREE(imported->origins);
+    names_free(&imported->paths);
 }

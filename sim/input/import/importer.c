@@ -57,10 +57,29 @@ const char *import_answer(const struct importer *importer, const char *path)
     return NULL;
 }
 
+/* `path` is KIND.NAME.KEY, where the key has no dot. */
+static const char *answer_in_variant(struct importer *importer, const char *path)
+{
+    const char *name = strchr(path, '.'), *key = strrchr(path, '.');
+    if (!importer->request->answers || name == key)
+        return NULL;
+    const struct section *section = settings_section(&importer->request->answers->settings,
+                                                     import_printf(importer, "%.*s", (int)(name - path), path),
+                                                     import_printf(importer, "%.*s", (int)(key - name - 1), name + 1));
+    const char *answer = section_text(section, key + 1);
+    if (answer)
+        outline_default(&importer->carried,
+                        outline_section(&importer->carried, section->kind, section->name, section->where), key + 1,
+                        section->where, answer);
+    return answer;
+}
+
 const char *import_ask(struct importer *importer, struct where where, const char *path, const char *placeholder,
                        const char *question)
 {
     const char *answer = import_answer(importer, path);
+    if (!answer)
+        answer = answer_in_variant(importer, path);
     if (!answer) {
         importer->has_questions = true;
         import_note(importer, NOTE_QUESTION, where, "%s Add --set %s=%s", question, path, placeholder);

@@ -31,6 +31,7 @@ struct imported_type {
 
 struct importer {
     const struct import_request *request;
+    struct imported *out;
     struct error *error;
     struct arena arena;
     struct outline outline;

@@ -38,13 +38,34 @@ static struct slice read_rest(struct importer *importer, struct stream *stream)
     return kept;
 }
 
+static struct stream *open_source(struct importer *importer, const char *path, struct error *error)
+{
+    const struct import_request *request = importer->request;
+    char *real = request->replaced_count ? realpath(path, NULL) : NULL;
+    struct slice content = {0};
+    for (size_t i = 0; real && i < request->replaced_count; i++)
+        if (strcmp(request->replaced[i].real_path, real) == 0)
+            content = request->replaced[i].content;
+    free(real);
+    return stream_open_memory(path, content.text, content.length, error);
+}
+
+static void list_file(struct importer *importer, const char *path, enum source_syntax syntax)
+{
+    struct imported *out = importer->out;
+    const uint32_t index = names_intern(&out->paths, path, strlen(path));
+    import_allocated(importer, index != NO_NAME && VECTOR_PUSH(out->files, (struct imported_file){
+                                                                               out->paths.texts.items[index], syntax}));
+}
+
 struct slice source_included(struct importer *importer, const char *path, struct where from)
 {
     struct error cause = {0};
-    struct stream *stream = import_failed(importer) ? NULL : stream_open(path, &cause);
+    struct stream *stream = import_failed(importer) ? NULL : open_source(importer, path, &cause);
     if (!stream)
         fail_at(importer->error, from, "%s; put the included file beside this one", cause.message);
     const struct slice text = stream ? read_rest(importer, stream) : slice_of("");
+    list_file(importer, path, SYNTAX_SLURM);
     stream_close(stream);
     return text;
 }
@@ -144,7 +165,7 @@ static void read_documents(struct opened_file *file)
         return;
     carried_read(importer, file->path, text);
     sort_object(file, documents);
-    if (file->has_workloads)
+    if (file->has_workloads && !importer->request->without_jobs)
         import_allocated(importer,
                          VECTOR_PUSH(file->sources->traces, (struct source){.path = file->path, .text = slice_of("")}));
 }
@@ -165,22 +186,25 @@ static void sort_file(struct opened_file *file, struct slice beginning)
     const struct where whole = {file->path, 0};
     const enum trace_format format = trace_recognize(beginning, NULL);
     struct source source = {.path = file->path};
+    enum source_syntax syntax = SYNTAX_OTHER;
     if (!slice_trim(beginning).length) {
         /* In a folder, it may be the scenario that the shell has just created. */
         if (!file->in_folder)
             fail_at(importer->error, whole, "the file is empty; did the command that wrote it fail?");
     } else if (slurm_recognises(beginning)) {
+        syntax = SYNTAX_SLURM;
         source.text = read_rest(importer, file->stream);
         import_allocated(importer, VECTOR_PUSH(sources->slurm_files, source));
     } else if (is_scenario(beginning) && !looks_like_yaml(beginning)) {
         refuse_unknown(file, whole, "this is a scenario already, which runs as it is");
     } else if (document_is_json(beginning) ? format != FORMAT_SACCT
                                            : looks_like_yaml(beginning) && format != FORMAT_CSV) {
+        syntax = SYNTAX_DOCUMENT;
         read_documents(file);
     } else if (format == FORMAT_AUTO && node_list_recognises(beginning)) {
         source.text = read_rest(importer, file->stream);
         import_allocated(importer, VECTOR_PUSH(sources->node_lists, source));
-    } else {
+    } else if (!importer->request->without_jobs) {
         /* The trace's reader says best what an unknown table lacks. */
         source.text = keep_bytes(importer, beginning);
         source.is_stray = file->in_folder && format == FORMAT_AUTO;
@@ -188,13 +212,15 @@ static void sort_file(struct opened_file *file, struct slice beginning)
             source.is_stray || format == FORMAT_SACCT || (format == FORMAT_AUTO && strchr(source.text.text, '|'));
         import_allocated(importer, VECTOR_PUSH(sources->traces, source));
     }
+    if (strcmp(basename(file->path), OWN_MANIFEST) != 0)
+        list_file(importer, file->path, syntax);
 }
 
 static void read_file(struct opened_file file)
 {
     struct slice beginning;
     struct error *error = file.importer->error;
-    file.stream = import_failed(file.importer) ? NULL : stream_open(file.path, error);
+    file.stream = import_failed(file.importer) ? NULL : open_source(file.importer, file.path, error);
     if (file.stream)
         stream_set_encoding(file.stream, import_answer(file.importer, "trace.encoding"));
     if (file.stream && stream_peek(file.stream, RECOGNITION_BYTES, &beginning, error))
@@ -216,6 +242,9 @@ static void read_folder(struct importer *importer, struct sources *out, const ch
         struct stat status;
         if (entries[i]->d_name[0] != '.' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             read_file((struct opened_file){.importer = importer, .sources = out, .path = path, .in_folder = true});
+        else if (importer->request->with_subfolders && entries[i]->d_name[0] != '.' && lstat(path, &status) == 0 &&
+                 S_ISDIR(status.st_mode))
+            read_folder(importer, out, path);
         free(entries[i]);
     }
     free(entries);

@@ -133,3 +133,17 @@ bool effect_audit_finish(struct effect_audit *audit, struct warnings *warnings)
     arena_free(&audit->arena);
     return !audit->failed;
 }
+
+bool effect_audit_one(const struct scenario *scenario, const struct variant *variant, struct warnings *warnings)
+{
+    struct effect_audit audit = {.scenario = scenario};
+    effect_audit_collect(&audit, variant);
+    for (size_t i = 0; audit.open_count && i < scenario_variant_count(scenario); i++) {
+        struct error error;
+        struct variant *other = scenario_resolve(scenario, i, NULL, NULL, 0, NULL, &error);
+        if (other)
+            effect_audit_clear(&audit, other);
+        variant_destroy(other);
+    }
+    return effect_audit_finish(&audit, warnings);
+}

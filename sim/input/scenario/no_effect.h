@@ -36,6 +36,9 @@ void effect_audit_clear(struct effect_audit *audit, const struct variant *varian
 /* Warns of what is left, and frees the audit. False when memory ran out. `warnings` may be NULL. */
 bool effect_audit_finish(struct effect_audit *audit, struct warnings *warnings);
 
+/* The whole audit, for a command that looks at one variant of the scenario. False when memory ran out. */
+bool effect_audit_one(const struct scenario *scenario, const struct variant *variant, struct warnings *warnings);
+
 /* Each gives the reason and the remedy as static text, or NULL if there may be an effect. */
 const char *why_no_effect(const struct scenario *scenario, const struct variant *variant, const struct section *section,
                           const struct setting *setting);
