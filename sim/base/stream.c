@@ -180,10 +180,15 @@ static bool refill(struct stream *stream, struct error *error)
     if (!unpacker_next(stream->unpacker, &block, error))
         return false;
     stream->ended = !block.length;
-    if ((!stream->started && !choose_decoder(stream, &block, error)) ||
+    const bool is_first = !stream->started;
+    if ((is_first && !choose_decoder(stream, &block, error)) ||
         !(stream->decoding ? append_decoded : append_plain)(stream, block, error))
         return false;
     unify_line_ends(stream, kept.length);
+    const struct slice content = slice_trim(ahead_of(stream));
+    if (is_first && BEGINS_WITH(content, "```"))
+        return error_at(error, where_at(stream, content.text),
+                        "this line is a Markdown fence; remove it, and the ``` that closes it");
     const char *nul = memchr(stream->text.items + kept.length, '\0', stream->text.count - kept.length);
     return !nul || error_at(error, where_at(stream, nul),
                             "this is not text, since it holds a NUL byte; unpack a zip or tar archive, and save a "

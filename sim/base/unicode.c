@@ -2,6 +2,7 @@
 
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
+#include <unicode/utf8.h>
 
 static bool is_ascii(struct slice text)
 {
@@ -19,6 +20,16 @@ bool is_utf8(struct slice text)
     UErrorCode status = U_ZERO_ERROR;
     u_strFromUTF8(NULL, 0, NULL, text.text, (int32_t)text.length, &status);
     return status == U_BUFFER_OVERFLOW_ERROR;
+}
+
+void unicode_mask_other_bytes(char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        const size_t bytes = 1 + (size_t)U8_COUNT_TRAIL_BYTES(text[at]);
+        const bool is_character = bytes <= length - at && is_utf8((struct slice){text + at, bytes});
+        text[at] = (char)(is_character ? text[at] : '?');
+        at += is_character ? bytes : 1;
+    }
 }
 
 struct slice unicode_composed(struct slice text, struct text *scratch)

@@ -75,6 +75,11 @@ static bool next_from_gzip(struct unpacker *unpacker, struct slice *bytes, struc
         }
         if (!gzip->avail_in && !unpacker->inside_gzip_member)
             break;
+        /* Tapes and block copies pad a file with zeros, which gzip ignores too. */
+        if (!unpacker->inside_gzip_member && !*gzip->next_in) {
+            gzip->next_in++, gzip->avail_in--;
+            continue;
+        }
         const int status = inflate(gzip, Z_NO_FLUSH);
         unpacker->inside_gzip_member = status != Z_STREAM_END;
         if (status == Z_STREAM_END)

@@ -23,6 +23,7 @@ void trace_builder_abandon(struct trace_builder *builder)
     builder->trace = NULL;
     VECTOR_FREE(builder->named_dependencies);
     VECTOR_FREE(builder->skipped_ids);
+    text_free(&builder->composed);
     VECTOR_FREE(builder->copied_requests);
     VECTOR_FREE(builder->copied_users);
 }
@@ -51,21 +52,28 @@ static uint32_t intern(struct trace_builder *builder, struct names *names, const
     return index;
 }
 
+static uint32_t intern_name(struct trace_builder *builder, struct names *names, struct slice name)
+{
+    name = unicode_composed(name, &builder->composed);
+    builder->out_of_memory |= builder->composed.failed;
+    return intern(builder, names, name.text, name.length);
+}
+
 uint32_t trace_builder_team(struct trace_builder *builder, struct slice name)
 {
     if (!name.length)
         name = slice_of(DEFAULT_TEAM);
-    return intern(builder, &builder->trace->teams, name.text, name.length);
+    return intern_name(builder, &builder->trace->teams, name);
 }
 
 uint32_t trace_builder_user(struct trace_builder *builder, struct slice name)
 {
-    return name.length ? intern(builder, &builder->trace->users, name.text, name.length) : NO_NAME;
+    return name.length ? intern_name(builder, &builder->trace->users, name) : NO_NAME;
 }
 
 uint32_t trace_builder_word(struct trace_builder *builder, struct slice word)
 {
-    return word.length ? intern(builder, &builder->trace->words, word.text, word.length) : NO_NAME;
+    return word.length ? intern_name(builder, &builder->trace->words, word) : NO_NAME;
 }
 
 uint32_t trace_builder_request(struct trace_builder *builder, const struct request *request)

@@ -5,6 +5,7 @@
 #ifndef MODEL_TRACE_BUILDER_H
 #define MODEL_TRACE_BUILDER_H
 
+#include "base/unicode.h"
 #include "model/trace.h"
 
 #define NO_RECORDED_WAIT INT64_C(-1)
@@ -27,6 +28,7 @@ struct trace_builder {
     bool out_of_memory;
     VECTOR(struct named_dependency) named_dependencies;
     VECTOR(uint32_t) skipped_ids;
+    struct text composed;
     const struct trace *copied; /* the source of the last copy, whose indices the next two translate */
     VECTOR(uint32_t) copied_requests, copied_users;
 };
@@ -36,7 +38,7 @@ bool trace_builder_start(struct trace_builder *builder, struct trace_options opt
 /* One task with no resources and no words. Its team is still to be set. */
 struct request request_blank(void);
 
-/* An empty name gives DEFAULT_TEAM, or NO_NAME for a user or word. */
+/* Names are kept in Unicode's composed form. An empty one gives DEFAULT_TEAM, or NO_NAME for a user or word. */
 uint32_t trace_builder_team(struct trace_builder *builder, struct slice name);
 uint32_t trace_builder_user(struct trace_builder *builder, struct slice name);
 uint32_t trace_builder_word(struct trace_builder *builder, struct slice word);

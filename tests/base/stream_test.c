@@ -95,3 +95,15 @@ Test(stream, a_file_that_expands_past_the_limit_is_refused)
     expect_error(packed, pack(ARCHIVE_FILTER_ZSTD, &text, packed), "500 times");
     text_free(&text);
 }
+
+Test(stream, zeros_after_gzip_are_padding)
+{
+    static const char padded[600] = "\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b\xe4\x02\0\x07\xa1\xea\xdd\x02\0\0\0";
+    struct error error = {0};
+    struct text text = {0};
+    struct stream *stream = stream_open_memory("padded", padded, sizeof padded, &error);
+    cr_assert(stream && stream_read_all(stream, 100, &text, &error), "%s", error.message);
+    cr_expect_str_eq(text_string(&text), "a\n");
+    text_free(&text);
+    stream_close(stream);
+}

@@ -118,6 +118,21 @@ void history_choose(struct importer *importer, const struct source *traces, size
     warnings_free(&best.warnings);
 }
 
+void history_ignore_memory(struct importer *importer, struct where where, const char *reason)
+{
+    bool for_each = false, in_all = false;
+    for (uint32_t i = 0; importer->trace && i < importer->trace->requests.texts.count; i++) {
+        for_each |= trace_request(importer->trace, i)->each[SIM_MEMORY] != 0;
+        in_all |= trace_request(importer->trace, i)->total[SIM_MEMORY] != 0;
+    }
+    if (!for_each && !in_all)
+        return;
+    struct outline_section *trace = import_section(importer, "trace", "", where);
+    outline_default(&importer->outline, trace, "column.memory_gib", where, "none");
+    outline_default(&importer->outline, trace, "column.total_memory_gib", where, "none");
+    import_note(importer, NOTE_ASSUMED, where, "%s, so the memory that jobs ask for is left out", reason);
+}
+
 static bool has_class(const struct importer *importer, const char *name)
 {
     struct slice classes = slice_of(text_string(&importer->priority_classes)), entry, known;

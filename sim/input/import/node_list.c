@@ -1,6 +1,7 @@
 #include "input/import/node_list.h"
 
 #include "base/units.h"
+#include "input/import/history.h"
 #include "input/import/proposal.h"
 #include "input/trace/columns.h"
 
@@ -36,6 +37,7 @@ struct node_table {
     struct importer *importer;
     struct sheet sheet;
     size_t position[COLUMNS], width;
+    bool lacks_memory;
     struct names keys, team_keys;
     VECTOR(struct listed_nodes) groups, team_nodes;
 };
@@ -152,6 +154,14 @@ static struct imported_type *type_in_row(struct node_table *table)
     struct imported_type *type = import_type(importer, name[0] ? name : name_by_size(importer, size, model), where);
     for (int resource = 0; resource < SIM_BASIC_RESOURCES && type->sized; resource++)
         size[resource] = size[resource] ? size[resource] : type->type.size[resource];
+    if (!size[SIM_MEMORY] && (table->position[GIB] != NO_COLUMN || table->position[MIB] != NO_COLUMN))
+        import_note(importer, NOTE_WARNING, where,
+                    "the list gives no memory for nodes of type %s; fill in the cell, or a job that asks for memory "
+                    "cannot use them",
+                    type->type.name);
+    if (!size[SIM_MEMORY] && !table->lacks_memory)
+        history_ignore_memory(importer, where, "the memory of some nodes is unknown");
+    table->lacks_memory |= !size[SIM_MEMORY];
     import_size_type(importer, type, size, size[SIM_GPU] ? model : "", where);
     return type;
 }
@@ -178,6 +188,8 @@ static void read_row(struct node_table *table)
         fail_at(importer->error, where, "this looks like a row of totals; remove it");
     struct listed_nodes group = {.type = type_in_row(table), .label = text_in(table, PARTITION), .where = where};
     const int64_t count = (int64_t)number_in(table, COUNT, 1);
+    if (table->position[COUNT] != NO_COLUMN && isnan(number_in(table, COUNT, NAN)))
+        import_note(importer, NOTE_ASSUMED, where, "a row with no count is one node");
     const double price = number_in(table, PRICE, NAN);
     if (!isnan(price))
         outline_set(&importer->outline, import_section(importer, "instance", group.type->type.name, where), "price",

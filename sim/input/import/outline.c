@@ -18,7 +18,11 @@ struct lookup_key {
 static struct lookup_key lookup_key_of(const struct outline_section *section, const char *kind, const char *name)
 {
     struct lookup_key identity;
-    snprintf(identity.bytes, sizeof identity.bytes, "%p %s %s", (const void *)section, kind, name);
+    struct text scratch = {0};
+    const struct slice composed = unicode_composed(slice_of(name), &scratch);
+    snprintf(identity.bytes, sizeof identity.bytes, "%p %s %.*s", (const void *)section, kind,
+             SLICE_ARGUMENTS(composed));
+    text_free(&scratch);
     identity.length = strlen(identity.bytes);
     return identity;
 }

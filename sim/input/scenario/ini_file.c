@@ -70,10 +70,26 @@ static bool check_text(struct ini_parser *parser, const char *text)
            error_at(parser->error, stream_where(parser->stream), "the line is not UTF-8 text; save the file as UTF-8");
 }
 
+/* As a trace keeps its names, so that they match however an accent is written. NULL when out of memory. */
+static const char *composed(struct arena *arena, const char *text)
+{
+    struct text scratch = {0};
+    const struct slice name = unicode_composed(slice_of(text), &scratch);
+    const char *kept = scratch.failed ? NULL : name.text == text ? text : arena_text(arena, name.text, name.length);
+    text_free(&scratch);
+    return kept;
+}
+
 static bool add_line(struct ini_parser *parser, bool is_header, const char *key, const char *value)
 {
-    const struct ini_line line = {is_header, key, value, stream_where(parser->stream)};
-    return check_text(parser, key) && check_text(parser, value) &&
+    if (!check_text(parser, key) || !check_text(parser, value))
+        return false;
+    /* A file system tells the two forms apart, so a path stays as it is. */
+    const bool is_path =
+        !is_header && (same_word(key, "include") || same_word(key, "file") || strcasestr(key, ".file"));
+    const struct ini_line line = {is_header, composed(parser->arena, key),
+                                  is_path ? value : composed(parser->arena, value), stream_where(parser->stream)};
+    return check_text(parser, line.key) && check_text(parser, line.value) &&
            (VECTOR_PUSH(parser->file->lines, line) || error_no_memory(parser->error));
 }
 
@@ -116,6 +132,7 @@ static bool end_list(struct ini_parser *parser)
     if (!parser->joined.bytes.count && !parser->joined.failed)
         return true;
     const char *list = parser->joined.failed ? NULL : arena_string(parser->arena, text_string(&parser->joined));
+    list = list ? composed(parser->arena, list) : NULL;
     text_clear(&parser->joined);
     latest_line(parser)->value = list;
     return list || error_no_memory(parser->error);

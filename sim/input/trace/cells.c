@@ -153,6 +153,12 @@ static bool is_short_clock(struct slice cell)
     return colon != NULL;
 }
 
+/* A spreadsheet shows a time that has fractions of a second as mm:ss.0, and saves what it shows. */
+static bool is_cut_to_minutes(struct slice cell)
+{
+    return cell.length == strlen("59:30.5") && cell.text[2] == ':' && (cell.text[5] == '.' || cell.text[5] == ',');
+}
+
 /* Slurm's 1:30 is minutes and seconds, and a spreadsheet's is hours and minutes. */
 static bool written_duration(struct reading *reading, enum field field, sim_time *out)
 {
@@ -160,6 +166,13 @@ static bool written_duration(struct reading *reading, enum field field, sim_time
     struct short_text scratch;
     if (!duration_parse(with_decimal_point(cell, &scratch), out))
         return iso_duration_parse(cell, out) || time_span_parse(cell, out);
+    if (is_cut_to_minutes(cell) && !reading->has_unit[field]) {
+        warn_at(reading->warnings, reading->where,
+                "%s \"%.*s\" is read as minutes and seconds, but a spreadsheet may have cut off its day and hour; use "
+                "the original file, or confirm with unit.%s = 1s under [trace]",
+                field_name(field), SLICE_ARGUMENTS(cell), field_name(field));
+        reading->has_unit[field] = true;
+    }
     if (reading->clocks_are_slurms || *out > MOST_TIME || !is_short_clock(cell) || cell_is_default(reading, field))
         return true;
     if (reading->units[field] >= 60 * SIM_SECOND)
@@ -180,6 +193,8 @@ bool cell_duration(struct reading *reading, enum field field, sim_time *out)
     if (cell_is_missing(reading->cells[field]))
         return true;
     const enum number_result result = number_in(reading, field, &number);
+    if (result == IS_NUMBER)
+        reading->fractional_durations[field] += number != floor(number);
     if (result != IS_OTHER)
         return result == IS_NUMBER && in_range(reading, field, number * reading->units[field], MOST_TIME, out);
     if (!written_duration(reading, field, &duration))
@@ -248,10 +263,14 @@ static bool date_moment(struct reading *reading, enum field field, struct date *
 {
     int64_t wall_time;
     reading->has_dated_submits |= field == FIELD_SUBMIT;
+    if (date->year_may_lead && !reading->year_may_lead_line)
+        reading->year_may_lead_line = reading->where.line;
+    reading->year_is_last |= date->has_short_year && !date->year_may_lead;
     if ((date->order_open && !settle_date_order(reading, field, date)) || !check_zone(reading, field, date))
         return false;
     if (!date_wall_time(date, &wall_time))
         return cell_error(reading, field, "is not a day of the calendar");
+    day_cache_keep(&reading->days[field], reading->cells[field], wall_time);
     *out = date->zoned ? wall_time - date->offset : zone_unix_time(&reading->zone, wall_time);
     return true;
 }
@@ -276,17 +295,21 @@ static bool is_rounded_by_spreadsheet(struct slice cell)
     return cell.length > 4 && cell.length <= strlen("1.74205E+09") && cell.text[cell.length - 4] == 'E';
 }
 
-bool cell_moment(struct reading *reading, enum field field, sim_time *out)
+static bool read_moment(struct reading *reading, enum field field, sim_time *out)
 {
     const struct slice cell = reading->cells[field];
     double number;
     struct date date;
-    if (cell_is_missing(cell))
+    int64_t wall_time;
+    if (day_cache_find(&reading->days[field], cell, &wall_time)) {
+        *out = zone_unix_time(&reading->zone, wall_time);
         return true;
+    }
     const enum number_result result = number_in(reading, field, &number);
     if (result == FAILED)
         return false;
-    if ((result == IS_OTHER || (is_date_in_digits(number) && !reading->has_unit[field])) && date_parse(cell, &date))
+    if ((result == IS_OTHER || (is_date_in_digits(number) && !reading->has_unit[field])) &&
+        (reading->options->year_first ? date_parse_year_first : date_parse)(cell, &date))
         return date_moment(reading, field, &date, out);
     if (result == IS_OTHER && !written_duration(reading, field, out))
         return cell_error(reading, field, "is not a time (try 90, 1h30m or 2025-03-04T10:00:00+01:00)");
@@ -300,5 +323,26 @@ bool cell_moment(struct reading *reading, enum field field, sim_time *out)
             reading->warnings, (struct where){reading->where.file, 0},
             "%s has Unix times such as 1.74205E+09, which a spreadsheet has rounded to hours; use the original file",
             field_name(field));
+    return true;
+}
+
+/* Databases write 1970-01-01, 0001-01-01, 9999-12-31 or a Unix time of 0 for what has not happened. */
+static bool is_placeholder(sim_time moment)
+{
+    const sim_time year_9999 = INT64_C(253370764800) * SIM_SECOND;
+    return moment < 24 * SIM_HOUR || moment >= year_9999;
+}
+
+bool cell_moment(struct reading *reading, enum field field, sim_time *out)
+{
+    sim_time moment;
+    if (cell_is_missing(reading->cells[field]))
+        return true;
+    if (!read_moment(reading, field, &moment))
+        return false;
+    if (field == FIELD_SUBMIT)
+        reading->has_unix_submit = moment >= FIRST_UNIX_TIME;
+    if (field == FIELD_SUBMIT || !reading->has_unix_submit || !is_placeholder(moment))
+        *out = moment;
     return true;
 }

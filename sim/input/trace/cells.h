@@ -19,7 +19,8 @@ bool cell_memory(struct reading *reading, enum field field, int64_t most, int64_
 bool cell_amount(struct reading *reading, enum field field, int64_t most, int64_t *out);
 bool cell_count(struct reading *reading, enum field field, int64_t most, int64_t *out);
 
-/* A duration since time 0, or Unix time if the cell is a date. */
+/* A duration since time 0, or Unix time if the cell is a date. Read the submit first: beside a dated one, a
+ * placeholder such as 1970-01-01 counts as empty. */
 bool cell_moment(struct reading *reading, enum field field, sim_time *out);
 
 /* Always sets *out: the text, checked to be UTF-8, without the apostrophe that keeps it from being a formula.

@@ -44,7 +44,7 @@ bool conventions_are_certain(const struct reading *reading)
     if (order->ambiguous_at)
         return error_at(reading->error, (struct where){reading->where.file, order->ambiguous_at},
                         "\"%s\" is ambiguous: the day or the month may come first; set date_order = day_first or "
-                        "month_first under [trace]",
+                        "month_first (or year_first) under [trace]",
                         order->ambiguous_cell.text);
     if (mark->ambiguous_at)
         return error_at(reading->error, (struct where){reading->where.file, mark->ambiguous_at},

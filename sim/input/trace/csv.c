@@ -33,8 +33,29 @@ static bool has_times(const struct reading *reading, const struct header *header
     if (!is_given(reading, FIELD_SUBMIT))
         return lacks_column(reading, header, map, FIELD_SUBMIT);
     return is_given(reading, FIELD_RUNTIME) ||
-           (is_given(reading, FIELD_RECORDED_START) && is_given(reading, FIELD_RECORDED_END)) ||
+           ((is_given(reading, FIELD_RECORDED_START) || is_given(reading, FIELD_RECORDED_WAIT)) &&
+            is_given(reading, FIELD_RECORDED_END)) ||
            lacks_column(reading, header, map, FIELD_RUNTIME);
+}
+
+/* An unused column is seldom a slip, so only a usual other name or a near miss earns a hint. NULL if there is none. */
+static const char *field_meant(const struct reading *reading, struct slice name)
+{
+    static const char *const usual_names[FIELD_COUNT] = {[FIELD_ID] = "job name job_name",
+                                                         [FIELD_MEMORY] = "mem memory ram mem_gb memory_gb",
+                                                         [FIELD_TIME_LIMIT] = "walltime requested_time",
+                                                         [FIELD_RECORDED_WAIT] = "wait wait_time queue_time",
+                                                         [FIELD_CPUS] = "cpu cores",
+                                                         [FIELD_GPUS] = "gpu"};
+    struct suggestion suggestion = {.typed = name.text};
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (is_given(reading, field))
+            continue;
+        if (usual_names[field] && rank_among(usual_names[field], name) != NO_MATCH)
+            return field_name(field);
+        suggestion_offer(&suggestion, field_name(field));
+    }
+    return suggestion.nearest && suggestion.distance <= name.length / 4 ? suggestion.nearest : NULL;
 }
 
 static void warn_of_unused_columns(const struct reading *reading, const struct header *header,
@@ -51,13 +72,10 @@ static void warn_of_unused_columns(const struct reading *reading, const struct h
             used |= extra->items[i] == column;
         if (used)
             continue;
-        struct suggestion suggestion = {.typed = name.text};
-        for (enum field field = 0; field < FIELD_COUNT; field++)
-            if (!is_given(reading, field))
-                suggestion_offer(&suggestion, field_name(field));
+        const char *meant = field_meant(reading, name);
         text_printf(&unused, "%s%s", unused.bytes.count ? ", " : "", name.text);
-        if (suggestion.nearest)
-            text_printf(&unused, " (did you mean %s?)", suggestion.nearest);
+        if (meant)
+            text_printf(&unused, " (did you mean %s?)", meant);
     }
     if (unused.bytes.count)
         warn_at(reading->warnings, header->where,

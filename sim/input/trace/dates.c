@@ -252,6 +252,37 @@ bool date_wall_time(const struct date *date, int64_t *out)
     return true;
 }
 
+/* Milliseconds, if the text ends in the clock of 2025-03-04T10:00:00; else -1. */
+static int64_t iso_clock(struct slice text)
+{
+    const size_t start = strlen("2025-03-04T");
+    if (text.length != start + strlen("10:00:00") || text.text[start + 2] != ':' || text.text[start + 5] != ':')
+        return -1;
+    int64_t seconds = 0;
+    for (const char *at = text.text + start; at < text.text + text.length; at += 3) {
+        if (!is_digit(at[0]) || at[0] > '5' || !is_digit(at[1]))
+            return -1;
+        seconds = seconds * 60 + (int64_t)(at[0] - '0') * 10 + (at[1] - '0');
+    }
+    return seconds * SIM_SECOND < 24 * SIM_HOUR ? seconds * SIM_SECOND : -1;
+}
+
+void day_cache_keep(struct day_cache *cache, struct slice text, int64_t wall_time)
+{
+    const int64_t clock = iso_clock(text);
+    if (clock < 0 || text.text[4] != '-' || text.text[7] != '-' || !strchr("T ", text.text[10]))
+        return;
+    memcpy(cache->text, text.text, sizeof cache->text);
+    cache->midnight = wall_time - clock;
+}
+
+bool day_cache_find(const struct day_cache *cache, struct slice text, int64_t *wall_time)
+{
+    const int64_t clock = iso_clock(text);
+    *wall_time = cache->midnight + clock;
+    return clock >= 0 && memcmp(cache->text, text.text, sizeof cache->text) == 0;
+}
+
 /* ---- Zones by name, through ICU, since the C library has only one zone for a whole process ---- */
 
 bool zone_open(struct zone *zone, const char *name)

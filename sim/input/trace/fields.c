@@ -16,6 +16,7 @@ static const struct {
     [FIELD_TIME_LIMIT] = {"time_limit", "", QUANTITY_TIME},
     [FIELD_RECORDED_START] = {"recorded_start", "start_time start", QUANTITY_TIME},
     [FIELD_RECORDED_END] = {"recorded_end", "end_time end", QUANTITY_TIME},
+    [FIELD_RECORDED_WAIT] = {"recorded_wait", "", QUANTITY_TIME},
     [FIELD_USER] = {"user", "", QUANTITY_NONE},
     [FIELD_AFTER] = {"after", "", QUANTITY_NONE},
     [FIELD_ELIGIBLE] = {"eligible", "", QUANTITY_TIME},

@@ -21,8 +21,8 @@ const struct sim_key trace_keys[] = {
      .help = "Further columns of a CSV file to keep for a plug-in to read. Default: those that the plug-ins ask for."},
     {"trace", "timezone", SIM_KEY_TEXT,
      .help = "The zone of dates that state none: `Europe/Berlin`, `+02:00`. Default: UTC."},
-    {"trace", "date_order", SIM_KEY_CHOICE, .fallback = "auto", .choices = "auto, month_first, day_first",
-     .help = "How to read 03/04/2025, if no date in the file shows it."},
+    {"trace", "date_order", SIM_KEY_CHOICE, .fallback = "auto", .choices = "auto, month_first, day_first, year_first",
+     .help = "How to read 03/04/2025 or 25/03/15, if no date in the file shows it."},
     {"trace", "decimal_mark", SIM_KEY_CHOICE, .fallback = "auto", .choices = "auto, point, comma",
      .help = "How to read 1,234 and 1.234, if no number in the file shows it."},
     {"trace", "encoding", SIM_KEY_TEXT,
@@ -31,7 +31,7 @@ const struct sim_key trace_keys[] = {
      .help = "The date at which the export begins (sacct's `-S`). It becomes time 0, and jobs that were running then "
              "are running at time 0. `first_submit` cuts nothing. Default: the first submit, unless a `sacct` export shows a later start."},
     {"trace", "running_jobs", SIM_KEY_CHOICE, .fallback = "replay", .choices = "replay, skip",
-     .help = "Jobs that had not ended when `sacct` was run: replay their time so far, or skip them."},
+     .help = "Jobs that had not ended when the file was written: replay their time so far, or skip them."},
     {0},
 };
 // clang-format on
@@ -105,7 +105,7 @@ static unsigned choice_of(const struct section *section, const char *key)
 
 bool read_options_from(const struct section *section, struct read_options *out, struct error *error)
 {
-    const unsigned format = choice_of(section, "format");
+    const unsigned format = choice_of(section, "format"), order = choice_of(section, "date_order");
     *out = (struct read_options){.file = filled_text(section, "file"),
                                  .format = format > FORMAT_KUEUE ? FORMAT_OPENB : format,
                                  .encoding = filled_text(section, "encoding"),
@@ -113,7 +113,8 @@ bool read_options_from(const struct section *section, struct read_options *out, 
                                  .extra_columns = filled_text(section, "extra_columns"),
                                  .timezone = filled_setting(section, "timezone"),
                                  .history_start = filled_setting(section, "history_start"),
-                                 .date_order = choice_of(section, "date_order"),
+                                 .date_order = order > DAY_FIRST ? NOTATION_UNKNOWN : order,
+                                 .year_first = order > DAY_FIRST,
                                  .decimal_mark = choice_of(section, "decimal_mark"),
                                  .skip_running = choice_of(section, "running_jobs") == 1};
     if (out->file)

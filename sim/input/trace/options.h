@@ -34,7 +34,7 @@ struct read_options {
     const char *encoding, *header, *extra_columns;  /* or NULL */
     const struct setting *timezone, *history_start; /* or NULL */
     enum notation date_order, decimal_mark;
-    bool skip_running;
+    bool year_first, skip_running;
     bool changes_fields; /* whether any of the following is set */
     struct field_option fields[FIELD_COUNT];
 };

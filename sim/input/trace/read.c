@@ -4,6 +4,7 @@
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
 #include "input/trace/formats.h"
+#include "input/trace/time_checks.h"
 #include "model/limits.h"
 
 #include <string.h>
@@ -98,46 +99,14 @@ static bool count_from_time_zero(struct reading *reading)
     return true;
 }
 
-/* A spreadsheet that loses a date's format leaves its days since 1900. */
-static bool check_serial_dates(const struct reading *reading)
-{
-    const sim_time year_2000 = 36526 * SIM_SECOND, year_2050 = 54789 * SIM_SECOND;
-    if (!reading->has_fractional_submits || reading->options->fields[FIELD_SUBMIT].unit != 0 ||
-        reading->first_submit < year_2000 || reading->last_submit > year_2050 ||
-        reading->last_submit - reading->first_submit > 3650 * SIM_SECOND)
-        return true;
-    return error_at(reading->error, (struct where){reading->where.file, 0},
-                    "submit is ambiguous: it holds either seconds or a spreadsheet's dates as numbers of days; set "
-                    "unit.submit = 1s or 1d under [trace]");
-}
-
-static bool looks_like_a_day(sim_time submit)
-{
-    const int64_t digits = submit / SIM_SECOND, year = digits / 10000;
-    const struct date date = {.year = (int)year, .month = (int)(digits / 100 % 100), .day = (int)(digits % 100)};
-    int64_t wall_time;
-    return submit % SIM_SECOND == 0 && year >= 1990 && year < 2050 && date_wall_time(&date, &wall_time);
-}
-
-static bool check_days_in_digits(const struct reading *reading)
-{
-    const struct trace *trace = reading->builder.trace;
-    size_t days = 0;
-    while (days < trace->jobs.count && looks_like_a_day(trace->jobs.items[days].submit))
-        days++;
-    if (days < 2 || days < trace->jobs.count || reading->has_dated_submits || reading->has_unit[FIELD_SUBMIT])
-        return true;
-    return error_at(reading->error, (struct where){reading->where.file, trace->jobs.items[0].line},
-                    "submit is ambiguous: it holds either seconds or dates such as 20250315; set unit.submit = 1s "
-                    "under [trace], or write the dates as 2025-03-15");
-}
-
 static struct trace *read_once(struct reading *reading, struct slice content, enum trace_format *format)
 {
     set_units(reading);
     const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
-                      read_jobs(reading, format) && conventions_are_certain(reading) && check_serial_dates(reading) &&
-                      check_days_in_digits(reading) && count_from_time_zero(reading);
+                      read_jobs(reading, format) && conventions_are_certain(reading) && check_times(reading) &&
+                      count_from_time_zero(reading);
+    if (done)
+        reading_end_running_jobs(reading);
     if (done && reading->options->extra_columns && !reading->builder.trace->extra_columns.texts.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has none of the columns %.200s",
                 reading->options->extra_columns);
@@ -149,6 +118,7 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
     text_free(&reading->extra_cells);
     names_free(&reading->known_keys);
     VECTOR_FREE(reading->known_requests);
+    VECTOR_FREE(reading->running_rows);
     if (done)
         return trace_builder_finish(&reading->builder, reading->error);
     trace_builder_abandon(&reading->builder);

@@ -21,6 +21,7 @@ struct convention {
 struct late_facts {
     struct convention date_order, decimal_mark;
     sim_time history_start; /* NO_TIME if it is the first submit */
+    bool has_running_jobs;  /* so every start is read, to find the latest time */
     bool is_joined;         /* several exports, end to end */
 };
 
@@ -28,6 +29,12 @@ struct late_facts {
 #define SKIPPED_NEVER_STARTED "never started"
 #define SKIPPED_STILL_RUNNING "still running"
 #define SKIPPED_NO_RUNTIME "no runtime"
+
+/* A row with a start and no end. Its job runs to `end` until the file's latest time is known. */
+struct running_row {
+    sim_job job;
+    sim_time end;
+};
 
 struct reading {
     const struct read_options *options;
@@ -52,11 +59,17 @@ struct reading {
     struct late_facts late_facts;
     bool read_again;
     struct zone zone;
+    struct day_cache days[FIELD_COUNT];
     uint32_t zoned_line, unzoned_line; /* the first with such a date, or 0 */
     uint32_t undated_line;             /* the first whose submit is neither a date nor a Unix time, or 0 */
     sim_time first_submit, last_submit;
-    sim_time last_end; /* the recorded end of the job last added, if its start was read */
-    bool has_fractional_submits, has_dated_submits;
+    sim_time last_end;    /* the recorded end of the job last added, if its start was read */
+    sim_time latest_time; /* of all submits, starts and ends so far */
+    VECTOR(struct running_row) running_rows;
+    bool has_fractional_submits, has_dated_submits, has_unix_submit; /* the last is of the record in hand */
+    uint32_t fractional_durations[FIELD_COUNT];                      /* cells such as 0.0625, which have no unit */
+    uint32_t year_may_lead_line;                                     /* the first with a date such as 25/03/15, or 0 */
+    bool year_is_last;       /* some date with a short year can only end in it */
     struct text request_key; /* the request's cells, joined */
     struct names known_keys; /* of requests, so that each is parsed once */
     VECTOR(uint32_t) known_requests;
@@ -67,6 +80,9 @@ bool reading_add_row(struct reading *reading);
 
 /* Counts the row in `cells` as skipped. `reason` is static text. */
 void reading_skip_row(struct reading *reading, const char *reason);
+
+/* After the last row: lets the jobs that had not ended run to the file's latest time. */
+void reading_end_running_jobs(struct reading *reading);
 
 /* For a reader that makes its own jobs. Times are the file's; `start` may be NO_TIME. */
 bool reading_add_job(struct reading *reading, struct job *job, sim_time start);

@@ -54,6 +54,8 @@ bool reading_add_job(struct reading *reading, struct job *job, sim_time start)
         reading->first_submit = job->submit;
     if (job->submit > reading->last_submit)
         reading->last_submit = job->submit;
+    if (job->submit > reading->latest_time || reading->last_end > reading->latest_time)
+        reading->latest_time = job->submit > reading->last_end ? job->submit : reading->last_end;
     job->line = reading->where.line;
     return trace_builder_add(&reading->builder, job, start >= job->submit ? start - job->submit : NO_RECORDED_WAIT,
                              reading->error);
@@ -73,14 +75,29 @@ static bool read_limit(struct reading *reading, struct job *job)
 {
     const struct slice cell = reading->cells[FIELD_TIME_LIMIT];
     job->time_limit = 0;
-    const bool in_words = cell.length && !is_digit(cell.text[0]) &&
-                          (slice_equals(cell, "-1") ||
-                           rank_among("unlimited partition_limit infinite inf never invalid", cell) != NO_MATCH);
+    const bool in_words =
+        cell.length && !is_digit(cell.text[0]) &&
+        (slice_equals(cell, "-1") ||
+         rank_among("unlimited partition_limit infinite infinity inf never invalid", cell) != NO_MATCH);
     if (!in_words && !cell_duration(reading, FIELD_TIME_LIMIT, &job->time_limit))
         return false;
     /* As in Slurm, a limit of 0 is none. */
     if (!job->time_limit)
         job->time_limit = SIM_NEVER;
+    return true;
+}
+
+/* As in SWF, a wait of -1 is unknown. */
+static bool read_start(struct reading *reading, sim_time submit, sim_time *start)
+{
+    sim_time wait = NO_TIME;
+    if (!cell_moment(reading, FIELD_RECORDED_START, start))
+        return false;
+    if (*start != NO_TIME || slice_equals(reading->cells[FIELD_RECORDED_WAIT], "-1"))
+        return true;
+    if (!cell_duration(reading, FIELD_RECORDED_WAIT, &wait))
+        return false;
+    *start = wait == NO_TIME ? NO_TIME : submit + wait;
     return true;
 }
 
@@ -93,10 +110,10 @@ static bool read_times(struct reading *reading, struct job *job, sim_time *start
     if (job->submit == NO_TIME)
         return cell_error(reading, FIELD_SUBMIT, "gives no time; each job needs one (is this a row of totals?)");
     reading->has_fractional_submits |= job->submit % SIM_SECOND != 0;
-    const bool needs_start = job->runtime == NO_TIME || reading->needs_starts ||
+    const bool needs_start = job->runtime == NO_TIME || reading->needs_starts || reading->late_facts.has_running_jobs ||
                              reading->builder.options.with_recorded_waits ||
                              reading->late_facts.history_start != NO_TIME;
-    if (needs_start && !cell_moment(reading, FIELD_RECORDED_START, start))
+    if (needs_start && !read_start(reading, job->submit, start))
         return false;
     if (job->runtime != NO_TIME || *start == NO_TIME)
         return true;
@@ -109,6 +126,39 @@ static bool read_times(struct reading *reading, struct job *job, sim_time *start
         return cell_error(reading, FIELD_RECORDED_END, "is past the limit of 1,000 years after the job's start");
     job->runtime = end == NO_TIME ? NO_TIME : end - *start;
     return true;
+}
+
+/* Gives a job that has a start and no end a runtime that takes it into the history. */
+static bool keep_running(struct reading *reading, struct job *job, sim_time start)
+{
+    if (job->runtime != NO_TIME || start == NO_TIME || !reading->has_column[FIELD_RECORDED_END] ||
+        reading->options->skip_running)
+        return true;
+    reading->read_again =
+        reading->has_column[FIELD_RUNTIME] && !reading->needs_starts && !reading->late_facts.has_running_jobs;
+    reading->late_facts.has_running_jobs = true;
+    if (reading->read_again)
+        return error_at(reading->error, reading->where,
+                        "this job has not ended; read the trace from a file, or set running_jobs = skip under [trace]");
+    const sim_time end = start < reading->late_facts.history_start ? reading->late_facts.history_start + 1 : start;
+    job->runtime = end - start;
+    return VECTOR_PUSH(reading->running_rows, (struct running_row){(sim_job)reading->builder.trace->jobs.count, end}) ||
+           error_no_memory(reading->error);
+}
+
+void reading_end_running_jobs(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->running_rows.count; i++) {
+        const struct running_row row = reading->running_rows.items[i];
+        sim_time *runtime = &reading->builder.trace->jobs.items[row.job].runtime;
+        *runtime += reading->latest_time - row.end;
+        *runtime = *runtime < MOST_TIME ? *runtime : MOST_TIME;
+    }
+    if (reading->running_rows.count)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0},
+                "jobs with a start and no end (%zu) run up to the file's latest time; running_jobs = skip under "
+                "[trace] leaves them out",
+                reading->running_rows.count);
 }
 
 /* NULL if the row holds a job. */
@@ -154,7 +204,7 @@ bool reading_add_row(struct reading *reading)
     reading->rows++;
     if (reading->options->changes_fields)
         apply_defaults(reading);
-    if (!read_times(reading, &job, &start))
+    if (!read_times(reading, &job, &start) || !keep_running(reading, &job, start))
         return false;
     const bool has_terms = row_has_terms(reading);
     sim_time cancelled = NO_TIME;

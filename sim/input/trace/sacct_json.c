@@ -188,6 +188,25 @@ static char expect(struct reading *reading, const char *any_of)
     return '\0';
 }
 
+/* sacct passes a job's name or command through as bytes, which jansson refuses unless they are UTF-8. So a value with
+ * other bytes is parsed again from a copy in which those are question marks. */
+static json_t *parse_value(struct slice text, json_error_t *fault)
+{
+    const size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL;
+    json_t *value = json_loadb(text.text, text.length, flags, fault);
+    if (value || json_error_code(fault) != json_error_invalid_utf8)
+        return value;
+    char *copy = strndup(text.text, text.length);
+    if (!copy) {
+        fault->text[0] = '\0';
+        return NULL;
+    }
+    unicode_mask_other_bytes(copy, text.length);
+    value = json_loadb(copy, text.length, flags, fault);
+    free(copy);
+    return value;
+}
+
 /* NULL on failure. */
 static json_t *next_value(struct reading *reading)
 {
@@ -201,8 +220,7 @@ static json_t *next_value(struct reading *reading)
     for (size_t window = FIRST_WINDOW_BYTES; stream_peek(reading->stream, window, &ahead, reading->error);) {
         json_error_t fault;
         ahead.length = ahead.length < most_bytes ? ahead.length : most_bytes;
-        json_t *value = json_loadb(ahead.text, ahead.length,
-                                   JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault);
+        json_t *value = parse_value(ahead, &fault);
         if (value) {
             stream_skip(reading->stream, (size_t)fault.position);
             return value;

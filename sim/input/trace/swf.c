@@ -17,13 +17,22 @@ struct cached_index {
     uint32_t index;
 };
 
+/* A job that was swapped out has a row for each part that ran, and in most logs one more for the whole. */
+struct split_job {
+    const char *first_part; /* its line */
+    uint32_t line, parts;
+    int64_t runtime;
+    bool has_whole_row;
+};
+
 struct swf {
     struct reading *reading;
     struct header header;
     struct column_map map;
     bool by_cells; /* the scenario asks for more than the usual fields */
     struct swf_row row;
-    int64_t values[SWF_FIELDS];
+    struct names split_ids; /* of the jobs that have rows for their parts */
+    VECTOR(struct split_job) split_jobs;
     struct cached_index users[1 << CACHE_BITS], requests[1 << CACHE_BITS];
 };
 
@@ -90,7 +99,7 @@ static const char *clean(int64_t *values)
 
 static bool check_limits(const struct swf *swf)
 {
-    const int64_t *values = swf->values, most_seconds = MOST_TIME / SIM_SECOND;
+    const int64_t *values = swf->row.numbers, most_seconds = MOST_TIME / SIM_SECOND;
     if (values[SWF_REQUESTED] > MOST_TASKS)
         return error_at(swf->reading->error, swf->reading->where, "the job has more than the limit of %d processors",
                         MOST_TASKS);
@@ -103,7 +112,7 @@ static bool check_limits(const struct swf *swf)
 static bool add_by_cells(struct swf *swf, const char *reason_to_skip)
 {
     struct reading *reading = swf->reading;
-    const int64_t *values = swf->values;
+    const int64_t *values = swf->row.numbers;
     struct slice row[SWF_FIELDS];
     struct short_text scratch[SWF_FIELDS];
     for (enum swf_field field = 0; field < SWF_FIELDS; field++) {
@@ -121,18 +130,22 @@ static bool add_by_cells(struct swf *swf, const char *reason_to_skip)
     return reason_to_skip || reading_add_row(reading);
 }
 
+static bool check_row(struct swf *swf)
+{
+    if (swf->row.count != SWF_FIELDS)
+        return error_at(swf->reading->error, swf->reading->where, "an SWF row has 18 fields, and this one has %s%zu",
+                        swf->row.count > SWF_FIELDS ? "at least " : "", swf->row.count);
+    const enum swf_field wrong = swf_read_numbers(&swf->row);
+    if (wrong != SWF_FIELDS)
+        return field_error(swf, wrong, "is not a number of up to 12 digits");
+    const int64_t id = swf->row.numbers[SWF_ID];
+    return (id >= 0 && id < JOB_ID_TEXT) || field_error(swf, SWF_ID, "must be from 0 to 2147483647");
+}
+
 static bool add_row(struct swf *swf)
 {
     struct reading *reading = swf->reading;
-    int64_t *values = swf->values;
-    if (swf->row.count != SWF_FIELDS)
-        return error_at(reading->error, reading->where, "an SWF row has 18 fields, and this one has %s%zu",
-                        swf->row.count > SWF_FIELDS ? "at least " : "", swf->row.count);
-    const enum swf_field wrong = swf_numbers(&swf->row, values);
-    if (wrong != SWF_FIELDS)
-        return field_error(swf, wrong, "is not a number of up to 12 digits");
-    if (values[SWF_ID] < 0 || values[SWF_ID] >= JOB_ID_TEXT)
-        return field_error(swf, SWF_ID, "must be from 0 to 2147483647");
+    int64_t *values = swf->row.numbers;
     const char *reason_to_skip = clean(values);
     if (!reason_to_skip && !check_limits(swf))
         return false;
@@ -151,6 +164,54 @@ static bool add_row(struct swf *swf)
     return reading_add_job(reading, &job, values[SWF_WAIT] < 0 ? NO_TIME : job.submit + values[SWF_WAIT] * SIM_SECOND);
 }
 
+static bool is_part(const struct swf_row *row)
+{
+    enum { TO_BE_CONTINUED = 2, LAST_PART_FAILED = 4 };
+    return row->numbers[SWF_STATUS] >= TO_BE_CONTINUED && row->numbers[SWF_STATUS] <= LAST_PART_FAILED;
+}
+
+static bool keep_part(struct swf *swf, struct slice line)
+{
+    struct reading *reading = swf->reading;
+    const uint32_t id = (uint32_t)swf->row.numbers[SWF_ID], index = names_intern(&swf->split_ids, &id, sizeof id);
+    if (index >= swf->split_jobs.count) {
+        const struct split_job job = {.first_part = arena_text(&swf->split_ids.arena, line.text, line.length),
+                                      .line = reading->where.line};
+        if (index == NO_NAME || !job.first_part || !VECTOR_PUSH(swf->split_jobs, job))
+            return error_no_memory(reading->error);
+    }
+    struct split_job *job = &swf->split_jobs.items[index];
+    job->parts++;
+    if (swf->row.numbers[SWF_RUNTIME] > 0 && job->runtime < MOST_TIME)
+        job->runtime += swf->row.numbers[SWF_RUNTIME];
+    return true;
+}
+
+/* The parts of a job that has no row for the whole become one job. */
+static bool add_split_jobs(struct swf *swf)
+{
+    struct reading *reading = swf->reading;
+    const struct trace *trace = reading->builder.trace;
+    for (size_t i = 0; swf->split_jobs.count && i < trace->jobs.count; i++) {
+        const uint32_t index = names_find(&swf->split_ids, &trace->jobs.items[i].id, sizeof(uint32_t));
+        if (index != NO_NAME)
+            swf->split_jobs.items[index].has_whole_row = true;
+    }
+    for (size_t i = 0; i < swf->split_jobs.count; i++) {
+        const struct split_job *job = &swf->split_jobs.items[i];
+        trace_builder_skip(&reading->builder, "part of a job", job->parts - !job->has_whole_row);
+        if (job->has_whole_row)
+            continue;
+        reading->where.line = job->line;
+        swf_split(job->first_part, &swf->row);
+        swf_read_numbers(&swf->row);
+        swf->row.numbers[SWF_RUNTIME] = job->runtime;
+        if (!add_row(swf))
+            return false;
+    }
+    return true;
+}
+
 static void read_comment(struct reading *reading, const char *comment)
 {
     struct slice value = slice_of(comment), key;
@@ -165,13 +226,13 @@ static bool read_lines(struct swf *swf)
     struct reading *reading = swf->reading;
     for (struct slice line; stream_next_line(reading->stream, &line, reading->error);) {
         reading->where.line++;
-        swf_split(line, &swf->row);
+        swf_split(line.text, &swf->row);
         if (swf->row.count && *swf->row.starts[0] == ';')
             read_comment(reading, swf->row.starts[0] + 1);
-        else if (swf->row.count && !add_row(swf))
+        else if (swf->row.count && !(check_row(swf) && (is_part(&swf->row) ? keep_part(swf, line) : add_row(swf))))
             return false;
     }
-    return reading->error->kind == ERROR_NONE;
+    return reading->error->kind == ERROR_NONE && add_split_jobs(swf);
 }
 
 static bool map_columns(struct swf *swf)
@@ -206,6 +267,8 @@ bool read_swf(struct reading *reading)
     reading->tasks_take_a_cpu = true;
     const bool done = map_columns(swf) && read_lines(swf);
     header_free(&swf->header);
+    names_free(&swf->split_ids);
+    VECTOR_FREE(swf->split_jobs);
     free(swf);
     return done;
 }

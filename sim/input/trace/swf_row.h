@@ -14,7 +14,8 @@ enum swf_field {
     SWF_ALLOCATED,
     SWF_REQUESTED = 7,
     SWF_LIMIT,
-    SWF_USER = 11,
+    SWF_STATUS = 10,
+    SWF_USER,
     SWF_GROUP,
     SWF_FIELDS = 18
 };
@@ -23,18 +24,21 @@ enum swf_field {
     "id,submit,wait,runtime,allocated_processors,cpu_time,used_memory,requested_processors,requested_time,"            \
     "requested_memory,status,user,group,program,queue,partition,preceding_job,think_time"
 
+#define SWF_UNREAD INT64_MIN
+
 struct swf_row {
-    const char *starts[SWF_FIELDS + 32];
-    size_t count; /* any number above SWF_FIELDS if there are more */
+    const char *starts[SWF_FIELDS + 1];
+    int64_t numbers[SWF_FIELDS + 1]; /* SWF_UNREAD for what is neither plain digits nor -1 */
+    size_t count;                    /* SWF_FIELDS + 1 if there are more */
 };
 
-/* The line must come from a stream, since the padding after it is read. */
-void swf_split(struct slice line, struct swf_row *out);
+/* The row points into the line. */
+void swf_split(const char *line, struct swf_row *out);
 
 struct slice swf_text(const struct swf_row *row, enum swf_field field);
 
-/* Reads the fields that have a name above, without their fractions. Returns the first that is not a number of up to
- * 12 digits, or SWF_FIELDS. */
-enum swf_field swf_numbers(const struct swf_row *row, int64_t values[static SWF_FIELDS]);
+/* Completes the numbers of the fields that make a job, without their fractions. Returns the first that is not a number
+ * of up to 12 digits, or SWF_FIELDS. */
+enum swf_field swf_read_numbers(struct swf_row *row);
 
 #endif

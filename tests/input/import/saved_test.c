@@ -107,3 +107,16 @@ Test(import_saved, a_compressed_file_is_read_whole_or_refused)
     cr_expect(error.kind == ERROR_INPUT && strstr(error.message, "f1"), "%s", error.message);
     imported_free(&imported);
 }
+
+Test(import_saved, both_forms_of_an_accent_name_one_partition)
+{
+    import_texts(TEXTS("name,cpus,memory_gib,partition\na,8,32,\u00e9\nb,4,32,e\u0301\n"));
+    cr_expect_eq(imported_variant()->partition_count, 1);
+}
+
+Test(import_saved, an_empty_memory_cell_is_unknown)
+{
+    import_texts(TEXTS("name,cpus,memory_gib\na,8,\n", "submit,runtime,cpus,memory_gib\n0,1,1,4\n"));
+    expect_note("gives no memory");
+    expect_key("trace", NULL, "column.memory_gib", "none");
+}

@@ -82,17 +82,17 @@ Test(trace_swf, the_fast_scanner_agrees_with_strtod)
     struct stream *stream = stream_open_memory("swf", swf.bytes.items, swf.bytes.count, &error);
     for (struct slice line; stream_next_line(stream, &line, &error);) {
         struct swf_row row;
-        int64_t fast[SWF_FIELDS], plain[SWF_FIELDS];
+        int64_t plain[SWF_FIELDS];
         const char *at = line.text;
         for (int field = 0; field < SWF_FIELDS; field++) {
             char *end;
             plain[field] = (int64_t)strtod(at, &end);
             at = end;
         }
-        swf_split(line, &row);
-        bool same = row.count == SWF_FIELDS && swf_numbers(&row, fast) == SWF_FIELDS;
+        swf_split(line.text, &row);
+        bool same = row.count == SWF_FIELDS && swf_read_numbers(&row) == SWF_FIELDS;
         for (size_t i = 0; same && i < COUNT_OF(wanted); i++)
-            same = fast[wanted[i]] == plain[wanted[i]];
+            same = row.numbers[wanted[i]] == plain[wanted[i]];
         cr_assert(same, "%s", line.text);
     }
     cr_expect_eq(stream_where(stream).line, 3000);

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "input/import/carried.h"
+#include "input/import/history.h"
 #include "input/import/marks.h"
 #include "input/import/types.h"
 
@@ -187,7 +188,7 @@ static void write_type(struct site_machines *machines, const struct node_class *
         import_size_type(importer, import_type(importer, name, nodeset->where), hardware->size,
                          gpu_model_of(group->first), nodeset->where);
         if (!hardware->size[SIM_MEMORY])
-            site_ignore_memory(machines->nodes.site, nodeset->where, "some nodes have no RealMemory");
+            history_ignore_memory(importer, nodeset->where, "some nodes have no RealMemory");
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "input/import/carried.h"
+#include "input/import/history.h"
 
 #include <string.h>
 
@@ -118,17 +119,7 @@ static void read_selection(struct slurm_site *site)
             import_note(site->importer, NOTE_NOT_MODELLED, parameters->where, "%s in SelectTypeParameters", option);
     }
     if (!strcasestr(parameters->text, "memory"))
-        site_ignore_memory(site, parameters->where, "SelectTypeParameters does not count memory");
-}
-
-void site_ignore_memory(struct slurm_site *site, struct where where, const char *reason)
-{
-    struct importer *importer = site->importer;
-    if (!importer->trace)
-        return;
-    outline_default(&importer->outline, import_section(importer, "trace", "", where), "column.memory_gib", where,
-                    "none");
-    import_note(importer, NOTE_ASSUMED, where, "%s, so what jobs ask of it is left out", reason);
+        history_ignore_memory(site->importer, parameters->where, "SelectTypeParameters does not count memory");
 }
 
 /* Where the file is silent, Slurm's default is not the scenario's. */

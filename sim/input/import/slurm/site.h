@@ -96,9 +96,6 @@ void site_note_unmodelled(struct slurm_site *site, const struct value *record, c
 /* The section of a QOS, added with a note if no record defines it. */
 struct outline_section *site_qos(struct slurm_site *site, const char *name, struct where where);
 
-/* Leaves the memory that jobs ask for out of the trace, with a note. */
-void site_ignore_memory(struct slurm_site *site, struct where where, const char *reason);
-
 void site_write_settings(struct slurm_site *site);
 void site_write_machines(struct slurm_site *site);
 void site_write_accounts(struct slurm_site *site);
