@@ -47,8 +47,8 @@ Test(trace_csv, columns_are_mapped_defaulted_scaled_and_dropped)
 
 Test(trace_csv, rows_without_a_job_are_counted_by_reason)
 {
-    struct trace *trace =
-        read_trace_text("", "submit,recorded_start,recorded_end\n0,5,30\n1,,\n2,7,\n3,NaN,NaN\n", true, NULL);
+    struct trace *trace = read_trace_text(
+        "running_jobs = skip", "submit,recorded_start,recorded_end\n0,5,30\n1,,\n2,7,\n3,NaN,NaN\n", true, NULL);
     cr_expect(trace->jobs.count == 1 && trace->jobs.items[0].runtime == 25000 &&
               trace->recorded_waits.items[0] == 5000);
     cr_expect(skipped_as(trace, "never started") == 2 && skipped_as(trace, "still running") == 1);
