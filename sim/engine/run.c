@@ -150,3 +150,8 @@ struct records *run_screen(const struct run_request *request, struct error *erro
     }
     return take_down(&sim);
 }
+
+void *run_context(const struct sim *sim)
+{
+    return sim->request->context;
+}

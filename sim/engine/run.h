@@ -24,4 +24,7 @@ struct records *run_simulate(const struct run_request *request, struct error *er
 /* Sets the run up and stops there. Jobs that can never run are SIM_JOB_REJECTED, all others SIM_JOB_UNFINISHED. */
 struct records *run_screen(const struct run_request *request, struct error *error);
 
+/* The request's `context`, for a policy that the caller has made for this run alone. */
+void *run_context(const struct sim *sim);
+
 #endif

@@ -49,4 +49,7 @@ bool scenario_write_resolved(const struct scenario *scenario, struct text *out, 
 /* One variant as a scenario of its own, with only the keys that were written or overridden. */
 bool variant_write(const struct variant *variant, struct text *out, struct error *error);
 
+/* One key as a line that means the same from any folder. */
+void setting_write(struct text *out, const struct setting *setting);
+
 #endif

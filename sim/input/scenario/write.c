@@ -21,7 +21,7 @@ static void write_text_key(struct text *out, const char *key, struct text *value
     text_free(value);
 }
 
-static void write_setting(struct text *out, const struct setting *setting)
+void setting_write(struct text *out, const struct setting *setting)
 {
     if (!key_names_a_file(setting->key)) {
         ini_write_key(out, setting->name, setting->text);
@@ -53,7 +53,7 @@ bool variant_write(const struct variant *variant, struct text *out, struct error
         for (uint32_t j = 0; j < section->setting_count; j++) {
             const struct setting *setting = &section->settings[j];
             if (setting->written && !is_scenario_key(setting, "include") && !is_scenario_key(setting, "baseline"))
-                write_setting(out, setting);
+                setting_write(out, setting);
         }
     }
     return !out->failed || error_no_memory(error);
@@ -113,7 +113,7 @@ static void write_full_section(struct text *out, const struct variant *base, con
     for (uint32_t i = 0; i < section->setting_count; i++) {
         const struct setting *setting = &section->settings[i];
         if ((setting->written || !is_idle(use, setting->key)) && !is_scenario_key(setting, "include"))
-            write_setting(out, setting);
+            setting_write(out, setting);
     }
 }
 
