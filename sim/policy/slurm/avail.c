@@ -2,15 +2,10 @@
 
 enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4, MOST_ENTRIES = 4096 };
 
-static size_t prefix_set_words(const struct avail_cache *avail_cache)
-{
-    return (avail_cache->nodes->count / avail_cache->stride + 1) * avail_cache->nodes->words;
-}
-
 bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes)
 {
-    *avail_cache = (struct avail_cache){.nodes = nodes, .stride = nodes->words > 4 ? nodes->words : 4};
-    const size_t entry_bytes = (prefix_set_words(avail_cache) + 4 * (size_t)nodes->count + nodes->nodeset_count) * 8;
+    *avail_cache = (struct avail_cache){.nodes = nodes};
+    const size_t entry_bytes = (4 * nodes->words + 4 * (size_t)nodes->count + nodes->nodeset_count) * 8;
     const size_t affordable = FEWEST_ENTRIES + CACHE_BYTES / entry_bytes;
     avail_cache->most_entries = affordable < MOST_ENTRIES ? (uint32_t)affordable : MOST_ENTRIES;
     avail_cache->entries = sim_allocate(nodes->sim, avail_cache->most_entries, sizeof *avail_cache->entries);
@@ -22,11 +17,11 @@ bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes)
 void avail_free(struct avail_cache *avail_cache)
 {
     for (uint32_t i = 0; i < avail_cache->entry_count; i++)
-        VECTOR_FREE(avail_cache->entries[i].openings.items);
+        VECTOR_FREE(avail_cache->entries[i].openings.list);
     for (uint32_t i = 0; avail_cache->ends && i < avail_cache->nodes->jobs->preemptor_count; i++)
-        VECTOR_FREE(avail_cache->ends[i].items);
+        VECTOR_FREE(avail_cache->ends[i].list);
     VECTOR_FREE(avail_cache->entry_of);
-    VECTOR_FREE(avail_cache->update.items);
+    VECTOR_FREE(avail_cache->update.list);
 }
 
 static bool out_of_memory(const struct avail_cache *avail_cache)
@@ -51,9 +46,8 @@ static bool assign_entry(struct avail_cache *avail_cache, uint32_t task_class)
         avail->possible = nodes_new_set(nodes);
         avail->off_room = sim_allocate(nodes->sim, nodes->nodeset_count, sizeof *avail->off_room);
         avail->emptied = sim_allocate(nodes->sim, nodes->count, sizeof *avail->emptied);
-        avail->prefix_sets = sim_allocate(nodes->sim, prefix_set_words(avail_cache), sizeof *avail->prefix_sets);
     }
-    /* A view that lacks some of its memory must not be found again. */
+    /* An entry that lacks some of its memory must not be found again. */
     avail->task_class = sim_has_failed(nodes->sim) ? SIM_NONE : task_class;
     avail->changes = avail->supply_changes = avail->openings.changes = 0;
     avail->most_tasks = 1;
@@ -201,60 +195,32 @@ bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps
             continue;
         sim_set_add(update->nodes, node);
         const end_key from = nodes_usable_from(nodes, job, node);
-        if (from != NO_END_KEY && !VECTOR_PUSH(update->items, (struct timed_node){from, node}))
+        if (from != NO_END_KEY && !VECTOR_PUSH(update->list, (struct timed_node){from, node}))
             return out_of_memory(avail_cache);
     }
     avail->openings.changes = nodes->changes;
-    avail->prefix_set_count = 1;
+
     return timeline_update(&avail->openings, update, nodes->words) || out_of_memory(avail_cache);
 }
 
-static const sim_node_word *prefix_set(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, size_t index)
+void avail_add_openings(const struct avail_bitmaps *avail, size_t *opened, end_key gone, const sim_node_word *allowed,
+                        sim_node_word *usable)
 {
-    const size_t words = avail_cache->nodes->words;
-    for (; avail->prefix_set_count <= index; avail->prefix_set_count++) {
-        sim_node_word *set = avail->prefix_sets + avail->prefix_set_count * words;
-        const struct timed_node *openings =
-            avail->openings.items.items + (avail->prefix_set_count - 1) * avail_cache->stride;
-        sim_set_copy(set, set - words, words);
-        for (size_t i = 0; i < avail_cache->stride; i++)
-            sim_set_add(set, openings[i].node);
-    }
-    return avail->prefix_sets + index * words;
+    const struct timed_node *openings = avail->openings.list.items;
+    size_t at = *opened;
+    for (const size_t end = timeline_count_by(&avail->openings, gone); at < end; at++)
+        if (sim_set_has(allowed, openings[at].node))
+            sim_set_add(usable, openings[at].node);
+    *opened = at;
 }
 
-void avail_usable_by(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, end_key gone,
-                     const sim_node_word *allowed, sim_node_word *usable)
+end_key avail_first_opening(const struct avail_bitmaps *avail, const sim_node_word *allowed, uint32_t count)
 {
-    const size_t count = timeline_count_by(&avail->openings, gone), passed = count / avail_cache->stride;
-    sim_set_both(usable, prefix_set(avail_cache, avail, passed), allowed, avail_cache->nodes->words);
-    for (size_t i = passed * avail_cache->stride; i < count; i++) {
-        const uint32_t node = avail->openings.items.items[i].node;
-        usable[node / SIM_WORD_NODES] |= allowed[node / SIM_WORD_NODES] & (sim_node_word)1 << (node % SIM_WORD_NODES);
-    }
-}
-
-end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
-                            const sim_node_word *allowed, uint32_t count)
-{
-    const size_t total = avail->openings.items.count;
-    size_t low = 0, high = total / avail_cache->stride;
-    uint32_t found = 0;
-    while (low < high) {
-        const size_t middle = (low + high + 1) / 2;
-        const uint32_t usable =
-            sim_set_count_both(prefix_set(avail_cache, avail, middle), allowed, avail_cache->nodes->words, count);
-        if (usable < count) {
-            low = middle;
-            found = usable;
-        } else {
-            high = middle - 1;
-        }
-    }
-    for (size_t i = low * avail_cache->stride; i < total; i++) {
-        found += sim_set_has(allowed, avail->openings.items.items[i].node);
-        if (found == count)
-            return avail->openings.items.items[i].when;
+    const struct timed_node *openings = avail->openings.list.items;
+    for (size_t i = 0; i < avail->openings.list.count; i++) {
+        count -= sim_set_has(allowed, openings[i].node);
+        if (count == 0)
+            return openings[i].when;
     }
     return NO_END_KEY;
 }
@@ -271,7 +237,7 @@ static bool update_ends(struct avail_cache *avail_cache, struct node_timeline *e
         sim_set_add(update->nodes, node);
         for (uint32_t i = nodes->occupancy->first[node]; i; i = occupants[i].next)
             if (!jobs_may_preempt(nodes->jobs, preemptor, jobs_find(nodes->jobs, occupants[i].job)) &&
-                !VECTOR_PUSH(update->items, (struct timed_node){occupants[i].end, node}))
+                !VECTOR_PUSH(update->list, (struct timed_node){occupants[i].end, node}))
                 return false;
     }
     ends->changes = nodes->changes;

@@ -12,17 +12,17 @@
 struct avail_bitmaps {
     uint32_t task_class;
     uint64_t changes, supply_changes;
-    sim_node_word *usable;       /* now */
-    sim_node_word *preempting;   /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
-    sim_node_word *capable;      /* with GONE_ALL */
-    sim_node_word *possible;     /* its partition's available nodes, less those that the provider would not supply */
-    uint32_t most_tasks;         /* no node has room for more */
-    uint32_t *off_room;          /* by nodeset: the room on a node that is off */
-    struct sim_vacancy *emptied; /* by node: with GONE_ALL; its tasks are SIM_NONE until it is asked for */
+    sim_node_word *usable;     /* now */
+    sim_node_word *preempting; /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
+    sim_node_word *capable;    /* with GONE_ALL */
+    sim_node_word *possible;   /* its partition's available nodes, less those that the provider would not supply */
+    uint32_t most_tasks;       /* no node has room for more */
+    uint32_t *off_room;        /* by nodeset: the room on a node that is off */
+    /* By node: the vacancy with GONE_ALL; its tasks are SIM_NONE until it is asked for. Most nodes that a will-run
+     * test looks at are empty by then, and on the Curie log this halves the run time. */
+    struct sim_vacancy *emptied;
 
     struct node_timeline openings; /* when each node becomes usable */
-    sim_node_word *prefix_sets;    /* the nodes of the first 0, stride, 2 * stride, ... openings */
-    size_t prefix_set_count;       /* that are filled in */
 };
 
 struct avail_cache {
@@ -31,10 +31,8 @@ struct avail_cache {
     uint32_t entry_count, most_entries, next_reused;
     VECTOR(uint32_t) entry_of;  /* by class; may be out of date */
     struct node_timeline *ends; /* by preemptor: the expected ends of the jobs that it cannot preempt */
-    /* Forecasts in a row mostly cut the ends at the same places. These are the latest, by a window's leading zeros. */
-    size_t ends_by_window[64];
+
     struct timeline_update update;
-    size_t stride;
 };
 
 /* Those that return bool or a pointer give false or NULL once the run has failed. */
@@ -56,16 +54,16 @@ const struct sim_selection *avail_select(const struct avail_cache *avail_cache, 
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
                 const sim_node_word *allowed, end_key gone, sim_node_word *usable);
 
-/* Brings the view's openings up to date, which those below need. */
+/* Brings the entry's openings up to date, which those below need. */
 bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps *avail, const struct slurm_job *job);
 
-/* The nodes within `allowed` that are usable with `gone`, from GONE_PREEMPTABLE on. */
-void avail_usable_by(const struct avail_cache *avail_cache, struct avail_bitmaps *avail, end_key gone,
-                     const sim_node_word *allowed, sim_node_word *usable);
+/* Adds to `usable` the allowed nodes that are usable with `gone`, from GONE_PREEMPTABLE on. `*opened` counts the
+ * openings that earlier calls have looked at; start it at 0. */
+void avail_add_openings(const struct avail_bitmaps *avail, size_t *opened, end_key gone, const sim_node_word *allowed,
+                        sim_node_word *usable);
 
-/* The least `gone` with which `count` of the allowed nodes are usable, or NO_DEPARTURE. */
-end_key avail_first_opening(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
-                            const sim_node_word *allowed, uint32_t count);
+/* The least `gone` with which `count` of the allowed nodes are usable, or NO_END_KEY. */
+end_key avail_first_opening(const struct avail_bitmaps *avail, const sim_node_word *allowed, uint32_t count);
 
 const struct node_timeline *avail_ends(struct avail_cache *avail_cache, uint32_t preemptor);
 

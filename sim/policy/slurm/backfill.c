@@ -53,7 +53,7 @@ static bool take_a_try(struct backfill *backfill, const struct slurm_job *job)
 }
 
 /* The next job that starts or may get a reservation, or NULL. Slurm looks at limits on the number of jobs before the
- * forecast and at those on resources after it, so only the latter use up the pass's depth. */
+ * will-run test and at those on resources after it, so only the latter use up the pass's depth. */
 static struct slurm_job *next_job(struct backfill *backfill, const struct avail_bitmaps **avail)
 {
     struct controller *controller = backfill->controller;

@@ -10,9 +10,9 @@
 /* Both keys in one number above 0. */
 typedef int64_t end_key;
 enum { END_KEY_JOB_BITS = 27 };
-_Static_assert(SIM_MOST_JOBS < 1 << END_KEY_JOB_BITS, "a departure must hold any job");
+_Static_assert(SIM_MOST_JOBS < 1 << END_KEY_JOB_BITS, "an end key must hold any job");
 
-/* As `gone`, a departure stands for the jobs up to it and all that may be preempted. These stand for other sets. */
+/* As `gone`, an end key stands for the jobs up to it and all that may be preempted. These stand for other sets. */
 enum { GONE_IN_TRIAL = -2, GONE_NONE = -1, GONE_PREEMPTABLE = 0 };
 #define GONE_ALL (INT64_MAX - 1)
 #define NO_END_KEY INT64_MAX

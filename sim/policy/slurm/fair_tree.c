@@ -56,7 +56,7 @@ static void link_children(struct fair_tree *tree)
         /* On equal levels users go first, and then the accounts that were created later. */
         if (is_ranked(&all[i]))
             tree->children[parent->first_child + parent->next_child++] =
-                (struct sortable){.minor = !all[i].is_user, .id = count - i, .item = i};
+                (struct sort_key){.minor = !all[i].is_user, .id = count - i, .item = i};
     }
 }
 
@@ -72,10 +72,10 @@ bool fair_tree_init(struct fair_tree *tree, struct sim *sim, const struct slurm_
         .log_decay = decays ? log1p(-0.693 * SIM_SECOND / (double)config->half_life) : 0,
         .shares = sim_allocate(sim, count, sizeof *tree->shares),
         .children = sim_allocate(sim, count, sizeof *tree->children),
-        .spare = sim_allocate(sim, count, sizeof *tree->spare),
+
         .path = sim_allocate(sim, count, sizeof *tree->path),
     };
-    if (!tree->shares || !tree->children || !tree->spare || !tree->path)
+    if (!tree->shares || !tree->children || !tree->path)
         return false;
     link_children(tree);
     return true;
@@ -172,11 +172,11 @@ static void sum_accounts(struct fair_tree *tree)
 static void open_account(struct fair_tree *tree, uint32_t account, bool tied)
 {
     struct fair_tree_node *share = &tree->shares[account];
-    struct sortable *children = &tree->children[share->first_child];
+    struct sort_key *children = &tree->children[share->first_child];
     for (uint32_t i = 0; i < share->child_count; i++)
         children[i].major =
             level_key(tree->accounts->all.items[children[i].item].shares, tree->shares[children[i].item].usage);
-    sortables_sort(children, tree->spare, share->child_count);
+    sort_keys_sort(children, share->child_count);
     share->next_child = 0;
     share->tied = tied;
 }
@@ -194,7 +194,7 @@ static void rank_users(struct fair_tree *tree)
             depth--;
             continue;
         }
-        const struct sortable *child = &tree->children[account->first_child + account->next_child];
+        const struct sort_key *child = &tree->children[account->first_child + account->next_child];
         const bool tied = account->next_child++ > 0 ? child->major == child[-1].major : account->tied;
         if (tree->accounts->all.items[child->item].is_user) {
             rank = tied ? rank : counter;

@@ -7,7 +7,7 @@
 #define POLICY_SLURM_FAIR_TREE_H
 
 #include "policy/slurm/accounts.h"
-#include "policy/slurm/sort.h"
+#include "policy/slurm/sort_key.h"
 
 struct fair_tree {
     const struct slurm_config *config;
@@ -17,7 +17,7 @@ struct fair_tree {
     double log_decay; /* of one second */
     bool ranked;
     struct fair_tree_node *shares; /* by association */
-    struct sortable *children, *spare;
+    struct sort_key *children;
     uint32_t *path;
 };
 

@@ -14,7 +14,6 @@ void job_queue_free(struct job_queue *queue)
 {
     for (uint32_t i = 0; i < queue->qos_count; i++)
         VECTOR_FREE(queue->by_qos[i].jobs);
-    VECTOR_FREE(queue->spare);
 }
 
 /* A whole number that falls as the priority rises. */
@@ -27,9 +26,9 @@ static int64_t falling_with(double priority)
 }
 
 /* Jobs that were running when the trace begins, then tier, priority, submit time and place in the trace. */
-static struct sortable key_of(const struct job_table *jobs, const struct slurm_job *job)
+static struct sort_key key_of(const struct job_table *jobs, const struct slurm_job *job)
 {
-    struct sortable key = {.major = INT64_MIN, .id = job->id, .item = jobs_slot(jobs, job)};
+    struct sort_key key = {.major = INT64_MIN, .id = job->id, .item = jobs_slot(jobs, job)};
     if (job->running_at_start)
         return key;
     const bool multifactor = jobs->config->multifactor;
@@ -59,11 +58,11 @@ bool job_queue_add(struct job_queue *queue, const struct slurm_job *job)
         qos_queue->jobs.count = length;
         qos_queue->head = 0;
     }
-    if (!VECTOR_RESERVE(qos_queue->jobs, qos_queue->jobs.count + 1) || !VECTOR_RESERVE(queue->spare, length + 1))
+    if (!VECTOR_RESERVE(qos_queue->jobs, qos_queue->jobs.count + 1))
         return false;
-    const struct sortable key = key_of(queue->jobs, job);
-    struct sortable *first = qos_queue->jobs.items + qos_queue->head;
-    const size_t at = sortables_rank(first, length, &key);
+    const struct sort_key key = key_of(queue->jobs, job);
+    struct sort_key *first = qos_queue->jobs.items + qos_queue->head;
+    const size_t at = sort_keys_rank(first, length, &key);
     if (qos_queue->head > 0 && at < length / 2) {
         memmove(first - 1, first, at * sizeof key);
         qos_queue->head--;
@@ -80,7 +79,7 @@ void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_qu
 {
     struct qos_queue *qos_queue = qos_queue_of(queue, job);
     size_t *next = &cursor[qos_queue - queue->by_qos];
-    struct sortable *first = qos_queue->jobs.items + qos_queue->head;
+    struct sort_key *first = qos_queue->jobs.items + qos_queue->head;
     const size_t length = qos_queue_length(qos_queue), at = *next - 1 - qos_queue->head;
     if (at < length / 2) {
         memmove(first + 1, first, at * sizeof *first);
@@ -105,7 +104,7 @@ void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree)
             qos_queue->jobs.items[i] = key_of(queue->jobs, job);
         }
         if (qos_queue_length(qos_queue) > 1)
-            sortables_sort(qos_queue->jobs.items + qos_queue->head, queue->spare.items, qos_queue_length(qos_queue));
+            sort_keys_sort(qos_queue->jobs.items + qos_queue->head, qos_queue_length(qos_queue));
     }
 }
 
@@ -134,13 +133,13 @@ static bool yields(const struct job_queue *queue, const size_t *cursor, uint32_t
 
 struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor cursor)
 {
-    const struct sortable *best = NULL;
+    const struct sort_key *best = NULL;
     uint32_t best_qos = 0;
     for (uint32_t i = 0; i < queue->qos_count; i++) {
         if (cursor[i] == queue->by_qos[i].jobs.count)
             continue;
-        const struct sortable *first = &queue->by_qos[i].jobs.items[cursor[i]];
-        if ((!best || sortable_before(first, best)) && (queue->qos_count == 1 || !yields(queue, cursor, i))) {
+        const struct sort_key *first = &queue->by_qos[i].jobs.items[cursor[i]];
+        if ((!best || sort_key_before(first, best)) && (queue->qos_count == 1 || !yields(queue, cursor, i))) {
             best = first;
             best_qos = i;
         }

@@ -10,7 +10,7 @@
 #include "policy/slurm/priority.h"
 
 struct qos_queue {
-    VECTOR(struct sortable) jobs; /* sorted from `head` on; the item is a slot */
+    VECTOR(struct sort_key) jobs; /* sorted from `head` on; the item is a slot */
     size_t head;
 };
 
@@ -20,10 +20,10 @@ struct job_queue {
     uint32_t qos_count;
     size_t count;
     sim_time tick; /* that the priorities are of */
-    VECTOR(struct sortable) spare;
 };
 
-/* A place in the queue: how many jobs of each lane have been passed. Only queue_take() may change the queue under it.
+/* A place in the queue: how many jobs of each QOS have been passed. Only job_queue_take() may change the queue under
+ * it.
  */
 typedef size_t *job_queue_cursor;
 

@@ -40,7 +40,7 @@ struct slurm_job {
     bool running_at_start; /* it was running when the trace begins, and no limit holds it */
 
     bool requeued, queued, placed, launched;
-    bool removed_in_trial; /* gone on paper, in a search for victims */
+    bool removed_in_trial; /* counted as gone, in a search for preemptees */
     bool preempted;        /* chosen as a victim */
     sim_time start, end;   /* the end that backfill expects */
     sim_time nodes_up;     /* when the last node that was woken for it can be up, at ResumeRate */

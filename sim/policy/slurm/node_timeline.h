@@ -16,31 +16,20 @@ struct timed_node {
 
 /* Starts zeroed. */
 struct node_timeline {
-    VECTOR(struct timed_node) items;
+    VECTOR(struct timed_node) list;
     uint64_t changes; /* how many of the nodes' changes it has taken in */
 };
 
-/* The new moments of some nodes. Starts zeroed, but for a set. */
+/* The new items of some nodes. Starts zeroed, but for a set. */
 struct timeline_update {
     sim_node_word *nodes;
-    VECTOR(struct timed_node) items;
+    VECTOR(struct timed_node) list;
 };
 
-/* Replaces the moments of the revision's nodes, and empties the revision. False when out of memory. */
+/* Replaces the items of the update's nodes, and empties the update. False when out of memory. */
 bool timeline_update(struct node_timeline *timeline, struct timeline_update *update, size_t words);
 
-/* How many moments are at or before `when`. */
+/* How many items are at or before `when`. */
 size_t timeline_count_by(const struct node_timeline *timeline, end_key when);
-
-/* The same, and quick if `*guess` is the answer; it is afterwards. */
-static inline size_t timeline_recount_by(const struct node_timeline *timeline, end_key when, size_t *guess)
-{
-    const struct timed_node *items = timeline->items.items;
-    const size_t count = timeline->items.count;
-    if (*guess > count || (*guess > 0 && items[*guess - 1].when > when) ||
-        (*guess < count && items[*guess].when <= when))
-        *guess = timeline_count_by(timeline, when);
-    return *guess;
-}
 
 #endif

@@ -8,7 +8,7 @@ struct preemptee_search {
     const struct avail_bitmaps *avail;
     const struct slurm_job *job;
     const sim_node_word *allowed;
-    struct sortable *candidates;
+    struct sort_key *candidates;
     size_t count;
     const sim_node_word *chosen; /* in the latest round */
 };
@@ -16,7 +16,7 @@ struct preemptee_search {
 void preemption_free(struct preemption *preemption)
 {
     VECTOR_FREE(preemption->candidates);
-    VECTOR_FREE(preemption->spare);
+
     VECTOR_FREE(preemption->preemptees);
 }
 
@@ -31,10 +31,10 @@ static uint32_t nodes_among(const struct slurm_job *job, const sim_node_word *se
 }
 
 /* The youngest, or else the lowest tier or QOS priority and then the fewest nodes; then by submission. */
-static struct sortable candidate_key(const struct job_table *jobs, const struct slurm_job *job)
+static struct sort_key candidate_key(const struct job_table *jobs, const struct slurm_job *job)
 {
     const struct slurm_config *config = jobs->config;
-    struct sortable key = {.major = -job->start, .id = job->id, .item = jobs_slot(jobs, job)};
+    struct sort_key key = {.major = -job->start, .id = job->id, .item = jobs_slot(jobs, job)};
     if (config->parameters.of[PREEMPT_YOUNGEST_FIRST])
         return key;
     key.major = config->preempt_type == PREEMPT_TYPE_QOS ? config->qoses[job->qos].priority
@@ -53,9 +53,8 @@ static bool list_candidates(struct preemption *preemption, const struct controll
         if (other->placed && jobs_may_preempt(jobs, jobs_class(jobs, job)->preemptor, other) &&
             nodes_among(other, partition) > 0 && !VECTOR_PUSH(preemption->candidates, candidate_key(jobs, other)))
             return false;
-    if (!VECTOR_RESERVE(preemption->spare, preemption->candidates.count))
-        return false;
-    sortables_sort(preemption->candidates.items, preemption->spare.items, preemption->candidates.count);
+
+    sort_keys_sort(preemption->candidates.items, preemption->candidates.count);
     return true;
 }
 
@@ -101,14 +100,14 @@ static size_t run_round(struct preemptee_search *search)
 }
 
 /* The last one removed goes first, then the others by how many of the chosen nodes they are on. */
-static void reorder(const struct preemptee_search *search, size_t removed, struct sortable *spare)
+static void reorder(const struct preemptee_search *search, size_t removed)
 {
     for (size_t i = 0; i < removed; i++) {
         const int64_t on_chosen = nodes_among(candidate(search, i), search->chosen);
         search->candidates[i].major = i + 1 == removed ? INT64_MIN : -on_chosen;
         search->candidates[i].minor = (int64_t)i;
     }
-    sortables_sort(search->candidates, spare, removed);
+    sort_keys_sort(search->candidates, removed);
 }
 
 static void mark_preemptees(struct preemption *preemption, const struct preemptee_search *search, size_t removed)
@@ -139,7 +138,7 @@ void preempt_for(struct preemption *preemption, struct controller *controller, c
         controller, avail, job, allowed, preemption->candidates.items, preemption->candidates.count, NULL};
     size_t removed = run_round(&search);
     for (size_t round = 1; round < ROUNDS && round < search.count; round++) {
-        reorder(&search, removed, preemption->spare.items);
+        reorder(&search, removed);
         removed = run_round(&search);
     }
     mark_preemptees(preemption, &search, removed);

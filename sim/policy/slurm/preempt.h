@@ -13,18 +13,18 @@ struct preemptee {
 
 /* Starts zeroed. */
 struct preemption {
-    VECTOR(struct sortable) candidates, spare; /* the item is a slot */
+    VECTOR(struct sort_key) candidates; /* the item is a slot */
     VECTOR(struct preemptee) preemptees;
 };
 
 void preemption_free(struct preemption *preemption);
 
-/* Dooms jobs to make room within `allowed` for one that does not fit there, if that is possible and it is not
+/* Chooses jobs to make room within `allowed` for one that does not fit there, if that is possible and it is not
  * pausing after an earlier preemption. The victims keep their nodes for the rest of the pass. */
 void preempt_for(struct preemption *preemption, struct controller *controller, const struct avail_bitmaps *avail,
                  struct slurm_job *job, const sim_node_word *allowed);
 
-/* Stops the doomed jobs. Returns whether the engine has a release to report. */
+/* Stops the chosen jobs. Returns whether the engine has a release to report. */
 bool preempt_signal_all(struct preemption *preemption, struct controller *controller);
 
 #endif

@@ -2,18 +2,17 @@
 
 #define FIRST_WINDOW (30 * SIM_SECOND)
 
-/* The walk over running jobs. A job has a moment for each of its nodes, and these are next to each other. */
+/* The walk over running jobs. A job has an item for each of its nodes, and these are next to each other. */
 struct will_run_batches {
     const struct node_timeline *ends;
     const sim_node_word *allowed;
-    size_t next; /* the first moment that is in no batch yet */
+    size_t next; /* the first item that is in no batch yet */
     sim_time base, window, growth;
-    size_t *guesses;
 };
 
 static size_t first_touching(const struct will_run_batches *batches, size_t from)
 {
-    while (from < batches->ends->items.count && !sim_set_has(batches->allowed, batches->ends->items.items[from].node))
+    while (from < batches->ends->list.count && !sim_set_has(batches->allowed, batches->ends->list.items[from].node))
         from++;
     return from;
 }
@@ -26,16 +25,15 @@ static struct will_run_batches batches_begin(struct controller *controller, cons
     struct will_run_batches batches = {.ends = ends,
                                        .allowed = allowed,
                                        .window = FIRST_WINDOW,
-                                       .growth = parameter_seconds(config, BF_WINDOW_LINEAR),
-                                       .guesses = controller->avail_cache.ends_by_window};
+                                       .growth = parameter_seconds(config, BF_WINDOW_LINEAR)};
     batches.next = first_touching(&batches, 0);
-    batches.base = wall_floor(config, end_key_time(ends->items.items[batches.next].when), FIRST_WINDOW) + FIRST_WINDOW;
+    batches.base = wall_floor(config, end_key_time(ends->list.items[batches.next].when), FIRST_WINDOW) + FIRST_WINDOW;
     return batches;
 }
 
 static void widen(struct will_run_batches *batches)
 {
-    const sim_time needed = end_key_time(batches->ends->items.items[batches->next].when) - batches->base;
+    const sim_time needed = end_key_time(batches->ends->list.items[batches->next].when) - batches->base;
     if (batches->growth > 0) {
         batches->window += round_up(later_of(needed - batches->window, 1), batches->growth);
         return;
@@ -45,16 +43,15 @@ static void widen(struct will_run_batches *batches)
     while (batches->window < needed);
 }
 
-/* The last job of the next batch, or NO_DEPARTURE. Only a job that touches the allowed nodes can end a batch, and it
+/* The last job of the next batch, or NO_END_KEY. Only a job that touches the allowed nodes can end a batch, and it
  * does if the running job after it, wherever that runs, ends past the window. */
 static end_key next_batch(struct will_run_batches *batches)
 {
-    const struct timed_node *ends = batches->ends->items.items;
-    const size_t count = batches->ends->items.count, first = batches->next;
+    const struct timed_node *ends = batches->ends->list.items;
+    const size_t count = batches->ends->list.count, first = batches->next;
     if (first == count)
         return NO_END_KEY;
-    size_t *guess = &batches->guesses[__builtin_clzll((uint64_t)batches->window)];
-    size_t last = timeline_recount_by(batches->ends, end_key_by(batches->base + batches->window), guess) - 1;
+    size_t last = timeline_count_by(batches->ends, end_key_by(batches->base + batches->window)) - 1;
     while (last > first && ends[last - 1].when == ends[last].when)
         last--;
     size_t touching = first_touching(batches, last);
@@ -99,15 +96,17 @@ struct will_run_result will_run_test(struct controller *controller, struct avail
         return none;
 
     /* No batch that ends before enough nodes have any room needs a trial. */
-    const end_key opening = avail_first_opening(avail_cache, avail, allowed, avail_fewest_nodes(avail, job));
+    const end_key opening = avail_first_opening(avail, allowed, avail_fewest_nodes(avail, job));
     const struct node_timeline *ends = end_key_time(opening) <= deadline ? avail_ends(avail_cache, preemptor) : NULL;
     if (!ends)
         return none;
     struct will_run_batches batches = batches_begin(controller, ends, allowed);
+    sim_set_clear(controller->usable, controller->nodes.words);
+    size_t opened = 0;
     for (end_key last; (last = next_batch(&batches)) != NO_END_KEY && end_key_time(last) <= deadline;) {
         if (last < opening)
             continue;
-        avail_usable_by(avail_cache, avail, last, allowed, controller->usable);
+        avail_add_openings(avail, &opened, last, allowed, controller->usable);
         if (avail_is_enough(avail_cache, avail, job, controller->usable, last))
             return (struct will_run_result){start_after(controller, last), last};
     }
