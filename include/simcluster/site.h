@@ -32,6 +32,13 @@ uint32_t sim_nodeset_type(const struct sim *sim, uint32_t nodeset, uint32_t rank
 /* What jobs can get of one node of the type: SIM_BASIC_RESOURCES amounts. */
 const int32_t *sim_type_allocatable(const struct sim *sim, uint32_t type);
 
+/* A job on the type takes its runtime divided by this, unless it has a speed of its own there. */
+double sim_type_speed(const struct sim *sim, uint32_t type);
+
+/* What jobs can get of the node when it is empty: SIM_RESOURCES amounts, with MIG partitions in place of the GPUs that
+ * are cut up. A node with no machine counts as the type that it would be if it were requested for the job now. */
+const int32_t *sim_node_capacity(const struct sim *sim, sim_job job, uint32_t node);
+
 /* ---- Partitions ---- */
 
 struct sim_partition_info {

@@ -1,4 +1,5 @@
 /* What a policy may read of the site's nodesets, partitions and users. */
+#include "cluster/provider.h"
 #include "engine/misuse.h"
 #include "model/limits.h"
 
@@ -43,6 +44,24 @@ uint32_t sim_nodeset_type(const struct sim *sim, uint32_t nodeset, uint32_t rank
 const int32_t *sim_type_allocatable(const struct sim *sim, uint32_t type)
 {
     return sim->variant->types[is_type(sim, __func__, type) ? type : 0].allocatable;
+}
+
+double sim_type_speed(const struct sim *sim, uint32_t type)
+{
+    return is_type(sim, __func__, type) ? sim->variant->types[type].speed : 1;
+}
+
+const int32_t *sim_node_capacity(const struct sim *sim, sim_job job, uint32_t node)
+{
+    const struct cluster *cluster = &sim->cluster;
+    if (!is_job(sim, __func__, job) || !is_node(sim, __func__, node))
+        return cluster->groups->size;
+    if (cluster->group_of[node] != SIM_NONE)
+        return cluster->groups[cluster->group_of[node]].size;
+    const uint32_t nodeset = cluster->resources.nodes[node].nodeset;
+    const struct job_layout *layout = request_of(sim, job)->layout;
+    const struct eligible_group *supplied = layout ? provider_first_eligible(cluster, layout, nodeset) : NULL;
+    return cluster->groups[supplied ? supplied->group : cluster->nodesets[nodeset].first_group].size;
 }
 
 uint32_t sim_partition_count(const struct sim *sim)

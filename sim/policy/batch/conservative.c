@@ -1,6 +1,5 @@
 /* Conservative backfilling: every waiting job has a reservation, and none is made later by another job. */
 #include "base/units.h"
-#include "engine/inspect.h"
 #include "model/limits.h"
 #include "policy/batch/conservative_plan.h"
 #include "policy/batch/keys.h"
@@ -66,7 +65,7 @@ static void *conservative_create(struct sim *sim)
 static void append(struct conservative *state, booking_list *list, struct booking *booking)
 {
     if (!VECTOR_PUSH(*list, booking))
-        run_out_of_memory(state->sim);
+        sim_out_of_memory(state->sim);
 }
 
 static struct booking *take_booking(struct conservative *state)
@@ -84,11 +83,11 @@ static sim_time planned_duration(const struct sim *sim, sim_job job, const struc
 {
     if (info->limit != SIM_NEVER)
         return info->limit;
-    const struct variant *variant = inspect_variant(sim);
+
     double slowest = INFINITY;
-    for (uint32_t type = 0; type < variant->type_count; type++)
-        if (variant->types[type].speed < slowest && sim_job_demand(sim, job, type))
-            slowest = variant->types[type].speed;
+    for (uint32_t type = 0; type < sim_type_count(sim); type++)
+        if (sim_type_speed(sim, type) < slowest && sim_job_demand(sim, job, type))
+            slowest = sim_type_speed(sim, type);
     return isinf(slowest) ? info->estimate : (sim_time)fmin(ceil((double)info->estimate / slowest), (double)MOST_TIME);
 }
 
@@ -265,7 +264,7 @@ static void plan_afresh_while_void(struct conservative *state)
 static void enqueue(struct conservative *state, struct booking *booking)
 {
     if (!VECTOR_PUSH(state->queue, booking)) {
-        run_out_of_memory(state->sim);
+        sim_out_of_memory(state->sim);
         return;
     }
     size_t place = state->queue.count - 1;

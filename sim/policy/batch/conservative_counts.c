@@ -1,5 +1,4 @@
 /* The plan where any place is as good as another: the number of free places over time. */
-#include "engine/inspect.h"
 #include "policy/batch/conservative_plan.h"
 
 #include <string.h>
@@ -31,7 +30,7 @@ static void *counts_create(struct sim *sim)
 {
     struct count_plan *plan = sim_allocate(sim, 1, sizeof *plan);
     if (!plan || !VECTOR_RESERVE(plan->levels, 2)) {
-        run_out_of_memory(sim);
+        sim_out_of_memory(sim);
         return NULL;
     }
     plan->sim = sim;
@@ -107,7 +106,7 @@ static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_
     if (to <= from)
         return;
     if (!VECTOR_RESERVE(plan->levels, plan->levels.count + 2)) {
-        run_out_of_memory(plan->sim);
+        sim_out_of_memory(plan->sim);
         return;
     }
     if (places > 0)

@@ -1,29 +1,31 @@
 /* The plan on any cluster: each reservation names its nodes, and may get others whenever it moves earlier. */
-#include "engine/inspect.h"
-#include "policy/batch/conservative_calendar.h"
+#include "policy/batch/conservative_profile.h"
 
 #include <string.h>
 
-enum { PREFERENCES = 2 + SIM_BASIC_RESOURCES };
-
-/* A node with room at the time chosen. Lower preferences go first; then the node's number. */
-struct choice {
-    int64_t preferences[PREFERENCES];
-    uint32_t node, room;
-};
-
 struct node_plan {
     struct sim *sim;
-    const struct variant *variant;
     const struct sim_node *nodes;
     uint32_t node_count;
-    struct calendar *calendars;
+    struct node_profile *profiles;
     uint64_t frees;     /* how often a booking has left the plan or moved */
     uint64_t *freed_at; /* by node: that count when one last left it */
+
+    struct room_search search;
     struct node_offer *offers;
     uint32_t offer_count;
-    struct choice *choices;
+    uint32_t *offer_of;    /* by node */
+    sim_node_word *usable; /* the nodes whose offers have room at `start` */
+    sim_time start;
 };
+
+/* A job that is due but still there counts as ending in the next instant. */
+static int64_t end_key(void *context, sim_job job, sim_time expected_end)
+{
+    (void)job;
+    const sim_time now = sim_now(context);
+    return expected_end > now ? expected_end : now + 1;
+}
 
 static void *nodes_create(struct sim *sim)
 {
@@ -33,13 +35,14 @@ static void *nodes_create(struct sim *sim)
     const uint32_t count = sim_node_count(sim);
     *plan = (struct node_plan){
         .sim = sim,
-        .variant = inspect_variant(sim),
         .nodes = sim_nodes(sim),
         .node_count = count,
-        .calendars = sim_allocate(sim, count, sizeof *plan->calendars),
+        .profiles = sim_allocate(sim, count, sizeof *plan->profiles),
         .freed_at = sim_allocate(sim, count, sizeof *plan->freed_at),
+        .search = {.sim = sim, .occupancy = sim_track_occupancy(sim, end_key, sim)},
         .offers = sim_allocate(sim, count, sizeof *plan->offers),
-        .choices = sim_allocate(sim, count, sizeof *plan->choices),
+        .offer_of = sim_allocate(sim, count, sizeof *plan->offer_of),
+        .usable = sim_allocate(sim, sim_set_words(count), sizeof *plan->usable),
     };
     return sim_has_failed(sim) ? NULL : plan;
 }
@@ -48,7 +51,7 @@ static void nodes_destroy(void *context)
 {
     struct node_plan *plan = context;
     for (uint32_t node = 0; node < plan->node_count; node++)
-        VECTOR_FREE(plan->calendars[node].entries);
+        VECTOR_FREE(plan->profiles[node].steps);
 }
 
 /* ---- Entering and lifting ---- */
@@ -56,12 +59,12 @@ static void nodes_destroy(void *context)
 static void book_spans(struct node_plan *plan, const struct booking *booking, int32_t sign)
 {
     const sim_time now = sim_now(plan->sim);
-    for (size_t i = 0; i < booking->spans.count; i++) {
+    for (size_t i = 0; !booking->running && i < booking->spans.count; i++) {
         const struct sim_span span = booking->spans.items[i];
         const int32_t tasks = (int32_t)span.tasks;
         for (uint32_t node = span.first; node < span.first + span.count; node++)
-            if (!calendar_book(&plan->calendars[node], booking, sign * tasks, now))
-                run_out_of_memory(plan->sim);
+            if (!profile_reserve(&plan->profiles[node], booking, sign * tasks, now))
+                sim_out_of_memory(plan->sim);
     }
 }
 
@@ -76,24 +79,32 @@ static void mark_freed(struct node_plan *plan, const struct booking *booking)
 static void note_partitions(const struct node_plan *plan, struct booking *booking)
 {
     const struct sim_amounts *demand = sim_job_demand(plan->sim, booking->job, SIM_NONE);
-    for (int profile = 0; demand && profile < SIM_MIG_PROFILES; profile++)
+    booking->resources = SIM_BASIC_RESOURCES;
+    for (int profile = 0; demand && profile < SIM_MIG_PROFILES; profile++) {
         booking->mig[profile] = (int32_t)(demand->of[SIM_MIG + profile] / booking->tasks.count);
+        booking->resources = booking->mig[profile] ? SIM_RESOURCES : booking->resources;
+    }
 }
 
-static void nodes_hold(void *context, struct booking *booking)
+static void keep_spans(const struct node_plan *plan, struct booking *booking, const struct sim_span *spans,
+                       uint32_t count)
 {
-    struct node_plan *plan = context;
-    uint32_t count = 0;
-    const struct sim_span *spans = sim_job_nodes(plan->sim, booking->job, &count);
     booking->spans.count = 0;
     if (!spans || !VECTOR_RESERVE(booking->spans, count)) {
-        run_out_of_memory(plan->sim);
+        sim_out_of_memory(plan->sim);
         return;
     }
     memcpy(booking->spans.items, spans, count * sizeof *spans);
     booking->spans.count = count;
-    note_partitions(plan, booking);
-    book_spans(plan, booking, 1);
+}
+
+static void nodes_hold(void *context, struct booking *booking)
+{
+    const struct node_plan *plan = context;
+    uint32_t count = 0;
+    const struct sim_span *spans = sim_job_nodes(plan->sim, booking->job, &count);
+    keep_spans(plan, booking, spans, count);
+    booking->running = true;
 }
 
 static void nodes_cancel(void *context, struct booking *booking)
@@ -104,19 +115,6 @@ static void nodes_cancel(void *context, struct booking *booking)
 }
 
 /* ---- What the nodes offer ---- */
-
-/* A node that is off counts as the first type of its nodeset that could be had for the job. */
-static const struct nodeset_type *kind_of_node(const struct node_plan *plan, const struct sim_node *node, sim_job job)
-{
-    const struct nodeset *nodeset = &plan->variant->nodesets[node->nodeset];
-    for (uint32_t i = 0; i < nodeset->type_count; i++) {
-        const uint32_t type = nodeset->types[i].type;
-        if (node->type == SIM_NONE ? sim_type_obtainable(plan->sim, type) && sim_job_demand(plan->sim, job, type)
-                                   : type == node->type)
-            return &nodeset->types[i];
-    }
-    return nodeset->types;
-}
 
 static void add_offer(struct node_plan *plan, const struct booking *booking, uint32_t number)
 {
@@ -129,16 +127,13 @@ static void add_offer(struct node_plan *plan, const struct booking *booking, uin
         !node->jobs || now >= wanted ? now : sim_node_room_when_empty(plan->sim, booking->job, number);
     if (!most)
         return;
-    struct node_offer *offer = &plan->offers[plan->offer_count++];
-    offer->calendar = &plan->calendars[number];
-    offer->node = number;
-    offer->most = most < wanted ? most : wanted;
-    offer->most_now = now < wanted ? now : wanted;
-    const struct nodeset_type *kind = kind_of_node(plan, node, booking->job);
-    const int32_t *allocatable = plan->variant->types[kind->type].allocatable;
-    memcpy(offer->capacity, allocatable, SIM_BASIC_RESOURCES * sizeof *allocatable);
-    for (int profile = 0; profile < SIM_MIG_PROFILES; profile++)
-        offer->capacity[SIM_MIG + profile] = (int32_t)kind->mig[profile] * (allocatable[SIM_GPU] / SIM_WHOLE);
+    plan->offer_of[number] = plan->offer_count;
+    plan->offers[plan->offer_count++] =
+        (struct node_offer){.profile = &plan->profiles[number],
+                            .capacity = sim_node_capacity(plan->sim, booking->job, number),
+                            .most = most < wanted ? most : wanted,
+                            .most_now = now < wanted ? now : wanted,
+                            .node = number};
 }
 
 /* Returns the longest time that any of the offered nodes may take to boot. */
@@ -155,8 +150,8 @@ static sim_time gather_all_offers(struct node_plan *plan, const struct booking *
         if (plan->offer_count == before || node->state == SIM_NODE_READY)
             continue;
         off += node->state == SIM_NODE_OFF;
-        if (plan->variant->nodesets[node->nodeset].boot_time > boot_time)
-            boot_time = plan->variant->nodesets[node->nodeset].boot_time;
+        const sim_time own = sim_nodeset_info(plan->sim, node->nodeset).boot_time;
+        boot_time = own > boot_time ? own : boot_time;
     }
     return boot_time;
 }
@@ -171,99 +166,91 @@ static void gather_freed_offers(struct node_plan *plan, const struct booking *bo
             add_offer(plan, booking, number);
 }
 
+/* ---- The offers as the selector's view ---- */
+
+/* Offers count no more room than the job can use, which saves searching; but a placement may go by all the room. */
+static struct sim_vacancy vacancy_of(void *context, uint32_t node)
+{
+    const struct node_plan *plan = context;
+    const struct booking *booking = plan->search.booking;
+    struct node_offer offer = plan->offers[plan->offer_of[node]];
+    if (!booking->tasks.distinct && offer.room == booking->tasks.count) {
+        offer.most = sim_node_room_when_empty(plan->sim, booking->job, node);
+        offer.most_now = sim_node_room(plan->sim, booking->job, node);
+        offer_evaluate(&offer, &plan->search, plan->start);
+    }
+    struct sim_vacancy vacancy = {.tasks = offer.room};
+    offer_free_at(&offer, &plan->search, plan->start, vacancy.free);
+    return vacancy;
+}
+
+static struct sim_availability view_of(struct node_plan *plan)
+{
+    return (struct sim_availability){.nodes = plan->usable, .vacancy = vacancy_of, .context = plan};
+}
+
+/* Every offer must have been evaluated for `start`. */
+static bool fits_at(struct node_plan *plan, sim_time start)
+{
+    plan->start = start;
+    sim_set_clear(plan->usable, sim_set_words(plan->node_count));
+    for (const struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++)
+        if (offer->room)
+            sim_set_add(plan->usable, offer->node);
+    const struct sim_availability view = view_of(plan);
+    return sim_select_fits(plan->sim, plan->search.booking->job, &view);
+}
+
 /* ---- The earliest time ---- */
 
-/* The first time before `before` at which the offers have room for `tasks` throughout `length`, else `before`. */
-static sim_time earliest_start(struct node_plan *plan, const struct booking *booking, uint32_t tasks, sim_time length,
-                               sim_time before)
+static void begin_search(struct node_plan *plan, const struct booking *booking, sim_time length)
 {
-    const sim_time now = sim_now(plan->sim);
-    sim_time start = now;
+    plan->search.booking = booking;
+    plan->search.now = sim_now(plan->sim);
+    plan->search.length = length;
+}
+
+/* The first time before `before` at which the offers have room for `tasks` throughout the search's length, else
+ * `before`. If that is the whole job, the selector must agree, and the view is then left at that time. */
+static sim_time earliest_start(struct node_plan *plan, uint32_t tasks, sim_time before)
+{
+    const struct room_search *search = &plan->search;
+    sim_time start = search->now;
     /* An offer's last answer bounds its room until `better`, so all are asked again only when the bounds suffice. */
     for (bool ask_all = true; start < before;) {
         uint64_t room = 0;
         sim_time next = SIM_NEVER;
         for (struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++) {
-            if (start == now || offer->better <= start || (ask_all && offer->room))
-                offer_evaluate(offer, booking, now, start, length);
+            if (start == search->now || offer->better <= start || (ask_all && offer->room))
+                offer_evaluate(offer, search, start);
             room += offer->room;
             next = offer->better < next ? offer->better : next;
         }
-        if (room >= tasks && ask_all)
+        if (room >= tasks && ask_all && (tasks < search->booking->tasks.count || fits_at(plan, start)))
             return start;
-        ask_all = room >= tasks;
+        ask_all = room >= tasks && !ask_all;
         start = ask_all ? start : next;
     }
     return before;
 }
 
-/* ---- The nodes to take ---- */
-
-static int by_preference(const void *left, const void *right)
+/* At the time that earliest_start() has just found. */
+static void reserve(struct node_plan *plan, struct booking *booking)
 {
-    const struct choice *a = left, *b = right;
-    for (int i = 0; i < PREFERENCES; i++)
-        if (a->preferences[i] != b->preferences[i])
-            return a->preferences[i] < b->preferences[i] ? -1 : 1;
-    return (a->node > b->node) - (a->node < b->node);
-}
-
-static int by_first_node(const void *left, const void *right)
-{
-    const struct sim_span *a = left, *b = right;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
-/* Ready nodes before booting ones before those that are off; then by weight; then as `placement` says. */
-static struct choice choice_of(const struct node_plan *plan, const struct node_offer *offer, sim_time start)
-{
-    const struct sim_node *node = &plan->nodes[offer->node];
-    const enum placement placement = plan->variant->placement;
-    const int64_t direction = placement == PLACEMENT_FIRST_FIT ? 0 : placement == PLACEMENT_SPREAD ? -1 : 1;
-    return (struct choice){
-        .preferences = {node->state, plan->variant->nodesets[node->nodeset].weight,
-                        direction * offer_left(offer, SIM_GPU, start), direction * offer_left(offer, SIM_CPU, start),
-                        direction * offer_left(offer, SIM_MEMORY, start)},
-        .node = offer->node,
-        .room = offer->room,
-    };
-}
-
-static void take_nodes(struct node_plan *plan, struct booking *booking)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < plan->offer_count; i++)
-        if (plan->offers[i].room)
-            plan->choices[count++] = choice_of(plan, &plan->offers[i], booking->start);
-    qsort(plan->choices, count, sizeof *plan->choices, by_preference);
-    booking->spans.count = 0;
-    const struct choice *choice = plan->choices;
-    for (uint32_t left = booking->tasks.count; left; choice++) {
-        const uint32_t tasks = choice->room < left ? choice->room : left;
-        if (!VECTOR_PUSH(booking->spans, (struct sim_span){.first = choice->node, .count = 1, .tasks = tasks})) {
-            run_out_of_memory(plan->sim);
-            return;
-        }
-        left -= tasks;
-    }
-    qsort(booking->spans.items, booking->spans.count, sizeof *booking->spans.items, by_first_node);
-}
-
-static void reserve(struct node_plan *plan, struct booking *booking, sim_time start, sim_time length)
-{
-    booking->start = start;
-    booking->end = start + length;
-    take_nodes(plan, booking);
+    const struct sim_availability view = view_of(plan);
+    const struct sim_selection *selection = sim_select_nodes(plan->sim, booking->job, &view);
+    keep_spans(plan, booking, selection ? selection->spans : NULL, selection ? selection->span_count : 0);
+    booking->start = plan->start;
+    booking->end = plan->start + plan->search.length;
 }
 
 static void reserve_first_time(struct node_plan *plan, struct booking *booking)
 {
     note_partitions(plan, booking);
-    const sim_time length = gather_all_offers(plan, booking) + booking->estimate;
-    const sim_time start = earliest_start(plan, booking, booking->tasks.count, length, SIM_NEVER);
-    if (start == SIM_NEVER)
+    begin_search(plan, booking, gather_all_offers(plan, booking) + booking->estimate);
+    if (earliest_start(plan, booking->tasks.count, SIM_NEVER) == SIM_NEVER)
         return;
-    reserve(plan, booking, start, length);
+    reserve(plan, booking);
     book_spans(plan, booking, 1);
 }
 
@@ -273,15 +260,15 @@ static void reserve_earlier(struct node_plan *plan, struct booking *booking)
     if (!plan->offer_count)
         return;
     book_spans(plan, booking, -1);
-    const sim_time length = booking->end - booking->start;
-    sim_time start = earliest_start(plan, booking, 1, length, booking->start);
+    begin_search(plan, booking, booking->end - booking->start);
+    sim_time start = earliest_start(plan, 1, booking->start);
     if (start < booking->start && booking->tasks.count > 1) {
         gather_all_offers(plan, booking);
-        start = earliest_start(plan, booking, booking->tasks.count, length, booking->start);
+        start = earliest_start(plan, booking->tasks.count, booking->start);
     }
     if (start < booking->start) {
         mark_freed(plan, booking);
-        reserve(plan, booking, start, length);
+        reserve(plan, booking);
     }
     book_spans(plan, booking, 1);
 }
@@ -302,12 +289,17 @@ static bool nodes_start(void *context, struct booking *booking)
     uint32_t off = 0;
     for (size_t i = 0; i < booking->spans.count; i++) {
         const struct sim_span span = booking->spans.items[i];
-        if (sim_node_room(plan->sim, booking->job, span.first) < span.tasks)
-            return false;
-        off += plan->nodes[span.first].state == SIM_NODE_OFF;
+        for (uint32_t node = span.first; node < span.first + span.count; node++) {
+            if (sim_node_room(plan->sim, booking->job, node) < span.tasks)
+                return false;
+            off += plan->nodes[node].state == SIM_NODE_OFF;
+        }
     }
-    if (sim_start_on(plan->sim, booking->job, booking->spans.items, (uint32_t)booking->spans.count))
+    if (sim_start_on(plan->sim, booking->job, booking->spans.items, (uint32_t)booking->spans.count)) {
+        book_spans(plan, booking, -1);
+        booking->running = true;
         return true;
+    }
     booking->most_off = off ? off - 1 : 0;
     return false;
 }

@@ -1,0 +1,53 @@
+/* A node's availability profile: what is reserved on it over time, and the room that this and its running jobs leave.
+ *
+ * Only reservations are stored here. The running jobs are read from the engine's table of occupants. */
+#ifndef POLICY_BATCH_CONSERVATIVE_PROFILE_H
+#define POLICY_BATCH_CONSERVATIVE_PROFILE_H
+
+#include "policy/batch/conservative_plan.h"
+
+struct reserved_load {
+    int32_t of[SIM_RESOURCES];
+    int32_t jobs, exclusive_jobs;
+};
+
+struct profile_step {
+    sim_time from;
+    struct reserved_load load;
+};
+
+/* Starts zeroed. Each step lasts until the next, from which it differs; the last has no load. */
+struct node_profile {
+    VECTOR(struct profile_step) steps;
+};
+
+/* Reserves room for `tasks` tasks of the job, or gives it up if that is negative. What lies before `now` is forgotten.
+ * Returns false when out of memory. */
+bool profile_reserve(struct node_profile *profile, const struct booking *booking, int32_t tasks, sim_time now);
+
+/* One job's search for room. */
+struct room_search {
+    struct sim *sim;
+    const struct sim_occupancy *occupancy; /* its end keys are times */
+    const struct booking *booking;
+    sim_time now, length;
+};
+
+/* What a node could give that job. */
+struct node_offer {
+    const struct node_profile *profile;
+    const int32_t *capacity; /* SIM_RESOURCES amounts */
+    uint32_t most;           /* tasks, if the node were empty */
+    uint32_t most_now;       /* tasks until the load next changes: sums do not show how GPUs are divided */
+    uint32_t node;
+    uint32_t room;   /* tasks, throughout the period last asked about */
+    sim_time better; /* no period that begins before this has more room; SIM_NEVER if none has */
+};
+
+/* Sets `room` and `better` for the period that begins at `start`, which is not in the past. */
+void offer_evaluate(struct node_offer *offer, const struct room_search *search, sim_time start);
+
+/* Fills in the SIM_BASIC_RESOURCES amounts that are neither held nor reserved at that time. */
+void offer_free_at(const struct node_offer *offer, const struct room_search *search, sim_time time, int32_t free[]);
+
+#endif
