@@ -35,7 +35,8 @@ static bool write_borrowing(const struct finished_run *run, struct csv_writer *c
 
 static bool write_lenders(const struct finished_run *run, struct csv_writer *csv)
 {
-    for (uint32_t team = 0; run->variant->uses_quotas && team < run->variant->hierarchy.team_count; team++) {
+    const uint32_t teams = counts_borrowing(run->variant) ? run->variant->hierarchy.team_count : 0;
+    for (uint32_t team = 0; team < teams; team++) {
         const struct team_account *account = &run->records->accounts->teams[team];
         const struct reclaim_waits *waits = &account->reclaim;
         begin_row(run, csv);

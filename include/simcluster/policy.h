@@ -12,6 +12,7 @@
 
 #include "occupancy.h"
 #include "order.h"
+#include "quotas.h"
 #include "settings.h"
 #include "site.h"
 #include "types.h"
@@ -35,7 +36,7 @@ enum sim_moment {
 
 /* What a policy does. The engine and the reports ask for these, and never for its name. */
 enum sim_capability {
-    SIM_DECIDES_BY_QUOTAS = 1, /* it applies the teams' quotas, so the reports count what is borrowed and lent */
+    SIM_DECIDES_BY_QUOTAS = 1, /* it applies the teams' quotas, so `check` and the findings speak of them */
     SIM_TAKES_ORDER = 2,       /* it puts its queue in a plug-in's order if the scenario names one; see order.h */
     SIM_PRIORITY_CHANGES = 4,  /* of an order: a job's priority may change while it waits */
     SIM_HOLDS_BY_TAG = 8,      /* diagnose() does not depend on a job's team */

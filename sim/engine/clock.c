@@ -133,6 +133,8 @@ bool clock_run(struct sim *sim)
         run_instant(sim, sim->job_count);
         if (sim->causes && !has_failed(sim))
             causes_review(sim);
+        if (sim->records->eviction_storm)
+            return true;
         const sim_time next = next_instant(sim);
         if (sim->ended == sim->job_count || next >= SIM_NEVER || has_stalled(sim, &watchdog, next))
             break;

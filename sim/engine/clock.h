@@ -4,7 +4,8 @@
 
 #include "engine/state.h"
 
-/* Runs until every job has ended, nothing more can happen, or the run fails. Returns true if `until` cut it short. */
+/* Runs until every job has ended, nothing more can happen, or the run fails. Returns true if `until` or an eviction
+ * storm cut it short. */
 bool clock_run(struct sim *sim);
 
 #endif

@@ -121,7 +121,8 @@ void jobs_close(struct sim *sim, bool cut_short)
 {
     if (sim->ended == sim->job_count)
         return;
-    const uint16_t reason = reason_of(sim, cut_short ? "cut off by until" : "could make no progress");
+    const char *cut_off = sim->records->eviction_storm ? "cut off by an eviction storm" : "cut off by until";
+    const uint16_t reason = reason_of(sim, cut_short ? cut_off : "could make no progress");
     if (!cut_short)
         sim_warn(sim, "%u %s no progress and ended as unfinished; `simcluster explain` tells why a job waited",
                  sim->job_count - sim->ended, sim->job_count - sim->ended == 1 ? "job made" : "jobs made");

@@ -81,15 +81,21 @@ struct user_standing {
     double shares, usage, fair_share;
 };
 
+struct eviction_loop {
+    sim_time at;
+    sim_job victim, by;
+};
+
 struct records {
-    sim_time end; /* the last job's end, or `until` if that cut the run short */
+    sim_time end; /* the last job's end, or the time at which `until` or a storm cut the run short */
     struct job_record *jobs;
     struct request_record *requests;
     struct names reasons;
     const uint32_t *first_node;     /* by nodeset: node n is named NODESET-(n - first_node) */
     VECTOR(struct node_life) lives; /* in order of request */
     uint64_t eviction_loops;
-    bool eviction_storm;
+    struct eviction_loop first_loop; /* if there was one */
+    bool eviction_storm;             /* the run was stopped by one, at `end` */
     VECTOR(struct user_standing) standings;
     struct accounts *accounts; /* from the ledger */
     struct warnings warnings;

@@ -10,6 +10,7 @@
 #include "engine/jobs.h"
 #include "engine/occupancy.h"
 #include "engine/order.h"
+#include "engine/quotas.h"
 #include "engine/requests.h"
 
 static bool open_records(struct sim *sim)
@@ -85,7 +86,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
 static void close_records(struct sim *sim, bool cut_short)
 {
     if (cut_short) {
-        sim->now = sim->last_end = sim->variant->until;
+        sim->now = sim->last_end = sim->records->eviction_storm ? sim->now : sim->variant->until;
         if (sim->causes)
             causes_review(sim);
     }
@@ -95,7 +96,8 @@ static void close_records(struct sim *sim, bool cut_short)
     sim->records->end = sim->last_end;
     jobs_close(sim, cut_short);
     fleet_close(sim);
-    got_memory(sim, ledger_close(sim->ledger));
+    if (got_memory(sim, ledger_close(sim->ledger)))
+        warn_of_collapse(sim);
 }
 
 static struct records *take_down(struct sim *sim)

@@ -152,6 +152,12 @@ static void put_borrow_limits(struct exporter *exporter, const struct team *team
     json_decref(entries);
 }
 
+static bool is_set_to(const struct section *section, const char *key, const char *choice)
+{
+    const char *text = section_text(section, key);
+    return text && strcmp(text, choice) == 0;
+}
+
 static json_t *quota_config(struct exporter *exporter, const struct team *team, const struct section *section)
 {
     static const char *const STRATEGIES[] = {"LendAndBorrow", "Lend", "DontLend"};
@@ -168,12 +174,12 @@ static json_t *quota_config(struct exporter *exporter, const struct team *team, 
     if (strategy == STRATEGY_LEND_AND_BORROW)
         put_borrow_limits(exporter, team, section_setting(section, "borrow_limit"), sharing);
     export_take_all(exporter, section, "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, fair_share_weight");
-    if (team->preempt_own != PREEMPT_LOWER_OR_NEWER_EQUAL)
+    if (!is_set_to(section, "preempt_team_tasks", "lower_or_newer_equal_priority"))
         export_take(exporter, section, "preempt_team_tasks");
     if (holder->cohort == SIM_NONE)
         export_take(exporter, section, "cohort");
     return json_pack("{so so ss}", "ComputeQuotaResources", resources, "ResourceSharingConfig", sharing,
-                     "PreemptTeamTasks", team->preempt_own == PREEMPT_NEVER ? "Never" : "LowerPriority");
+                     "PreemptTeamTasks", is_set_to(section, "preempt_team_tasks", "never") ? "Never" : "LowerPriority");
 }
 
 /* HyperPod has one cohort, with no quota of its own; what it is called makes no difference. */
@@ -224,7 +230,7 @@ static json_t *compute_quota(struct exporter *exporter, const struct team *team,
         return quota;
     /* With fair share off, an import assumes lower_priority; the service's documents leave it open. */
     const struct setting *rule = export_take(exporter, section, "borrow_within_cohort");
-    if (team->borrow_within_cohort == PREEMPT_NEVER) {
+    if (is_set_to(section, "borrow_within_cohort", "never")) {
         json_t *tag = hyperpod_tag(exporter, (struct carried_line){"team", section->name, rule->name, rule->text});
         if (tag)
             export_put(exporter, quota, "Tags", json_pack("[o]", tag));

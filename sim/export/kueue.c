@@ -138,27 +138,47 @@ static struct quota_holder with_lending_within_quota(struct exporter *exporter, 
     return holder;
 }
 
+/* Kueue's spelling of one of the quota policy's choices. A team that only the trace names has the default. */
+static const char *rule_of(const struct section *section, const char *key, const char *otherwise)
+{
+    static const char *const SPELLINGS[][2] = {
+        {"best_effort_fifo", "BestEffortFIFO"},
+        {"strict_fifo", "StrictFIFO"},
+        {"never", "Never"},
+        {"lower_priority", "LowerPriority"},
+        {"lower_or_newer_equal_priority", "LowerOrNewerEqualPriority"},
+        {"any", "Any"},
+        {"may_stop_search", "MayStopSearch"},
+        {"try_next_flavor", "TryNextFlavor"},
+    };
+    const char *choice = section_text(section, key);
+    for (size_t i = 0; choice && i < COUNT_OF(SPELLINGS); i++)
+        if (strcmp(choice, SPELLINGS[i][0]) == 0)
+            return SPELLINGS[i][1];
+    return otherwise;
+}
+
 static void add_team(struct manifests *manifests, const struct team *team)
 {
-    static const char *const RULES[] = {"Never", "LowerPriority", "LowerOrNewerEqualPriority", "Any"};
-    static const char *const SEARCH[] = {"MayStopSearch", "TryNextFlavor"};
     struct exporter *exporter = manifests->exporter;
     const struct quota_holder holder = with_lending_within_quota(exporter, team->holder);
     const char *name = export_name(exporter, "team", holder.name, &OBJECT_NAME);
-    const bool refused = team->reclaim == PREEMPT_NEVER && team->borrow_within_cohort != PREEMPT_NEVER;
+    const struct section *section = export_section(exporter, "team", holder.name);
+    const char *reclaim = rule_of(section, "reclaim", "Any");
+    const char *borrow_within = rule_of(section, "borrow_within_cohort", "Never");
+    const bool refused = strcmp(reclaim, "Never") == 0 && strcmp(borrow_within, "Never") != 0;
     json_t *spec = holder_spec(manifests, &holder, "cohortName");
     export_put(exporter, spec, "namespaceSelector", json_object());
-    export_put(exporter, spec, "queueingStrategy", json_string(team->strict_fifo ? "StrictFIFO" : "BestEffortFIFO"));
+    export_put(exporter, spec, "queueingStrategy", json_string(rule_of(section, "queueing", "BestEffortFIFO")));
     export_put(exporter, spec, "preemption",
-               json_pack("{ss ss s{ss}}", "withinClusterQueue", RULES[team->preempt_own], "reclaimWithinCohort",
-                         RULES[team->reclaim], "borrowWithinCohort", "policy",
-                         RULES[refused ? PREEMPT_NEVER : team->borrow_within_cohort]));
+               json_pack("{ss ss s{ss}}", "withinClusterQueue", rule_of(section, "preempt_team_tasks", "LowerPriority"),
+                         "reclaimWithinCohort", reclaim, "borrowWithinCohort", "policy",
+                         refused ? "Never" : borrow_within));
     export_put(exporter, spec, "flavorFungibility",
-               json_pack("{ss ss}", "whenCanBorrow", SEARCH[team->borrow_tries_next_type], "whenCanPreempt",
-                         SEARCH[team->preempt_tries_next_type]));
+               json_pack("{ss ss}", "whenCanBorrow", rule_of(section, "when_can_borrow", "MayStopSearch"),
+                         "whenCanPreempt", rule_of(section, "when_can_preempt", "TryNextFlavor")));
     add_object(manifests, "ClusterQueue", name, "spec", spec);
     add_object(manifests, "LocalQueue", name, "spec", json_pack("{ss}", "clusterQueue", name));
-    const struct section *section = export_section(exporter, "team", holder.name);
     export_take_all(
         exporter, section,
         "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, fair_share_weight, cohort, "

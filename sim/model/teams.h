@@ -21,16 +21,12 @@ struct quota_holder {
     uint32_t quota_count;
 };
 
-enum preemption_rule { PREEMPT_NEVER, PREEMPT_LOWER_PRIORITY, PREEMPT_LOWER_OR_NEWER_EQUAL, PREEMPT_ANY };
 enum sharing_strategy { STRATEGY_LEND_AND_BORROW, STRATEGY_LEND, STRATEGY_DONT_LEND };
 
 struct team {
     struct quota_holder holder;
     bool declared;                  /* false if only the trace names it */
     enum sharing_strategy strategy; /* already applied to the limits */
-    enum preemption_rule preempt_own, reclaim, borrow_within_cohort;
-    bool strict_fifo;
-    bool borrow_tries_next_type, preempt_tries_next_type;
 };
 
 /* Cohorts form trees. The one that teams join by default is an ordinary root, named DEFAULT_COHORT. */

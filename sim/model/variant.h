@@ -53,7 +53,7 @@ struct variant {
     uint32_t priority_class_count;
     const struct priority_class *priority_classes;
     sim_time preemption_grace, restart_overhead;
-    bool uses_quotas; /* the policy decides by quotas; under others nothing counts as borrowed or lent */
+    bool uses_quotas; /* the policy decides by quotas */
     bool idle_resource_sharing;
 
     struct hierarchy hierarchy;

@@ -101,6 +101,17 @@ struct accounts {
     struct timeline timeline; /* has no intervals without DETAIL_TIMELINE */
 };
 
+/* What teams use beyond their quotas is measured under every policy, also under one that does not apply them. */
+static inline bool counts_borrowing(const struct variant *variant)
+{
+    const struct hierarchy *last =
+        variant->change_count ? &variant->changes[variant->change_count - 1].hierarchy : &variant->hierarchy;
+    for (uint32_t team = 0; team < last->team_count; team++)
+        if (last->teams[team].holder.quota_count)
+            return true;
+    return variant->uses_quotas;
+}
+
 /* A holder's quota of one basic resource over all types. MIG partitions count as parts of a GPU. */
 static inline int64_t total_quota(const struct variant *variant, const struct quota_holder *holder, int resource)
 {

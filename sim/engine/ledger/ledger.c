@@ -280,7 +280,7 @@ static bool create_optional_parts(struct ledger *ledger, const struct run_reques
     const bool traces_loans = request->details & DETAIL_BORROWING;
     if (teams > 1 && !(ledger->entitlements = entitlements_create(arena, teams, ledger->now)))
         return false;
-    if (ledger->variant->uses_quotas && !(ledger->loans = loans_create(arena, ledger->variant, traces_loans)))
+    if (counts_borrowing(ledger->variant) && !(ledger->loans = loans_create(arena, ledger->variant, traces_loans)))
         return false;
     if (ledger->loans && traces_loans && !(ledger->claims = claims_create(request, ledger->records, ledger->loans)))
         return false;

@@ -29,23 +29,11 @@ static struct quota_holder holder_of(const struct resolver *resolver, const stru
                                  .weight = section_number(section, "fair_share_weight")};
 }
 
-static enum preemption_rule rule_of(const struct section *section, const char *key)
-{
-    const char *choice = section_text(section, key);
-    return strcmp(choice, "any") == 0 ? PREEMPT_ANY : (enum preemption_rule)section_number(section, key);
-}
-
 bool resolve_team(struct resolver *resolver, const struct section *section, struct team *out)
 {
     *out = (struct team){.holder = holder_of(resolver, section),
                          .declared = true,
-                         .strategy = (enum sharing_strategy)section_number(section, "strategy"),
-                         .preempt_own = rule_of(section, "preempt_team_tasks"),
-                         .reclaim = rule_of(section, "reclaim"),
-                         .borrow_within_cohort = rule_of(section, "borrow_within_cohort"),
-                         .strict_fifo = section_number(section, "queueing") != 0,
-                         .borrow_tries_next_type = section_number(section, "when_can_borrow") != 0,
-                         .preempt_tries_next_type = section_number(section, "when_can_preempt") != 0};
+                         .strategy = (enum sharing_strategy)section_number(section, "strategy")};
     return resolve_quotas(resolver, section, out, &out->holder);
 }
 
@@ -171,10 +159,7 @@ static struct team undeclared_team(const struct hierarchy *hierarchy, const char
     uint32_t cohort = 0;
     while (strcmp(hierarchy->cohorts[cohort].name, DEFAULT_COHORT) != 0)
         cohort++;
-    return (struct team){.holder = {.name = name, .cohort = cohort, .weight = 1},
-                         .preempt_own = PREEMPT_LOWER_PRIORITY,
-                         .reclaim = PREEMPT_ANY,
-                         .preempt_tries_next_type = true};
+    return (struct team){.holder = {.name = name, .cohort = cohort, .weight = 1}};
 }
 
 static bool append_teams(struct hierarchy *hierarchy, const struct team *added, uint32_t count, struct arena *arena)

@@ -1,97 +1,107 @@
 #include "policy/quota/admission.h"
 
-#include "policy/quota/wake.h"
+#include "policy/quota/requeue.h"
 
-static void note_use(struct quota_run *run, const struct holding *holding, int sign)
+static void note_usage(struct quota_run *run, const struct admitted_workload *workload, int sign)
 {
-    struct team_state *team = &run->teams[holding->team];
+    struct cluster_queue *team = &run->teams[workload->team];
     team->queue.changed_in = run->cycle;
-    note_change(run, holding->team);
+    note_change(run, workload->team);
     if (run->history.half_life)
-        history_add(&run->history, &run->books, sim_now(run->sim), team->member, holding->flavor, holding->amounts,
+        history_add(&run->history, &run->cache, sim_now(run->sim), team->node, workload->flavor, workload->amounts,
                     sign);
 }
 
-static struct shelf *shelf_of(const struct quota_run *run, const struct holding *holding)
+static struct candidate_list *candidates_of(const struct quota_run *run, const struct admitted_workload *workload)
 {
-    return shelf_at(run, holding->team, holding->flavor);
+    return candidates_at(run, workload->team, workload->flavor);
 }
 
-void admission_grant(struct quota_run *run, struct job_class *class, sim_job job, uint32_t flavor)
+void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
 {
-    struct holding *holding = run->spare_holdings;
-    if (holding)
-        run->spare_holdings = holding->next;
-    else if (!(holding = sim_allocate(run->sim, 1, sizeof *holding)))
+    struct admitted_workload *workload = run->spare_workloads;
+    if (workload)
+        run->spare_workloads = workload->next;
+    else if (!(workload = sim_allocate(run->sim, 1, sizeof *workload)))
         return;
-    const struct records *records = inspect_records(run->sim);
-    const bool safe = records->eviction_storm && records->jobs[job].preemptions;
-    *holding = (struct holding){
-        .amounts = class->demand[flavor],
-        .tier = safe ? SAFE_TIER : class->priority,
+    *workload = (struct admitted_workload){
+        .amounts = entry->demand[entry->flavor],
+        .tier = entry->class->priority,
         /* Kueue's timestamps have whole seconds. */
         .loss = run->options.least_lost_work ? 0 : -(run->now / SIM_SECOND),
-        .job = job,
+        .job = entry->job,
         .evicted_for = SIM_NONE,
-        .priority = class->priority,
-        .team = class->team,
-        .flavor = flavor,
-        .resources = books_asked(&run->books, class->demand[flavor]),
-        .starved = is_starving(run, job),
-        .shielded = loops_shield(&run->loops, job),
+        .priority = entry->class->priority,
+        .team = entry->class->team,
+        .flavor = entry->flavor,
+        .resources = cache_requested(&run->cache, entry->demand[entry->flavor]),
+        .starved = entry->starving,
+        .shielded = loops_shield(&run->loops, entry->job),
     };
-    if (!allocated(run, shelf_add(shelf_of(run, holding), holding, run->books.resource_count)))
+    if (!allocated(run, candidates_add(candidates_of(run, workload), workload, run->cache.resource_count)))
         return;
-    run->holdings[job] = holding;
-    run->waiting--;
-    queue_remove(&run->teams[class->team].queue, class, job);
-    note_use(run, holding, 1);
-    sim_admit(run->sim, job, run->books.flavor_types[flavor]);
+    run->workloads[entry->job] = workload;
+    queue_remove(&entry->team->queue, entry->class, entry->job);
+    note_usage(run, workload, 1);
+    sim_admit(run->sim, entry->job, run->cache.flavor_types[entry->flavor]);
 }
 
-bool admission_revoke(struct quota_run *run, struct holding *victim, const struct head *by)
+bool admission_revoke(struct quota_run *run, struct admitted_workload *target, const struct cycle_entry *by)
 {
-    sim_preempt(run->sim, victim->job, by->job);
-    allocated(run, loops_note_eviction(&run->loops, run->sim, victim->job, by->job));
-    if (sim_job_state(run->sim, victim->job) != SIM_JOB_STOPPING)
+    sim_preempt(run->sim, target->job, by->job);
+    loops_note_eviction(run, target->job, by->job);
+    if (sim_job_state(run->sim, target->job) != SIM_JOB_STOPPING)
         return true;
-    struct shelf *shelf = shelf_of(run, victim);
-    shelf_remove(shelf, victim, run->books.resource_count);
-    victim->tier = STOPPING_TIER;
-    victim->evicted_for = by->job;
-    shelf->sorted_at = 0;
-    note_change(run, victim->team);
-    allocated(run, shelf_add(shelf, victim, run->books.resource_count) && VECTOR_PUSH(by->team->awaited, victim));
+    struct candidate_list *list = candidates_of(run, target);
+    candidates_remove(list, target, run->cache.resource_count);
+    target->tier = STOPPING_TIER;
+    target->evicted_for = by->job;
+    list->sorted_at = 0;
+    note_change(run, target->team);
+    allocated(run, candidates_add(list, target, run->cache.resource_count) && VECTOR_PUSH(by->team->awaited, target));
     return false;
 }
 
-static void stop_awaiting(struct quota_run *run, const struct holding *victim)
+static void stop_awaiting(struct quota_run *run, const struct admitted_workload *target)
 {
-    struct team_state *team = &run->teams[run->classes[run->jobs[victim->evicted_for].request]->team];
+    struct cluster_queue *team = team_of(run, target->evicted_for);
     size_t kept = 0;
     for (size_t i = 0; i < team->awaited.count; i++)
-        if (team->awaited.items[i] != victim)
+        if (team->awaited.items[i] != target)
             team->awaited.items[kept++] = team->awaited.items[i];
     team->awaited.count = kept;
 }
 
 void admission_release(struct quota_run *run, sim_job job)
 {
-    struct holding *holding = run->holdings[job];
-    struct team_state *team = &run->teams[holding->team];
-    shelf_remove(shelf_of(run, holding), holding, run->books.resource_count);
-    book(run, team->member, holding->flavor, holding->amounts, -1);
-    note_use(run, holding, -1);
-    if (holding->evicted_for != SIM_NONE)
-        stop_awaiting(run, holding);
-    run->holdings[job] = NULL;
-    holding->next = run->spare_holdings;
-    run->spare_holdings = holding;
+    struct admitted_workload *workload = run->workloads[job];
+    struct cluster_queue *team = &run->teams[workload->team];
+    candidates_remove(candidates_of(run, workload), workload, run->cache.resource_count);
+    add_usage(run, team->node, workload->flavor, workload->amounts, -1);
+    note_usage(run, workload, -1);
+    if (workload->evicted_for != SIM_NONE)
+        stop_awaiting(run, workload);
+    run->workloads[job] = NULL;
+    workload->next = run->spare_workloads;
+    run->spare_workloads = workload;
+    requeue_after_release(run, team);
+}
 
-    /* Trees share no quota, but they share the nodes. */
-    if (run->options.by_placement)
-        wake_all_trees(run);
-    else
-        wake_tree(run, team->tree);
-    wake_team(run, team);
+void admit_those_already_running(struct quota_run *run)
+{
+    for (sim_job job = 0; job < sim_job_count(run->sim) && sim_job_was_running(run->sim, job); job++) {
+        struct equivalence_class *class = class_of(run, job);
+        struct cycle_entry entry = {
+            .team = &run->teams[class->team], .class = class, .job = job, .demand = class->demand};
+        for (uint32_t i = 0; i < entry.team->flavor_count && sim_job_state(run->sim, job) == SIM_JOB_WAITING; i++) {
+            entry.flavor = entry.team->flavors[i];
+            const int64_t *amounts = usable_demand(run, entry.demand, entry.flavor);
+            if (amounts && cache_fits(&run->cache, entry.team->node, entry.flavor, amounts) &&
+                sim_fits(run->sim, job, run->cache.flavor_types[entry.flavor])) {
+                add_usage(run, entry.team->node, entry.flavor, amounts, 1);
+                admission_grant(run, &entry);
+                sim_place_admitted(run->sim);
+            }
+        }
+    }
 }

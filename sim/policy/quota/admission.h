@@ -1,16 +1,23 @@
-/* A job's life under quota: admitted, evicted, released. */
+/* A workload's life under quota: admitted, evicted, released (admit in pkg/scheduler/scheduler.go, and
+ * pkg/controller/core/workload_controller.go).
+ *
+ * Invariant: a job has an admitted_workload, and counts in its team's usage, from its admission until the engine
+ * releases it. A job that is stopping still counts. */
 #ifndef POLICY_QUOTA_ADMISSION_H
 #define POLICY_QUOTA_ADMISSION_H
 
 #include "policy/quota/state.h"
 
-/* Hands a waiting job, whose request is already on the books, to the engine. */
-void admission_grant(struct quota_run *run, struct job_class *class, sim_job job, uint32_t flavor);
+/* Hands the entry's job, whose usage is already in the cache, to the engine. */
+void admission_grant(struct quota_run *run, const struct cycle_entry *entry);
 
-/* Returns true if the victim stops at once, and false if it has a grace period. */
-bool admission_revoke(struct quota_run *run, struct holding *victim, const struct head *by);
+/* Returns true if the target stops at once, and false if it has a grace period. */
+bool admission_revoke(struct quota_run *run, struct admitted_workload *target, const struct cycle_entry *by);
 
 /* The job holds nothing any more. */
 void admission_release(struct quota_run *run, sim_job job);
+
+/* Jobs that were running when the trace was taken go first, whatever their priority. */
+void admit_those_already_running(struct quota_run *run);
 
 #endif

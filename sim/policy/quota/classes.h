@@ -1,14 +1,17 @@
-/* Sorting a trace's requests into Kueue's classes of equivalent jobs. All return false when out of memory. */
+/* Sorts a trace's requests into Kueue's classes of equivalent workloads (the scheduling hash in
+ * pkg/workload/workload.go).
+ *
+ * Invariant: all jobs of a class get the same answer from the same cache, apart from rules that read their age. */
 #ifndef POLICY_QUOTA_CLASSES_H
 #define POLICY_QUOTA_CLASSES_H
 
 #include "policy/quota/state.h"
 
-/* Needs the books' flavors. */
+/* Both return false when out of memory. */
 bool classes_form(struct quota_run *run);
 
-/* With the books open, works out what each class asks for and until when it can be admitted. Leaves any hierarchy
- * loaded. */
+/* With the cache open, works out what each class asks for and until when it can be admitted. Leaves the quotas of any
+ * time loaded. */
 bool classes_measure(struct quota_run *run);
 
 #endif

@@ -1,220 +1,161 @@
 #include "policy/quota/cycle.h"
 
 #include "policy/quota/admission.h"
-#include "policy/quota/handle.h"
-#include "policy/quota/order.h"
-#include "policy/quota/plan.h"
-#include "policy/quota/prospects.h"
-#include "policy/quota/wake.h"
+#include "policy/quota/entry_order.h"
+#include "policy/quota/nominate.h"
+#include "policy/quota/process_entry.h"
+#include "policy/quota/requeue.h"
+#include "policy/quota/skip.h"
 
-enum progress {
+/* The most that a cycle did; each includes those before it. */
+enum cycle_progress {
     PROGRESS_NONE,
-    PROGRESS_CURSORS, /* some scan began, or will begin, past the first flavor */
-    PROGRESS_MADE,    /* a job was admitted, evicted or parked */
+    PROGRESS_SCANS,   /* some scan began, or will begin, past the first flavor */
+    PROGRESS_MADE,    /* a job was admitted, evicted or found inadmissible */
     PROGRESS_RELEASE, /* an evicted job has stopped */
 };
 
-/* A head that fails can still bear on the others: by its reservation, or by standing for its cohort. */
-static bool bears_on_others(const struct quota_run *run, const struct team_state *team, sim_job job)
+struct scheduling_cycle {
+    struct quota_run *run;
+    uint32_t count;   /* of run.entries */
+    uint32_t hopeful; /* entries that may be admitted or preempt */
+    enum cycle_progress progress;
+};
+
+static void note_progress(struct scheduling_cycle *cycle, bool happened, enum cycle_progress progress)
 {
-    return team->rules->reclaim != PREEMPT_ANY || is_starving(run, job) || heads_compete(run, team);
+    if (happened && progress > cycle->progress)
+        cycle->progress = progress;
 }
 
-/* Whether a plan for the head is sure to end in nothing but its parking. */
-static bool is_bound_to_park(struct quota_run *run, const struct team_state *team, struct queue_head first)
+static void requeue_early_failures(struct scheduling_cycle *cycle)
 {
-    return prospects_are_known(run, first.class) && plan_tries_all_before_evicting(team) && !team->rules->strict_fifo &&
-           !team->awaited.count && !bears_on_others(run, team, first.job) &&
-           !prospects_exist_anywhere(run, first.class);
-}
-
-/* Returns how many heads need a plan. The teams of those that are parked without one stay in run.active too. */
-static uint32_t take_heads(struct quota_run *run)
-{
-    uint32_t count = 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < run->active.count; i++) {
-        struct team_state *team = run->active.items[i];
-        const struct queue_head first = queue_head(&team->queue, team->tree->wake);
-        if (!first.class) {
-            wake_note_idle(run, team);
-            continue;
-        }
-        const bool parks = is_bound_to_park(run, team, first);
-        if (parks && wake_doze_off(run, team))
-            continue;
-        run->active.items[kept++] = team;
-        if (parks) {
-            if (team->queue.cursors.count)
-                queue_set_cursor(&team->queue, first.job, 0, run->cycle);
-            first.class->parked_in = team->tree->wake;
-            continue;
-        }
-        run->heads[count++] = (struct head){
-            .team = team,
-            .class = first.class,
-            .job = first.job,
-            .scan_from = team->queue.cursors.count ? queue_cursor(&team->queue, first.job, run->cycle + 1) : 0,
-            .starving = is_starving(run, first.job),
-        };
-    }
-    run->active.count = kept;
-    return count;
-}
-
-/* A job whose victims are in their grace period evicts no one else. */
-static void plan_to_await(struct quota_run *run, struct head *head)
-{
-    const struct team_state *team = head->team;
-    const size_t first = run->victims.count;
-    for (size_t i = 0; i < team->awaited.count; i++)
-        if (team->awaited.items[i]->evicted_for == head->job)
-            allocated(run, VECTOR_PUSH(run->victims, team->awaited.items[i]));
-    if (run->victims.count == first)
-        return;
-    head->awaiting = true;
-    head->mode = PLAN_PREEMPT;
-    head->cursor = 0;
-    head->first_victim = (uint32_t)first;
-    head->victim_count = (uint32_t)(run->victims.count - first);
-    head->flavor = run->victims.items[first]->flavor;
-    head->level = books_level(&run->books, team->member, head->flavor, head->class->demand[head->flavor]);
-}
-
-/* Returns how many heads may start or evict. */
-static uint32_t plan_heads(struct quota_run *run, uint32_t count)
-{
-    uint32_t hopeful = 0;
-    run->victims.count = 0;
-    for (struct head *head = run->heads; head < run->heads + count; head++) {
-        quota_plan_make(run, head, true);
-        if (head->mode != PLAN_FIT && head->team->awaited.count)
-            plan_to_await(run, head);
-        hopeful += !plan_fails(head);
-    }
-    return hopeful;
-}
-
-/* Deals with the failing heads whose turn does not matter, and returns how many others are left. */
-static uint32_t drop_bystanders(struct quota_run *run, uint32_t count, uint32_t hopeful, enum progress *progress)
-{
+    struct quota_run *run = cycle->run;
     uint32_t kept = 0;
-    for (struct head *head = run->heads; head < run->heads + count; head++) {
-        if (*progress == PROGRESS_NONE && (head->scan_from || head->cursor))
-            *progress = PROGRESS_CURSORS;
-        if (plan_fails(head) && (!hopeful || !bears_on_others(run, head->team, head->job))) {
-            if (handle_failure(run, head))
-                *progress = PROGRESS_MADE;
-            continue;
-        }
-        if (head->mode == PLAN_HOPELESS)
-            quota_plan_make(run, head, false);
-        if (&run->heads[kept++] != head)
-            run->heads[kept - 1] = *head;
+    for (const struct cycle_entry *entry = run->entries; entry < run->entries + cycle->count; entry++) {
+        note_progress(cycle, entry->scan_from || entry->next_flavor, PROGRESS_SCANS);
+        if (fails_out_of_turn(run, entry, cycle->hopeful))
+            note_progress(cycle, requeue_failed_entry(run, entry), PROGRESS_MADE);
+        else if (&run->entries[kept++] != entry)
+            run->entries[kept - 1] = *entry;
     }
-    return kept;
+    cycle->count = kept;
 }
 
-static enum progress evict(struct quota_run *run, enum progress progress)
+static void process_entries(struct scheduling_cycle *cycle)
 {
-    /* A victim that an earlier cycle of this instant admitted has started, as in Kueue. */
-    if (run->evictions.count)
-        sim_place_admitted(run->sim);
-    for (size_t i = 0; i < run->evictions.count; i++) {
-        const struct eviction *eviction = &run->evictions.items[i];
-        eviction->victim->chosen = false;
-        if (eviction->victim->tier == STOPPING_TIER)
-            continue;
-        const bool stopped = admission_revoke(run, eviction->victim, eviction->by);
-        progress = stopped || progress == PROGRESS_RELEASE ? PROGRESS_RELEASE : PROGRESS_MADE;
-    }
-    run->evictions.count = 0;
-    return progress;
-}
-
-static enum progress admit(struct quota_run *run, enum progress progress)
-{
-    if (!run->admissions.count)
-        return progress;
-    for (size_t i = 0; i < run->admissions.count; i++) {
-        const struct head *head = run->admissions.items[i];
-        if (!run->options.by_placement)
-            admission_grant(run, head->class, head->job, head->flavor);
-        if (head->starving)
-            wake_tree(run, head->team->tree);
-    }
-    run->admissions.count = 0;
-    /* Only a job that runs is protected. */
-    if (run->options.min_runtime)
-        sim_place_admitted(run->sim);
-    return progress == PROGRESS_RELEASE ? progress : PROGRESS_MADE;
-}
-
-static enum progress run_cycle(struct quota_run *run, uint32_t count)
-{
-    enum progress progress = count < run->active.count ? PROGRESS_MADE : PROGRESS_NONE;
-    run->cycle++;
-    if (!count)
-        return progress;
-    count = drop_bystanders(run, count, plan_heads(run, count), &progress);
-    heads_sort(run, run->heads, count);
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && run->heads[end].team->tree == run->heads[first].team->tree)
+    struct quota_run *run = cycle->run;
+    run->processing = true;
+    for (uint32_t first = 0, end = 0; first < cycle->count; first = end) {
+        while (end < cycle->count && run->entries[end].team->tree == run->entries[first].team->tree)
             end++;
-        if (handle_tree(run, run->heads + first, end - first))
-            progress = PROGRESS_MADE;
+        note_progress(cycle, process_entries_of_tree(run, run->entries + first, end - first), PROGRESS_MADE);
     }
-    for (uint32_t i = 0; progress == PROGRESS_NONE && i < count; i++)
-        if (run->heads[i].cursor)
-            progress = PROGRESS_CURSORS;
-    while (run->bookings.count) {
-        const struct booking *booking = &run->bookings.items[--run->bookings.count];
-        book(run, booking->team, booking->flavor, booking->amounts, -1);
+    for (uint32_t i = 0; cycle->progress == PROGRESS_NONE && i < cycle->count; i++)
+        note_progress(cycle, run->entries[i].next_flavor, PROGRESS_SCANS);
+    while (run->assumed.count) {
+        const struct assumed_usage *assumed = &run->assumed.items[--run->assumed.count];
+        add_usage(run, assumed->team, assumed->flavor, assumed->amounts, -1);
     }
-    return admit(run, evict(run, progress));
+    run->processing = false;
 }
 
-/* Heads that never park would go round their flavors for ever. Returns whether this set of cursors was seen before. */
-static bool cursors_repeat(struct quota_run *run)
+static void evict_targets(struct scheduling_cycle *cycle)
 {
-    VECTOR(uint32_t) cursors = {0};
-    if (!allocated(run, VECTOR_RESERVE(cursors, run->active.count)))
+    struct quota_run *run = cycle->run;
+    /* A target that an earlier cycle of this instant admitted has started, as in Kueue. */
+    if (run->preemptions.count)
+        sim_place_admitted(run->sim);
+    for (size_t i = 0; i < run->preemptions.count; i++) {
+        const struct issued_preemption *preemption = &run->preemptions.items[i];
+        preemption->target->chosen = false;
+        if (preemption->target->tier != STOPPING_TIER)
+            note_progress(cycle, true,
+                          admission_revoke(run, preemption->target, preemption->by) ? PROGRESS_RELEASE : PROGRESS_MADE);
+    }
+    run->preemptions.count = 0;
+}
+
+static void admit_workloads(struct scheduling_cycle *cycle)
+{
+    struct quota_run *run = cycle->run;
+    for (size_t i = 0; i < run->admissions.count; i++) {
+        const struct cycle_entry *entry = run->admissions.items[i];
+        if (!run->options.by_placement)
+            admission_grant(run, entry);
+        if (entry->starving)
+            requeue_inadmissible(run, entry->team->tree);
+    }
+    /* Only a job that runs is protected. */
+    if (run->admissions.count && run->options.min_runtime)
+        sim_place_admitted(run->sim);
+    note_progress(cycle, run->admissions.count, PROGRESS_MADE);
+    run->admissions.count = 0;
+}
+
+/* One cycle, on the heads that were taken. */
+static enum cycle_progress run_cycle(struct quota_run *run, uint32_t heads)
+{
+    struct scheduling_cycle cycle = {.run = run};
+    cycle.count = nominate(run, heads, &cycle.hopeful);
+    run->cycle++;
+    requeue_early_failures(&cycle);
+    entries_sort(run, run->entries, cycle.count);
+    process_entries(&cycle);
+    evict_targets(&cycle);
+    admit_workloads(&cycle);
+    return cycle.progress;
+}
+
+/* ---- Coming to rest ---- */
+
+/* Heads that never become inadmissible would go round their flavors for ever. Returns whether their next scans are a
+ * set that was seen before. */
+static bool scans_repeat(struct quota_run *run)
+{
+    VECTOR(uint32_t) positions = {0};
+    if (!allocated(run, VECTOR_RESERVE(positions, run->active.count)))
         return true;
     for (size_t i = 0; i < run->active.count; i++) {
-        struct team_state *team = run->active.items[i];
-        cursors.items[i] = queue_cursor(&team->queue, queue_head(&team->queue, team->tree->wake).job, run->cycle);
+        const struct pending_queue *queue = &run->active.items[i]->queue;
+        positions.items[i] = queue_next_flavor(queue, queue_head(queue).queued.job, run->cycle);
     }
-    const size_t seen = run->spun.texts.count;
-    const uint32_t index = names_intern(&run->spun, cursors.items, run->active.count * sizeof(uint32_t));
-    VECTOR_FREE(cursors);
+    const size_t seen = run->scans_seen.texts.count;
+    const uint32_t index = names_intern(&run->scans_seen, positions.items, run->active.count * sizeof(uint32_t));
+    VECTOR_FREE(positions);
     return !allocated(run, index != NO_NAME) || index < seen;
 }
 
-static void forget_cursors(struct quota_run *run)
+static void forget_scans(struct quota_run *run)
 {
-    if (run->spun.texts.count) {
-        names_free(&run->spun);
-        run->spun = (struct names){0};
+    if (run->scans_seen.texts.count) {
+        names_free(&run->scans_seen);
+        run->scans_seen = (struct names){0};
     }
 }
 
 void cycles_run(struct quota_run *run)
 {
-    forget_cursors(run);
+    forget_scans(run);
+    run->epoch++;
     if (run->history.half_life)
         note_change_for_all(run);
     while (!sim_has_failed(run->sim)) {
-        wake_hopeful_teams(run);
-        const uint32_t count = take_heads(run);
-        if (!run->active.count)
-            break;
-        const enum progress progress = run_cycle(run, count);
+        uint64_t skippable;
+        const uint32_t heads = take_heads(run, &skippable);
+        const uint64_t first = run->cycle;
+        const enum cycle_progress progress = heads ? run_cycle(run, heads) : PROGRESS_NONE;
         if (progress == PROGRESS_RELEASE)
             return;
-        if (progress == PROGRESS_MADE || (progress == PROGRESS_CURSORS && wake_sleeper_parks(run)))
-            forget_cursors(run);
-        else if (progress == PROGRESS_NONE || cursors_repeat(run))
+        if (progress == PROGRESS_NONE && skippable == NO_TURN)
+            break;
+        /* A cycle that did nothing would repeat itself until a team that skips has its turn. */
+        if (progress == PROGRESS_NONE)
+            run->cycle = first + skippable;
+        if (progress != PROGRESS_SCANS || skip_made_progress(run))
+            forget_scans(run);
+        else if (scans_repeat(run))
             break;
     }
-    wake_note_settled(run);
+    note_settled(run);
 }

@@ -1,4 +1,7 @@
-/* Kueue's scheduling cycles: take each team's head, plan, handle the heads in order, then evict and admit. */
+/* Kueue's scheduling cycles (schedule in pkg/scheduler/scheduler.go). Each takes the heads, nominates them, orders the
+ * entries, processes them, and then evicts the targets and admits the workloads that it chose.
+ *
+ * Invariant: between two cycles the cache holds exactly the usage of the admitted workloads. */
 #ifndef POLICY_QUOTA_CYCLE_H
 #define POLICY_QUOTA_CYCLE_H
 

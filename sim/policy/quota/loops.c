@@ -1,81 +1,68 @@
 #include "policy/quota/loops.h"
 
-#include "base/text.h"
-#include "engine/inspect.h"
+#include "policy/quota/state.h"
 
-#include <inttypes.h>
+/* A healthy run evicts far fewer jobs than this for each one that arrives or completes. */
+enum { METER_FALL = 10 };
 
-enum { REPORTED_LOOPS = 1, NAMED_JOBS = 6 };
-
-struct cast {
-    sim_job jobs[NAMED_JOBS];
-    uint32_t count;
-    bool incomplete;
-};
-
-static void add_to_cast(struct cast *cast, sim_job job)
+bool loops_open(struct quota_run *run)
 {
-    for (uint32_t i = 0; i < cast->count; i++)
-        if (cast->jobs[i] == job)
-            return;
-    if (cast->count < NAMED_JOBS)
-        cast->jobs[cast->count++] = job;
-    else
-        cast->incomplete = true;
+    struct eviction_loops *loops = &run->loops;
+    loops->shielding = loops->in_span.by_job = sim_allocate(run->sim, sim_job_count(run->sim), sizeof(uint8_t));
+    if (run->options.real_timing)
+        loops->shielding = loops->in_instant.by_job = sim_allocate(run->sim, sim_job_count(run->sim), sizeof(uint8_t));
+    return !sim_has_failed(run->sim);
 }
 
-static bool report(const struct loops *loops, struct sim *sim)
+static void count_eviction(struct quota_run *run, struct eviction_counts *counts, sim_job victim)
 {
-    struct cast cast = {0};
-    for (size_t i = loops->evictions.count; i-- > 0;) {
-        const struct past_eviction *eviction = &loops->evictions.items[i];
-        if (loops->counts[eviction->victim] > 1) {
-            add_to_cast(&cast, eviction->victim);
-            add_to_cast(&cast, eviction->by);
-        }
+    if (!counts->by_job[victim])
+        allocated(run, VECTOR_PUSH(counts->victims, victim));
+    if (counts->by_job[victim] < LOOP_EVICTIONS)
+        counts->by_job[victim]++;
+}
+
+void loops_note_eviction(struct quota_run *run, sim_job victim, sim_job by)
+{
+    struct eviction_loops *loops = &run->loops;
+    count_eviction(run, &loops->in_span, victim);
+    if (run->options.real_timing)
+        count_eviction(run, &loops->in_instant, victim);
+    if (!loops->looped && loops->in_span.by_job[victim] == LOOP_EVICTIONS) {
+        loops->looped = true;
+        sim_report_eviction_loop(run->sim, victim, by);
     }
-    struct text names = {0};
-    for (uint32_t i = 0; i < cast.count; i++)
-        text_printf(&names, "%s%s (team %s)", i ? ", " : "", sim_job_name(sim, cast.jobs[i]),
-                    sim_team_name(sim, sim_job_info(sim, cast.jobs[i]).team));
-    sim_warn(sim,
-             "eviction loop at %s among jobs %s%s: the first was evicted %d times with no job arriving or ending, and "
-             "was then left to run; Kueue would go on evicting",
-             duration_format(sim_now(sim)).text, text_string(&names), cast.incomplete ? " and others" : "",
-             LOOP_EVICTIONS);
-    const bool written = !names.failed;
-    text_free(&names);
-    return written;
+    if (loops_shield(loops, victim))
+        sim_explain(run->sim, victim,
+                    "This is an eviction loop: it was evicted %d times with no job arriving or ending. It is now left "
+                    "alone until %s. Kueue may go on evicting it.",
+                    LOOP_EVICTIONS, run->options.real_timing ? "the clock moves" : "one does");
+    if (++loops->storm_meter == run->options.storm_limit)
+        sim_report_eviction_storm(run->sim);
 }
 
-static void declare_storm(const struct loops *loops, struct sim *sim)
+static void reset_counts(struct quota_run *run, struct eviction_counts *counts)
 {
-    inspect_records(sim)->eviction_storm = true;
-    sim_warn(sim,
-             "eviction storm at %s: evictions outnumber arrivals and completions by %" PRIu64
-             ". From then on no evicted job is evicted again, so the results are better than Kueue's would be; "
-             "eviction_storm_limit = 0 lets the storm go on",
-             duration_format(sim_now(sim)).text, loops->excess);
+    while (counts->victims.count) {
+        const sim_job victim = counts->victims.items[--counts->victims.count];
+        counts->by_job[victim] = 0;
+        if (run->workloads[victim])
+            run->workloads[victim]->shielded = false;
+    }
 }
 
-bool loops_note_eviction(struct loops *loops, struct sim *sim, sim_job victim, sim_job by)
+void loops_end_span(struct quota_run *run)
 {
-    if (!VECTOR_PUSH(loops->evictions, (struct past_eviction){victim, by}))
-        return false;
-    loops->excess++;
-    if (++loops->counts[victim] < LOOP_EVICTIONS)
-        return true;
-    if (!inspect_records(sim)->eviction_storm && loops->storm_limit && loops->excess >= loops->storm_limit)
-        declare_storm(loops, sim);
-    if (loops->looped)
-        return true;
-    loops->looped = true;
-    return ++inspect_records(sim)->eviction_loops > REPORTED_LOOPS || report(loops, sim);
+    struct eviction_loops *loops = &run->loops;
+    loops->storm_meter -= loops->storm_meter < METER_FALL ? loops->storm_meter : METER_FALL;
+    if (!loops->in_span.victims.count)
+        return;
+    reset_counts(run, &loops->in_span);
+    reset_counts(run, &loops->in_instant);
+    loops->looped = false;
 }
 
-void loops_sum_up(struct sim *sim)
+void loops_end_instant(struct quota_run *run)
 {
-    const uint64_t count = inspect_records(sim)->eviction_loops;
-    if (count > REPORTED_LOOPS)
-        sim_warn(sim, "%" PRIu64 " eviction loops in all", count);
+    reset_counts(run, &run->loops.in_instant);
 }

@@ -1,51 +1,49 @@
-/* The way out of eviction loops. A span is the time from one arrival or completion to the next; a job that is evicted
- * three times in one is shielded for the rest of it.
+/* Eviction loops and storms. In Kueue a preemptor has no claim on the room that it frees (pkg/scheduler/scheduler.go),
+ * so the same jobs can be admitted and evicted without end.
  *
- * On a large cluster that is not enough. A loop then goes through every borrowed job, the work that they lose keeps the
- * cluster full, and so each span brings the next loop. After such a storm, one eviction shields a job for good. */
+ * A span is the time from one arrival or completion to the next. A job that is evicted three times in one span makes a
+ * loop, and is shielded from preemption for the rest of the span, so that the instant can end. Under real timing the
+ * shield counts and lasts only while the clock stands still.
+ *
+ * Invariant: the shield is the only decision made here. A storm changes none; it ends the run. */
 #ifndef POLICY_QUOTA_LOOPS_H
 #define POLICY_QUOTA_LOOPS_H
 
-#include "policy/quota/holdings.h"
-
-struct sim;
-
-struct past_eviction {
-    sim_job victim, by;
-};
-
-struct loops {
-    uint8_t *counts;                        /* by job: its evictions in this span */
-    VECTOR(struct past_eviction) evictions; /* in this span */
-    bool looped;                            /* in this span */
-    uint64_t excess;      /* the most by which evictions outnumber spans over any stretch that ends now */
-    uint64_t storm_limit; /* the excess at which a loop is a storm; 0 if none is */
-};
+#include "base/vector.h"
+#include "simcluster/types.h"
 
 enum { LOOP_EVICTIONS = 3 };
 
-/* Counts and reports a loop or a storm if this eviction makes one. Returns false when out of memory. */
-bool loops_note_eviction(struct loops *loops, struct sim *sim, sim_job victim, sim_job by);
+struct eviction_counts {
+    uint8_t *by_job;         /* up to LOOP_EVICTIONS */
+    VECTOR(sim_job) victims; /* those whose count is not 0 */
+};
 
-static inline bool loops_shield(const struct loops *loops, sim_job job)
+struct eviction_loops {
+    struct eviction_counts in_span;
+    struct eviction_counts in_instant; /* kept only under real timing */
+    const uint8_t *shielding;          /* the counts of one of those */
+    bool looped;                       /* in this span */
+    uint64_t storm_meter;
+};
+
+struct quota_run;
+
+/* Memory is the run's. Returns false when out of it. */
+bool loops_open(struct quota_run *run);
+
+/* Counts the eviction, and reports a loop or a storm if it makes one. */
+void loops_note_eviction(struct quota_run *run, sim_job victim, sim_job by);
+
+/* A job has arrived or completed. */
+void loops_end_span(struct quota_run *run);
+
+/* The clock has moved. */
+void loops_end_instant(struct quota_run *run);
+
+static inline bool loops_shield(const struct eviction_loops *loops, sim_job job)
 {
-    return loops->looped && loops->counts[job] >= LOOP_EVICTIONS;
+    return loops->looped && loops->shielding[job] >= LOOP_EVICTIONS;
 }
-
-/* `holdings` is by job. */
-static inline void loops_end_span(struct loops *loops, struct holding *const *holdings)
-{
-    while (loops->evictions.count) {
-        const sim_job victim = loops->evictions.items[--loops->evictions.count].victim;
-        loops->counts[victim] = 0;
-        if (holdings[victim])
-            holdings[victim]->shielded = false;
-    }
-    loops->looped = false;
-    loops->excess -= loops->excess > 0;
-}
-
-/* At the end of a run, tells of the loops that were not reported one by one. */
-void loops_sum_up(struct sim *sim);
 
 #endif

@@ -1,4 +1,7 @@
-/* Which resources a run has to keep books of, and how much of them the cluster can come to have. */
+/* Which resources a run has to count, and how much of them the cluster can come to have. Kueue counts every resource
+ * that a quota covers (pkg/resources/requests.go); one that can never decide anything is left out here, for speed.
+ *
+ * Invariant: counting a resource that is left out would change no decision. */
 #ifndef POLICY_QUOTA_RESOURCES_H
 #define POLICY_QUOTA_RESOURCES_H
 
@@ -9,6 +12,6 @@
 unsigned resources_that_count(const struct quota_run *run);
 
 /* What the nodes of a type hold if every node that can be of that type is. */
-struct sim_amounts resources_at_most(const struct variant *variant, uint32_t type);
+struct sim_amounts resources_at_most(const struct sim *sim, uint32_t type);
 
 #endif

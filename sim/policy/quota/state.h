@@ -1,145 +1,164 @@
-/* The state of one run of the quota policy, which its files share. */
+/* The state of one run of the quota policy, which its files share. A team is Kueue's ClusterQueue, and a job is a
+ * Workload. docs/quota.md has a map of this folder.
+ *
+ * Kueue takes a snapshot for each cycle and retries every inadmissible workload after each release. This policy works
+ * on one cache, and stamps what it remembers with a counter instead of clearing it. The invariant of all counters:
+ * each only grows, and a stamp (a member named *_in) is valid only while its counter has not moved past it.
+ *
+ *   cycle        counts Kueue's scheduling cycles, those that are skipped included. It is the only counter that a rule
+ *                of Kueue reads: a last assignment goes out of date by it.
+ *   requeue      counts, for one cohort tree, how often its inadmissible workloads were made active again.
+ *   settlements  counts how often the cycles came to rest. At rest, no team has a class left to skip.
+ *   epoch        counts changes of what is admitted, of the rules and of the time. Within one epoch, each cycle begins
+ *                with the same cache, so a request that failed would fail again. Usage that is assumed during a cycle
+ *                is taken back before the cycle ends; it starts no epoch, and nothing is remembered under it. */
 #ifndef POLICY_QUOTA_STATE_H
 #define POLICY_QUOTA_STATE_H
 
-#include "engine/inspect.h"
-#include "policy/quota/history.h"
-#include "policy/quota/holdings.h"
+#include "base/names.h"
+#include "policy/quota/candidates.h"
+#include "policy/quota/keys.h"
 #include "policy/quota/loops.h"
 #include "policy/quota/queue.h"
+#include "policy/quota/timers.h"
+#include "policy/quota/usage_history.h"
 
-struct quota_options {
-    bool fair_share;
-    bool by_placement;    /* admits only what can be placed now */
-    bool least_lost_work; /* orders victims */
-    sim_time min_runtime;
-    sim_time starvation_limit; /* SIM_NEVER if none */
+typedef VECTOR(struct cluster_queue *) team_list;
+
+/* A point between two cycles. */
+struct cycle_stamp {
+    uint64_t settlements, cycle;
 };
-
-typedef VECTOR(struct team_state *) team_list;
 
 /* A root cohort with all below it, or a team that stands alone. */
-struct tree {
-    uint64_t wake;      /* its latest wake-up */
-    uint64_t woken_in;  /* the cycle in or after which that came */
-    team_list awake;    /* its teams that have waiting jobs and do not sleep */
-    team_list dozing;   /* those that sleep, but depend on other teams */
-    uint64_t roused_in; /* the epoch for which those were looked at since the wake-up; 0 if none */
+struct cohort_tree {
+    uint64_t requeue;
+    struct cycle_stamp requeued_at;
+    bool requeue_is_due; /* under real timing: its timer is set */
+    bool unsettled;      /* listed in quota_run.unsettled_trees */
+    team_list retried;   /* the teams that a requeue makes active */
+    team_list watched;   /* the teams that skip all their classes for as long as other teams leave too little */
+    uint64_t watched_in; /* the epoch in which those were last looked at; 0 if not since the last requeue */
 };
 
-/* Where a team stood when it fell asleep. */
-struct sleep {
-    uint64_t wake; /* 0 if it does not sleep */
-    uint64_t cycle;
-    size_t unparked; /* classes */
+/* A team that lets cycles pass without it; see skip.h. */
+struct skip_state {
+    uint64_t requeue; /* when it began; 0 if the team does not skip */
+    struct cycle_stamp since;
+    uint32_t active;     /* classes, at that time */
+    uint32_t failing;    /* how many of the first of those are sure to fail, */
+    uint64_t failing_in; /* in this epoch */
 };
 
-struct team_state {
-    struct member *member;
-    const struct team *rules;
-    struct tree *tree;
+/* The size groups that need not be tried again in one epoch and requeue; see failures.h. */
+struct known_failures {
+    uint64_t epoch, requeue;
+    uint64_t infeasible; /* ruled out from the team's head on */
+    uint64_t failed;     /* tried, and sure to fail again at any priority above `failed_above` */
+    int64_t failed_above;
+};
+
+struct cluster_queue {
+    struct quota_node *node;
+    struct cohort_tree *tree;
+    struct queue_rules rules;
     uint32_t *flavors; /* in the order in which it tries them */
     uint32_t flavor_count;
-    uint32_t listed_at; /* in tree.awake or tree.dozing, or SIM_NONE */
+    struct pending_queue queue;
+    VECTOR(struct admitted_workload *) awaited; /* those that its jobs preempted, and that are still stopping */
+    uint64_t changed_in;                        /* the epoch that began with the last change of what it holds */
+
+    /* For the shortcuts. */
     bool active;        /* listed in quota_run.active */
-    struct sleep sleep;
-    uint64_t hopeful_in; /* the last epoch in which it was found to have prospects */
-    struct queue queue;
-    uint64_t changed_in;              /* the epoch that began with the last change of what it holds */
-    struct outlook *outlooks;         /* by flavor: the best of its waiting classes, */
-    uint64_t looked_in;               /* and the epoch; 0 once another job has come */
-    VECTOR(struct holding *) awaited; /* victims of its jobs that are in their grace period */
+    bool watched;       /* which list of its tree `listed_at` is about */
+    uint32_t listed_at; /* or SIM_NONE */
+    struct skip_state skip;
+    struct known_failures known;
+    struct best_case *best_cases; /* by flavor: the best among its waiting classes */
+    uint64_t best_cases_in;       /* an epoch; 0 once another job has come */
 };
 
-enum plan_mode {
-    PLAN_NONE,
-    PLAN_FIT,
-    PLAN_PREEMPT,
-    PLAN_HOPELESS, /* either PLAN_NONE or PLAN_PREEMPT without victims; which, and the flavor, were not worked out */
+enum assignment_mode {
+    MODE_NO_FIT,
+    MODE_FIT,
+    MODE_PREEMPT,
+    MODE_FAILS, /* MODE_NO_FIT, or MODE_PREEMPT with no targets; which of them, and the flavor, were not worked out */
 };
 
-/* A team's first job in one cycle, and its plan. */
-struct head {
-    struct team_state *team;
-    struct job_class *class;
+/* A team's head in one cycle, with its flavor assignment. */
+struct cycle_entry {
+    struct cluster_queue *team;
+    struct equivalence_class *class;
+    sim_time timestamp;
     sim_job job;
-    enum plan_mode mode;
+    flavor_demands demand;
+    enum assignment_mode mode;
     uint32_t flavor, level;
-    uint32_t scan_from, cursor;          /* positions among the team's flavors, for this scan and the next */
-    uint32_t first_victim, victim_count; /* in quota_run.victims */
-    bool awaiting;                       /* its victims are those that it evicted earlier */
+    uint32_t scan_from, next_flavor;     /* positions among the team's flavors, for this scan and the next */
+    uint32_t first_target, target_count; /* in quota_run.targets */
+    bool awaiting;                       /* its targets are those that it preempted earlier */
     bool starving;
-    bool borrows;  /* these two are its place in the order of heads */
-    uint64_t rank; /* a share or a level */
+    bool borrows;  /* these two are its place in the order of entries */
+    uint64_t rank; /* a share or a borrowing level */
 };
 
-struct booking {
-    struct member *team;
+/* Usage that counts until the end of the cycle. */
+struct assumed_usage {
+    struct quota_node *team;
     uint32_t flavor;
     int64_t amounts[SIM_RESOURCES];
 };
 
-struct eviction {
-    struct holding *victim;
-    const struct head *by;
-};
-
-/* The end of a job's minimum runtime. */
-struct ripening {
-    sim_time at;
-    sim_job job;
+struct issued_preemption {
+    struct admitted_workload *target;
+    const struct cycle_entry *by;
 };
 
 struct quota_run {
     struct sim *sim;
-    const struct job *jobs;
-    const struct hierarchy *hierarchy;
     struct quota_options options;
     sim_time now;
+    uint32_t events; /* how many the cache and the rules have taken in */
 
-    struct books books;
-    struct shares shares;
-    struct history history;
-    struct team_state *teams;
-    struct tree *trees;
-    struct shelf *shelves; /* by team, then flavor */
-    uint32_t root_count;
-    bool *obtainable;           /* by flavor */
-    struct job_class **classes; /* by request */
-    VECTOR(struct job_class *) distinct_classes;
+    struct quota_cache cache;
+    struct fair_sharing shares;
+    struct usage_history history;
+    struct cluster_queue *teams;
+    struct cohort_tree *trees;
+    uint32_t tree_count;
+    bool *obtainable;                  /* by flavor */
+    struct candidate_list *candidates; /* by team, then flavor */
 
-    struct holding **holdings; /* by job; NULL unless it is admitted */
-    struct holding *spare_holdings;
-    struct loops loops;
-    VECTOR(struct ripening) ripenings; /* by time, from first_ripening on */
-    size_t first_ripening;
+    struct equivalence_class *classes;
+    uint32_t class_count;
+    uint32_t *class_of_request;
+    struct admitted_workload **workloads; /* by job; NULL unless it is admitted */
+    struct admitted_workload *spare_workloads;
+    struct eviction_loops loops;
+    struct quota_timers timers;
     sim_job next_to_starve;
-    uint32_t waiting;
 
-    uint64_t cycle;
-    uint64_t epoch;                   /* grows with every change of the books, the shelves or the rules */
-    uint64_t all_changed_in;          /* the last epoch that began with a change for all teams */
-    uint64_t last_wake, settled_wake; /* wake-ups are numbered across trees; those up to the second are worked off */
-    VECTOR(struct tree *) woken;      /* since then */
-    team_list active;
+    uint64_t cycle, settlements, epoch;
+    uint64_t all_changed_in; /* the last epoch that began with a change for all teams */
+    team_list active;        /* the teams that the next cycle looks at */
+    VECTOR(struct cohort_tree *) unsettled_trees;
     bool unsettled, cluster_changed, begun;
 
     /* Of the current cycle. */
-    struct head *heads; /* room for one of each team */
-    VECTOR(struct holding *) victims;
-    VECTOR(struct booking) bookings;
-    VECTOR(struct eviction) evictions;
-    VECTOR(const struct head *) admissions;
-    struct names spun; /* the sets of cursors that cycles without effect have left behind */
+    bool processing;             /* its entries, so that the cache may hold assumed usage */
+    struct cycle_entry *entries; /* room for one of each team */
+    VECTOR(struct admitted_workload *) targets;
+    VECTOR(struct assumed_usage) assumed;
+    VECTOR(struct issued_preemption) preemptions;
+    VECTOR(const struct cycle_entry *) admissions;
+    struct names scans_seen; /* the sets of last assignments that cycles without effect have left behind */
 
-    struct front *fronts; /* by flavor */
-
-    /* Working space, by member. */
-    struct offer *offers;
-    struct suspect *suspects;
-    struct source *sources;
+    /* Working space. */
+    struct first_borrower *first_borrowers; /* by flavor */
+    struct tournament_entry *contenders;    /* by node */
+    struct target_node *target_nodes;       /* by node */
+    struct candidate_source *sources;       /* by team */
     uint64_t search_count;
-
     char reason[1024];
 };
 
@@ -147,8 +166,18 @@ struct quota_run {
 static inline bool allocated(const struct quota_run *run, bool succeeded)
 {
     if (!succeeded)
-        run_out_of_memory(run->sim);
+        sim_out_of_memory(run->sim);
     return succeeded;
+}
+
+static inline struct equivalence_class *class_of(const struct quota_run *run, sim_job job)
+{
+    return &run->classes[run->class_of_request[sim_job_info(run->sim, job).request]];
+}
+
+static inline struct cluster_queue *team_of(const struct quota_run *run, sim_job job)
+{
+    return &run->teams[class_of(run, job)->team];
 }
 
 static inline void note_change(struct quota_run *run, uint32_t team)
@@ -161,12 +190,12 @@ static inline void note_change_for_all(struct quota_run *run)
     run->all_changed_in = ++run->epoch;
 }
 
-/* Changes a team's use for longer than one search for victims. */
-static inline void book(struct quota_run *run, struct member *team, uint32_t flavor, const int64_t *amounts, int sign)
+/* Changes a team's usage for longer than one search for preemption targets. */
+static inline void add_usage(struct quota_run *run, struct quota_node *team, uint32_t flavor, const int64_t *amounts,
+                             int sign)
 {
-    books_add(&run->books, team, flavor, amounts, sign);
+    cache_add_usage(&run->cache, team, flavor, amounts, sign);
     shares_touch(&run->shares, team);
-    note_change(run, team->index);
 }
 
 static inline void rank_shares(struct quota_run *run)
@@ -177,34 +206,34 @@ static inline void rank_shares(struct quota_run *run)
         shares_rank(&run->shares);
 }
 
-static inline struct shelf *shelf_at(const struct quota_run *run, uint32_t team, uint32_t flavor)
+static inline struct candidate_list *candidates_at(const struct quota_run *run, uint32_t team, uint32_t flavor)
 {
-    return &run->shelves[(size_t)team * run->books.flavor_count + flavor];
+    return &run->candidates[(size_t)team * run->cache.flavor_count + flavor];
 }
 
-/* The first tier that the rule keeps safe from a job of that priority. */
-static inline int64_t safe_tier(enum preemption_rule rule, int32_t priority)
+/* The first tier that the policy keeps safe from a job of that priority. */
+static inline int64_t safe_tier(enum preemption_policy policy, int32_t priority)
 {
-    if (rule == PREEMPT_NEVER || rule == PREEMPT_ANY)
-        return rule == PREEMPT_ANY ? SAFE_TIER : STOPPING_TIER;
-    return (int64_t)priority + (rule == PREEMPT_LOWER_OR_NEWER_EQUAL);
+    if (policy == PREEMPT_NEVER || policy == PREEMPT_ANY)
+        return policy == PREEMPT_ANY ? INT64_MAX : STOPPING_TIER;
+    return (int64_t)priority + (policy == PREEMPT_LOWER_OR_NEWER_EQUAL);
 }
 
 static inline bool is_starving(const struct quota_run *run, sim_job job)
 {
     return run->options.starvation_limit != SIM_NEVER &&
-           run->jobs[job].submit + run->options.starvation_limit <= run->now;
+           sim_job_info(run->sim, job).submit + run->options.starvation_limit <= run->now;
 }
 
-/* What a job of the class asks of the flavor, or NULL if the flavor is passed over. */
-static inline const int64_t *usable_demand(const struct quota_run *run, const struct job_class *class, uint32_t flavor)
+/* What is asked of the flavor, or NULL if the flavor is passed over. */
+static inline const int64_t *usable_demand(const struct quota_run *run, flavor_demands demand, uint32_t flavor)
 {
-    return run->obtainable[flavor] ? class->demand[flavor] : NULL;
+    return run->obtainable[flavor] ? demand[flavor] : NULL;
 }
 
-static inline bool has_nested_cohorts(const struct team_state *team)
+static inline bool has_nested_cohorts(const struct cluster_queue *team)
 {
-    return team->member->root->height > 1;
+    return team->node->root->height > 1;
 }
 
 #endif

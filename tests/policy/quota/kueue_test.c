@@ -55,13 +55,14 @@ Test(kueue, every_start_end_type_and_eviction_is_as_recorded)
     }
 }
 
-Test(kueue, a_loop_is_broken_and_its_jobs_and_teams_are_named)
+Test(kueue, a_loop_is_broken_and_its_first_jobs_are_recorded)
 {
     struct simulated run = replay("loop");
+    const struct eviction_loop *loop = &run.records->first_loop;
     cr_expect_gt(run.records->eviction_loops, 0);
-    cr_assert_gt(run.records->warnings.count, 0);
-    cr_expect(
-        strstr(run.records->warnings.lines[0], "eviction loop at 33m37s among jobs j16 (team t0), j15 (team t2):"),
-        "%s", run.records->warnings.lines[0]);
+    cr_expect_eq(loop->at, (33 * 60 + 37) * SIM_SECOND);
+    cr_expect_eq(&run.records->jobs[loop->victim], job_named(&run, "j16"));
+    cr_expect_eq(&run.records->jobs[loop->by], job_named(&run, "j15"));
+    expect_in_story(&run, "j16", "This is an eviction loop: it was evicted 3 times");
     simulated_free(&run);
 }

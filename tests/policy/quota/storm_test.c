@@ -26,39 +26,39 @@ static struct simulated run_overloaded(unsigned storm_limit)
     return run;
 }
 
-static uint32_t most_evictions_of_a_job_since(const struct simulated *run, sim_time since)
-{
-    uint32_t most = 0;
-    for (size_t job = 0; job < run->trace->jobs.count; job++) {
-        cr_assert_eq(run->records->jobs[job].state, SIM_JOB_COMPLETED);
-        if (run->trace->jobs.items[job].submit >= since && run->records->jobs[job].preemptions > most)
-            most = run->records->jobs[job].preemptions;
-    }
-    return most;
-}
-
-static bool warns_of_a_storm(const struct simulated *run)
+static bool warns(const struct simulated *run, const char *words)
 {
     for (size_t i = 0; i < run->records->warnings.count; i++)
-        if (strstr(run->records->warnings.lines[i], "eviction storm at "))
+        if (strstr(run->records->warnings.lines[i], words))
             return true;
     return false;
 }
 
-Test(quota_storm, after_one_no_job_is_evicted_twice)
+static uint32_t count_in_state(const struct simulated *run, enum sim_job_state state)
 {
-    struct simulated run = run_overloaded(50);
-    cr_expect(warns_of_a_storm(&run));
-    cr_expect(run.records->eviction_storm);
-    cr_expect_eq(most_evictions_of_a_job_since(&run, 7200 * SIM_SECOND), 1);
-    simulated_free(&run);
+    uint32_t count = 0;
+    for (size_t job = 0; job < run->trace->jobs.count; job++)
+        count += run->records->jobs[job].state == state;
+    return count;
 }
 
-Test(quota_storm, without_a_limit_it_goes_on)
+Test(quota_storm, it_stops_the_run_and_changes_no_decision)
 {
-    struct simulated run = run_overloaded(0);
-    cr_expect_not(warns_of_a_storm(&run));
-    cr_expect_not(run.records->eviction_storm);
-    cr_expect_gt(most_evictions_of_a_job_since(&run, 7200 * SIM_SECOND), 3);
-    simulated_free(&run);
+    struct simulated stopped = run_overloaded(50), whole = run_overloaded(0);
+    cr_expect(stopped.records->eviction_storm);
+    cr_expect(warns(&stopped, "an eviction storm stopped the run"));
+    cr_expect_gt(count_in_state(&stopped, SIM_JOB_UNFINISHED), 0);
+    cr_assert_gt(stopped.records->attempts.count, 50);
+    for (size_t i = 0; i < stopped.records->attempts.count; i++) {
+        const struct attempt_record *a = &stopped.records->attempts.items[i], *b = &whole.records->attempts.items[i];
+        cr_assert(a->job == b->job && a->start == b->start);
+        cr_assert_eq(a->end, a->outcome == OUTCOME_UNFINISHED ? stopped.records->end : b->end);
+    }
+    cr_expect_gt(whole.records->attempts.items[stopped.records->attempts.count].start, stopped.records->end);
+
+    cr_expect_not(whole.records->eviction_storm);
+    cr_expect_eq(count_in_state(&whole, SIM_JOB_COMPLETED), whole.trace->jobs.count);
+    cr_expect(warns(&whole, "more than 10% of the work was lost"));
+    simulated_free(&stopped);
+    simulated_free(&whole);
 }

@@ -18,6 +18,8 @@ enum feature {
     CHANGING = 64, /* nodes and quotas */
     EXTRAS = 128,
     STORMY = 256, /* a small loop is a storm */
+    REAL_TIMING = 512,
+    DEEP = 1024, /* a few teams with long queues, in which nearly every job has its own request or priority */
 };
 
 struct draw {
@@ -51,7 +53,9 @@ static void draw_scheduler(struct draw *draw)
 {
     struct text *ini = &draw->ini;
     text_printf(ini, "fair_share = %s\n", draw->features & FAIR_SHARE ? "yes" : "no");
-    if (draw->features & GRACE)
+    if (draw->features & REAL_TIMING)
+        text_printf(ini, "timing = real\n");
+    if (draw->features & (GRACE | REAL_TIMING))
         text_printf(ini, "preemption_grace = %u\n", 1 + below(draw, 20));
     if (draw->features & BY_PLACEMENT)
         text_printf(ini, "admission = placement\n");
@@ -136,6 +140,8 @@ static void draw_events(struct draw *draw)
     for (unsigned event = 0; event < 2; event++) {
         text_printf(&draw->ini, "[event e%u]\nat = %u\n", event, 40 * event + 1 + below(draw, 40));
         text_printf(&draw->ini, "team.t%u.fair_share_weight = 5\n", below(draw, draw->teams));
+        text_printf(&draw->ini, "team.t%u.reclaim = %s\n", below(draw, draw->teams),
+                    one_of(draw, "never", "any", NULL));
         text_printf(&draw->ini, "nodeset.n0.drained = %u\n", event ? 0 : below(draw, 3));
         draw_amounts(draw, "team.t0.quota", below(draw, draw->types), 8);
     }
@@ -160,6 +166,24 @@ static void draw_jobs(struct draw *draw)
     }
 }
 
+/* CPUs and memory are mostly below the GPUs' ratio, where they seldom decide, and sometimes above it. */
+static void draw_deep_queues(struct draw *draw)
+{
+    const unsigned priorities = below(draw, 2) ? 3 : 1000, cpus = 4 + 3 * below(draw, 2),
+                   memory = 8 + 6 * below(draw, 2);
+    text_printf(&draw->csv, "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib\n");
+    for (unsigned job = 0, now = 0; job < 120; job++) {
+        now += below(draw, 3) == 0;
+        const unsigned gpus = 1 + below(draw, 2);
+        text_printf(&draw->csv, "%u,%u,", now, 5 + below(draw, 60));
+        text_printf(&draw->csv, "t%u,", below(draw, draw->teams));
+        text_printf(&draw->csv, "%u,", below(draw, priorities));
+        text_printf(&draw->csv, "%u,%u,", below(draw, 3) ? 1 : 2 + below(draw, 2), gpus);
+        text_printf(&draw->csv, "%u,", 1 + below(draw, cpus * gpus));
+        text_printf(&draw->csv, "%u\n", 1 + below(draw, memory * gpus));
+    }
+}
+
 /* The scenario goes on from within its [scheduler] section. */
 static struct draw draw_scenario(unsigned features, unsigned seed)
 {
@@ -175,7 +199,7 @@ static struct draw draw_scenario(unsigned features, unsigned seed)
         draw_team(&draw, team);
     if (features & CHANGING)
         draw_events(&draw);
-    draw_jobs(&draw);
+    (features & DEEP ? draw_deep_queues : draw_jobs)(&draw);
     gsl_rng_free(draw.random);
     return draw;
 }
@@ -196,10 +220,11 @@ static void expect_as_the_twin(unsigned always, unsigned sometimes, unsigned cou
     count *= rounds ? (unsigned)strtoul(rounds, NULL, 10) : 1;
     uint64_t evictions = 0;
     for (unsigned seed = 0; seed < count; seed++) {
-        struct draw draw = draw_scenario(always | (seed * 37 & sometimes), seed);
+        struct draw draw = draw_scenario(always | (seed * 1381 & sometimes), seed);
         struct simulated fast = run_under("quota", DETAIL_ATTEMPTS | (seed % 3 ? 0 : DETAIL_CAUSES), &draw);
         struct simulated plain = run_under("twin", DETAIL_ATTEMPTS, &draw);
-        if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops)
+        if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops ||
+            fast.records->eviction_storm != plain.records->eviction_storm)
             cr_assert_fail("seed %u:\n[scheduler]\n%s\n%s", seed, text_string(&draw.ini), text_string(&draw.csv));
         for (size_t job = 0; job < fast.trace->jobs.count; job++)
             evictions += fast.records->jobs[job].preemptions;
@@ -226,10 +251,21 @@ Test(quota_twin, with_many_teams)
     expect_as_the_twin(CROWDED, FAIR_SHARE | NESTED | HYPERPOD, 16);
 }
 
-Test(quota_twin, after_eviction_storms)
+Test(quota_twin, with_eviction_storms)
 {
     expect_as_the_twin(STORMY | FAIR_SHARE, NESTED | HYPERPOD | GRACE, 300);
     expect_as_the_twin(STORMY | FAIR_SHARE | HYPERPOD | CROWDED, 0, 8);
+}
+
+Test(quota_twin, with_real_timing)
+{
+    expect_as_the_twin(REAL_TIMING, FAIR_SHARE | NESTED | HYPERPOD | BY_PLACEMENT | CHANGING | EXTRAS, 200);
+}
+
+Test(quota_twin, with_deep_queues_of_many_shapes)
+{
+    expect_as_the_twin(DEEP, FAIR_SHARE | NESTED | HYPERPOD | GRACE, 24);
+    expect_as_the_twin(DEEP | FAIR_SHARE | HYPERPOD, REAL_TIMING | CHANGING, 24);
 }
 
 Test(quota_twin, with_grace_periods)

@@ -54,7 +54,7 @@ void twin_load(struct twin *twin, const struct hierarchy *hierarchy, const int64
         twin->members[i].weight = holder->weight;
     }
     for (uint32_t team = 0; team < twin->team_count; team++)
-        if (twin->members[team].parent != SIM_NONE && inspect_variant(twin->sim)->idle_resource_sharing)
+        if (twin->members[team].parent != SIM_NONE && twin->sim->variant->idle_resource_sharing)
             shared_root = twin_root(twin, team);
     for (int cell = 0; cell < CELLS; cell++) {
         int64_t unallocated = capacity[cell];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-struct cycle {
+struct twin_cycle {
     struct twin *twin;
     struct twin_plan plans[TWIN_MEMBERS]; /* by team; the job is SIM_NONE where there is no head */
     twin_request booked[TWIN_MEMBERS];
@@ -46,33 +46,34 @@ static bool is_starving(const struct twin *twin, sim_job job)
 
 /* ---- The order of heads ---- */
 
-struct standing {
+struct twin_standing {
     bool over;
     struct twin_share share;
 };
 
-static struct standing standing_of(struct twin *twin, const struct twin_plan *plan, uint32_t child)
+static struct twin_standing standing_of(struct twin *twin, const struct twin_plan *plan, uint32_t child)
 {
     if (!twin->fair_share)
-        return (struct standing){.share.value = plan->level};
+        return (struct twin_standing){.share.value = plan->level};
     twin_add(twin, twin->jobs[plan->job].team, plan->request, 1);
-    const struct standing standing = {twin_is_over(twin, child, twin_cells_of(plan->request)), twin_share(twin, child)};
+    const struct twin_standing standing = {twin_is_over(twin, child, twin_cells_of(plan->request)),
+                                           twin_share(twin, child)};
     twin_add(twin, twin->jobs[plan->job].team, plan->request, -1);
     return standing;
 }
 
-static struct twin_plan *offer_of(struct cycle *cycle, uint32_t member)
+static struct twin_plan *offer_of(struct twin_cycle *cycle, uint32_t member)
 {
     struct twin *twin = cycle->twin;
     if (member < twin->team_count)
         return cycle->plans[member].job == SIM_NONE || cycle->plans[member].handled ? NULL : &cycle->plans[member];
     struct twin_plan *best = NULL;
-    struct standing leading = {0};
+    struct twin_standing leading = {0};
     for (uint32_t child = 0; child < twin->member_count; child++) {
         struct twin_plan *plan = twin->members[child].parent == member ? offer_of(cycle, child) : NULL;
         if (!plan)
             continue;
-        const struct standing standing = standing_of(twin, plan, child);
+        const struct twin_standing standing = standing_of(twin, plan, child);
         const int order = standing.over != leading.over ? standing.over - leading.over
                                                         : twin_compare_shares(standing.share, leading.share);
         if (!best || order < 0 || (order == 0 && is_more_urgent(twin, plan->job, best->job))) {
@@ -85,7 +86,7 @@ static struct twin_plan *offer_of(struct cycle *cycle, uint32_t member)
 
 /* ---- Handling a head ---- */
 
-static void book(struct cycle *cycle, uint32_t team, const twin_request amounts)
+static void book(struct twin_cycle *cycle, uint32_t team, const twin_request amounts)
 {
     twin_add(cycle->twin, team, amounts, 1);
     memcpy(cycle->booked[team], amounts, sizeof(twin_request));
@@ -110,18 +111,18 @@ static bool fails(const struct twin_plan *plan)
     return plan->mode != TWIN_FIT && !plan->victims.count;
 }
 
-static void fail(struct cycle *cycle, const struct twin_plan *plan)
+static void fail(struct twin_cycle *cycle, const struct twin_plan *plan)
 {
     struct twin *twin = cycle->twin;
     const struct twin_job *head = &twin->jobs[plan->job];
-    if (plan->cursor || twin->hierarchy->teams[head->team].strict_fifo || is_starving(twin, plan->job))
+    if (plan->cursor || twin->members[head->team].rules.strict_fifo || is_starving(twin, plan->job))
         return;
     cycle->changed = twin->jobs[head->class].class_parked = true;
     for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++)
         job->parked |= job->waits && job->class == head->class;
 }
 
-static void reserve(struct cycle *cycle, const struct twin_plan *plan)
+static void reserve(struct twin_cycle *cycle, const struct twin_plan *plan)
 {
     const uint32_t index = cycle->twin->jobs[plan->job].team;
     const struct twin_member *team = &cycle->twin->members[index];
@@ -133,12 +134,12 @@ static void reserve(struct cycle *cycle, const struct twin_plan *plan)
     book(cycle, index, amounts);
 }
 
-static void await(struct cycle *cycle, struct twin_plan *plan)
+static void await(struct twin_cycle *cycle, struct twin_plan *plan)
 {
     const uint32_t team = cycle->twin->jobs[plan->job].team;
     book(cycle, team, plan->request);
     plan->cursor = 0;
-    if (!cycle->twin->hierarchy->teams[team].strict_fifo)
+    if (!cycle->twin->members[team].rules.strict_fifo)
         cycle->twin->members[team].sticky = plan->job;
     for (uint32_t i = 0; i < plan->victims.count; i++) {
         if (!is_listed(&cycle->victims, plan->victims.jobs[i])) {
@@ -148,7 +149,7 @@ static void await(struct cycle *cycle, struct twin_plan *plan)
     }
 }
 
-static void start(struct cycle *cycle, struct twin_plan *plan)
+static void start(struct twin_cycle *cycle, struct twin_plan *plan)
 {
     struct twin *twin = cycle->twin;
     struct twin_job *job = &twin->jobs[plan->job];
@@ -160,9 +161,8 @@ static void start(struct cycle *cycle, struct twin_plan *plan)
     job->waits = false;
     job->holds = job->admitted_in_cycle = cycle->changed = true;
     job->admitted_at = sim_now(twin->sim);
-    job->shielded = job->evictions >= 3;
+    job->shielded = job->evictions_to_shield >= 3;
     job->admitted_starving = is_starving(twin, plan->job);
-    job->safe = twin->stormed && job->was_evicted;
     plan->cursor = 0;
     team->changed_in = twin->cycle;
     if (team->sticky == plan->job)
@@ -174,7 +174,7 @@ static void start(struct cycle *cycle, struct twin_plan *plan)
     }
 }
 
-static void handle(struct cycle *cycle, struct twin_plan *plan)
+static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
 {
     struct twin *twin = cycle->twin;
     const uint32_t team = twin->jobs[plan->job].team;
@@ -197,7 +197,7 @@ static void handle(struct cycle *cycle, struct twin_plan *plan)
         }
     }
     if (fails(plan)) {
-        if (plan->mode == TWIN_PREEMPT && twin->hierarchy->teams[team].reclaim != PREEMPT_ANY)
+        if (plan->mode == TWIN_PREEMPT && twin->members[team].rules.reclaim != PREEMPT_ANY)
             reserve(cycle, plan);
         fail(cycle, plan);
         return;
@@ -230,7 +230,7 @@ static uint32_t type_to_guard(const struct twin *twin, const struct twin_plan *p
     return SIM_NONE;
 }
 
-static void handle_tree(struct cycle *cycle, uint32_t root)
+static void handle_tree(struct twin_cycle *cycle, uint32_t root)
 {
     struct twin *twin = cycle->twin;
     cycle->guarded = SIM_NONE;
@@ -251,25 +251,25 @@ static void handle_tree(struct cycle *cycle, uint32_t root)
 
 /* ---- Cycles ---- */
 
-static void evict(struct cycle *cycle, sim_job victim, sim_job by)
+static void evict(struct twin_cycle *cycle, sim_job victim, sim_job by)
 {
     struct twin *twin = cycle->twin;
     if (twin->jobs[victim].evicted_for != SIM_NONE)
         return;
     sim_preempt(twin->sim, victim, by);
     twin->jobs[victim].evicted_for = by;
-    twin->jobs[victim].was_evicted = true;
-    twin->excess++;
-    if (++twin->jobs[victim].evictions >= 3) {
-        inspect_records(twin->sim)->eviction_loops += !twin->looped;
+    twin->jobs[victim].evictions_to_shield++;
+    if (++twin->jobs[victim].evictions >= 3 && !twin->looped) {
+        sim_report_eviction_loop(twin->sim, victim, by);
         twin->looped = true;
-        twin->stormed |= twin->storm_limit && twin->excess >= twin->storm_limit;
     }
+    if (++twin->meter >= twin->storm_limit && twin->storm_limit)
+        sim_report_eviction_storm(twin->sim);
     cycle->changed = true;
     cycle->stopped_a_job |= sim_job_state(twin->sim, victim) != SIM_JOB_STOPPING;
 }
 
-static void finish_cycle(struct cycle *cycle)
+static void finish_cycle(struct twin_cycle *cycle)
 {
     struct twin *twin = cycle->twin;
     for (uint32_t team = 0; team < twin->team_count; team++)
@@ -291,7 +291,7 @@ static void finish_cycle(struct cycle *cycle)
 }
 
 /* Returns false if no team has a head. */
-static bool plan_heads(struct cycle *cycle)
+static bool plan_heads(struct twin_cycle *cycle)
 {
     struct twin *twin = cycle->twin;
     bool any = false;
@@ -314,7 +314,7 @@ void twin_run_cycles(struct twin *twin)
     struct names seen = {0};
     bool stopped_a_job = false;
     for (bool repeats = false; !repeats && !stopped_a_job;) {
-        struct cycle cycle = {.twin = twin};
+        struct twin_cycle cycle = {.twin = twin};
         if (!plan_heads(&cycle))
             break;
         for (uint32_t root = 0; root < twin->member_count; root++)

@@ -1,9 +1,9 @@
 #include "tests/policy/quota/twin/state.h"
 
-enum grade { NO_FIT, BLOCKED, PREEMPT, RECLAIM, FIT };
+enum twin_grade { NO_FIT, BLOCKED, PREEMPT, RECLAIM, FIT };
 
-struct rating {
-    enum grade grade;
+struct twin_rating {
+    enum twin_grade grade;
     uint32_t level, highest_level;
     unsigned short_cells;
 };
@@ -19,11 +19,11 @@ static uint32_t level_of(const struct twin *twin, uint32_t team, const twin_requ
     return highest;
 }
 
-static struct rating rate_by_victims(struct twin *twin, sim_job job, uint32_t type, const twin_request request,
-                                     unsigned short_cells)
+static struct twin_rating rate_by_victims(struct twin *twin, sim_job job, uint32_t type, const twin_request request,
+                                          unsigned short_cells)
 {
     const struct twin_list victims = twin_victims(twin, job, type, request, short_cells);
-    enum grade grade = victims.count ? RECLAIM : BLOCKED;
+    enum twin_grade grade = victims.count ? RECLAIM : BLOCKED;
     for (uint32_t i = 0; i < victims.count; i++) {
         twin_remove(twin, victims.jobs[i], true);
         if (twin->jobs[victims.jobs[i]].team == twin->jobs[job].team)
@@ -32,39 +32,39 @@ static struct rating rate_by_victims(struct twin *twin, sim_job job, uint32_t ty
     const uint32_t level = level_of(twin, twin->jobs[job].team, request);
     for (uint32_t i = 0; i < victims.count; i++)
         twin_remove(twin, victims.jobs[i], false);
-    return (struct rating){grade, level, level, short_cells};
+    return (struct twin_rating){grade, level, level, short_cells};
 }
 
-static struct rating rate_cell(struct twin *twin, sim_job job, int cell, int64_t amount)
+static struct twin_rating rate_cell(struct twin *twin, sim_job job, int cell, int64_t amount)
 {
     const uint32_t team = twin->jobs[job].team;
-    const struct team *rules = &twin->hierarchy->teams[team];
+    const struct twin_rules *rules = &twin->members[team].rules;
     bool covered;
     const uint32_t level = twin_level(twin, team, cell, amount, &covered);
     if (amount > twin_most(twin, team, cell))
-        return (struct rating){.grade = NO_FIT};
+        return (struct twin_rating){.grade = NO_FIT};
     if (amount <= twin_free(twin, team, cell))
-        return (struct rating){FIT, level, level, 0};
+        return (struct twin_rating){FIT, level, level, 0};
     if (!(amount <= twin->members[team].nominal[cell] || covered || rules->borrow_within_cohort != PREEMPT_NEVER ||
           (twin->fair_share && rules->reclaim != PREEMPT_NEVER)))
-        return (struct rating){.grade = NO_FIT};
+        return (struct twin_rating){.grade = NO_FIT};
     twin_request alone = {0};
     alone[cell] = amount;
     return rate_by_victims(twin, job, (uint32_t)cell / KINDS, alone, 1U << cell);
 }
 
-static bool is_better(struct rating a, struct rating b)
+static bool is_better(struct twin_rating a, struct twin_rating b)
 {
     return a.grade > b.grade || (a.grade == b.grade && a.level < b.level);
 }
 
-static struct rating rate_type(struct twin *twin, sim_job job, uint32_t type, const twin_request request)
+static struct twin_rating rate_type(struct twin *twin, sim_job job, uint32_t type, const twin_request request)
 {
-    struct rating whole = {.grade = FIT};
+    struct twin_rating whole = {.grade = FIT};
     for (int cell = 0; cell < CELLS; cell++) {
         if (!request[cell])
             continue;
-        const struct rating part = rate_cell(twin, job, cell, request[cell]);
+        const struct twin_rating part = rate_cell(twin, job, cell, request[cell]);
         if (is_better(whole, part)) {
             whole.grade = part.grade;
             whole.level = part.level;
@@ -97,23 +97,24 @@ static void await_earlier_victims(const struct twin *twin, struct twin_plan *pla
 
 struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint32_t only)
 {
-    const struct team *rules = &twin->hierarchy->teams[twin->jobs[job].team];
+    const struct twin_rules *rules = &twin->members[twin->jobs[job].team].rules;
+    const struct quota_holder *holder = &twin->hierarchy->teams[twin->jobs[job].team].holder;
     struct twin_plan plan = {.job = job, .type = SIM_NONE};
-    struct rating best = {.grade = NO_FIT};
+    struct twin_rating best = {.grade = NO_FIT};
     bool stops = false;
-    for (uint32_t at = cursor; !stops && at < rules->holder.quota_count; at++) {
-        const uint32_t type = rules->holder.quotas[at].type;
+    for (uint32_t at = cursor; !stops && at < holder->quota_count; at++) {
+        const uint32_t type = holder->quotas[at].type;
         twin_request request;
         if (!twin->obtainable[type] || (only != SIM_NONE && type != only) || !twin_request_on(twin, job, type, request))
             continue;
-        const struct rating rating = rate_type(twin, job, type, request);
+        const struct twin_rating rating = rate_type(twin, job, type, request);
         stops = !(rating.grade <= BLOCKED || (rating.grade != FIT && rules->preempt_tries_next_type) ||
                   (rating.level > 0 && rules->borrow_tries_next_type));
         if (stops || is_better(rating, best)) {
             best = rating;
             plan.type = type;
         }
-        plan.cursor = stops ? (at + 1) % rules->holder.quota_count : 0;
+        plan.cursor = stops ? (at + 1) % holder->quota_count : 0;
     }
     if (best.grade != NO_FIT) {
         plan.mode = best.grade == FIT ? TWIN_FIT : TWIN_PREEMPT;
@@ -122,7 +123,7 @@ struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint
     }
     if (plan.mode == TWIN_PREEMPT)
         plan.victims = twin_victims(twin, job, plan.type, plan.request, best.short_cells);
-    if (plan.mode != TWIN_FIT && only == SIM_NONE)
+    if (plan.mode != TWIN_FIT && only == SIM_NONE && !twin->real_timing)
         await_earlier_victims(twin, &plan);
     return plan;
 }

@@ -2,13 +2,22 @@
 #ifndef TESTS_POLICY_QUOTA_TWIN_STATE_H
 #define TESTS_POLICY_QUOTA_TWIN_STATE_H
 
-#include "engine/inspect.h"
+#include "engine/state.h"
 
 enum { TWIN_MEMBERS = 32, TWIN_TYPES = 3, TWIN_JOBS = 200, KINDS = SIM_BASIC_RESOURCES, CELLS = TWIN_TYPES * KINDS };
 
 typedef int64_t twin_request[CELLS];
 
+enum twin_rule { PREEMPT_NEVER, PREEMPT_LOWER_PRIORITY, PREEMPT_LOWER_OR_NEWER_EQUAL, PREEMPT_ANY };
+
+struct twin_rules {
+    enum twin_rule preempt_own, reclaim, borrow_within_cohort;
+    bool strict_fifo, borrow_tries_next_type, preempt_tries_next_type;
+};
+
 struct twin_member {
+    struct twin_rules rules; /* of a team */
+    sim_time wake_at;        /* of a root, under real timing; 0 if its timer is not set */
     uint32_t parent, height;
     double weight;
     int64_t nominal[CELLS], borrow_limit[CELLS], total[CELLS], kept[CELLS];
@@ -29,8 +38,9 @@ struct twin_job {
     twin_request held;
     sim_time admitted_at;
     sim_job evicted_for;
-    unsigned evictions; /* since the last arrival or end */
-    bool was_evicted, safe, admitted_starving;
+    unsigned evictions;           /* since the last arrival or end */
+    unsigned evictions_to_shield; /* the same; under real timing, also since the clock moved */
+    bool admitted_starving;
     bool shielded, admitted_in_cycle, removed, starved;
     bool class_parked; /* on the first job of each class */
     sim_job class;
@@ -42,13 +52,14 @@ struct twin {
     const struct trace *trace;
     const struct hierarchy *hierarchy;
     uint32_t team_count, member_count, job_count;
-    bool fair_share, by_placement, least_lost_work;
+    bool fair_share, by_placement, least_lost_work, real_timing;
     sim_time min_runtime, starvation_limit, half_life;
     double usage_weights[TWIN_TYPES];
     bool obtainable[TWIN_TYPES];
     int64_t pool[CELLS];
-    bool unsettled, cluster_changed, looped, stormed;
-    uint64_t cycle, excess, storm_limit;
+    bool unsettled, cluster_changed, looped;
+    uint64_t cycle, meter, storm_limit;
+    sim_time decided_at;
     struct twin_member members[TWIN_MEMBERS];
     struct twin_job jobs[TWIN_JOBS];
 };

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+extern const struct sim_key quota_keys[];
+extern const struct sim_section quota_sections[];
+
 static double scheduler_setting(const struct sim *sim, const char *key)
 {
     return sim_setting_number(sim, "scheduler", NULL, key);
@@ -12,7 +15,7 @@ static double scheduler_setting(const struct sim *sim, const char *key)
 
 static void *create(struct sim *sim)
 {
-    const struct hierarchy *hierarchy = inspect_hierarchy(sim);
+    const struct hierarchy *hierarchy = sim->hierarchy;
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
     if (hierarchy->team_count + hierarchy->cohort_count > TWIN_MEMBERS || sim_job_count(sim) > TWIN_JOBS ||
         sim_type_count(sim) > TWIN_TYPES)
@@ -20,20 +23,20 @@ static void *create(struct sim *sim)
     if (sim_has_failed(sim))
         return NULL;
     twin->sim = sim;
-    twin->trace = inspect_trace(sim);
+    twin->trace = sim->trace;
     twin->team_count = hierarchy->team_count;
     twin->member_count = hierarchy->team_count + hierarchy->cohort_count;
     twin->job_count = sim_job_count(sim);
     twin->fair_share = scheduler_setting(sim, "fair_share") > 0;
     twin->by_placement = scheduler_setting(sim, "admission") > 0;
     twin->least_lost_work = scheduler_setting(sim, "victim_order") > 0;
+    twin->real_timing = scheduler_setting(sim, "timing") > 0;
     twin->min_runtime = (sim_time)scheduler_setting(sim, "preemption_min_runtime");
     twin->starvation_limit = (sim_time)scheduler_setting(sim, "starvation_limit");
     twin->storm_limit = (uint64_t)scheduler_setting(sim, "eviction_storm_limit");
     twin->half_life = (sim_time)scheduler_setting(sim, "usage_half_life");
     for (uint32_t type = 0; type < sim_type_count(sim); type++) {
-        const double weight =
-            sim_setting_number(sim, "instance", inspect_variant(sim)->types[type].name, "usage_weight");
+        const double weight = sim_setting_number(sim, "instance", sim->variant->types[type].name, "usage_weight");
         twin->usage_weights[type] = isnan(weight) ? 1 : weight;
     }
     for (uint32_t team = 0; team < twin->team_count; team++)
@@ -49,21 +52,33 @@ static void *create(struct sim *sim)
     return twin;
 }
 
+static void lift_shields(struct twin *twin)
+{
+    for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
+        job->evictions_to_shield = 0;
+        job->shielded = false;
+    }
+}
+
 static void end_span(struct twin *twin)
 {
     twin->looped = false;
-    if (twin->excess)
-        twin->excess--;
-    for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
-        job->evictions = 0;
-        job->shielded = false;
-    }
+    twin->meter = twin->meter > 10 ? twin->meter - 10 : 0;
+    for (sim_job job = 0; job < twin->job_count; job++)
+        twin->jobs[job].evictions = 0;
+    lift_shields(twin);
+}
+
+static void arrive(void *state, sim_job job)
+{
+    (void)job;
+    end_span(state);
 }
 
 /* With every node that the cluster can have. */
 static bool could_admit(const struct twin *twin, const struct hierarchy *hierarchy, sim_job job)
 {
-    const struct variant *variant = inspect_variant(twin->sim);
+    const struct variant *variant = twin->sim->variant;
     twin_request capacity = {0}, request;
     for (const struct nodeset *set = variant->nodesets; set < variant->nodesets + variant->nodeset_count; set++)
         for (const struct nodeset_type *listed = set->types; listed < set->types + set->type_count; listed++)
@@ -87,9 +102,8 @@ static bool could_admit(const struct twin *twin, const struct hierarchy *hierarc
 static const char *reject(void *state, sim_job job)
 {
     struct twin *twin = state;
-    const struct variant *variant = inspect_variant(twin->sim);
-    end_span(twin);
-    bool viable = could_admit(twin, inspect_hierarchy(twin->sim), job);
+    const struct variant *variant = twin->sim->variant;
+    bool viable = could_admit(twin, twin->sim->hierarchy, job);
     for (const struct change *change = variant->changes; change < variant->changes + variant->change_count; change++)
         viable |= change->at > sim_now(twin->sim) && could_admit(twin, &change->hierarchy, job);
     return viable ? NULL : "beyond its team's reach";
@@ -113,7 +127,16 @@ static void release(void *state, sim_job index)
     job->evicted_for = SIM_NONE;
     job->ripe_at = 0;
     twin->members[job->team].changed_in = twin->cycle;
-    twin_wake(twin, twin->by_placement ? SIM_NONE : job->team);
+    twin->unsettled = true;
+    for (uint32_t team = 0; team < twin->team_count; team++) {
+        struct twin_member *root = &twin->members[twin_root(twin, team)];
+        if (team != job->team && !twin->by_placement)
+            continue;
+        if (!twin->real_timing)
+            twin_wake(twin, team);
+        else if (!root->wake_at)
+            root->wake_at = sim_now(twin->sim) + SIM_SECOND;
+    }
     if (sim_job_state(twin->sim, index) >= SIM_JOB_COMPLETED)
         end_span(twin);
 }
@@ -131,15 +154,43 @@ static void change(void *state, uint32_t node)
     ((struct twin *)state)->cluster_changed = true;
 }
 
+static struct twin_rules rules_of(const struct sim *sim, const char *team)
+{
+    static const enum twin_rule RECLAIMS[] = {PREEMPT_NEVER, PREEMPT_LOWER_PRIORITY, PREEMPT_ANY};
+    return (struct twin_rules){
+        .preempt_own = (enum twin_rule)sim_setting_number(sim, "team", team, "preempt_team_tasks"),
+        .reclaim = RECLAIMS[(int)sim_setting_number(sim, "team", team, "reclaim")],
+        .borrow_within_cohort = (enum twin_rule)sim_setting_number(sim, "team", team, "borrow_within_cohort"),
+        .strict_fifo = sim_setting_number(sim, "team", team, "queueing") > 0,
+        .borrow_tries_next_type = sim_setting_number(sim, "team", team, "when_can_borrow") > 0,
+        .preempt_tries_next_type = sim_setting_number(sim, "team", team, "when_can_preempt") > 0,
+    };
+}
+
+static void follow_real_timing(struct twin *twin)
+{
+    if (twin->decided_at != sim_now(twin->sim))
+        lift_shields(twin);
+    twin->decided_at = sim_now(twin->sim);
+    for (uint32_t root = 0; root < twin->member_count; root++) {
+        if (twin->members[root].wake_at && twin->members[root].wake_at == sim_now(twin->sim)) {
+            twin->members[root].wake_at = 0;
+            twin_wake(twin, root);
+        }
+    }
+}
+
 static void follow_cluster(struct twin *twin)
 {
-    const struct hierarchy *hierarchy = inspect_hierarchy(twin->sim);
+    const struct hierarchy *hierarchy = twin->sim->hierarchy;
     bool changed = hierarchy != twin->hierarchy;
     for (sim_job job = 0; changed && job < twin->job_count; job++)
         twin->jobs[job].cursor = 0;
-    for (uint32_t team = 0; team < twin->team_count; team++)
-        if (hierarchy->teams[team].strict_fifo)
+    for (uint32_t team = 0; team < twin->team_count; team++) {
+        twin->members[team].rules = rules_of(twin->sim, sim_team_name(twin->sim, team));
+        if (twin->members[team].rules.strict_fifo)
             twin->members[team].sticky = SIM_NONE;
+    }
     twin_request capacity = {0}, pool;
     for (uint32_t type = 0; type < sim_type_count(twin->sim); type++) {
         changed |= twin->obtainable[type] != sim_type_obtainable(twin->sim, type);
@@ -160,6 +211,8 @@ static void schedule(void *state)
     const sim_time now = sim_now(twin->sim);
     if (twin->cluster_changed)
         follow_cluster(twin);
+    if (twin->real_timing)
+        follow_real_timing(twin);
     for (sim_job index = 0; index < twin->job_count; index++) {
         struct twin_job *job = &twin->jobs[index];
         const bool ripens = job->ripe_at && job->ripe_at <= now && sim_job_state(twin->sim, index) == SIM_JOB_RUNNING;
@@ -176,14 +229,19 @@ static void schedule(void *state)
     for (sim_job job = 0; job < twin->job_count; job++)
         if (twin->jobs[job].ripe_at > now && sim_job_state(twin->sim, job) == SIM_JOB_RUNNING)
             next = lesser(next, twin->jobs[job].ripe_at);
+    for (uint32_t root = 0; root < twin->member_count; root++)
+        next = twin->members[root].wake_at ? lesser(next, twin->members[root].wake_at) : next;
     sim_wake_at(twin->sim, next);
 }
 
 const struct sim_policy quota_twin = {
     .version = SIM_POLICY_VERSION,
     .name = "twin",
+    .keys = quota_keys,
+    .sections = quota_sections,
     .single_type = true,
     .create = create,
+    .arrive = arrive,
     .reject = reject,
     .submit = submit,
     .release = release,

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-struct attempt {
+struct twin_search {
     struct twin *twin;
     sim_job job;
     uint32_t team, type;
-    const struct team *rules;
+    const struct twin_rules *rules;
     const int64_t *request;
     unsigned short_cells;
     bool request_added; /* to its team */
@@ -19,7 +19,7 @@ static bool is_stopping(const struct twin *twin, sim_job job)
 }
 
 /* Before the request is added to its team. */
-static bool would_borrow(const struct attempt *attempt)
+static bool would_borrow(const struct twin_search *attempt)
 {
     twin_add(attempt->twin, attempt->team, attempt->request, 1);
     const bool over = twin_is_over(attempt->twin, attempt->team, attempt->short_cells);
@@ -27,11 +27,11 @@ static bool would_borrow(const struct attempt *attempt)
     return over;
 }
 
-static bool is_eligible(const struct attempt *attempt, sim_job index)
+static bool is_eligible(const struct twin_search *attempt, sim_job index)
 {
     const struct twin *twin = attempt->twin;
     const struct twin_job *job = &twin->jobs[index];
-    if (!job->holds || job->removed || job->shielded || job->safe || job->admitted_in_cycle ||
+    if (!job->holds || job->removed || job->shielded || job->admitted_in_cycle ||
         !(twin_cells_of(job->held) & attempt->short_cells) ||
         twin_root(twin, job->team) != twin_root(twin, attempt->team))
         return false;
@@ -40,8 +40,7 @@ static bool is_eligible(const struct attempt *attempt, sim_job index)
         return false;
     if (job->admitted_starving && job->team != attempt->team && index < attempt->job && would_borrow(attempt))
         return false;
-    const enum preemption_rule rule =
-        job->team == attempt->team ? attempt->rules->preempt_own : attempt->rules->reclaim;
+    const enum twin_rule rule = job->team == attempt->team ? attempt->rules->preempt_own : attempt->rules->reclaim;
     const int32_t priority = twin->jobs[attempt->job].priority;
     const bool newer = twin->trace->jobs.items[index].submit > twin->trace->jobs.items[attempt->job].submit;
     return rule == PREEMPT_ANY || (rule != PREEMPT_NEVER && job->priority < priority) ||
@@ -58,7 +57,7 @@ static double loss_of(const struct twin *twin, sim_job job)
     return (double)sim_job_attempt(twin->sim, job).unsaved * sim_job_info(twin->sim, job).size;
 }
 
-static bool goes_first(const struct attempt *attempt, sim_job a, sim_job b)
+static bool goes_first(const struct twin_search *attempt, sim_job a, sim_job b)
 {
     const struct twin *twin = attempt->twin;
     const struct twin_job *x = &twin->jobs[a], *y = &twin->jobs[b];
@@ -71,7 +70,7 @@ static bool goes_first(const struct attempt *attempt, sim_job a, sim_job b)
     return loss_of(twin, a) != loss_of(twin, b) ? loss_of(twin, a) < loss_of(twin, b) : a < b;
 }
 
-static void list_candidates(struct attempt *attempt)
+static void list_candidates(struct twin_search *attempt)
 {
     struct twin_list *list = &attempt->candidates;
     for (sim_job job = 0; job < attempt->twin->job_count; job++) {
@@ -99,7 +98,7 @@ bool twin_has_room(const struct twin *twin, sim_job job, uint32_t type, const st
     return fits;
 }
 
-static bool passes_test(const struct attempt *attempt, bool tight)
+static bool passes_test(const struct twin_search *attempt, bool tight)
 {
     struct twin *twin = attempt->twin;
     const struct twin_member *team = &twin->members[attempt->team];
@@ -112,7 +111,7 @@ static bool passes_test(const struct attempt *attempt, bool tight)
 }
 
 /* Returns whether that ends the search. */
-static bool remove_and_trim(struct attempt *attempt, sim_job victim, bool tight)
+static bool remove_and_trim(struct twin_search *attempt, sim_job victim, bool tight)
 {
     struct twin_list *removed = &attempt->removed;
     twin_remove(attempt->twin, removed->jobs[removed->count++] = victim, true);
@@ -128,7 +127,7 @@ static bool remove_and_trim(struct attempt *attempt, sim_job victim, bool tight)
     return true;
 }
 
-static void put_back(struct attempt *attempt)
+static void put_back(struct twin_search *attempt)
 {
     for (uint32_t i = 0; i < attempt->removed.count; i++)
         twin_remove(attempt->twin, attempt->removed.jobs[i], false);
@@ -144,9 +143,9 @@ static uint32_t side_of(const struct twin *twin, uint32_t team, uint32_t other)
 
 /* ---- Without fair share ---- */
 
-enum group { OUTRANKED, OUTSIDER, OWN, LEFT_OUT };
+enum twin_group { OUTRANKED, OUTSIDER, OWN, LEFT_OUT };
 
-static bool path_is_in_debt(const struct attempt *attempt, uint32_t team)
+static bool path_is_in_debt(const struct twin_search *attempt, uint32_t team)
 {
     for (; !twin_is_below(attempt->twin, attempt->team, team); team = attempt->twin->members[team].parent)
         if (!twin_is_over(attempt->twin, team, attempt->short_cells))
@@ -154,7 +153,7 @@ static bool path_is_in_debt(const struct attempt *attempt, uint32_t team)
     return true;
 }
 
-static enum group group_of(const struct attempt *attempt, uint32_t team)
+static enum twin_group group_of(const struct twin_search *attempt, uint32_t team)
 {
     const struct twin *twin = attempt->twin;
     if (team == attempt->team || !path_is_in_debt(attempt, team))
@@ -174,7 +173,8 @@ static enum group group_of(const struct attempt *attempt, uint32_t team)
     return OUTSIDER;
 }
 
-static bool take_group(struct attempt *attempt, const enum group *groups, enum group group, bool stopping, bool tight)
+static bool take_group(struct twin_search *attempt, const enum twin_group *groups, enum twin_group group, bool stopping,
+                       bool tight)
 {
     const struct twin *twin = attempt->twin;
     for (uint32_t i = 0; i < attempt->candidates.count; i++) {
@@ -189,10 +189,10 @@ static bool take_group(struct attempt *attempt, const enum group *groups, enum g
     return false;
 }
 
-static bool classical_pass(struct attempt *attempt, const enum group *groups, bool tight)
+static bool classical_pass(struct twin_search *attempt, const enum twin_group *groups, bool tight)
 {
     for (int stopping = 1; stopping >= 0; stopping--)
-        for (enum group group = OUTRANKED; group <= OWN; group++)
+        for (enum twin_group group = OUTRANKED; group <= OWN; group++)
             if (take_group(attempt, groups, group, stopping, tight))
                 return true;
     put_back(attempt);
@@ -200,9 +200,9 @@ static bool classical_pass(struct attempt *attempt, const enum group *groups, bo
     return false;
 }
 
-static bool search_classically(struct attempt *attempt)
+static bool search_classically(struct twin_search *attempt)
 {
-    enum group groups[TWIN_JOBS];
+    enum twin_group groups[TWIN_JOBS];
     bool any[LEFT_OUT + 1] = {false}, used_up = false;
     for (uint32_t i = 0; i < attempt->candidates.count; i++)
         any[groups[i] = group_of(attempt, attempt->twin->jobs[attempt->candidates.jobs[i]].team)] = true;
@@ -220,7 +220,7 @@ static bool search_classically(struct attempt *attempt)
 /* ---- With fair share ---- */
 
 /* Where the team's first candidate is in the list, or its length. */
-static uint32_t first_of(const struct attempt *attempt, uint32_t team)
+static uint32_t first_of(const struct twin_search *attempt, uint32_t team)
 {
     uint32_t at = 0;
     while (at < attempt->candidates.count && attempt->twin->jobs[attempt->candidates.jobs[at]].team != team)
@@ -228,7 +228,7 @@ static uint32_t first_of(const struct attempt *attempt, uint32_t team)
     return at;
 }
 
-static sim_job pop_first(struct attempt *attempt, uint32_t team)
+static sim_job pop_first(struct twin_search *attempt, uint32_t team)
 {
     struct twin_list *list = &attempt->candidates;
     const uint32_t at = first_of(attempt, team);
@@ -239,7 +239,7 @@ static sim_job pop_first(struct attempt *attempt, uint32_t team)
     return job;
 }
 
-static bool is_picked_over(const struct attempt *attempt, uint32_t later, uint32_t earlier)
+static bool is_picked_over(const struct twin_search *attempt, uint32_t later, uint32_t earlier)
 {
     const struct twin *twin = attempt->twin;
     const int order = twin_compare_shares(twin_share(twin, later), twin_share(twin, earlier));
@@ -249,7 +249,7 @@ static bool is_picked_over(const struct attempt *attempt, uint32_t later, uint32
                                                    attempt->candidates.jobs[first_of(attempt, earlier)]);
 }
 
-static uint32_t pick_team(const struct attempt *attempt, bool *struck)
+static uint32_t pick_team(const struct twin_search *attempt, bool *struck)
 {
     const struct twin *twin = attempt->twin;
     const uint32_t root = twin_root(twin, attempt->team);
@@ -283,7 +283,7 @@ static bool is_fair_without(struct twin *twin, uint32_t preemptor, sim_job job)
     return twin_compare_shares(mine, theirs) <= 0;
 }
 
-static bool search_fairly(struct attempt *attempt)
+static bool search_fairly(struct twin_search *attempt)
 {
     struct twin *twin = attempt->twin;
     const bool within_quota = !twin_is_over(twin, attempt->team, attempt->short_cells);
@@ -311,14 +311,14 @@ struct twin_list twin_victims(struct twin *twin, sim_job job, uint32_t type, con
                               unsigned short_cells)
 {
     const uint32_t team = twin->jobs[job].team;
-    struct attempt attempt = {.twin = twin,
-                              .job = job,
-                              .team = team,
-                              .type = type,
-                              .rules = &twin->hierarchy->teams[team],
-                              .request = request,
-                              .short_cells = short_cells,
-                              .request_added = twin->fair_share};
+    struct twin_search attempt = {.twin = twin,
+                                  .job = job,
+                                  .team = team,
+                                  .type = type,
+                                  .rules = &twin->members[team].rules,
+                                  .request = request,
+                                  .short_cells = short_cells,
+                                  .request_added = twin->fair_share};
     list_candidates(&attempt);
     twin_add(twin, team, request, attempt.request_added);
     const bool found = twin->fair_share ? search_fairly(&attempt) : search_classically(&attempt);

@@ -1,0 +1,105 @@
+#include "policy/quota/keys.h"
+
+#include <string.h>
+
+// clang-format off
+const struct sim_key quota_keys[] = {
+    {"scheduler", "fair_share", SIM_KEY_BOOLEAN, .default_value = "enabled",
+     .help = "Under quota, idle compute goes by the teams' weights; disabled, to whoever asks first."},
+    {"scheduler", "admission", SIM_KEY_CHOICE, .default_value = "quota", .choices = "quota, placement",
+     .help = "Under quota, admit whatever the quota allows, or only what can also be placed now."},
+    {"scheduler", "timing", SIM_KEY_CHOICE, .default_value = "instant", .choices = "instant, real",
+     .help = "Under quota, real retries waiting jobs a second after a release, as Kueue does. It needs a "
+             "preemption_grace."},
+    {"scheduler", "preemption_min_runtime", SIM_KEY_DURATION, .default_value = "0",
+     .help = "Under quota, how long a job runs before it can be evicted."},
+    {"scheduler", "victim_order", SIM_KEY_CHOICE, .default_value = "newest", .choices = "newest, least_lost_work",
+     .help = "Under quota, which of the jobs of one priority are evicted first."},
+    {"scheduler", "usage_half_life", SIM_KEY_DURATION, .default_value = "0",
+     .help = "Under quota, above 0, a borrower's share also counts its past use, which fades with this half-life."},
+    {"scheduler", "starvation_limit", SIM_KEY_DURATION, .default_value = "0",
+     .help = "Under quota, above 0, later jobs stop passing a job that was submitted this long ago."},
+    {"scheduler", "eviction_storm_limit", SIM_KEY_INTEGER, .default_value = "10000", .high = 1e15,
+     .help = "Under quota, the run stops as a storm when a meter reaches this. An eviction adds 1 to the meter, and "
+             "an arrival or a completion takes off 10. With 0 the run never stops."},
+    {"instance", "usage_weight", SIM_KEY_NUMBER, .high = 1e9,
+     .help = "What past use of this type counts for under usage_half_life. Default: 1."},
+
+    {"team", "queueing", SIM_KEY_CHOICE, .default_value = "best_effort_fifo",
+     .choices = "best_effort_fifo, strict_fifo", .help = "Whether a later job may pass one that does not fit."},
+    {"team", "preempt_team_tasks", SIM_KEY_CHOICE, .default_value = "lower_priority",
+     .choices = "never, lower_priority, lower_or_newer_equal_priority",
+     .help = "Which of the team's own jobs a job may evict."},
+    {"team", "reclaim", SIM_KEY_CHOICE, .default_value = "any", .choices = "never, lower_priority, any",
+     .help = "Which borrowers' jobs it evicts to get its quota back."},
+    {"team", "borrow_within_cohort", SIM_KEY_CHOICE, .default_value = "never", .choices = "never, lower_priority",
+     .help = "Which other teams' jobs it may evict while it borrows."},
+    {"team", "when_can_borrow", SIM_KEY_CHOICE, .default_value = "may_stop_search",
+     .choices = "may_stop_search, try_next_flavor",
+     .help = "Whether a job that fits a type by borrowing tries the next type first."},
+    {"team", "when_can_preempt", SIM_KEY_CHOICE, .default_value = "try_next_flavor",
+     .choices = "may_stop_search, try_next_flavor",
+     .help = "Whether a job that fits a type by evicting tries the next type first."},
+    {0},
+};
+// clang-format on
+
+const struct sim_section quota_sections[] = {
+    {.kind = "team",
+     .named = true,
+     .event_keys = "queueing, preempt_team_tasks, reclaim, borrow_within_cohort, when_can_borrow, when_can_preempt"},
+    {0},
+};
+
+static double scheduler_number(const struct sim *sim, const char *key)
+{
+    return sim_setting_number(sim, "scheduler", NULL, key);
+}
+
+struct quota_options quota_options_read(struct sim *sim)
+{
+    const sim_time starvation_limit = (sim_time)scheduler_number(sim, "starvation_limit");
+    const struct quota_options options = {
+        .fair_share = scheduler_number(sim, "fair_share") > 0,
+        .by_placement = scheduler_number(sim, "admission") > 0,
+        .least_lost_work = scheduler_number(sim, "victim_order") > 0,
+        .real_timing = scheduler_number(sim, "timing") > 0,
+        .min_runtime = (sim_time)scheduler_number(sim, "preemption_min_runtime"),
+        .starvation_limit = starvation_limit ? starvation_limit : SIM_NEVER,
+        .storm_limit = (uint64_t)scheduler_number(sim, "eviction_storm_limit"),
+    };
+    if (options.real_timing && scheduler_number(sim, "preemption_grace") == 0)
+        sim_refuse_setting(
+            sim, "scheduler", NULL, "timing",
+            "timing = real needs the time that an evicted job takes to stop; add preemption_grace = 30s");
+    return options;
+}
+
+static bool is_chosen(const struct sim *sim, const char *team, const char *key, const char *choice)
+{
+    const char *text = sim_setting_text(sim, "team", team, key);
+    return text && strcmp(text, choice) == 0;
+}
+
+static enum preemption_policy policy_of(const struct sim *sim, const char *team, const char *key)
+{
+    if (is_chosen(sim, team, key, "any"))
+        return PREEMPT_ANY;
+    if (is_chosen(sim, team, key, "lower_priority"))
+        return PREEMPT_LOWER_PRIORITY;
+    return is_chosen(sim, team, key, "lower_or_newer_equal_priority") ? PREEMPT_LOWER_OR_NEWER_EQUAL : PREEMPT_NEVER;
+}
+
+/* A team that only the trace names has no section. It has no quota either, so its rules never apply. */
+struct queue_rules queue_rules_read(const struct sim *sim, uint32_t team)
+{
+    const char *name = sim_team_name(sim, team);
+    return (struct queue_rules){
+        .within_queue = policy_of(sim, name, "preempt_team_tasks"),
+        .reclaim = policy_of(sim, name, "reclaim"),
+        .borrow_within_cohort = policy_of(sim, name, "borrow_within_cohort"),
+        .strict_fifo = is_chosen(sim, name, "queueing", "strict_fifo"),
+        .borrow_tries_next_flavor = is_chosen(sim, name, "when_can_borrow", "try_next_flavor"),
+        .preempt_tries_next_flavor = is_chosen(sim, name, "when_can_preempt", "try_next_flavor"),
+    };
+}

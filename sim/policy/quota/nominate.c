@@ -1,0 +1,99 @@
+#include "policy/quota/nominate.h"
+
+#include "policy/quota/failures.h"
+#include "policy/quota/flavor_assigner.h"
+#include "policy/quota/skip.h"
+
+static struct cycle_entry entry_for(const struct quota_run *run, struct cluster_queue *team, struct queue_head head)
+{
+    const sim_job job = head.queued.job;
+    return (struct cycle_entry){
+        .team = team,
+        .class = head.class,
+        .timestamp = head.queued.timestamp,
+        .job = job,
+        .demand = head.class->demand,
+        .scan_from = team->queue.last_assignments.count ? queue_next_flavor(&team->queue, job, run->cycle + 1) : 0,
+        .starving = is_starving(run, job),
+    };
+}
+
+uint32_t take_heads(struct quota_run *run, uint64_t *skippable)
+{
+    uint32_t count = 0;
+    size_t kept = 0;
+    *skippable = NO_TURN;
+    skip_review_watched(run);
+    for (size_t i = 0; i < run->active.count; i++) {
+        struct cluster_queue *team = run->active.items[i];
+        const struct queue_head head = skip_or_take_head(run, team);
+        if (!team->active)
+            continue;
+        run->active.items[kept++] = team;
+        if (head.class)
+            run->entries[count++] = entry_for(run, team, head);
+        else if (skip_cycles_left(run, team) < *skippable)
+            *skippable = skip_cycles_left(run, team);
+    }
+    run->active.count = kept;
+    return count;
+}
+
+/* Under instant timing, a job whose targets are still stopping preempts no one else. */
+static void await_earlier_targets(struct quota_run *run, struct cycle_entry *entry)
+{
+    const struct cluster_queue *team = entry->team;
+    const size_t first = run->targets.count;
+    for (size_t i = 0; i < team->awaited.count; i++)
+        if (team->awaited.items[i]->evicted_for == entry->job)
+            allocated(run, VECTOR_PUSH(run->targets, team->awaited.items[i]));
+    if (run->targets.count == first)
+        return;
+    entry->awaiting = true;
+    entry->mode = MODE_PREEMPT;
+    entry->next_flavor = 0;
+    entry->first_target = (uint32_t)first;
+    entry->target_count = (uint32_t)(run->targets.count - first);
+    entry->flavor = run->targets.items[first]->flavor;
+    entry->level = cache_borrowing_level(&run->cache, team->node, entry->flavor, entry->demand[entry->flavor]);
+}
+
+/* A team that skips has a head that fails. If that bears on entries that may succeed, it has to take part after all. */
+static uint32_t add_skipped_heads(struct quota_run *run, uint32_t count)
+{
+    for (size_t i = 0; i < run->active.count; i++) {
+        struct cluster_queue *team = run->active.items[i];
+        if (!team->skip.requeue || !failure_affects_others(run, team))
+            continue;
+        skip_end(run, team);
+        run->entries[count] = entry_for(run, team, queue_head(&team->queue));
+        run->entries[count++].mode = MODE_FAILS;
+    }
+    return count;
+}
+
+bool fails_out_of_turn(const struct quota_run *run, const struct cycle_entry *entry, uint32_t hopeful)
+{
+    return entry_fails(entry) && (!hopeful || (!entry->starving && !failure_affects_others(run, entry->team)));
+}
+
+uint32_t nominate(struct quota_run *run, uint32_t count, uint32_t *hopeful)
+{
+    *hopeful = 0;
+    run->targets.count = 0;
+    for (struct cycle_entry *entry = run->entries; entry < run->entries + count; entry++) {
+        assign_flavor(run, entry, true);
+        if (entry->mode == MODE_FAILS)
+            failure_note(run, entry);
+        if (entry->mode != MODE_FIT && entry->team->awaited.count && !run->options.real_timing)
+            await_earlier_targets(run, entry);
+        *hopeful += !entry_fails(entry);
+    }
+    if (!*hopeful)
+        return count;
+    count = add_skipped_heads(run, count);
+    for (struct cycle_entry *entry = run->entries; entry < run->entries + count; entry++)
+        if (entry->mode == MODE_FAILS && !fails_out_of_turn(run, entry, *hopeful))
+            assign_flavor(run, entry, false);
+    return count;
+}

@@ -1,0 +1,202 @@
+/* Kueue's fair preemption (pkg/scheduler/preemption/fairsharing/): targets come from whoever has the highest share.
+ * The first pass is its strategy LessThanOrEqualToFinalShare, and the second is LessThanInitialShare.
+ *
+ * A cohort's borrowers are already ranked, so a search looks only at those that reach the top. */
+#include "policy/quota/preemption_search.h"
+
+struct fair_search {
+    struct target_search *search;
+    struct quota_run *run;
+    struct target_node *root, *own;
+    bool second_pass;
+};
+
+static struct target_node *target_of(const struct fair_search *fair, const struct quota_node *node)
+{
+    return &fair->run->target_nodes[node->index];
+}
+
+/* Its parent has been added. */
+static struct target_node *add_target(const struct fair_search *fair, struct quota_node *node, fair_share share,
+                                      bool ours)
+{
+    struct target_node *target = target_of(fair, node);
+    *target = (struct target_node){.search = fair->run->search_count, .node = node, .share = share, .ours = ours};
+    if (is_team(&fair->run->cache, node))
+        target->next = search_first(fair->search, node->index);
+    if (node->parent) {
+        struct target_node *parent = target_of(fair, node->parent);
+        target->sibling = parent->children;
+        parent->children = target;
+    }
+    return target;
+}
+
+static struct target_node *add_own_path(const struct fair_search *fair, struct quota_node *node)
+{
+    if (node->parent)
+        add_own_path(fair, node->parent);
+    return add_target(fair, node, share_of(&fair->run->shares, node), true);
+}
+
+/* Higher share; then a cohort, the first defined; then by the order of candidates. */
+static bool goes_before(const struct fair_search *fair, const struct target_node *a, const struct target_node *b)
+{
+    if (a->share != b->share)
+        return a->share > b->share;
+    const bool a_is_team = is_team(&fair->run->cache, a->node), b_is_team = is_team(&fair->run->cache, b->node);
+    if (!a_is_team || !b_is_team)
+        return a_is_team == b_is_team ? a->node->index < b->node->index : b_is_team;
+    const bool a_stops = a->next->tier == STOPPING_TIER, b_stops = b->next->tier == STOPPING_TIER;
+    if (a_stops != b_stops)
+        return a_stops;
+    return a->ours != b->ours ? b->ours : candidate_before(a->next, b->next);
+}
+
+static struct target_node *better(const struct fair_search *fair, struct target_node *best, struct target_node *other)
+{
+    const struct quota_cache *cache = &fair->run->cache;
+    if (other->pruned || (is_team(cache, other->node) && !other->next) ||
+        (!other->ours && !cache_is_borrowing(cache, other->node)))
+        return best;
+    return !best || goes_before(fair, other, best) ? other : best;
+}
+
+/* In a flat cohort, the share below which a team loses nothing unless the preemptor's own share falls first. */
+static fair_share immune_below(const struct fair_search *fair, bool unconditional)
+{
+    return unconditional || has_nested_cohorts(fair->search->team) ? 0 : fair->own->share;
+}
+
+static bool may_hold_candidates(const struct target_search *search, const struct quota_node *node)
+{
+    const struct quota_run *run = search->run;
+    return !is_team(&run->cache, node) || (candidates_at(run, node->index, search->flavor)->first &&
+                                           cache_borrows_in(&run->cache, node, search->flavor, search->lacking));
+}
+
+static struct target_node *pick_child(const struct fair_search *fair, struct target_node *cohort, fair_share least)
+{
+    const struct target_search *search = fair->search;
+    struct target_node *best = NULL;
+    for (struct target_node *child = cohort->children; child; child = child->sibling)
+        if (child->share >= least)
+            best = better(fair, best, child);
+    const struct share_ranking *ranking = &fair->run->shares.rankings[cohort->node->index];
+    for (; !fair->second_pass && cohort->drawn < ranking->borrower_count; cohort->drawn++) {
+        const struct ranked_borrower *next = &ranking->borrowers[cohort->drawn];
+        if (next->share < (best ? best->share : least))
+            break;
+        if (target_of(fair, next->node)->search != fair->run->search_count && may_hold_candidates(search, next->node))
+            best = better(fair, best, add_target(fair, next->node, next->share, false));
+    }
+    return best;
+}
+
+static struct target_node *pick_team(const struct fair_search *fair, fair_share least)
+{
+    if (fair->root == fair->own)
+        return fair->own->next ? fair->own : NULL;
+    for (struct target_node *at = fair->root;;) {
+        struct target_node *child = pick_child(fair, at, least);
+        if (child && is_team(&fair->run->cache, child->node))
+            return child;
+        if (!child && at == fair->root)
+            return NULL;
+        at->pruned = !child;
+        at = child ? child : fair->root;
+    }
+}
+
+struct compared_sides {
+    const struct target_node *mine, *theirs;
+};
+
+/* The two children of the lowest cohort that holds both teams. */
+static struct compared_sides sides_of(const struct fair_search *fair, const struct target_node *team)
+{
+    const struct quota_node *theirs = team->node, *mine = fair->own->node;
+    while (!target_of(fair, theirs->parent)->ours)
+        theirs = theirs->parent;
+    while (mine->parent != theirs->parent)
+        mine = mine->parent;
+    return (struct compared_sides){target_of(fair, mine), target_of(fair, theirs)};
+}
+
+static fair_share share_without(const struct fair_search *fair, const struct quota_node *node,
+                                const struct admitted_workload *workload)
+{
+    struct quota_run *run = fair->run;
+    struct quota_node *team = &run->cache.nodes[workload->team];
+    if (node == team)
+        return share_after(&run->shares, team, workload->flavor, workload->amounts, -1);
+    cache_add_usage(&run->cache, team, workload->flavor, workload->amounts, -1);
+    const fair_share share = share_of(&run->shares, node);
+    cache_add_usage(&run->cache, team, workload->flavor, workload->amounts, 1);
+    return share;
+}
+
+/* Takes the team's next candidate. Returns whether that ends the search. */
+static bool take_from(const struct fair_search *fair, struct target_node *team)
+{
+    struct admitted_workload *target = team->next;
+    if (search_take(fair->search, target, false))
+        return true;
+    team->next = search_next(fair->search, target->next);
+    for (const struct quota_node *node = team->node; node->parent; node = node->parent)
+        target_of(fair, node)->share = share_of(&fair->run->shares, node);
+    return false;
+}
+
+/* Sets aside the candidates whose loss would leave their side with a lower share than the preemptor's. */
+static void skip_unfair(const struct fair_search *fair, struct target_node *team)
+{
+    const struct compared_sides sides = sides_of(fair, team);
+    while (team->next && sides.mine->share > share_without(fair, sides.theirs->node, team->next)) {
+        if (!team->retry)
+            team->retry = team->next;
+        team->next = sides.mine->share > sides.theirs->share ? NULL : search_next(fair->search, team->next->next);
+    }
+}
+
+static bool first_pass(const struct fair_search *fair)
+{
+    const bool unconditional = !fair->search->borrows;
+    for (struct target_node *team; (team = pick_team(fair, immune_below(fair, unconditional)));) {
+        if (team != fair->own && !unconditional)
+            skip_unfair(fair, team);
+        if (team->next && take_from(fair, team))
+            return true;
+    }
+    return false;
+}
+
+static void recall_retry_candidates(struct target_node *target)
+{
+    target->pruned = false;
+    target->next = target->retry;
+    for (struct target_node *child = target->children; child; child = child->sibling)
+        recall_retry_candidates(child);
+}
+
+static bool second_pass(struct fair_search *fair)
+{
+    fair->second_pass = true;
+    recall_retry_candidates(fair->root);
+    for (struct target_node *team; (team = pick_team(fair, immune_below(fair, false)));) {
+        const struct compared_sides sides = sides_of(fair, team);
+        if (sides.mine->share < sides.theirs->share && take_from(fair, team))
+            return true;
+        team->next = NULL;
+    }
+    return false;
+}
+
+bool fair_preemptions(struct target_search *search)
+{
+    struct fair_search fair = {.search = search, .run = search->run};
+    fair.run->search_count++;
+    fair.own = add_own_path(&fair, search->team->node);
+    fair.root = target_of(&fair, search->team->node->root);
+    return first_pass(&fair) || second_pass(&fair);
+}

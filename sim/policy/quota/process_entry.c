@@ -1,0 +1,167 @@
+#include "policy/quota/process_entry.h"
+
+#include "policy/quota/admission.h"
+#include "policy/quota/entry_order.h"
+#include "policy/quota/flavor_assigner.h"
+#include "policy/quota/starvation.h"
+
+#include <string.h>
+
+static void keep_next_flavor(struct quota_run *run, const struct cycle_entry *entry, uint32_t position)
+{
+    struct pending_queue *queue = &entry->team->queue;
+    if (position || queue->last_assignments.count)
+        allocated(run, queue_set_next_flavor(queue, entry->job, position, run->cycle));
+}
+
+bool requeue_failed_entry(struct quota_run *run, const struct cycle_entry *entry)
+{
+    keep_next_flavor(run, entry, entry->next_flavor);
+    if (entry->next_flavor || entry->team->rules.strict_fifo || entry->starving)
+        return false;
+    class_tree_set_inadmissible(&entry->team->queue.classes, entry->class);
+    return true;
+}
+
+/* ---- The cache within a cycle ---- */
+
+static void assume_usage(struct quota_run *run, const struct cycle_entry *entry, const int64_t *amounts)
+{
+    struct assumed_usage assumed = {.team = entry->team->node, .flavor = entry->flavor};
+    memcpy(assumed.amounts, amounts, run->cache.resource_count * sizeof *amounts);
+    if (allocated(run, VECTOR_PUSH(run->assumed, assumed)))
+        add_usage(run, assumed.team, assumed.flavor, amounts, 1);
+}
+
+/* An entry with no targets, which could not take its quota back later, keeps the entries behind it from borrowing it.
+ */
+static void reserve_capacity(struct quota_run *run, const struct cycle_entry *entry)
+{
+    const struct quota_cache *cache = &run->cache;
+    const struct quota_cell *cells = &entry->team->node->cells[first_cell(cache, entry->flavor)];
+    int64_t amounts[SIM_RESOURCES] = {0};
+    for (uint32_t r = 0; r < cache->resource_count; r++) {
+        const int64_t left = (entry->level ? cells[r].limit : cells[r].nominal) - cells[r].usage;
+        amounts[r] = larger(0, smaller(entry->demand[entry->flavor][r], left));
+    }
+    assume_usage(run, entry, amounts);
+}
+
+static void set_removed(struct quota_run *run, struct admitted_workload *workload, bool removed)
+{
+    if (workload->removed != removed)
+        add_usage(run, &run->cache.nodes[workload->team], workload->flavor, workload->amounts, removed ? -1 : 1);
+    workload->removed = removed;
+}
+
+static void set_cycle_targets_removed(struct quota_run *run, bool removed)
+{
+    for (size_t i = 0; i < run->preemptions.count; i++)
+        set_removed(run, run->preemptions.items[i].target, removed);
+}
+
+static struct admitted_workload *target_at(const struct quota_run *run, const struct cycle_entry *entry, uint32_t index)
+{
+    return run->targets.items[entry->first_target + index];
+}
+
+static bool fits_without_targets(struct quota_run *run, const struct cycle_entry *entry)
+{
+    set_cycle_targets_removed(run, true);
+    for (uint32_t i = 0; i < entry->target_count; i++)
+        set_removed(run, target_at(run, entry, i), true);
+    const bool fits = cache_fits(&run->cache, entry->team->node, entry->flavor, entry->demand[entry->flavor]);
+    for (uint32_t i = 0; i < entry->target_count; i++)
+        set_removed(run, target_at(run, entry, i), false);
+    set_cycle_targets_removed(run, false);
+    return fits;
+}
+
+/* Earlier entries of the cycle may have taken the nodes that the assignment counted on. */
+static bool finds_room(const struct quota_run *run, const struct cycle_entry *entry)
+{
+    const uint32_t type = run->cache.flavor_types[entry->flavor];
+    if (!entry->target_count)
+        return sim_fits(run->sim, entry->job, type);
+    bool fits = sim_forecast_begin(run->sim, entry->job, type);
+    for (uint32_t i = 0; i < entry->target_count; i++)
+        if (sim_job_state(run->sim, target_at(run, entry, i)->job) != SIM_JOB_ADMITTED)
+            fits = sim_forecast_without(run->sim, target_at(run, entry, i)->job);
+    return fits;
+}
+
+static bool targets_overlap(const struct quota_run *run, const struct cycle_entry *entry)
+{
+    for (uint32_t i = 0; i < entry->target_count; i++)
+        if (target_at(run, entry, i)->chosen)
+            return true;
+    return false;
+}
+
+/* ---- Outcomes ---- */
+
+static void issue_preemptions(struct quota_run *run, const struct cycle_entry *entry)
+{
+    assume_usage(run, entry, entry->demand[entry->flavor]);
+    for (uint32_t i = 0; i < entry->target_count; i++) {
+        struct admitted_workload *target = target_at(run, entry, i);
+        if (!target->chosen)
+            target->chosen = allocated(run, VECTOR_PUSH(run->preemptions, (struct issued_preemption){target, entry}));
+    }
+    if (!entry->team->rules.strict_fifo)
+        entry->team->queue.sticky = (struct queue_head){entry->class, {entry->timestamp, entry->job}};
+    keep_next_flavor(run, entry, 0);
+}
+
+static void admit(struct quota_run *run, const struct cycle_entry *entry)
+{
+    add_usage(run, entry->team->node, entry->flavor, entry->demand[entry->flavor], 1);
+    keep_next_flavor(run, entry, 0);
+    allocated(run, VECTOR_PUSH(run->admissions, entry));
+    if (run->options.by_placement) {
+        admission_grant(run, entry);
+        sim_place_admitted(run->sim);
+    }
+}
+
+/* Returns whether its class became inadmissible. */
+static bool process_entry(struct quota_run *run, struct cycle_entry *entry)
+{
+    const bool overlaps = !entry->awaiting && targets_overlap(run, entry);
+    if (overlaps && !run->options.by_placement) {
+        set_cycle_targets_removed(run, true);
+        reassign_flavor(run, entry);
+        set_cycle_targets_removed(run, false);
+        if (entry->mode == MODE_FIT) {
+            issue_preemptions(run, entry);
+            return false;
+        }
+    }
+    if (entry_fails(entry)) {
+        if (entry->mode == MODE_PREEMPT && entry->team->rules.reclaim != PREEMPT_ANY)
+            reserve_capacity(run, entry);
+        return requeue_failed_entry(run, entry);
+    }
+    if (!fits_without_targets(run, entry) || (run->options.by_placement && (overlaps || !finds_room(run, entry))))
+        keep_next_flavor(run, entry, entry->next_flavor);
+    else if (entry->mode == MODE_FIT)
+        admit(run, entry);
+    else
+        issue_preemptions(run, entry);
+    return false;
+}
+
+bool process_entries_of_tree(struct quota_run *run, struct cycle_entry *entries, uint32_t count)
+{
+    const struct starvation_guard guard = starvation_find_guard(run, entries, count);
+    const bool by_tournament = needs_tournament(run, entries->team);
+    bool any_inadmissible = false;
+    for (uint32_t i = 0; i < count; i++) {
+        struct cycle_entry *entry = &entries[i];
+        if (by_tournament)
+            entries_pick(run, entry, count - i);
+        any_inadmissible |=
+            must_give_way_to(entry, guard) ? requeue_failed_entry(run, entry) : process_entry(run, entry);
+    }
+    return any_inadmissible;
+}
