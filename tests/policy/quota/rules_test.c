@@ -1,4 +1,5 @@
 /* What the policy does where Kueue has no rule: nodes, time and the options that it lacks. */
+#include "engine/ledger/accounts.h"
 #include "tests/policy/quota/outcomes.h"
 
 #include <criterion/criterion.h>
@@ -145,4 +146,31 @@ Test(quota_rules, other_borrowers_give_way_to_a_starving_job)
     expect_runs(BOXES(1) TEAMS, jobs, "s1 0-20, s2 10-30, s3 20-40, s4 30-50, big 50-60");
     expect_runs(BOXES(1) "starvation_limit = 15\n" TEAMS, jobs, "s1 0-20, s2 10-30, big 30-40, s3 40-60, s4 40-60");
 #undef TEAMS
+}
+
+Test(quota_rules, an_event_can_change_a_teams_rules)
+{
+    const char *jobs = HEADER "borrowed,0,100,b,0,4\nowner,10,20,a,0,4\n";
+#define TEAMS FOUR_GPUS("a") "reclaim = never\n" BORROWER("b")
+    expect_runs(BOXES(1) TEAMS, jobs, "borrowed 0-100, owner 100-120");
+    expect_runs(BOXES(1) TEAMS "[event e]\nat = 30\nteam.a.reclaim = any\n", jobs,
+                "borrowed 0-30 by owner, owner 30-50, borrowed 50-150");
+#undef TEAMS
+}
+
+Test(quota_rules, one_schedule_gives_one_figure_for_borrowing_under_any_policy)
+{
+    const char *jobs = HEADER "own,0,1h,a,0,4\nextra,0,1h,a,0,4\n";
+#define TEAMS FOUR_GPUS("a") FOUR_GPUS("b")
+    struct simulated runs[] = {
+        simulate(BOXES(2) TEAMS, jobs),
+        simulate("[instance box]\ngpus = 4\ncpus = 16\nmemory_gib = 64\n[nodeset n]\ninstance_types = box\n"
+                 "static_node_count = 2\n[scheduler]\npolicy = easy\n" TEAMS,
+                 jobs)};
+#undef TEAMS
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        cr_expect_float_eq(runs[i].records->accounts->teams[0].borrowed_hours[SIM_GPU], 4, 1e-9);
+        cr_expect_float_eq(runs[i].records->accounts->teams[1].lent_hours[SIM_GPU], 4, 1e-9);
+        simulated_free(&runs[i]);
+    }
 }
