@@ -1,39 +1,96 @@
 #include "analysis/chart_data.h"
 
 #include "analysis/bill.h"
-#include "analysis/priorities.h"
 #include "analysis/top_k.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-/* Sets places[i] to i's position among the chosen, or to `most`. Returns how many were chosen. */
-static uint32_t place_top_k(const double *weights, uint32_t count, uint32_t most, uint32_t *places)
+/* All teams together get about that many points a curve. */
+enum { POINTS_OF_ALL_TEAMS = 4000, FEWEST_POINTS = 24 };
+
+const char *const CURVE_NAMES[CURVES] = {[CURVE_QUOTA] = "quota",
+                                         [CURVE_USED] = "used",
+                                         [CURVE_QUEUED] = "queued",
+                                         [CURVE_BORROWED] = "borrowed",
+                                         [CURVE_LENT] = "lent"};
+
+void chart_add_axis(struct named_arrays *charts, const char *owner, struct time_axis axis)
 {
-    uint32_t chosen[CHART_TEAMS + CHART_TYPES];
-    const uint32_t taken = choose_top_k(weights, count, most, chosen);
-    for (uint32_t i = 0; i < count; i++)
-        places[i] = most;
-    for (uint32_t place = 0; place < taken; place++)
-        places[chosen[place]] = place;
-    return taken;
+    double values[] = {(double)axis.start, (double)axis.step, (double)axis.end, axis.count};
+    arrays_copy_one(charts, &(struct named_array){{CHART_TIME, owner, NULL}, values, COUNT_OF(values)});
+}
+
+struct time_axis chart_axis(const struct named_arrays *charts, const char *owner)
+{
+    const double *of = arrays_find(charts, (struct array_name){CHART_TIME, owner, NULL}, 4);
+    const bool sound = of && of[0] >= 0 && of[1] >= 1 && of[1] <= (double)SIM_NEVER / CHART_POINTS && of[2] >= of[0] &&
+                       of[2] <= (double)SIM_NEVER && of[3] >= 0 && of[3] <= CHART_POINTS;
+    if (!sound)
+        return (struct time_axis){.step = SIM_SECOND};
+    return (struct time_axis){(sim_time)of[0], (sim_time)of[1], (sim_time)of[2], (uint32_t)of[3]};
+}
+
+void chart_causes(struct named_arrays *charts, const char *team, const struct job_stats *stats)
+{
+    for (size_t cause = 0; cause < COUNT_OF(stats->wait_causes); cause++)
+        if (stats->wait_causes[cause] > 0)
+            arrays_add_to(charts, (struct array_name){CHART_CAUSE, team, CAUSE_NAMES[cause]},
+                          stats->wait_causes[cause] / (stats->jobs - stats->rejected));
+}
+
+void chart_waits(struct named_arrays *charts, enum group_kind kind, const char *group, const struct job_stats *stats)
+{
+    if (stats->jobs == stats->rejected)
+        return;
+    double *values =
+        arrays_add(charts, (struct array_name){CHART_QUANTILES, GROUP_KIND_INFO[kind].name, group}, QUANTILES);
+    if (values)
+        memcpy(values, stats->wait_quantiles, sizeof stats->wait_quantiles);
+    if (kind == GROUP_TEAM)
+        chart_causes(charts, group, stats);
+}
+
+/* From malloc: whether each is among the `most` heaviest. NULL when out of memory, or if `weights` is. */
+static bool *mark_top_k(const double *weights, uint32_t count, uint32_t most)
+{
+    uint32_t *chosen = calloc(most, sizeof *chosen);
+    bool *marks = weights && chosen ? calloc((size_t)count + 1, sizeof *marks) : NULL;
+    for (uint32_t taken = marks ? choose_top_k(weights, count, most, chosen) : 0; taken;)
+        marks[chosen[--taken]] = true;
+    free(chosen);
+    return marks;
 }
 
 /* By the work in the trace, which unlike the work done is the same in every variant. */
-static void weigh_teams(const struct finished_run *run, double *weights)
+static bool *mark_busiest_teams(const struct finished_run *run, uint32_t most)
 {
     const uint32_t teams = run->variant->hierarchy.team_count;
-    for (uint32_t team = 0; team < teams; team++)
+    double *weights = calloc((size_t)teams + 1, sizeof *weights);
+    for (uint32_t team = 0; weights && team < teams; team++)
         weights[team] = 1;
-    for (size_t i = 0; teams > CHART_TEAMS && i < run->trace->jobs.count; i++) {
+    for (size_t i = 0; weights && teams > most && i < run->trace->jobs.count; i++) {
         const struct job *job = &run->trace->jobs.items[i];
         const struct request_record *request = &run->records->requests[job->request];
         weights[request->team] += (double)request->demand[run->records->accounts->resource] * (double)job->runtime;
     }
+    bool *marks = mark_top_k(weights, teams, most);
+    free(weights);
+    return marks;
 }
 
-static void draw_curves(const struct finished_run *run, const uint32_t *places, struct chart_data *charts)
+static struct time_axis coarser_axis(const struct finished_run *run, uint32_t most_points)
+{
+    struct time_axis axis = timeline_axis(run);
+    const uint32_t merged = axis.count > most_points ? (axis.count + most_points - 1) / most_points : 1;
+    axis.step *= merged;
+    axis.count = (axis.count + merged - 1) / merged;
+    return axis;
+}
+
+/* Adds one of the team's curves to `points`. Returns whether it is ever above 0. */
+static bool add_curve(const struct finished_run *run, uint32_t team, enum curve curve, const struct time_axis *axis,
+                      double *points)
 {
     static const enum level LEVEL_OF[CURVES] = {[CURVE_QUOTA] = LEVEL_QUOTA,
                                                 [CURVE_USED] = LEVEL_USED,
@@ -42,93 +99,107 @@ static void draw_curves(const struct finished_run *run, const uint32_t *places, 
                                                 [CURVE_LENT] = LEVEL_LENT};
     const struct accounts *accounts = run->records->accounts;
     const struct timeline *timeline = &accounts->timeline;
-    const uint32_t teams = run->variant->hierarchy.team_count;
+    const size_t teams = run->variant->hierarchy.team_count;
+    bool any = false;
     for (uint32_t i = 0; i < timeline->interval_count; i++) {
+        const double mean = timeline->means[i * teams + team].of[LEVEL_OF[curve] + accounts->resource];
+        if (mean <= 0)
+            continue;
         const sim_time from = timeline->start + i * timeline->step;
-        const uint32_t point = (uint32_t)(i * timeline->step / charts->time.step);
-        const double part = axis_overlap(&charts->time, point, from, from + timeline->step);
-        for (uint32_t team = 0; team < teams; team++) {
-            const double *means = timeline->means[(size_t)i * teams + team].of;
-            for (int curve = 0; curve < CURVES; curve++) {
-                const float value = (float)(part * means[LEVEL_OF[curve] + accounts->resource]);
-                charts->all.curves[curve][point] += value;
-                if (places[team] != CHART_OTHERS)
-                    charts->teams[places[team]].curves[curve][point] += value;
-            }
-        }
+        const uint32_t point = (uint32_t)(i * timeline->step / axis->step);
+        points[point] += mean * axis_overlap(axis, point, from, from + timeline->step);
+        any = true;
     }
+    return any;
 }
 
-static void draw_teams(const struct finished_run *run, const struct job_stats *stats, const uint32_t *places,
-                       struct chart_data *charts)
+static void chart_teams(struct named_arrays *charts, const struct finished_run *run)
+{
+    const uint32_t teams = run->variant->hierarchy.team_count, share = POINTS_OF_ALL_TEAMS / (teams ? teams : 1);
+    const struct time_axis axis = coarser_axis(run, share > CHART_POINTS    ? CHART_POINTS
+                                                    : share < FEWEST_POINTS ? FEWEST_POINTS
+                                                                            : share);
+    bool *charted = mark_busiest_teams(run, MOST_CHARTED_TEAMS);
+    charts->failed |= !charted;
+    chart_add_axis(charts, TEAMS_TIME, axis);
+    for (uint32_t team = 0; charted && team < teams; team++) {
+        for (enum curve curve = 0; charted[team] && curve < CURVES; curve++) {
+            double points[CHART_POINTS] = {0};
+            const struct array_name name = {CHART_TEAM_USE, run_team_name(run, team), CURVE_NAMES[curve]};
+            if (add_curve(run, team, curve, &axis, points))
+                arrays_copy_one(charts, &(struct named_array){name, points, axis.count});
+        }
+    }
+    free(charted);
+}
+
+static void chart_loans(struct named_arrays *charts, const struct finished_run *run)
 {
     const struct accounts *accounts = run->records->accounts;
     const uint32_t teams = run->variant->hierarchy.team_count;
-    charts->all.jobs = stats[teams];
-    for (uint32_t team = 0; team < teams; team++) {
-        const struct reclaim_waits *reclaim = &accounts->teams[team].reclaim;
-        charts->all.reclaim.count += reclaim->count;
-        if (reclaim->longest > charts->all.reclaim.longest) {
-            charts->all.reclaim.longest = reclaim->longest;
-            charts->all.team = team;
-        }
-        if (places[team] == CHART_OTHERS)
-            continue;
-        charts->teams[places[team]].team = team;
-        charts->teams[places[team]].jobs = stats[team];
-        charts->teams[places[team]].reclaim = *reclaim;
-    }
-    for (size_t i = 0; i < accounts->loan_count; i++) {
+    bool *named = mark_busiest_teams(run, MOST_LOAN_TEAMS);
+    charts->failed |= !named;
+    for (size_t i = 0; named && i < accounts->loan_count; i++) {
         const struct loan *loan = &accounts->loans[i];
-        const uint32_t lender = loan->lender < teams       ? places[loan->lender]
-                                : loan->lender == SIM_NONE ? CHART_UNALLOCATED
-                                                           : CHART_OTHERS;
-        charts->loan_hours[lender][places[loan->borrower]] += loan->hours[accounts->resource];
+        const char *lender = loan->lender == SIM_NONE ? UNALLOCATED
+                             : loan->lender >= teams  ? "(cohorts)"
+                             : named[loan->lender]    ? run_team_name(run, loan->lender)
+                                                      : OTHER_TEAMS;
+        const char *borrower = named[loan->borrower] ? run_team_name(run, loan->borrower) : OTHER_TEAMS;
+        arrays_add_to(charts, (struct array_name){CHART_LOAN, lender, borrower}, loan->hours[accounts->resource]);
     }
-    draw_curves(run, places, charts);
+    free(named);
 }
 
-static void flatten(const struct time_axis *axis, const struct interval_sums *sums, float *points)
+static void add_means(struct named_arrays *charts, struct array_name name, const struct time_axis *axis,
+                      const struct interval_sums *sums)
 {
     double means[MOST_INTERVALS];
     interval_means(sums, axis, means);
-    for (uint32_t point = 0; point < axis->count; point++)
-        points[point] = (float)means[point];
+    arrays_copy_one(charts, &(struct named_array){name, means, axis->count});
 }
 
-/* As snprintf, but a character is never cut in two. */
-static void copy_name(char *out, size_t size, const char *name)
+/* With SIM_NONE as the type, the nodes of the types that are not `named`. */
+static void chart_type(struct named_arrays *charts, const struct finished_run *run, const struct time_axis *axis,
+                       const bool *named, uint32_t type)
 {
-    size_t length = strnlen(name, size - 1);
-    while (length && ((unsigned char)name[length] & 0xC0) == 0x80)
-        length--;
-    memcpy(out, name, length);
-}
-
-static void choose_types(const struct finished_run *run, double *hours, uint32_t *places, struct chart_data *charts)
-{
-    const struct variant *variant = run->variant;
-    for (uint32_t type = 0; type < variant->type_count; type++)
-        hours[type] = 0;
+    struct interval_sums nodes = {0};
+    bool any = false;
     for (size_t i = 0; i < run->records->lives.count; i++) {
+        const struct node_life *life = &run->records->lives.items[i];
+        if ((type == SIM_NONE ? !named[life->type] : life->type == type) && life->ended > axis->start) {
+            interval_sums_add(&nodes, axis, life->requested, life->ended, 1);
+            any = true;
+        }
+    }
+    const char *name = type == SIM_NONE ? "other types" : run->variant->types[type].name;
+    if (any)
+        add_means(charts, (struct array_name){CHART_NODES, name, NULL}, axis, &nodes);
+}
+
+static void chart_types(struct named_arrays *charts, const struct finished_run *run, const struct time_axis *axis)
+{
+    const uint32_t types = run->variant->type_count;
+    double *hours = calloc((size_t)types + 1, sizeof *hours);
+    for (size_t i = 0; hours && i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
         hours[life->type] += measured_hours(run, life->requested, life->ended);
     }
-    charts->type_count = place_top_k(hours, variant->type_count, CHART_TYPES - 1, places);
-    for (uint32_t type = 0; type < variant->type_count; type++) {
-        const bool other = places[type] == CHART_TYPES - 1;
-        if (hours[type] <= 0)
-            continue;
-        char *name = charts->types[places[type]].name;
-        copy_name(name, sizeof charts->types->name, other ? "other types" : variant->types[type].name);
-        charts->type_count = other ? CHART_TYPES : charts->type_count;
-    }
+    bool *named = mark_top_k(hours, types, MOST_CHARTED_TYPES - 1);
+    charts->failed |= !named;
+    for (uint32_t type = 0; named && type < types; type++)
+        if (named[type])
+            chart_type(charts, run, axis, named, type);
+    if (named)
+        chart_type(charts, run, axis, named, SIM_NONE);
+    free(hours);
+    free(named);
 }
 
-static void draw_nodes(const struct finished_run *run, const uint32_t *places, struct chart_data *charts)
+static void chart_capacity_and_cost(struct named_arrays *charts, const struct finished_run *run,
+                                    const struct time_axis *time)
 {
-    struct interval_sums nodes[CHART_TYPES] = {0}, capacity = {0}, cost = {0};
-    const struct time_axis *time = &charts->time;
+    struct interval_sums capacity = {0}, cost = {0};
     const struct variant *variant = run->variant;
     for (size_t i = 0; i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
@@ -136,7 +207,6 @@ static void draw_nodes(const struct finished_run *run, const uint32_t *places, s
         const bool prepaid = compute != SIM_NONE && is_prepaid(&variant->computes[compute]);
         const double prepaid_price = prepaid ? variant->types[variant->computes[compute].first_type].price : 0;
         const double size = (double)variant->types[life->type].allocatable[run->records->accounts->resource];
-        interval_sums_add(&nodes[places[life->type]], time, life->requested, life->ended, 1);
         interval_sums_add(&cost, time, life->requested, life->ended, life->price - prepaid_price);
         if (life->ready >= 0)
             interval_sums_add(&capacity, time, life->ready, life->ended, size / SIM_WHOLE);
@@ -146,90 +216,27 @@ static void draw_nodes(const struct finished_run *run, const uint32_t *places, s
         if (is_prepaid(compute))
             interval_sums_add(&cost, time, 0, time->end, compute->capacity * variant->types[compute->first_type].price);
     }
-    for (int type = 0; type < CHART_TYPES; type++)
-        flatten(time, &nodes[type], charts->types[type].nodes);
-    flatten(time, &capacity, charts->capacity);
-    flatten(time, &cost, charts->cost_rate);
+    add_means(charts, (struct array_name){CHART_CLUSTER_USE, NULL, CURVE_NAMES[CURVE_QUOTA]}, time, &capacity);
+    add_means(charts, (struct array_name){CHART_COST_RATE, NULL, NULL}, time, &cost);
 }
 
-static bool draw_priorities(const struct finished_run *run, struct chart_data *charts)
+void chart_run(struct named_arrays *charts, const struct finished_run *run, const struct job_stats *all_jobs)
 {
-    struct priority_groups groups;
-    if (!priority_groups_find(run, &groups))
-        return false;
-    const bool shown = groups.count > 1 && groups.count <= CHART_PRIORITIES;
-    struct job_stats *stats = shown ? job_stats_by_priority(run, &groups) : NULL;
-    for (uint32_t i = 0; stats && i < groups.count; i++) {
-        struct short_text room;
-        struct charted_priority *priority = &charts->priorities[charts->priority_count++];
-        copy_name(priority->name, sizeof priority->name, priority_name(run, groups.priorities[i], &room));
-        priority->jobs = stats[i];
+    const struct time_axis axis = coarser_axis(run, CHART_POINTS);
+    chart_add_axis(charts, NULL, axis);
+    /* What is lent is in use already. */
+    for (enum curve curve = CURVE_USED; curve < CURVE_LENT; curve++) {
+        double *points =
+            arrays_add(charts, (struct array_name){CHART_CLUSTER_USE, NULL, CURVE_NAMES[curve]}, axis.count);
+        for (uint32_t team = 0; points && team < run->variant->hierarchy.team_count; team++)
+            add_curve(run, team, curve, &axis, points);
     }
-    const bool drawn = stats || !shown;
-    free(stats);
-    priority_groups_free(&groups);
-    return drawn;
-}
-
-static struct time_axis charts_axis(const struct finished_run *run)
-{
-    struct time_axis axis = timeline_axis(run);
-    const uint32_t merged = axis.count > CHART_POINTS ? (axis.count + CHART_POINTS - 1) / CHART_POINTS : 1;
-    axis.step *= merged;
-    axis.count = (axis.count + merged - 1) / merged;
-    return axis;
-}
-
-bool chart_data_fill(const struct finished_run *run, const struct job_stats *teams, struct chart_data *charts)
-{
-    const struct variant *variant = run->variant;
-    const size_t room = (size_t)variant->hierarchy.team_count + variant->type_count;
-    double *weights = calloc(room, sizeof *weights);
-    uint32_t *places = calloc(room, sizeof *places);
-    struct job_stats *sizes = job_stats_by_size(run);
-    const bool allocated = weights && places && sizes;
-    if (allocated) {
-        charts->time = charts_axis(run);
-        memcpy(charts->sizes, sizes, sizeof charts->sizes);
-        memcpy(charts->idle_gpu_hours, run->records->idle_gpu_hours, sizeof charts->idle_gpu_hours);
-        weigh_teams(run, weights);
-        charts->team_count = place_top_k(weights, variant->hierarchy.team_count, CHART_TEAMS, places);
-        draw_teams(run, teams, places, charts);
-        choose_types(run, weights, places, charts);
-        draw_nodes(run, places, charts);
-    }
-    free(weights);
-    free(places);
-    free(sizes);
-    return allocated && draw_priorities(run, charts);
-}
-
-const struct job_stats *chart_data_priority(const struct chart_data *charts, const char *name)
-{
-    for (uint32_t i = 0; charts && i < charts->priority_count; i++) {
-        const struct charted_priority *priority = &charts->priorities[i];
-        if (!strcmp(priority->name, name) && priority->jobs.jobs > priority->jobs.rejected)
-            return &priority->jobs;
-    }
-    return NULL;
-}
-
-bool chart_data_is_sound(const struct chart_data *charts, uint32_t summary_team_count)
-{
-    const struct time_axis *time = &charts->time;
-    if (time->count > CHART_POINTS || charts->team_count > CHART_TEAMS || charts->type_count > CHART_TYPES ||
-        charts->priority_count > CHART_PRIORITIES || time->start < 0 || time->end < time->start ||
-        time->end > SIM_NEVER || time->step <= 0 || time->step > SIM_NEVER / CHART_POINTS ||
-        (charts->all.reclaim.longest && charts->all.team >= summary_team_count))
-        return false;
-    for (uint32_t i = 0; i < charts->team_count; i++)
-        if (charts->teams[i].team >= summary_team_count)
-            return false;
-    for (uint32_t i = 0; i < charts->type_count; i++)
-        if (!memchr(charts->types[i].name, '\0', sizeof charts->types[i].name))
-            return false;
-    for (uint32_t i = 0; i < charts->priority_count; i++)
-        if (!memchr(charts->priorities[i].name, '\0', sizeof charts->priorities[i].name))
-            return false;
-    return true;
+    chart_causes(charts, NULL, all_jobs);
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        arrays_add_to(charts, (struct array_name){CHART_IDLE, NULL, IDLE_CAUSE_NAMES[cause]},
+                      run->records->idle_gpu_hours[cause]);
+    chart_teams(charts, run);
+    chart_loans(charts, run);
+    chart_types(charts, run, &axis);
+    chart_capacity_and_cost(charts, run, &axis);
 }

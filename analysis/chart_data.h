@@ -1,57 +1,51 @@
-/* The part of a summary that charts are drawn from. Its size is fixed, whatever the size of the run. Amounts are in the
- * run's main resource. */
+/* The arrays that the charts of one run are drawn from. Their size does not depend on the number of jobs. Amounts are
+ * in the run's main resource. An array that is absent is all zeros, or is one that the release which stored the run
+ * lacked.
+ *
+ * kind              owner          part           values
+ * CHART_TIME        "" or "teams"                 start, step, end and count of a time_axis
+ * CHART_CLUSTER_USE                a curve        over time; the curve "quota" is what the ready nodes hold
+ * CHART_TEAM_USE    a team         a curve        over the teams' time, which is coarser if there are many
+ * CHART_NODES       a type                        over time: nodes that are ready or booting
+ * CHART_COST_RATE                                 over time: the cost of an hour; NAN if unknown
+ * CHART_QUANTILES   a group kind   a group        of the wait, by enum quantile
+ * CHART_CAUSE       a team, or ""  a cause        the mean wait for that cause
+ * CHART_IDLE                       an idle cause  GPU hours
+ * CHART_LOAN        the lender     the borrower   hours */
 #ifndef ANALYSIS_CHART_DATA_H
 #define ANALYSIS_CHART_DATA_H
 
+#include "analysis/groups.h"
 #include "analysis/interval_means.h"
-#include "analysis/job_stats.h"
+#include "analysis/named_arrays.h"
 
-enum { CHART_POINTS = 200, CHART_TEAMS = 8, CHART_TYPES = 6, CHART_PRIORITIES = 8 };
+#define CHART_TIME "time"
+#define CHART_CLUSTER_USE "cluster_use"
+#define CHART_TEAM_USE "team_use"
+#define CHART_NODES "nodes"
+#define CHART_COST_RATE "cost_rate"
+#define CHART_QUANTILES "wait_quantiles"
+#define CHART_CAUSE "wait_cause"
+#define CHART_IDLE "idle"
+#define CHART_LOAN "loan"
 
-/* Where tables by team put what does not belong to a team that is shown. */
-enum { CHART_OTHERS = CHART_TEAMS, CHART_UNALLOCATED, CHART_LENDERS };
+#define TEAMS_TIME "teams"
+#define OTHER_TEAMS "(others)"
+#define UNALLOCATED "(unallocated)"
+
+/* Beyond these, the teams with the most work and the types with the most node hours are kept. */
+enum { CHART_POINTS = 200, MOST_CHARTED_TEAMS = 1000, MOST_LOAN_TEAMS = 12, MOST_CHARTED_TYPES = 6 };
 
 enum curve { CURVE_QUOTA, CURVE_USED, CURVE_QUEUED, CURVE_BORROWED, CURVE_LENT, CURVES };
+extern const char *const CURVE_NAMES[CURVES];
 
-struct charted_team {
-    uint64_t team; /* in the summary */
-    struct job_stats jobs;
-    struct reclaim_waits reclaim;
-    float curves[CURVES][CHART_POINTS];
-};
+/* Each adds arrays; a lack of memory shows in charts->failed. */
+void chart_waits(struct named_arrays *charts, enum group_kind kind, const char *group, const struct job_stats *stats);
+void chart_causes(struct named_arrays *charts, const char *team, const struct job_stats *stats);
+void chart_run(struct named_arrays *charts, const struct finished_run *run, const struct job_stats *all_jobs);
+void chart_add_axis(struct named_arrays *charts, const char *owner, struct time_axis axis);
 
-struct charted_type {
-    char name[64];
-    float nodes[CHART_POINTS]; /* ready or booting */
-};
-
-struct charted_priority {
-    char name[64];
-    struct job_stats jobs;
-};
-
-struct chart_data {
-    struct time_axis time; /* each point is the mean over an interval */
-    uint32_t team_count, type_count;
-    uint64_t priority_count;                /* 0 if all jobs have one priority, or there are too many to show */
-    struct charted_team all;                /* its `team` is the one with the longest wait for its own quota */
-    struct charted_team teams[CHART_TEAMS]; /* those with the most work, in the summary's order */
-    struct job_stats sizes[SIZE_CLASSES];
-    struct charted_priority priorities[CHART_PRIORITIES]; /* highest first */
-    struct charted_type types[CHART_TYPES];               /* the last may stand for several */
-    float capacity[CHART_POINTS];                         /* of ready nodes */
-    float cost_rate[CHART_POINTS];                        /* an hour; NAN if unknown */
-    double idle_gpu_hours[IDLE_CAUSES];
-    double loan_hours[CHART_LENDERS][CHART_OTHERS + 1]; /* by lender and borrower */
-};
-
-/* *charts is zeroed, and `teams` is from job_stats_by_team. False when out of memory. */
-bool chart_data_fill(const struct finished_run *run, const struct job_stats *teams, struct chart_data *charts);
-
-/* The jobs of the priority with that name. NULL if there are none but rejected ones, or if `charts` is NULL. */
-const struct job_stats *chart_data_priority(const struct chart_data *charts, const char *name);
-
-/* For bytes from a file. */
-bool chart_data_is_sound(const struct chart_data *charts, uint32_t summary_team_count);
+/* `owner` is NULL or TEAMS_TIME. It has no intervals if it is absent or makes no sense. */
+struct time_axis chart_axis(const struct named_arrays *charts, const char *owner);
 
 #endif

@@ -1,46 +1,19 @@
-#include "analysis/comparison.h"
+/* Folding runs into a comparison. */
+#include "analysis/comparison_state.h"
 
-#include <gsl/gsl_cdf.h>
-#include <math.h>
 #include <string.h>
 
-/* Welford's running sums. GSL's own are allocated one by one, and a sweep has millions. */
-struct moments {
-    double mean, squares;
-    uint32_t count;
-};
-
-/* Row 0 is the whole run, and row 1 + t is team t. */
-struct measure_moments {
-    struct moments values[MEASURE_COUNT], differences[MEASURE_COUNT];
-};
-
-struct variant_moments {
-    struct measure_moments *rows;
-    uint32_t row_count;
-    struct run_summary *first;
-};
-
-/* One run's measures by row. */
-struct sample {
-    struct measures *rows;
-    uint32_t row_count, variant;
-};
-
-/* A replication of which some variant is still to come. */
-struct pending_replication {
-    uint32_t replication, missing;
-    struct sample baseline;      /* has no rows until it comes */
-    VECTOR(struct sample) early; /* those that came before it */
-};
-
-struct comparison {
-    struct comparison_plan plan;
-    struct variant_moments *tallies;
-    struct names teams;
-    VECTOR(struct pending_replication) rounds;
-    bool uses_gpus;
-};
+static void lay_out_columns(struct comparison *comparison)
+{
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        const enum measure_scope scope = level == RUN_LEVEL    ? SCOPE_RUN
+                                         : level == GROUP_TEAM ? SCOPE_TEAM
+                                                               : SCOPE_GROUP;
+        struct level_columns *columns = &comparison->columns[level];
+        for (int measure = 0; measure < MEASURE_SLOTS; measure++)
+            columns->of[measure] = (int16_t)(MEASURES[measure].scope & scope ? (int)columns->count++ : -1);
+    }
+}
 
 struct comparison *comparison_create(const struct comparison_plan *plan)
 {
@@ -48,20 +21,27 @@ struct comparison *comparison_create(const struct comparison_plan *plan)
     if (!comparison)
         return NULL;
     comparison->plan = *plan;
-    comparison->tallies = calloc(plan->variant_count, sizeof *comparison->tallies);
-    if (!comparison->tallies) {
+    comparison->variants = calloc(plan->variant_count, sizeof *comparison->variants);
+    if (!comparison->variants) {
         free(comparison);
         return NULL;
     }
+    lay_out_columns(comparison);
     return comparison;
 }
 
-static void round_free(struct pending_replication *round)
+static void sample_free(struct sample *sample)
 {
-    for (size_t i = 0; i < round->early.count; i++)
-        free(round->early.items[i].rows);
-    VECTOR_FREE(round->early);
-    free(round->baseline.rows);
+    for (int level = 0; level < LEVEL_COUNT; level++)
+        free(sample->cells[level]);
+}
+
+static void pending_free(struct pending_replication *pending)
+{
+    for (size_t i = 0; i < pending->early.count; i++)
+        sample_free(&pending->early.items[i]);
+    VECTOR_FREE(pending->early);
+    sample_free(&pending->baseline);
 }
 
 void comparison_destroy(struct comparison *comparison)
@@ -69,203 +49,188 @@ void comparison_destroy(struct comparison *comparison)
     if (!comparison)
         return;
     for (uint32_t i = 0; i < comparison->plan.variant_count; i++) {
-        free(comparison->tallies[i].rows);
-        free(comparison->tallies[i].first);
+        for (int level = 0; level < LEVEL_COUNT; level++)
+            free(comparison->variants[i].cells[level]);
+        free(comparison->variants[i].ranked);
+        summary_destroy(comparison->variants[i].first);
     }
-    for (size_t i = 0; i < comparison->rounds.count; i++)
-        round_free(&comparison->rounds.items[i]);
-    VECTOR_FREE(comparison->rounds);
-    names_free(&comparison->teams);
-    free(comparison->tallies);
+    for (size_t i = 0; i < comparison->pending.count; i++)
+        pending_free(&comparison->pending.items[i]);
+    VECTOR_FREE(comparison->pending);
+    for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++)
+        names_free(&comparison->groups[kind]);
+    free(comparison->variants);
     free(comparison);
 }
 
-static void moments_add(struct moments *moments, double value)
+static bool is_storm(const struct run_summary *summary)
 {
-    if (isnan(value))
-        return;
-    const double step = value - moments->mean;
-    moments->mean += step / ++moments->count;
-    moments->squares += step * (value - moments->mean);
+    return summary->overall.of[MEASURE_EVICTION_STORM] > 0;
 }
 
-static bool take_sample(struct comparison *comparison, const struct run_summary *summary, struct sample *sample)
+static bool sample_level(struct comparison *comparison, int level, const struct group_list *groups,
+                         struct sample *sample)
 {
-    for (uint32_t team = 0; team < summary->team_count; team++) {
-        const char *name = summary_team_name(summary, team);
-        if (names_intern(&comparison->teams, name, strlen(name)) == NO_NAME)
+    const struct level_columns *columns = &comparison->columns[level];
+    struct names *names = level == RUN_LEVEL ? NULL : &comparison->groups[level];
+    for (size_t i = 0; names && i < groups->count; i++)
+        if (names_intern(names, groups->items[i].name, strlen(groups->items[i].name)) == NO_NAME)
             return false;
-    }
-    sample->row_count = 1 + comparison_team_count(comparison);
-    sample->rows = calloc(sample->row_count, sizeof *sample->rows);
-    if (!sample->rows)
+    const size_t rows = names ? names->texts.count : 1;
+    double *cells = sample->cells[level] = calloc(rows * columns->count + 1, sizeof *cells);
+    if (!cells)
         return false;
-    for (uint32_t row = 1; row < sample->row_count; row++)
-        sample->rows[row] = unknown_measures();
-    sample->rows[0] = summary->overall;
-    for (uint32_t team = 0; team < summary->team_count; team++) {
-        const char *name = summary_team_name(summary, team);
-        sample->rows[1 + names_find(&comparison->teams, name, strlen(name))] = summary->teams[team].measures;
+    sample->group_counts[level] = (uint32_t)rows;
+    for (size_t i = 0; i < rows * columns->count; i++)
+        cells[i] = NAN;
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct group_summary *group = &groups->items[i];
+        double *row =
+            cells + (size_t)(names ? names_find(names, group->name, strlen(group->name)) : 0) * columns->count;
+        for (int measure = 0; measure < MEASURE_SLOTS; measure++)
+            if (columns->of[measure] >= 0)
+                row[columns->of[measure]] = group->measures.of[measure];
     }
     return true;
 }
 
-static bool add_values(struct variant_moments *tally, const struct sample *sample)
+/* A run that stopped early has short waits and a small bill, which must not pass for its figures. */
+static struct measures usable_measures(const struct run_summary *summary)
 {
-    if (sample->row_count > tally->row_count) {
-        struct measure_moments *rows = reallocarray(tally->rows, sample->row_count, sizeof *rows);
-        if (!rows)
-            return false;
-        memset(rows + tally->row_count, 0, (sample->row_count - tally->row_count) * sizeof *rows);
-        tally->rows = rows;
-        tally->row_count = sample->row_count;
+    if (!is_storm(summary))
+        return summary->overall;
+    struct measures measures = unknown_measures();
+    measures.of[MEASURE_EVICTION_STORM] = summary->overall.of[MEASURE_EVICTION_STORM];
+    return measures;
+}
+
+static bool take_sample(struct comparison *comparison, const struct run_summary *summary, struct sample *sample)
+{
+    struct group_summary overall = {.measures = usable_measures(summary)};
+    bool taken = sample_level(comparison, RUN_LEVEL, &(struct group_list){&overall, 1, 1}, sample);
+    for (int kind = 0; taken && kind < GROUP_KINDS; kind++) {
+        taken = sample_level(comparison, kind, &summary->groups[kind], sample);
+        if (is_storm(summary))
+            sample->group_counts[kind] = 0;
     }
-    for (uint32_t row = 0; row < sample->row_count; row++)
-        for (int measure = 0; measure < MEASURE_COUNT; measure++)
-            moments_add(&tally->rows[row].values[measure], sample->rows[row].of[measure]);
+    return taken;
+}
+
+static bool add_values(struct comparison *comparison, const struct sample *sample)
+{
+    struct variant_moments *variant = &comparison->variants[sample->variant];
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        const size_t width = comparison->columns[level].count;
+        const size_t had = variant->group_counts[level] * width, needs = sample->group_counts[level] * width;
+        if (needs > had) {
+            struct measure_moments *cells = reallocarray(variant->cells[level], needs, sizeof *cells);
+            if (!cells)
+                return false;
+            memset(cells + had, 0, (needs - had) * sizeof *cells);
+            variant->cells[level] = cells;
+            variant->group_counts[level] = sample->group_counts[level];
+        }
+        for (size_t i = 0; i < needs; i++)
+            moments_add(&variant->cells[level][i].values, sample->cells[level][i]);
+    }
     return true;
 }
 
 static void add_differences(struct comparison *comparison, const struct sample *sample, const struct sample *baseline)
 {
-    struct measure_moments *rows = comparison->tallies[sample->variant].rows;
-    for (uint32_t row = 0; row < sample->row_count && row < baseline->row_count; row++)
-        for (int measure = 0; measure < MEASURE_COUNT; measure++)
-            moments_add(&rows[row].differences[measure],
-                        sample->rows[row].of[measure] - baseline->rows[row].of[measure]);
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        struct measure_moments *cells = comparison->variants[sample->variant].cells[level];
+        const uint32_t own = sample->group_counts[level], other = baseline->group_counts[level];
+        for (size_t i = 0; i < (size_t)(own < other ? own : other) * comparison->columns[level].count; i++)
+            moments_add(&cells[i].differences, sample->cells[level][i] - baseline->cells[level][i]);
+    }
 }
 
-static struct pending_replication *round_of(struct comparison *comparison, uint32_t replication)
+static struct pending_replication *find_pending(struct comparison *comparison, uint32_t replication)
 {
-    for (size_t i = comparison->rounds.count; i-- > 0;)
-        if (comparison->rounds.items[i].replication == replication)
-            return &comparison->rounds.items[i];
-    struct pending_replication round = {.replication = replication};
+    for (size_t i = comparison->pending.count; i-- > 0;)
+        if (comparison->pending.items[i].replication == replication)
+            return &comparison->pending.items[i];
+    struct pending_replication pending = {.replication = replication};
     for (uint32_t i = 0; i < comparison->plan.variant_count; i++)
-        round.missing += comparison->plan.variants[i].replications >= replication;
-    return VECTOR_PUSH(comparison->rounds, round) ? &comparison->rounds.items[comparison->rounds.count - 1] : NULL;
+        pending.missing += comparison->plan.variants[i].replications >= replication;
+    return VECTOR_PUSH(comparison->pending, pending) ? &comparison->pending.items[comparison->pending.count - 1] : NULL;
 }
 
-/* Takes the sample's rows if it needs them later. */
+/* Takes the sample's cells if it needs them later. */
 static bool pair(struct comparison *comparison, uint32_t replication, struct sample *sample)
 {
     const struct comparison_plan *plan = &comparison->plan;
     if (replication > plan->variants[plan->baseline].replications)
         return true;
-    struct pending_replication *round = round_of(comparison, replication);
-    if (!round)
+    struct pending_replication *pending = find_pending(comparison, replication);
+    if (!pending)
         return false;
-    if (round->baseline.rows) {
-        add_differences(comparison, sample, &round->baseline);
+    if (pending->baseline.cells[RUN_LEVEL]) {
+        add_differences(comparison, sample, &pending->baseline);
     } else if (sample->variant == plan->baseline) {
         add_differences(comparison, sample, sample);
-        for (size_t i = 0; i < round->early.count; i++)
-            add_differences(comparison, &round->early.items[i], sample);
-        round->baseline = *sample;
-        sample->rows = NULL;
+        for (size_t i = 0; i < pending->early.count; i++)
+            add_differences(comparison, &pending->early.items[i], sample);
+        pending->baseline = *sample;
+        *sample = (struct sample){0};
     } else {
-        if (!VECTOR_PUSH(round->early, *sample))
+        if (!VECTOR_PUSH(pending->early, *sample))
             return false;
-        sample->rows = NULL;
+        *sample = (struct sample){0};
     }
-    if (--round->missing == 0) {
-        round_free(round);
-        *round = comparison->rounds.items[--comparison->rounds.count];
+    if (--pending->missing == 0) {
+        pending_free(pending);
+        *pending = comparison->pending.items[--comparison->pending.count];
     }
     return true;
 }
 
 static bool keep_first(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
 {
-    struct variant_moments *tally = &comparison->tallies[variant];
-    if (summary->replication != 1 || tally->first || !is_featured(&comparison->plan, variant))
+    struct run_summary **first = &comparison->variants[variant].first;
+    if (summary->replication != 1 || *first || !is_featured(&comparison->plan, variant))
         return true;
-    tally->first = malloc(summary->size);
-    if (tally->first)
-        memcpy(tally->first, summary, summary->size);
-    return tally->first;
+    *first = summary_copy_without_groups(summary);
+    return *first;
+}
+
+static bool keep_ranked(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
+{
+    struct variant_moments *moments = &comparison->variants[variant];
+    const uint32_t replications = comparison->plan.variants[variant].replications;
+    if (comparison->plan.variant_count == 1 || summary->replication > replications)
+        return true;
+    if (!moments->ranked) {
+        moments->ranked = calloc(replications, sizeof *moments->ranked);
+        if (!moments->ranked)
+            return false;
+        for (size_t i = 0; i < replications * COUNT_OF(RANKED); i++)
+            moments->ranked[i / COUNT_OF(RANKED)][i % COUNT_OF(RANKED)] = NAN;
+    }
+    for (size_t i = 0; !is_storm(summary) && i < COUNT_OF(RANKED); i++)
+        moments->ranked[summary->replication - 1][i] = summary->overall.of[RANKED[i]];
+    return true;
+}
+
+static void note_run(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
+{
+    struct variant_moments *moments = &comparison->variants[variant];
+    const enum run_failure failure = is_storm(summary) ? FAILURE_STORM : FAILURE_NONE;
+    moments->failure = failure > moments->failure ? failure : moments->failure;
+    moments->run_count++;
+    comparison->uses_gpus |= summary->resource == SIM_GPU;
+    comparison->kinds_left_out |= summary->kinds_left_out;
+    comparison->start_limits = summary->start_limits;
 }
 
 bool comparison_add(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
 {
     struct sample sample = {.variant = variant};
-    comparison->uses_gpus |= summary->resource == SIM_GPU;
-    const bool added = keep_first(comparison, variant, summary) && take_sample(comparison, summary, &sample) &&
-                       add_values(&comparison->tallies[variant], &sample) &&
+    note_run(comparison, variant, summary);
+    const bool added = keep_first(comparison, variant, summary) && keep_ranked(comparison, variant, summary) &&
+                       take_sample(comparison, summary, &sample) && add_values(comparison, &sample) &&
                        pair(comparison, summary->replication, &sample);
-    free(sample.rows);
+    sample_free(&sample);
     return added;
-}
-
-uint32_t comparison_team_count(const struct comparison *comparison)
-{
-    return (uint32_t)comparison->teams.texts.count;
-}
-
-uint32_t comparison_find_team(const struct comparison *comparison, const char *name)
-{
-    return names_find(&comparison->teams, name, strlen(name));
-}
-
-const char *comparison_team_name(const struct comparison *comparison, uint32_t team)
-{
-    return comparison->teams.texts.items[team];
-}
-
-const struct comparison_plan *comparison_plan(const struct comparison *comparison)
-{
-    return &comparison->plan;
-}
-
-const struct run_summary *comparison_summary(const struct comparison *comparison, uint32_t variant)
-{
-    return comparison->tallies[variant].first;
-}
-
-uint32_t comparison_resource(const struct comparison *comparison)
-{
-    return comparison->uses_gpus ? SIM_GPU : SIM_CPU;
-}
-
-static struct estimate estimate_from(const struct moments *moments)
-{
-    const uint32_t count = moments->count;
-    const double mean = count ? moments->mean : NAN;
-    double margin = count > 1 ? sqrt(moments->squares / (count - 1) / count) : NAN;
-    if (margin > 0)
-        margin *= gsl_cdf_tdist_Pinv(0.975, count - 1);
-    return (struct estimate){mean, mean - margin, mean + margin, count};
-}
-
-static const struct measure_moments *row_of(const struct comparison *comparison, uint32_t variant, uint32_t team)
-{
-    static const struct measure_moments ABSENT;
-    const struct variant_moments *tally = &comparison->tallies[variant];
-    const uint32_t row = team == SIM_NONE ? 0 : 1 + team;
-    return row < tally->row_count ? &tally->rows[row] : &ABSENT;
-}
-
-struct estimate comparison_mean(const struct comparison *comparison, uint32_t variant, uint32_t team,
-                                enum measure measure)
-{
-    return estimate_from(&row_of(comparison, variant, team)->values[measure]);
-}
-
-struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t team,
-                                      enum measure measure)
-{
-    return estimate_from(&row_of(comparison, variant, team)->differences[measure]);
-}
-
-enum significance significance_of(struct estimate difference)
-{
-    /* Sums of the same amounts in another order differ by about this much. */
-    const double rounding = 1e-7;
-    if (!difference.count)
-        return CHANGE_UNKNOWN;
-    if (fabs(difference.mean) < rounding && !(difference.high - difference.low >= rounding))
-        return CHANGE_SAME;
-    if (difference.count < 2 || difference.high == difference.low)
-        return CHANGE_UNTESTED;
-    return difference.low > 0 || difference.high < 0 ? CHANGE_CLEAR : CHANGE_NOISE;
 }

@@ -46,15 +46,48 @@ struct estimate {
     uint32_t count;
 };
 
-/* Teams are those of any run so far, in order of appearance. As `team`, SIM_NONE is the whole run. */
-uint32_t comparison_team_count(const struct comparison *comparison);
-const char *comparison_team_name(const struct comparison *comparison, uint32_t team);
-uint32_t comparison_find_team(const struct comparison *comparison, const char *name); /* NO_NAME if absent */
-struct estimate comparison_mean(const struct comparison *comparison, uint32_t variant, uint32_t team,
+/* Groups are those of any run so far, in order of appearance. A `group` is a group_id, or SIM_NONE for the whole run.
+ * The id of a team is its index. */
+enum { GROUP_INDEX_BITS = 28 };
+
+static inline uint32_t group_id(enum group_kind kind, uint32_t index)
+{
+    return (uint32_t)kind << GROUP_INDEX_BITS | index;
+}
+
+static inline enum group_kind kind_of_group(uint32_t group)
+{
+    return (enum group_kind)(group >> GROUP_INDEX_BITS);
+}
+
+uint32_t comparison_group_count(const struct comparison *comparison, enum group_kind kind);
+const char *comparison_group_name(const struct comparison *comparison, uint32_t group);
+uint32_t comparison_find_group(const struct comparison *comparison, enum group_kind kind,
+                               const char *name); /* or NO_NAME */
+
+/* A run that ended in a storm adds to no measure but those of the storm itself. */
+struct estimate comparison_mean(const struct comparison *comparison, uint32_t variant, uint32_t group,
                                 enum measure measure);
 /* The variant minus the baseline, replication by replication. */
-struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t team,
+struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t group,
                                       enum measure measure);
+
+/* The variant minus any other, replication by replication, for the whole run's mean wait or one of its costs. */
+struct estimate comparison_paired(const struct comparison *comparison, uint32_t variant, uint32_t other,
+                                  enum measure measure);
+
+/* The measure of the share of jobs that started within that time; MEASURE_SLOTS if the runs lack it. */
+enum measure comparison_started_within(const struct comparison *comparison, sim_time limit);
+
+/* How many of the variant's runs have come. */
+uint32_t comparison_run_count(const struct comparison *comparison, uint32_t variant);
+
+/* Whether some run had too many groups of the kind to measure them. */
+bool comparison_left_out(const struct comparison *comparison, enum group_kind kind);
+
+/* Why a variant is not ranked and meets no goal: it is enough that one replication failed. */
+enum run_failure { FAILURE_NONE, FAILURE_STUCK_JOBS, FAILURE_STORM };
+enum run_failure comparison_failure(const struct comparison *comparison, uint32_t variant);
 
 enum significance {
     CHANGE_UNKNOWN,
@@ -68,7 +101,8 @@ enum significance significance_of(struct estimate difference);
 
 const struct comparison_plan *comparison_plan(const struct comparison *comparison);
 
-/* The first replication of a named variant or of the baseline; NULL for another, or if it has not come. */
+/* The first replication of a named variant or of the baseline, without its groups; NULL for another, or if it has not
+ * come. */
 const struct run_summary *comparison_summary(const struct comparison *comparison, uint32_t variant);
 
 /* SIM_GPU, or SIM_CPU if no job of any run asks for a GPU. */
@@ -77,8 +111,9 @@ uint32_t comparison_resource(const struct comparison *comparison);
 /* Appends the comparison for a terminal, within 100 columns. Check out->failed. */
 void comparison_describe(const struct comparison *comparison, struct text *out);
 
-/* comparison.csv and report.html. False, with errno set, after a write error or when out of memory. */
+/* comparison.csv, groups.csv and report.html. False, with errno set, after a write error or when out of memory. */
 bool comparison_write_csv(const struct comparison *comparison, FILE *file);
+bool comparison_write_groups(const struct comparison *comparison, FILE *file);
 bool comparison_write_html(const struct comparison *comparison, FILE *file);
 
 #endif

@@ -7,8 +7,7 @@
 /* Interval i begins at start + i * step, and the last is cut at `end`. */
 struct time_axis {
     sim_time start, step, end;
-    uint32_t count;  /* at most MOST_INTERVALS */
-    uint32_t unused; /* so that there is no padding */
+    uint32_t count; /* at most MOST_INTERVALS */
 };
 
 /* The intervals of the run's timeline; none if it was not recorded. */

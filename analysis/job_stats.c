@@ -1,8 +1,7 @@
 #include "analysis/job_stats.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1] = {
     [SIM_JOB_COMPLETED] = "completed",
@@ -44,6 +43,7 @@ struct sums {
     uint32_t delayed; /* jobs with a wait above 0 */
     uint64_t preemptions;
     sim_time last_end, longest_wait;
+    double size, sized_wait; /* in the main resource */
     double wait, slowdown, causes[SIM_CAUSES];
 };
 
@@ -74,6 +74,7 @@ static inline double slowdown_of(const struct finished_run *run, const struct jo
 static void add_jobs(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups,
                      struct delays *delays)
 {
+    const uint32_t resource = run->records->accounts->resource;
     size_t delayed = 0;
     for (size_t i = first; i < run->trace->jobs.count; i++) {
         const struct job_record *record = &run->records->jobs[i];
@@ -83,6 +84,9 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
         if (record->state == SIM_JOB_REJECTED)
             continue;
         sums->preemptions += record->preemptions;
+        const double size = (double)run->records->requests[run->trace->jobs.items[i].request].demand[resource];
+        sums->size += size;
+        sums->sized_wait += size * (double)record->wait;
         sums->wait += (double)record->wait;
         sums->longest_wait = record->wait > sums->longest_wait ? record->wait : sums->longest_wait;
         sums->last_end = record->end > sums->last_end ? record->end : sums->last_end;
@@ -130,6 +134,8 @@ static void add_sums(struct sums *all, const struct sums *part)
     all->warmup += part->warmup;
     all->delayed += part->delayed;
     all->preemptions += part->preemptions;
+    all->size += part->size;
+    all->sized_wait += part->sized_wait;
     all->wait += part->wait;
     all->slowdown += part->slowdown;
     all->last_end = part->last_end > all->last_end ? part->last_end : all->last_end;
@@ -152,6 +158,7 @@ static struct job_stats stats_from(const struct sums *sums, double *waits)
         .slowdown_mean = ended ? sums->slowdown / ended : NAN,
         .wait_total = sums->wait / SIM_SECOND,
         .wait_mean = accepted ? sums->wait / SIM_SECOND / accepted : NAN,
+        .wait_weighted_mean = sums->size > 0 ? sums->sized_wait / SIM_SECOND / sums->size : NAN,
         .wait_max = accepted ? (double)sums->longest_wait / SIM_SECOND : NAN,
     };
     quantiles_of(waits, sums->delayed, accepted - sums->delayed, stats.wait_quantiles);
@@ -224,64 +231,14 @@ struct job_stats *job_stats_by(const struct finished_run *run, struct job_groupi
     return stats;
 }
 
-static uint32_t team_of(const struct request_record *request, uint32_t resource)
+void count_started_within(const struct finished_run *run, struct job_grouping grouping, sim_time limit, double *counts)
 {
-    (void)resource;
-    return request->team;
-}
-
-enum { SIZE_NONE, SIZE_PART, SIZE_ONE };
-
-static uint32_t size_class_of(const struct request_record *request, uint32_t resource)
-{
-    const int64_t amount = request->demand[resource];
-    if (amount < SIM_WHOLE)
-        return amount ? SIZE_PART : SIZE_NONE;
-    uint32_t size_class = SIZE_ONE;
-    for (int64_t most = SIM_WHOLE; amount > most && size_class + 1 < SIZE_CLASSES; most *= 2)
-        size_class++;
-    return size_class;
-}
-
-static struct job_stats *stats_by_request(const struct finished_run *run, uint32_t group_count,
-                                          uint32_t (*classify)(const struct request_record *, uint32_t resource))
-{
-    const size_t requests = run->trace->requests.texts.count;
-    uint32_t *groups = calloc(requests + 1, sizeof *groups);
-    if (!groups)
-        return NULL;
-    for (size_t i = 0; i < requests; i++)
-        groups[i] = classify(&run->records->requests[i], run->records->accounts->resource);
-    struct job_stats *stats = job_stats_by(run, (struct job_grouping){.of_request = groups, .count = group_count});
-    free(groups);
-    return stats;
-}
-
-struct job_stats *job_stats_by_team(const struct finished_run *run)
-{
-    return stats_by_request(run, run->variant->hierarchy.team_count, team_of);
-}
-
-struct job_stats *job_stats_by_size(const struct finished_run *run)
-{
-    return stats_by_request(run, SIZE_CLASSES, size_class_of);
-}
-
-struct short_text size_class_name(uint32_t size_class, uint32_t resource)
-{
-    const char *unit = resource == SIM_GPU ? "GPU" : "CPU";
-    struct short_text name;
-    if (size_class <= SIZE_ONE) {
-        static const char *const AMOUNTS[] = {[SIZE_NONE] = "no", [SIZE_PART] = "under 1", [SIZE_ONE] = "1"};
-        snprintf(name.text, sizeof name.text, "%s %s", AMOUNTS[size_class], unit);
-        return name;
+    memset(counts, 0, ((size_t)grouping.count + 1) * sizeof *counts);
+    for (size_t i = 0; i < run->trace->jobs.count; i++) {
+        const sim_time submit = run->trace->jobs.items[i].submit, start = run->records->jobs[i].start;
+        if (submit >= run->variant->warmup && start >= 0 && start - submit <= limit) {
+            counts[group_of(run->trace, grouping, i)]++;
+            counts[grouping.count]++;
+        }
     }
-    const uint32_t most = UINT32_C(1) << (size_class - SIZE_ONE);
-    if (most == 2)
-        snprintf(name.text, sizeof name.text, "2 %ss", unit);
-    else if (size_class + 1 == SIZE_CLASSES)
-        snprintf(name.text, sizeof name.text, "over %" PRIu32 " %ss", most / 2, unit);
-    else
-        snprintf(name.text, sizeof name.text, "%" PRIu32 "-%" PRIu32 " %ss", most / 2 + 1, most, unit);
-    return name;
 }

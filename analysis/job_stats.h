@@ -9,7 +9,7 @@
 struct job_stats {
     double jobs, completed, timeout, rejected, unfinished, warmup, preemptions;
     double last_end, slowdown_mean;
-    double wait_total, wait_mean, wait_max, wait_quantiles[QUANTILES];
+    double wait_total, wait_mean, wait_weighted_mean, wait_max, wait_quantiles[QUANTILES];
     double wait_causes[SIM_CAUSES]; /* totals; 0 if causes were not recorded */
 };
 
@@ -19,14 +19,11 @@ struct job_grouping {
     uint32_t count;
 };
 
-/* Each returns, from malloc, one entry for each group and then one for all jobs; NULL when out of memory. */
+/* From malloc: one entry for each group and then one for all jobs. NULL when out of memory. */
 struct job_stats *job_stats_by(const struct finished_run *run, struct job_grouping grouping);
-struct job_stats *job_stats_by_team(const struct finished_run *run);
-struct job_stats *job_stats_by_size(const struct finished_run *run); /* SIZE_CLASSES groups */
 
-/* Jobs are sized in the run's main resource: none, part of one, 1, 2, 3-4, 5-8, and so on. */
-enum { SIZE_CLASSES = 32 };
-struct short_text size_class_name(uint32_t size_class, uint32_t resource);
+/* Fills `counts`, laid out likewise, with the jobs that first started at most `limit` after they were submitted. */
+void count_started_within(const struct finished_run *run, struct job_grouping grouping, sim_time limit, double *counts);
 
 /* As the reports spell them. */
 extern const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1];

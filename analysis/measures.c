@@ -2,35 +2,41 @@
 
 #include "base/units.h"
 #include "base/vector.h"
+#include "engine/records.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-const struct measure_info MEASURES[MEASURE_COUNT] = {
+#define STARTED_WITHIN                                                                                                 \
+    {                                                                                                                  \
+        "started_within", "share started in time", UNIT_SHARE, BETTER_HIGHER, SCOPE_ALL                                \
+    }
+
+const struct measure_info MEASURES[MEASURE_SLOTS] = {
     [MEASURE_QUOTA_GPUS] = {"quota_gpus", "GPU quota", UNIT_COUNT, BETTER_NEITHER, SCOPE_TEAM},
     [MEASURE_QUOTA_CPUS] = {"quota_cpus", "CPU quota", UNIT_COUNT, BETTER_NEITHER, SCOPE_TEAM},
     [MEASURE_QUOTA_MEMORY_GIB] = {"quota_memory_gib", "memory quota", UNIT_COUNT, BETTER_NEITHER, SCOPE_TEAM},
-    [MEASURE_JOBS] = {"jobs", "jobs", UNIT_COUNT, BETTER_NEITHER, SCOPE_BOTH},
-    [MEASURE_COMPLETED] = {"completed", "completed jobs", UNIT_COUNT, BETTER_HIGHER, SCOPE_BOTH},
-    [MEASURE_TIMEOUT] = {"timeout", "timed out", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_REJECTED] = {"rejected", "rejected", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_UNFINISHED] = {"unfinished", "unfinished", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
+    [MEASURE_JOBS] = {"jobs", "jobs", UNIT_COUNT, BETTER_NEITHER, SCOPE_ALL},
+    [MEASURE_COMPLETED] = {"completed", "completed jobs", UNIT_COUNT, BETTER_HIGHER, SCOPE_ALL},
+    [MEASURE_TIMEOUT] = {"timeout", "timed out", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_REJECTED] = {"rejected", "rejected", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_UNFINISHED] = {"unfinished", "unfinished", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_SKIPPED] = {"skipped", "skipped rows", UNIT_COUNT, BETTER_NEITHER, SCOPE_BOTH},
     [MEASURE_MAKESPAN] = {"makespan", "makespan", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_WAIT_MEAN] = {"wait_mean", "mean wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_WAIT_P50] = {"wait_p50", "median wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_WAIT_P95] = {"wait_p95", "p95 wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_WAIT_P99] = {"wait_p99", "p99 wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_WAIT_MAX] = {"wait_max", "longest wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
-    [MEASURE_SLOWDOWN_MEAN] = {"slowdown_mean", "mean slowdown", UNIT_RATIO, BETTER_LOWER, SCOPE_BOTH},
+    [MEASURE_WAIT_MEAN] = {"wait_mean", "mean wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_WAIT_P50] = {"wait_p50", "median wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_WAIT_P95] = {"wait_p95", "p95 wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_WAIT_P99] = {"wait_p99", "p99 wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_WAIT_MAX] = {"wait_max", "longest wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_SLOWDOWN_MEAN] = {"slowdown_mean", "mean slowdown", UNIT_RATIO, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_CPU_UTILIZATION] = {"cpu_utilization", "CPU utilization", UNIT_SHARE, BETTER_HIGHER, SCOPE_BOTH},
     [MEASURE_GPU_UTILIZATION] = {"gpu_utilization", "GPU utilization", UNIT_SHARE, BETTER_HIGHER, SCOPE_BOTH},
     [MEASURE_MEMORY_UTILIZATION] = {"memory_utilization", "memory utilization", UNIT_SHARE, BETTER_HIGHER, SCOPE_BOTH},
     [MEASURE_CPU_HOURS] = {"cpu_hours", "CPU hours", UNIT_HOURS, BETTER_NEITHER, SCOPE_BOTH},
     [MEASURE_GPU_HOURS] = {"gpu_hours", "GPU hours", UNIT_HOURS, BETTER_NEITHER, SCOPE_BOTH},
     [MEASURE_BORROWED_GPU_HOURS] = {"borrowed_gpu_hours", "borrowed GPU hours", UNIT_HOURS, BETTER_NEITHER, SCOPE_BOTH},
-    [MEASURE_PREEMPTIONS] = {"preemptions", "preemptions", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
+    [MEASURE_PREEMPTIONS] = {"preemptions", "preemptions", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_EVICTION_LOOPS] = {"eviction_loops", "eviction loops", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_EVICTION_STORM] = {"eviction_storm", "eviction storm", UNIT_COUNT, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_LOST_GPU_HOURS] = {"lost_gpu_hours", "lost GPU hours", UNIT_HOURS, BETTER_LOWER, SCOPE_BOTH},
@@ -61,12 +67,26 @@ const struct measure_info MEASURES[MEASURE_COUNT] = {
                                      SCOPE_BOTH},
     [MEASURE_FALLBACK_EXTRA_COST] = {"fallback_extra_cost", "extra cost of fallback", UNIT_MONEY, BETTER_LOWER,
                                      SCOPE_BOTH},
+    [MEASURE_RECLAIM_WAIT_MAX] = {"reclaim_wait_max", "longest wait for own quota", UNIT_SECONDS, BETTER_LOWER,
+                                  SCOPE_BOTH},
+    [MEASURE_WAIT_WEIGHTED_MEAN] = {"wait_weighted_mean", "mean wait, weighted by size", UNIT_SECONDS, BETTER_LOWER,
+                                    SCOPE_ALL},
+    [MEASURE_STARTED_WITHIN] = STARTED_WITHIN,
+    STARTED_WITHIN,
+    STARTED_WITHIN,
+    STARTED_WITHIN,
 };
+_Static_assert(MOST_START_LIMITS == 4, "each needs a row above");
+
+unsigned measure_details(enum measure measure)
+{
+    return measure == MEASURE_RECLAIM_WAIT_MAX ? DETAIL_BORROWING : 0;
+}
 
 struct measures unknown_measures(void)
 {
     struct measures measures;
-    for (int i = 0; i < MEASURE_COUNT; i++)
+    for (int i = 0; i < MEASURE_SLOTS; i++)
         measures.of[i] = NAN;
     return measures;
 }

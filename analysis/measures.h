@@ -1,5 +1,5 @@
 /* The named figures of a run: the columns of summary.csv and teams.csv, and what goals and comparisons refer to.
- * None needs a DETAIL_*, and none depends on which details were recorded. */
+ * Stored runs hold them by name, so a new one needs no migration. It goes last, since new columns go at the end. */
 #ifndef ANALYSIS_MEASURES_H
 #define ANALYSIS_MEASURES_H
 
@@ -52,26 +52,45 @@ enum measure {
     MEASURE_FALLBACK_CPU_SHARE,
     MEASURE_FALLBACK_EXTRA_TIME,
     MEASURE_FALLBACK_EXTRA_COST,
+    MEASURE_RECLAIM_WAIT_MAX,
+    MEASURE_WAIT_WEIGHTED_MEAN,
     MEASURE_COUNT
+};
+
+/* After the named measures come the shares of jobs that started within each of the times that goals name. */
+enum {
+    MOST_START_LIMITS = 4,
+    MEASURE_STARTED_WITHIN = MEASURE_COUNT,
+    MEASURE_SLOTS = MEASURE_COUNT + MOST_START_LIMITS
 };
 
 enum measure_unit { UNIT_COUNT, UNIT_SECONDS, UNIT_SHARE, UNIT_HOURS, UNIT_MONEY, UNIT_RATIO };
 enum measure_better { BETTER_NEITHER, BETTER_LOWER, BETTER_HIGHER };
-enum measure_scope { SCOPE_RUN = 1, SCOPE_TEAM = 2, SCOPE_BOTH = 3 };
+/* SCOPE_GROUP is any group of jobs but a team. */
+enum measure_scope { SCOPE_RUN = 1, SCOPE_TEAM = 2, SCOPE_BOTH = 3, SCOPE_GROUP = 4, SCOPE_ALL = 7 };
 
 struct measure_info {
     const char *name;  /* "wait_p95" */
     const char *label; /* "p95 wait" */
     enum measure_unit unit;
     enum measure_better better;
-    enum measure_scope scope; /* where it is a column */
+    enum measure_scope scope;
 };
 
-extern const struct measure_info MEASURES[MEASURE_COUNT];
+extern const struct measure_info MEASURES[MEASURE_SLOTS];
+
+/* What a run must record for the measure to be known: enum detail. Most need nothing. */
+unsigned measure_details(enum measure measure);
+
+/* Whether it is a column of summary.csv (SCOPE_RUN) or teams.csv. Those never depend on which reports are written. */
+static inline bool measure_is_column(enum measure measure, enum measure_scope scope)
+{
+    return measure < MEASURE_COUNT && MEASURES[measure].scope & scope && !measure_details(measure);
+}
 
 /* NAN where a measure is unknown (cost without a price) or has no meaning (the mean wait of no jobs). */
 struct measures {
-    double of[MEASURE_COUNT];
+    double of[MEASURE_SLOTS];
 };
 
 struct measures unknown_measures(void);

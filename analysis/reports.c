@@ -17,14 +17,19 @@ const struct report_info *report_info(enum report report)
     return &CSV_REPORTS[report]->info;
 }
 
+const char *report_columns(enum report report)
+{
+    return CSV_REPORTS[report]->columns;
+}
+
 bool report_write_header(enum report report, FILE *file)
 {
     const struct csv_report *csv = CSV_REPORTS[report];
     fputs("variant,replication", file);
     if (csv->columns)
         fprintf(file, ",%s", csv->columns);
-    for (int measure = 0; measure < MEASURE_COUNT; measure++)
-        if (MEASURES[measure].scope & csv->scope)
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (measure_is_column(measure, csv->scope))
             fprintf(file, ",%s", MEASURES[measure].name);
     fputc('\n', file);
     return !ferror(file);

@@ -31,6 +31,9 @@ struct report_info {
 
 const struct report_info *report_info(enum report report);
 
+/* Its columns, but for `variant`, `replication` and the measures. May be NULL. */
+const char *report_columns(enum report report);
+
 /* Both write whole rows, and are safe from several threads on different files. They return false, with errno set, if
  * the file had a write error or memory ran out. */
 bool report_write_header(enum report report, FILE *file);

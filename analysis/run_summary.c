@@ -1,134 +1,13 @@
 #include "analysis/run_summary.h"
 
-#include "analysis/bill.h"
+#include "analysis/chart_data.h"
+#include "analysis/measuring.h"
 
 #include <math.h>
 #include <string.h>
 
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : NAN;
-}
-
-static void measure_jobs(const struct job_stats *stats, double *of)
-{
-    of[MEASURE_JOBS] = stats->jobs;
-    of[MEASURE_COMPLETED] = stats->completed;
-    of[MEASURE_TIMEOUT] = stats->timeout;
-    of[MEASURE_REJECTED] = stats->rejected;
-    of[MEASURE_UNFINISHED] = stats->unfinished;
-    of[MEASURE_WARMUP_JOBS] = stats->warmup;
-    of[MEASURE_MAKESPAN] = stats->last_end;
-    of[MEASURE_WAIT_MEAN] = stats->wait_mean;
-    of[MEASURE_WAIT_P50] = stats->wait_quantiles[P50];
-    of[MEASURE_WAIT_P95] = stats->wait_quantiles[P95];
-    of[MEASURE_WAIT_P99] = stats->wait_quantiles[P99];
-    of[MEASURE_WAIT_MAX] = stats->wait_max;
-    of[MEASURE_SLOWDOWN_MEAN] = stats->slowdown_mean;
-    of[MEASURE_PREEMPTIONS] = stats->preemptions;
-}
-
-static void measure_account(const struct team_account *account, const struct bill *bill, double cost, double *of)
-{
-    const struct spending *spending = &account->spending;
-    const double gpu_hours = spending->hours[SIM_GPU], cpu_hours = spending->hours[SIM_CPU];
-    of[MEASURE_GPU_HOURS] = gpu_hours;
-    of[MEASURE_CPU_HOURS] = cpu_hours;
-    of[MEASURE_GPU_UTILIZATION] = ratio(gpu_hours, bill->held_hours[SIM_GPU]);
-    of[MEASURE_CPU_UTILIZATION] = ratio(cpu_hours, bill->held_hours[SIM_CPU]);
-    of[MEASURE_MEMORY_UTILIZATION] = ratio(spending->hours[SIM_MEMORY], bill->held_hours[SIM_MEMORY]);
-    of[MEASURE_BORROWED_GPU_HOURS] = account->borrowed_hours[SIM_GPU];
-    of[MEASURE_BORROWED_CPU_HOURS] = account->borrowed_hours[SIM_CPU];
-    of[MEASURE_LENT_GPU_HOURS] = account->lent_hours[SIM_GPU];
-    of[MEASURE_LENT_CPU_HOURS] = account->lent_hours[SIM_CPU];
-    of[MEASURE_LOST_GPU_HOURS] = spending->lost_hours[SIM_GPU];
-    of[MEASURE_LOST_CPU_HOURS] = spending->lost_hours[SIM_CPU];
-    of[MEASURE_INTERRUPTIONS] = (double)account->interruptions;
-    of[MEASURE_NODE_HOURS] = spending->node_hours;
-    of[MEASURE_COST] = cost;
-    of[MEASURE_COST_USEFUL] = spending->useful_cost;
-    of[MEASURE_COST_LOST] = spending->lost_cost;
-    of[MEASURE_COST_PER_USEFUL_GPU_HOUR] = ratio(cost, gpu_hours - spending->lost_hours[SIM_GPU]);
-    of[MEASURE_COST_PER_USEFUL_CPU_HOUR] = ratio(cost, cpu_hours - spending->lost_hours[SIM_CPU]);
-    of[MEASURE_FALLBACK_GPU_SHARE] = ratio(spending->fallback_hours[SIM_GPU], gpu_hours);
-    of[MEASURE_FALLBACK_CPU_SHARE] = ratio(spending->fallback_hours[SIM_CPU], cpu_hours);
-    of[MEASURE_FALLBACK_EXTRA_TIME] = account->slowed_seconds;
-    of[MEASURE_FALLBACK_EXTRA_COST] = spending->fallback_cost;
-}
-
-/* What the team got ÷ what it was due. A team that is alone has nobody to lose to. */
-static double share_of_due(const struct team_account *account, uint32_t resource)
-{
-    const double got = account->spending.hours[resource];
-    return ratio(got, isnan(account->due_hours) ? got : account->due_hours);
-}
-
-static struct measures measure_team(const struct finished_run *run, const struct bill *bill,
-                                    const struct job_stats *stats, uint32_t team)
-{
-    const struct team_account *account = &run->records->accounts->teams[team];
-    const struct quota_holder *terms = &run->variant->hierarchy.teams[team].holder;
-    struct measures measures = unknown_measures();
-    double *of = measures.of;
-    of[MEASURE_QUOTA_GPUS] = (double)total_quota(run->variant, terms, SIM_GPU) / SIM_WHOLE;
-    of[MEASURE_QUOTA_CPUS] = (double)total_quota(run->variant, terms, SIM_CPU) / SIM_WHOLE;
-    of[MEASURE_QUOTA_MEMORY_GIB] = whole_units((double)total_quota(run->variant, terms, SIM_MEMORY), SIM_MEMORY);
-    of[MEASURE_FAIRNESS] = share_of_due(account, run->records->accounts->resource);
-    measure_jobs(stats, of);
-    measure_account(account, bill, account->spending.useful_cost + account->spending.lost_cost, of);
-    return measures;
-}
-
-static double jain_index(const struct run_summary *summary)
-{
-    double count = 0, sum = 0, squares = 0;
-    for (uint32_t team = 0; team < summary->team_count; team++) {
-        const double share = summary->teams[team].measures.of[MEASURE_FAIRNESS];
-        if (isnan(share))
-            continue;
-        count++;
-        sum += share;
-        squares += share * share;
-    }
-    return ratio(sum * sum, count * squares);
-}
-
-static struct team_account all_accounts(const struct finished_run *run, const struct bill *bill)
-{
-    struct team_account all = {.spending = bill->total.jobs};
-    for (uint32_t team = 0; team < run->variant->hierarchy.team_count; team++) {
-        const struct team_account *account = &run->records->accounts->teams[team];
-        all.interruptions += account->interruptions;
-        all.slowed_seconds += account->slowed_seconds;
-        for (int r = 0; r < ACCOUNTED_RESOURCES; r++)
-            all.borrowed_hours[r] += account->borrowed_hours[r];
-    }
-    /* Cohorts and unallocated capacity lend too. */
-    memcpy(all.lent_hours, all.borrowed_hours, sizeof all.lent_hours);
-    return all;
-}
-
-static struct measures measure_run(const struct finished_run *run, const struct bill *bill,
-                                   const struct job_stats *stats, const struct run_summary *summary)
-{
-    const struct team_account all = all_accounts(run, bill);
-    struct measures measures = unknown_measures();
-    double *of = measures.of;
-    measure_jobs(stats, of);
-    measure_account(&all, bill, bill->total.cost, of);
-    of[MEASURE_SKIPPED] = (double)trace_skipped_rows(run->trace);
-    of[MEASURE_EVICTION_LOOPS] = (double)run->records->eviction_loops;
-    of[MEASURE_EVICTION_STORM] = run->records->eviction_storm;
-    of[MEASURE_FAIRNESS] = jain_index(summary);
-    of[MEASURE_NODE_HOURS] = bill->total.node_hours;
-    of[MEASURE_COST_BOOTING] = bill->total.booting_cost;
-    of[MEASURE_COST_IDLE] = bill_idle_cost(&bill->total);
-    of[MEASURE_FALLBACK_NODE_SHARE] = ratio((double)bill->fallback_nodes, (double)bill->total.nodes);
-    /* Parts of an unknown bill would read as a small one. */
-    if (isnan(bill->total.cost))
-        of[MEASURE_COST_USEFUL] = of[MEASURE_COST_LOST] = of[MEASURE_COST_BOOTING] = NAN;
-    return measures;
-}
+/* A trace may give every job a priority of its own. Such a kind of group is measured only if a goal names it. */
+enum { MOST_GROUPS = 200 };
 
 static void warn_of_unknown_prices(const struct variant *variant, const struct bill *bill, struct warnings *warnings)
 {
@@ -189,78 +68,188 @@ static uint64_t setup_of(const struct finished_run *run)
     for (uint32_t team = 0; team < variant->hierarchy.team_count; team++)
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
             hash = mix(hash, total_quota(variant, &variant->hierarchy.teams[team].holder, r));
-    return hash;
+    return hash & SETUP_BITS;
 }
 
-/* The teams, then the charts, then the names. */
-static struct run_summary *lay_out(const struct finished_run *run, bool charted)
+struct run_summary *summary_create_empty(void)
 {
-    const uint32_t teams = run->variant->hierarchy.team_count;
-    const size_t charts_at = sizeof(struct run_summary) + teams * sizeof(struct summary_team);
-    size_t name_at = charts_at + (charted ? sizeof(struct chart_data) : 0), size = name_at;
-    for (uint32_t team = 0; team < teams; team++)
-        size += strlen(run_team_name(run, team)) + 1;
-    struct run_summary *summary = calloc(1, size);
-    if (!summary)
-        return NULL;
-    summary->size = size;
-    summary->charts = charted ? charts_at : 0;
-    summary->team_count = teams;
-    for (uint32_t team = 0; team < teams; team++) {
-        const size_t length = strlen(run_team_name(run, team)) + 1;
-        summary->teams[team].name = name_at;
-        memcpy((char *)summary + name_at, run_team_name(run, team), length);
-        name_at += length;
-    }
+    struct run_summary *summary = calloc(1, sizeof *summary);
+    if (summary)
+        summary->overall = unknown_measures();
     return summary;
 }
 
-static bool fill(struct run_summary *summary, const struct finished_run *run, const struct job_stats *stats,
-                 const struct bill *bill)
+struct run_summary *summary_copy_without_groups(const struct run_summary *summary)
 {
+    struct run_summary *copy = malloc(sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = (struct run_summary){.setup = summary->setup,
+                                 .replication = summary->replication,
+                                 .resource = summary->resource,
+                                 .flags = summary->flags,
+                                 .start_limits = summary->start_limits,
+                                 .overall = summary->overall};
+    for (size_t i = 0; i < summary->charts.list.count; i++)
+        arrays_copy_one(&copy->charts, &summary->charts.list.items[i]);
+    if (!copy->charts.failed)
+        return copy;
+    summary_destroy(copy);
+    return NULL;
+}
+
+struct measures *summary_add_group(struct run_summary *summary, enum group_kind kind, const char *name)
+{
+    struct group_list *list = &summary->groups[kind];
+    const char *copy = arena_string(&summary->arena, name);
+    if (!copy || !VECTOR_PUSH(*list, (struct group_summary){copy, unknown_measures()}))
+        return NULL;
+    return &list->items[list->count - 1].measures;
+}
+
+const struct measures *summary_find_group(const struct run_summary *summary, enum group_kind kind, const char *name)
+{
+    const struct group_list *list = &summary->groups[kind];
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0)
+            return &list->items[i].measures;
+    return NULL;
+}
+
+size_t summary_bytes(const struct run_summary *summary)
+{
+    size_t bytes = sizeof *summary;
+    for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++)
+        bytes += summary->groups[kind].room * sizeof(struct group_summary);
+    for (size_t i = 0; i < summary->charts.list.count; i++)
+        bytes += sizeof(struct named_array) + summary->charts.list.items[i].count * sizeof(double);
+    return bytes;
+}
+
+void summary_destroy(struct run_summary *summary)
+{
+    if (!summary)
+        return;
+    for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++)
+        VECTOR_FREE(summary->groups[kind]);
+    arrays_free(&summary->charts);
+    arena_free(&summary->arena);
+    free(summary);
+}
+
+struct summarizer {
+    const struct finished_run *run;
+    const struct summary_request *request;
+    struct run_summary *summary;
+    struct job_stats all_jobs; /* set with the teams, which come first */
+};
+
+/* The summary's last `count` groups of the kind are the first that many of `groups`. */
+static bool measure_starts(const struct summarizer *work, enum group_kind kind, const struct job_groups *groups,
+                           size_t count)
+{
+    const struct job_grouping grouping = grouping_of(groups);
+    struct group_list *list = &work->summary->groups[kind];
+    double *started = calloc((size_t)grouping.count + 1, sizeof *started);
+    if (!started)
+        return false;
+    for (uint32_t i = 0; i < work->request->start_limits.count; i++) {
+        count_started_within(work->run, grouping, work->request->start_limits.of[i], started);
+        for (size_t group = 0; group < count; group++)
+            measure_started_share(started[group], i, list->items[list->count - count + group].measures.of);
+        measure_started_share(started[grouping.count], i, work->summary->overall.of);
+    }
+    free(started);
+    return true;
+}
+
+static bool measure_groups(struct summarizer *work, enum group_kind kind, const struct job_groups *groups)
+{
+    const size_t all = groups->names.texts.count, count = kind == GROUP_SIZE_RANGE ? 1 : all;
+    const bool holds_all_jobs = all == 1 && kind != GROUP_TEAM;
+    struct job_stats *found = holds_all_jobs ? NULL : job_stats_by(work->run, grouping_of(groups));
+    const struct job_stats *stats = holds_all_jobs ? &work->all_jobs : found;
+    bool done = stats;
+    if (done && kind == GROUP_TEAM) {
+        work->all_jobs = stats[all];
+        measure_jobs(&stats[all], work->summary->overall.of);
+    }
+    for (size_t i = 0; done && i < count; i++) {
+        const char *name = groups->names.texts.items[i];
+        struct measures *measures = summary_add_group(work->summary, kind, name);
+        done = measures;
+        if (done)
+            measure_jobs(&stats[i], measures->of);
+        if (done && work->request->charts)
+            chart_waits(&work->summary->charts, kind, name, &stats[i]);
+    }
+    free(found);
+    return done && measure_starts(work, kind, groups, count);
+}
+
+static bool measure_kind(struct summarizer *work, enum group_kind kind)
+{
+    const bool is_named = kind == GROUP_TEAM || work->request->named_kinds >> kind & 1;
+    if (!is_named && !work->request->all_groups)
+        return true;
+    struct job_groups groups;
+    bool done = job_groups_find(work->run, kind, &groups);
+    if (done && !is_named && groups.names.texts.count > MOST_GROUPS)
+        work->summary->kinds_left_out |= 1U << kind;
+    else if (done)
+        done = measure_groups(work, kind, &groups);
+    job_groups_free(&groups);
+    return done;
+}
+
+static bool measure_all_groups(struct summarizer *work)
+{
+    bool done = true;
+    for (enum group_kind kind = GROUP_TEAM; done && kind < GROUP_INSTANCE_TYPE; kind++)
+        done = measure_kind(work, kind);
+    for (uint32_t i = 0; done && i < work->request->size_range_count; i++) {
+        struct job_groups groups;
+        done = job_groups_by_range(work->run, work->request->size_ranges[i], &groups) &&
+               measure_groups(work, GROUP_SIZE_RANGE, &groups);
+        job_groups_free(&groups);
+    }
+    return done;
+}
+
+static bool fill(struct summarizer *work, const struct bill *bill)
+{
+    const struct finished_run *run = work->run;
+    struct run_summary *summary = work->summary;
     summary->setup = setup_of(run);
     summary->replication = run->replication;
     summary->resource = run->records->accounts->resource;
-    for (uint32_t team = 0; team < summary->team_count; team++)
-        summary->teams[team].measures = measure_team(run, bill, &stats[team], team);
-    summary->overall = measure_run(run, bill, &stats[summary->team_count], summary);
+    summary->start_limits = work->request->start_limits;
     if (run->variant->uses_quotas)
         summary->flags = SUMMARY_USES_QUOTAS | (may_borrow(run->variant) ? SUMMARY_MAY_BORROW : 0);
-    return !summary->charts || chart_data_fill(run, stats, (void *)((char *)summary + summary->charts));
+    if (!measure_all_groups(work))
+        return false;
+    const struct group_list *teams = &summary->groups[GROUP_TEAM];
+    for (uint32_t team = 0; team < teams->count; team++)
+        measure_team(run, bill, team, teams->items[team].measures.of);
+    measure_run(run, bill, teams, summary->overall.of);
+    if (work->request->charts)
+        chart_run(&summary->charts, run, &work->all_jobs);
+    return !summary->charts.failed;
 }
 
-struct run_summary *summary_create(const struct finished_run *run, bool charted, struct warnings *warnings)
+struct run_summary *summary_create(const struct finished_run *run, const struct summary_request *request,
+                                   struct warnings *warnings)
 {
-    struct run_summary *summary = lay_out(run, charted);
-    struct job_stats *stats = job_stats_by_team(run);
+    struct summarizer work = {.run = run, .request = request, .summary = summary_create_empty()};
     struct bill bill;
-    if (bill_compute(run, &bill) && summary && stats && fill(summary, run, stats, &bill)) {
+    if (bill_compute(run, &bill) && work.summary && fill(&work, &bill)) {
         warn_of_unknown_prices(run->variant, &bill, warnings);
-        if (stats[summary->team_count].warmup > 0 && stats[summary->team_count].jobs == 0)
+        if (work.all_jobs.warmup > 0 && work.all_jobs.jobs == 0)
             warn_at(warnings, (struct where){0}, "no job is measured, since all were submitted during the warmup");
     } else {
-        free(summary);
-        summary = NULL;
+        summary_destroy(work.summary);
+        work.summary = NULL;
     }
-    free(stats);
     bill_free(&bill);
-    return summary;
-}
-
-bool summary_is_sound(const void *bytes, size_t size)
-{
-    const struct run_summary *summary = bytes;
-    if (size < sizeof *summary || summary->size != size || summary->resource > SIM_CPU || !summary->replication ||
-        summary->team_count > (size - sizeof *summary) / sizeof(struct summary_team))
-        return false;
-    const size_t charts_at = sizeof *summary + summary->team_count * sizeof(struct summary_team);
-    if (summary->charts && (summary->charts != charts_at || size - charts_at < sizeof(struct chart_data) ||
-                            !chart_data_is_sound(summary_charts(summary), summary->team_count)))
-        return false;
-    for (uint32_t team = 0; team < summary->team_count; team++) {
-        const uint64_t name = summary->teams[team].name;
-        if (name >= size || !memchr(summary_text(summary, name), '\0', size - name))
-            return false;
-    }
-    return true;
+    return work.summary;
 }

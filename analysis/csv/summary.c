@@ -3,8 +3,8 @@
 
 static void end_with_measures(struct csv_writer *csv, const struct measures *measures, enum measure_scope scope)
 {
-    for (int measure = 0; measure < MEASURE_COUNT; measure++)
-        if (MEASURES[measure].scope & scope)
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (measure_is_column(measure, scope))
             csv_put_number(csv, measures->of[measure]);
     csv_end_row(csv);
 }
@@ -18,10 +18,11 @@ static bool write_summary(const struct finished_run *run, struct csv_writer *csv
 
 static bool write_teams(const struct finished_run *run, struct csv_writer *csv)
 {
-    for (uint32_t team = 0; team < run->summary->team_count; team++) {
+    const struct group_list *teams = &run->summary->groups[GROUP_TEAM];
+    for (uint32_t team = 0; team < teams->count; team++) {
         begin_row(run, csv);
         csv_put_text(csv, run_team_name(run, team));
-        end_with_measures(csv, &run->summary->teams[team].measures, SCOPE_TEAM);
+        end_with_measures(csv, &teams->items[team].measures, SCOPE_TEAM);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 /* waits.csv and idle.csv: why jobs waited, and why GPUs stood idle. */
 #include "analysis/csv/csv_report.h"
-#include "analysis/priorities.h"
+#include "analysis/groups.h"
 
 #include <math.h>
 
@@ -20,49 +20,27 @@ static void write_group(const struct finished_run *run, struct csv_writer *csv, 
     csv_end_row(csv);
 }
 
-static bool write_teams(const struct finished_run *run, struct csv_writer *csv)
+static bool write_kind(const struct finished_run *run, struct csv_writer *csv, enum group_kind kind)
 {
-    const uint32_t teams = run->variant->hierarchy.team_count;
-    struct job_stats *stats = job_stats_by_team(run);
-    if (!stats)
-        return false;
-    write_group(run, csv, "all", "all", &stats[teams]);
-    for (uint32_t team = 0; team < teams; team++)
-        write_group(run, csv, "team", run_team_name(run, team), &stats[team]);
-    free(stats);
-    return true;
-}
-
-static bool write_sizes(const struct finished_run *run, struct csv_writer *csv)
-{
-    struct job_stats *stats = job_stats_by_size(run);
-    if (!stats)
-        return false;
-    for (uint32_t size = 0; size < SIZE_CLASSES; size++)
-        write_group(run, csv, "size", size_class_name(size, run->records->accounts->resource).text, &stats[size]);
-    free(stats);
-    return true;
-}
-
-static bool write_priorities(const struct finished_run *run, struct csv_writer *csv)
-{
-    struct priority_groups groups;
-    if (!priority_groups_find(run, &groups))
-        return false;
-    struct job_stats *stats = job_stats_by_priority(run, &groups);
-    for (uint32_t i = 0; stats && i < groups.count; i++) {
+    struct job_groups groups;
+    struct job_stats *stats = job_groups_find(run, kind, &groups) ? job_stats_by(run, grouping_of(&groups)) : NULL;
+    const size_t count = groups.names.texts.count;
+    if (stats && kind == GROUP_TEAM)
+        write_group(run, csv, "all", "all", &stats[count]);
+    for (size_t i = 0; stats && i < count; i++) {
         struct short_text room;
-        write_group(run, csv, "priority", priority_name(run, groups.priorities[i], &room), &stats[i]);
+        write_group(run, csv, GROUP_KIND_INFO[kind].name,
+                    group_title(kind, groups.names.texts.items[i], run->records->accounts->resource, &room), &stats[i]);
     }
     const bool written = stats;
     free(stats);
-    priority_groups_free(&groups);
+    job_groups_free(&groups);
     return written;
 }
 
 static bool write_waits(const struct finished_run *run, struct csv_writer *csv)
 {
-    return write_teams(run, csv) && write_sizes(run, csv) && write_priorities(run, csv);
+    return write_kind(run, csv, GROUP_TEAM) && write_kind(run, csv, GROUP_SIZE) && write_kind(run, csv, GROUP_PRIORITY);
 }
 
 static bool write_idle(const struct finished_run *run, struct csv_writer *csv)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { ABOVE_PLOT = 24, BELOW_PLOT = 38, RIGHT_OF_PLOT = 18, LONGEST_ROW_LABEL = 22 };
+enum { RIGHT_OF_PLOT = 16, LONGEST_ROW_LABEL = 18, LONGEST_AXIS_TITLE = 36 };
 
 #define CHARACTER_WIDTH 6.4
 
@@ -46,39 +46,54 @@ static struct scale scale_between(const char *what, enum measure_unit unit, doub
 
 struct scale scale_of_amounts(const char *what, enum measure_unit unit, double most)
 {
-    struct scale scale = scale_between(what, unit, 0, unit == UNIT_SHARE ? fmin(most, 1) : most, 5);
+    struct scale scale = scale_between(what, unit, 0, unit == UNIT_SHARE ? fmin(most, 1) : most, 4);
     scale.high = scale.step * ceil(scale.high / scale.step - 1e-6);
     return scale;
 }
 
 struct scale scale_of_time(double from, double to)
 {
-    return scale_between("time", UNIT_SECONDS, from, to, 7);
+    return scale_between("time", UNIT_SECONDS, from, to, 6);
 }
 
-void chart_text(const struct chart *chart, double x, double y, const char *class, const char *text)
+void begin_charts(struct text *out, bool have_named_rows)
 {
-    PUT(chart->page, "<text x=\"%.0f\" y=\"%.0f\" class=\"%s\">", x, y, class);
-    put_text(chart->page, text);
-    PUT(chart->page, "</text>");
+    text_printf(out, "<div class=\"charts%s\">", have_named_rows ? " rows" : "");
 }
 
-struct chart chart_begin(struct page *page, const char *title, double width, double height, double margin)
+void end_charts(struct text *out)
 {
-    const struct chart chart = {
-        .page = page, .left = margin, .top = ABOVE_PLOT, .right = width - RIGHT_OF_PLOT, .bottom = ABOVE_PLOT + height};
-    PUT(page, "<svg role=\"img\" width=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" aria-label=\"", width, width,
-        chart.bottom + BELOW_PLOT);
-    put_text(page, title);
-    PUT(page, "\">");
-    const double room = fmin((width - margin) / (CHARACTER_WIDTH + 1), LONGEST_LABEL);
-    chart_text(&chart, margin, ABOVE_PLOT - 9, "title", label_of(title, (size_t)room).text);
-    return chart;
+    text_printf(out, "</div>\n");
 }
 
-void chart_end(const struct chart *chart)
+void chart_text(struct chart *chart, double x, int shift, double y, const char *class, const char *text)
 {
-    PUT(chart->page, "</svg>");
+    text_printf(&chart->labels, "<text x=\"%.4g%%\" y=\"%.0f\"", round(x) * 100 / PLOT_WIDTH, y);
+    if (shift)
+        text_printf(&chart->labels, " dx=\"%d\"", shift);
+    text_printf(&chart->labels, " class=\"%s\">", class);
+    put_text(&chart->labels, text);
+    text_printf(&chart->labels, "</text>");
+}
+
+struct chart chart_begin(struct text *out, struct chart_frame frame)
+{
+    text_printf(out, "<figure style=\"padding-left:%.0fpx;padding-right:%.0fpx\"><figcaption>", frame.left,
+                fmax(frame.right, RIGHT_OF_PLOT));
+    put_text(out, frame.title);
+    if (frame.subtitle)
+        put_element(out, "small", frame.subtitle);
+    text_printf(out, "</figcaption><svg role=\"img\" height=\"%.0f\" aria-label=\"", frame.height);
+    put_text(out, frame.title);
+    text_printf(out, "\"><svg viewBox=\"0 0 %d %.0f\" preserveAspectRatio=\"none\">", PLOT_WIDTH, frame.height);
+    return (struct chart){.out = out, .height = frame.height, .left = frame.left};
+}
+
+void chart_end(struct chart *chart)
+{
+    text_printf(chart->out, "</svg>%s</svg></figure>", text_string(&chart->labels));
+    chart->out->failed |= chart->labels.failed;
+    text_free(&chart->labels);
 }
 
 static double place_on(const struct scale *scale, double value)
@@ -88,25 +103,26 @@ static double place_on(const struct scale *scale, double value)
 
 double chart_x(const struct chart *chart, double value)
 {
-    return chart->left + (chart->right - chart->left) * place_on(&chart->x, value);
+    return PLOT_WIDTH * place_on(&chart->x, value);
 }
 
 double chart_y(const struct chart *chart, double value)
 {
-    return chart->bottom - (chart->bottom - chart->top) * place_on(&chart->y, value);
+    return chart->height * (1 - place_on(&chart->y, value));
 }
 
-void chart_x_tick(const struct chart *chart, double x, const char *label)
+void chart_x_tick(struct chart *chart, double x, const char *label)
 {
-    PUT(chart->page, "<path class=\"grid\" d=\"M%.0f %.0fV%.0f\"/>", x, chart->top, chart->bottom + 3);
-    chart_text(chart, x, chart->bottom + 15, "mid", label);
+    text_printf(chart->out, "<path class=\"grid\" d=\"M%.0f 0V%.0f\"/>", x, chart->height + 3);
+    chart_text(chart, x, 0, chart->height + 15, "mid", label);
 }
 
-void chart_x_title(const struct chart *chart, const char *title)
+void chart_x_title(struct chart *chart, const char *title)
 {
-    const double room = fmin((chart->right - chart->left + 2 * RIGHT_OF_PLOT) / CHARACTER_WIDTH, LONGEST_LABEL);
-    chart_text(chart, (chart->left + chart->right) / 2, chart->bottom + 29, "mid axis",
-               label_of(title, (size_t)room).text);
+    const bool fits = margin_for(0) + CHARACTER_WIDTH * (double)text_width(title) < NARROWEST_PLOT;
+    const bool narrow = chart->left > AXIS_MARGIN && !fits;
+    chart_text(chart, narrow ? PLOT_WIDTH : PLOT_WIDTH / 2.0, 0, chart->height + 29, narrow ? "end axis" : "mid axis",
+               label_of(title, LONGEST_AXIS_TITLE).text);
 }
 
 /* False past the last. */
@@ -117,7 +133,7 @@ static bool tick_at(const struct scale *scale, int index, double *value, struct 
     return *value <= scale->high + scale->step * 1e-6;
 }
 
-void chart_x_axis(const struct chart *chart)
+void chart_x_axis(struct chart *chart)
 {
     double value;
     struct measure_text label = {""};
@@ -126,18 +142,19 @@ void chart_x_axis(const struct chart *chart)
     chart_x_title(chart, chart->x.title);
 }
 
-void chart_y_axis(const struct chart *chart)
+void chart_y_axis(struct chart *chart)
 {
     double value;
     struct measure_text label = {""};
     for (int i = 0; tick_at(&chart->y, i, &value, &label); i++) {
         const double y = chart_y(chart, value);
-        PUT(chart->page, "<path class=\"grid\" d=\"M%.0f %.0fH%.0f\"/>", chart->left - 3, y, chart->right);
-        chart_text(chart, chart->left - 5, y + 4, "end", label.text);
+        text_printf(chart->out, "<path class=\"grid\" d=\"M0 %.0fH%d\"/>", y, PLOT_WIDTH);
+        chart_text(chart, 0, -5, y + 4, "end", label.text);
     }
-    PUT(chart->page, "<g transform=\"rotate(-90)\">");
-    chart_text(chart, -(chart->top + chart->bottom) / 2, 11, "mid axis", chart->y.title);
-    PUT(chart->page, "</g>");
+    text_printf(&chart->labels, "<text transform=\"rotate(-90)\" x=\"%.0f\" y=\"%.0f\" class=\"mid axis\">",
+                -chart->height / 2, 11 - chart->left);
+    put_text(&chart->labels, chart->y.title);
+    text_printf(&chart->labels, "</text>");
 }
 
 double margin_for(size_t characters)
@@ -145,31 +162,38 @@ double margin_for(size_t characters)
     return 14 + CHARACTER_WIDTH * fmin((double)characters, LONGEST_ROW_LABEL);
 }
 
-void chart_row_label(const struct chart *chart, double y, const char *name)
+void chart_row_label(struct chart *chart, double y, const char *name)
 {
-    chart_text(chart, chart->left - 6, y + 4, "end", label_of(name, LONGEST_ROW_LABEL).text);
+    chart_text(chart, 0, -6, y + 4, "end", label_of(name, LONGEST_ROW_LABEL).text);
 }
 
-void chart_bar(const struct chart *chart, uint32_t colour, double from, double to, double y, double height)
+void chart_bar(const struct chart *chart, const char *class, double from, double to, double y, double height)
 {
-    PUT(chart->page, "<path class=\"c%u\" d=\"M%.1f %.1fH%.1fv%.1fH%.1fz\"/>", colour, chart_x(chart, from),
-        y - height / 2, chart_x(chart, to), height, chart_x(chart, from));
+    text_printf(chart->out, "<path class=\"%s\" d=\"M%.0f %.1fH%.0fv%.1fH%.0fz\"/>", class, chart_x(chart, from),
+                y - height / 2, chart_x(chart, to), height, chart_x(chart, from));
 }
 
-void chart_steps(const struct chart *chart, const char *class, const struct time_axis *time, const float *values,
+void chart_dot(const struct chart *chart, const char *class, double x, double y)
+{
+    text_printf(chart->out, "<path class=\"dot %s\" d=\"M%.0f %.0fv.01\"/>", class, x, y);
+}
+
+void chart_steps(const struct chart *chart, const char *class, const struct time_axis *time, const double *values,
                  bool filled)
 {
-    double last_y = NAN;
-    PUT(chart->page, "<path class=\"%s\" d=\"", class);
+    if (!time->count)
+        return;
+    long last_y = 0;
+    text_printf(chart->out, "<path class=\"%s\" d=\"", class);
     for (uint32_t i = 0; i < time->count; i++) {
-        const double x = chart_x(chart, (double)axis_time(time, i) / SIM_SECOND), y = round(chart_y(chart, values[i]));
+        const long x = lround(chart_x(chart, (double)axis_time(time, i) / SIM_SECOND)),
+                   y = lround(chart_y(chart, values[i]));
         if (!i)
-            PUT(chart->page, "M%.0f %.0fV%.0f", x, filled ? chart->bottom : y, y);
+            text_printf(chart->out, "M%ld %ldV%ld", x, filled ? lround(chart->height) : y, y);
         else if (y != last_y)
-            PUT(chart->page, "H%.0fV%.0f", x, y);
+            text_printf(chart->out, "H%ldV%ld", x, y);
         last_y = y;
     }
-    if (time->count)
-        PUT(chart->page, "H%.0fV%.0f", chart_x(chart, (double)time->end / SIM_SECOND), filled ? chart->bottom : last_y);
-    PUT(chart->page, "\"/>");
+    text_printf(chart->out, "H%.0fV%ld\"/>", chart_x(chart, (double)time->end / SIM_SECOND),
+                filled ? lround(chart->height) : last_y);
 }

@@ -1,12 +1,12 @@
 /* A sweep as curves along its longest axis, and as heat maps over its two longest. */
-#include "analysis/html/chart.h"
 #include "analysis/html/grid.h"
+#include "analysis/html/page.h"
 
 #include <math.h>
 
 /* Longer axes are thinned out evenly. */
-enum { MOST_CURVE_POINTS = 100, MOST_HEAT_CELLS = 14, LONGEST_VALUE = 14 };
-_Static_assert((int)GRID_SHEETS <= (int)COLOURS, "each sheet's curve needs a colour");
+enum { MOST_CURVE_POINTS = 100, MOST_HEAT_CELLS = 12, LONGEST_VALUE = 14 };
+_Static_assert((int)GRID_SHEETS <= (int)VARIANT_COLOURS, "each sheet's curve needs a colour");
 
 struct thinned {
     uint32_t count, places[MOST_CURVE_POINTS];
@@ -25,8 +25,9 @@ static struct estimate estimate_at(const struct page *page, const struct grid *g
                                    uint32_t column, enum measure measure)
 {
     const uint32_t variant = *grid_point(grid, sheet, row, column);
-    return variant == SIM_NONE ? (struct estimate){NAN, NAN, NAN, 0}
-                               : comparison_mean(page->comparison, variant, SIM_NONE, measure);
+    return variant == SIM_NONE || comparison_failure(page->comparison, variant)
+               ? (struct estimate){NAN, NAN, NAN, 0}
+               : comparison_mean(page->comparison, variant, SIM_NONE, measure);
 }
 
 struct value_range {
@@ -76,19 +77,20 @@ static struct label column_label(const struct grid *grid, uint32_t column)
     return label_of(grid->columns.texts.items[column], LONGEST_VALUE);
 }
 
-/* How far a centred label reaches to each side. */
+/* How far a centred label reaches to each side, in units of x on the narrowest plot. */
 static double reach_of(struct label label)
 {
-    return (margin_for(text_width(label.text)) - margin_for(0)) / 2 + 2;
+    return ((margin_for(text_width(label.text)) - margin_for(0)) / 2 + 2) * PLOT_WIDTH / NARROWEST_PLOT;
 }
 
-static void draw_columns(struct chart *chart, const struct grid *grid, const struct thinned *columns,
-                         const double *places)
+static void draw_columns(const struct page *page, struct chart *chart, const struct grid *grid,
+                         const struct thinned *columns, const double *places)
 {
     const double first = places[0], last = places[columns->count - 1];
-    const double edge = fmax(12, reach_of(column_label(grid, columns->places[columns->count - 1])) - 12);
-    const double spare = (last - first) * edge / (chart->right - chart->left - 2 * edge);
-    double taken = 0;
+    const double edge =
+        fmax(PLOT_WIDTH / 20.0, reach_of(column_label(grid, columns->places[columns->count - 1])) - PLOT_WIDTH / 20.0);
+    const double spare = (last - first) * edge / (PLOT_WIDTH - 2 * edge);
+    double taken = -INFINITY;
     chart->x = (struct scale){.low = first - spare, .high = last + spare};
     for (uint32_t i = 0; i < columns->count; i++) {
         const struct label label = column_label(grid, columns->places[i]);
@@ -98,45 +100,40 @@ static void draw_columns(struct chart *chart, const struct grid *grid, const str
             taken = x + reach_of(label);
         }
     }
-    chart_x_title(chart, axis_label(comparison_plan(chart->page->comparison), grid->across).text);
-}
-
-static uint32_t colour_of_sheet(uint32_t sheet)
-{
-    return (sheet + 1) % COLOURS;
+    chart_x_title(chart, axis_label(comparison_plan(page->comparison), grid->across).text);
 }
 
 static void draw_curve(const struct chart *chart, const struct estimate *means, const double *places, uint32_t count)
 {
-    struct page *page = chart->page;
     for (uint32_t i = 0; i < count; i++) {
         const double x = chart_x(chart, places[i]), y = chart_y(chart, means[i].mean);
         if (!means[i].count)
             continue;
-        PUT(page, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"2.5\"/><path class=\"line\" d=\"M%.0f %.0f", x, y, x, y);
+        chart_dot(chart, "", x, y);
+        text_printf(chart->out, "<path class=\"line\" d=\"M%.0f %.0f", x, y);
         if (i && means[i - 1].count)
-            PUT(page, "L%.0f %.0f", chart_x(chart, places[i - 1]), chart_y(chart, means[i - 1].mean));
+            text_printf(chart->out, "L%.0f %.0f", chart_x(chart, places[i - 1]), chart_y(chart, means[i - 1].mean));
         if (means[i].high > means[i].low)
-            PUT(page, "M%.0f %.0fV%.0f", x, chart_y(chart, means[i].low), chart_y(chart, means[i].high));
-        PUT(page, "\"/>");
+            text_printf(chart->out, "M%.0f %.0fV%.0f", x, chart_y(chart, means[i].low), chart_y(chart, means[i].high));
+        text_printf(chart->out, "\"/>");
     }
 }
 
-static void draw_curves(struct page *page, const struct grid *grid, enum measure measure, double width)
+static void draw_curves(struct page *page, const struct grid *grid, enum measure measure)
 {
     const struct thinned columns = thin(&grid->columns, MOST_CURVE_POINTS);
     const struct measure_info *info = &MEASURES[measure];
     double places[MOST_CURVE_POINTS] = {0};
     place_columns(grid, &columns, places);
-    struct chart chart = chart_begin(page, info->label, width, 190, 50);
+    struct chart chart = chart_begin(page->out, (struct chart_frame){info->label, NULL, 190, AXIS_MARGIN, 0});
     chart.y = scale_of_amounts(info->label, info->unit, span_of(page, grid, measure).top);
     chart_y_axis(&chart);
-    draw_columns(&chart, grid, &columns, places);
+    draw_columns(page, &chart, grid, &columns, places);
     for (uint32_t sheet = 0; sheet < grid->sheet_count; sheet++) {
         struct estimate means[MOST_CURVE_POINTS];
         for (uint32_t i = 0; i < columns.count; i++)
             means[i] = estimate_at(page, grid, sheet, 0, columns.places[i], measure);
-        PUT(page, "<g class=\"%s\">", colour_class(colour_of_sheet(sheet)));
+        PUT(page, "<g class=\"%s\">", variant_colour(sheet + 1));
         draw_curve(&chart, means, places, columns.count);
         PUT(page, "</g>");
     }
@@ -150,20 +147,20 @@ static void put_heat_map(struct page *page, const struct grid *grid, uint32_t sh
     const struct thinned columns = thin(&grid->columns, MOST_HEAT_CELLS), rows = thin(&grid->rows, MOST_HEAT_CELLS);
     const char *name = grid->sheets.texts.items[sheet];
     PUT(page, "<table class=\"heat\"><caption>%s%s", MEASURES[measure].label, *name ? ": " : "");
-    put_text(page, label_of(name, LONGEST_LABEL).text);
+    put_text(page->out, label_of(name, LONGEST_LABEL).text);
     PUT(page, "</caption><tr><th>");
-    put_text(page, axis_label(plan, grid->down).text);
+    put_text(page->out, axis_label(plan, grid->down).text);
     PUT(page, " ↓<br>");
-    put_text(page, axis_label(plan, grid->across).text);
+    put_text(page->out, axis_label(plan, grid->across).text);
     PUT(page, " →</th>");
     for (uint32_t c = 0; c < columns.count; c++)
-        put_element(page, "th", column_label(grid, columns.places[c]).text);
+        put_element(page->out, "th", column_label(grid, columns.places[c]).text);
     for (uint32_t r = 0; r < rows.count; r++) {
         PUT(page, "</tr>\n<tr>");
-        put_element(page, "th", label_of(grid->rows.texts.items[rows.places[r]], LONGEST_LABEL).text);
+        put_element(page->out, "th", label_of(grid->rows.texts.items[rows.places[r]], LONGEST_LABEL).text);
         for (uint32_t c = 0; c < columns.count; c++) {
             const double mean = estimate_at(page, grid, sheet, rows.places[r], columns.places[c], measure).mean;
-            put_heat_cell(page, (mean - span.lowest) / (span.highest - span.lowest),
+            put_heat_cell(page->out, (mean - span.lowest) / (span.highest - span.lowest),
                           isnan(mean) ? "" : measure_describe(measure, mean).text);
         }
     }
@@ -183,11 +180,12 @@ static void put_curves(struct page *page, const struct grid *grid)
     const uint32_t count = (uint32_t)COUNT_OF(SHOWN) - !(span_of(page, grid, MEASURE_COST).top > 0);
     PUT(page, "<p class=\"legend\">");
     for (uint32_t sheet = 0; grid->sheet_count > 1 && sheet < grid->sheet_count; sheet++)
-        put_key(page, colour_class(colour_of_sheet(sheet)),
-                label_of(grid->sheets.texts.items[sheet], LONGEST_LABEL).text);
+        put_key(page->out, variant_colour(sheet + 1), label_of(grid->sheets.texts.items[sheet], LONGEST_LABEL).text);
     PUT(page, "</p>");
+    begin_charts(page->out, false);
     for (uint32_t i = 0; i < count; i++)
-        draw_curves(page, grid, measure_in(SHOWN[i], page->presentation->resource), panel_width(count));
+        draw_curves(page, grid, measure_in(SHOWN[i], page->presentation->resource));
+    end_charts(page->out);
     note_the_rest(page, grid);
 }
 
@@ -210,7 +208,7 @@ static void put_grid(struct page *page, uint32_t across, uint32_t down, void (*p
     if (grid_make(&grid, comparison_plan(page->comparison), across, down))
         put(page, &grid);
     else
-        page->out.failed = true;
+        page->out->failed = true;
     grid_free(&grid);
 }
 
@@ -220,10 +218,10 @@ void draw_sweep(struct page *page)
     const uint32_t across = longest_axis(plan, SIM_NONE), down = longest_axis(plan, across);
     if (across == SIM_NONE)
         return;
-    begin_section(page, "sweep", "The sweep",
+    begin_section(page->out, "sweep", "The sweep",
                   page->presentation->has_intervals ? "Upright lines are 95% intervals." : NULL);
     put_grid(page, across, SIM_NONE, put_curves);
     if (down != SIM_NONE)
         put_grid(page, across, down, put_heat_maps);
-    end_section(page);
+    end_section(page->out);
 }

@@ -1,9 +1,9 @@
 /* The variants side by side: a bar for each, with its interval. */
-#include "analysis/html/chart.h"
+#include "analysis/html/page.h"
 
 #include <math.h>
 
-enum { ROW_HEIGHT = 22, PANELS_IN_A_ROW = 3, ROOM_FOR_VALUE = 52 };
+enum { ROW_HEIGHT = 22, MOST_PANELS = 6, ROOM_FOR_VALUE = 62 };
 
 /* The highest mean or end of an interval. */
 static double highest(const struct page *page, enum measure measure)
@@ -17,18 +17,21 @@ static double highest(const struct page *page, enum measure measure)
     return most;
 }
 
-static void draw_estimate(const struct chart *chart, uint32_t place, enum measure measure)
+static void draw_estimate(const struct page *page, struct chart *chart, uint32_t place, enum measure measure)
 {
-    const struct comparison *comparison = chart->page->comparison;
-    const uint32_t variant = chart->page->presentation->featured[place];
-    const struct estimate mean = comparison_mean(comparison, variant, SIM_NONE, measure);
-    const double y = chart->top + ROW_HEIGHT * (place + 0.5);
-    chart_row_label(chart, y, variant_label(comparison, variant).text);
-    chart_bar(chart, place < COLOURS ? place : 0, 0, mean.mean, y, ROW_HEIGHT - 8);
+    const uint32_t variant = page->presentation->featured[place];
+    const struct estimate mean = comparison_mean(page->comparison, variant, SIM_NONE, measure);
+    const double y = ROW_HEIGHT * (place + 0.5);
+    chart_row_label(chart, y, variant_label(page->comparison, variant).text);
+    if (comparison_failure(page->comparison, variant) == FAILURE_STORM) {
+        chart_text(chart, 0, 5, y + 4, "", storm_phrase(page->comparison, variant).text);
+        return;
+    }
+    chart_bar(chart, variant_colour(place), 0, mean.mean, y, ROW_HEIGHT - 8);
     if (mean.high > mean.low)
-        PUT(chart->page, "<path class=\"whisker\" d=\"M%.1f %.0fv8m0-4H%.1fm0-4v8\"/>", chart_x(chart, mean.low), y - 4,
+        PUT(page, "<path class=\"whisker\" d=\"M%.0f %.0fv8m0-4H%.0fm0-4v8\"/>", chart_x(chart, mean.low), y - 4,
             chart_x(chart, mean.high));
-    chart_text(chart, chart_x(chart, fmax(mean.mean, mean.high)) + 5, y + 4, "",
+    chart_text(chart, chart_x(chart, fmax(mean.mean, mean.high)), 5, y + 4, "",
                measure_describe(measure, mean.mean).text);
 }
 
@@ -41,13 +44,12 @@ static void draw_measure(struct page *page, enum measure measure)
         const size_t width = text_width(variant_label(page->comparison, page->presentation->featured[i]).text);
         longest = width > longest ? width : longest;
     }
-    struct chart chart =
-        chart_begin(page, info->label, panel_width(PANELS_IN_A_ROW), ROW_HEIGHT * count, margin_for(longest));
-    chart.right -= ROOM_FOR_VALUE - 18;
+    struct chart chart = chart_begin(
+        page->out, (struct chart_frame){info->label, NULL, ROW_HEIGHT * count, margin_for(longest), ROOM_FOR_VALUE});
     chart.x = scale_of_amounts(info->label, info->unit, highest(page, measure));
     chart_x_axis(&chart);
     for (uint32_t i = 0; i < count; i++)
-        draw_estimate(&chart, i, measure);
+        draw_estimate(page, &chart, i, measure);
     chart_end(&chart);
 }
 
@@ -61,18 +63,20 @@ void draw_variants(struct page *page)
     };
     if (page->presentation->featured_count < 2)
         return;
-    begin_section(page, "variants", "Variants side by side",
+    begin_section(page->out, "variants", "Variants side by side",
                   page->presentation->has_intervals
                       ? "Means over the replications, with 95% intervals. Variants whose intervals overlap can still "
-                        "differ clearly, since each replication gives them the same jobs: see the figures at the end."
+                        "differ clearly, since each replication gives them the same jobs: see the figures below."
                       : NULL);
     uint32_t drawn = 0;
-    for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < 2 * PANELS_IN_A_ROW; i++) {
+    begin_charts(page->out, true);
+    for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < MOST_PANELS; i++) {
         const enum measure measure = measure_in(CANDIDATES[i], page->presentation->resource);
         if (highest(page, measure) > 0) {
             draw_measure(page, measure);
             drawn++;
         }
     }
-    end_section(page);
+    end_charts(page->out);
+    end_section(page->out);
 }

@@ -1,7 +1,9 @@
 /* What each variant changes, why jobs waited, and what a reader should be wary of. */
+#include "analysis/chart_data.h"
 #include "analysis/presentation/presentation.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A smaller part of a cost, or range of a sweep, gets no sentence. */
 #define WORTH_SAYING 0.02
@@ -68,7 +70,7 @@ static void describe_variant(struct presentation *presentation, uint32_t variant
     describe_cost_change(presentation, variant);
     const bool told_under_sharing = twin_without_sharing(presentation, variant) == baseline ||
                                     twin_without_sharing(presentation, baseline) == variant;
-    if (comparison_team_count(presentation->comparison) > 1 && !told_under_sharing) {
+    if (comparison_group_count(presentation->comparison, GROUP_TEAM) > 1 && !told_under_sharing) {
         text_printf(&presentation->draft, ". By team, ");
         describe_winners(presentation, variant, baseline, false);
     }
@@ -132,30 +134,44 @@ void add_variant_findings(struct presentation *presentation)
     describe_best_point(presentation, MEASURE_COST);
 }
 
+/* NULL if no job waited. Sets *share to its part of all wait. */
+static const char *chief_cause(const struct named_arrays *charts, double *share)
+{
+    const struct named_array *chief = NULL;
+    double total = 0;
+    for (size_t i = 0; charts && i < charts->list.count; i++) {
+        const struct named_array *array = &charts->list.items[i];
+        if (strcmp(array->name.kind, CHART_CAUSE) != 0 || *array->name.owner || !array->count)
+            continue;
+        total += array->values[0];
+        chief = !chief || array->values[0] > chief->values[0] ? array : chief;
+    }
+    *share = chief ? chief->values[0] / total : 0;
+    return chief ? chief->name.part : NULL;
+}
+
 void add_cause_findings(struct presentation *presentation)
 {
-    int previous = SIM_CAUSES;
+    const char *previous = NULL;
     for (uint32_t i = 0; i < presentation->featured_count; i++) {
-        const struct chart_data *charts = variant_charts(presentation->comparison, presentation->featured[i]);
-        if (!charts || !(charts->all.jobs.wait_total > 0))
+        const uint32_t variant = presentation->featured[i];
+        double share;
+        const char *chief = chief_cause(variant_charts(presentation->comparison, variant), &share);
+        if (!chief || comparison_failure(presentation->comparison, variant) == FAILURE_STORM)
             continue;
-        const double *causes = charts->all.jobs.wait_causes;
-        int chief = 0;
-        for (int cause = 1; cause < SIM_CAUSES; cause++)
-            chief = causes[cause] > causes[chief] ? cause : chief;
-        const bool begun = previous != SIM_CAUSES;
-        if (chief != previous)
-            text_printf(&presentation->draft, "%s%s", begun ? "; " : "The main cause of waiting is ",
-                        CAUSE_NAMES[chief]);
+        const bool repeats = previous && strcmp(chief, previous) == 0;
+        if (!repeats)
+            SAY(presentation, "%s%s", previous ? "; " : "The main cause of waiting is ",
+                label_of(chief, LONGEST_LABEL).text);
         if (presentation->featured_count > 1)
-            text_printf(&presentation->draft, "%s %s", chief == previous ? "," : " in",
-                        variant_label(presentation->comparison, presentation->featured[i]).text);
-        text_printf(&presentation->draft, " (%.0f%%%s)", 100 * causes[chief] / charts->all.jobs.wait_total,
-                    begun ? "" : " of all wait");
+            SAY(presentation, "%s %s", repeats ? "," : " in", variant_label(presentation->comparison, variant).text);
+        SAY(presentation, " (%.0f%%%s)", 100 * share, previous ? "" : " of all wait");
         previous = chief;
     }
-    if (previous != SIM_CAUSES)
-        presentation_end_charted_finding(presentation);
+    if (!previous)
+        return;
+    SAY(presentation, "%s.", presentation->has_intervals ? ", in the first replication" : "");
+    presentation_end_finding(presentation, false);
 }
 
 /* Says how many jobs `what`, and in which variant most. */

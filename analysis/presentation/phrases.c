@@ -8,14 +8,6 @@ static bool continues_character(char byte)
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
-size_t text_width(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text++)
-        width += !continues_character(*text);
-    return width;
-}
-
 /* A terminal obeys both the ASCII controls and U+0080 to U+009F. */
 static bool is_control(const char *character)
 {
@@ -48,9 +40,12 @@ struct label variant_label(const struct comparison *comparison, uint32_t variant
     return label_of(comparison_plan(comparison)->variants[variant].name, LONGEST_LABEL);
 }
 
-struct label team_label(const struct comparison *comparison, uint32_t team)
+struct label group_label(const struct comparison *comparison, uint32_t group)
 {
-    return label_of(comparison_team_name(comparison, team), LONGEST_LABEL / 2);
+    struct short_text room;
+    return label_of(group_title(kind_of_group(group), comparison_group_name(comparison, group),
+                                comparison_resource(comparison), &room),
+                    LONGEST_LABEL / 2);
 }
 
 struct label axis_label(const struct comparison_plan *plan, uint32_t axis)
@@ -90,17 +85,28 @@ static struct measure_text percentage(double share)
     return text;
 }
 
-struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t team, enum measure measure)
+bool suits_percentage(const struct comparison *comparison, uint32_t variant, uint32_t group, enum measure measure)
 {
-    const struct estimate difference = comparison_difference(comparison, variant, team, measure);
+    const double base = comparison_mean(comparison, comparison_plan(comparison)->baseline, group, measure).mean;
+    const double size = fabs(comparison_difference(comparison, variant, group, measure).mean);
+    return MEASURES[measure].unit != UNIT_SHARE && base > 0 && !(size >= 10 * base);
+}
+
+struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t group, enum measure measure)
+{
+    const double base = comparison_mean(comparison, comparison_plan(comparison)->baseline, group, measure).mean;
+    return difference_phrase(comparison_difference(comparison, variant, group, measure), MEASURES[measure].unit,
+                             suits_percentage(comparison, variant, group, measure) ? base : NAN);
+}
+
+struct label difference_phrase(struct estimate difference, enum measure_unit unit, double base)
+{
     const enum significance significance = significance_of(difference);
     struct label label = {""};
     if (significance == CHANGE_UNKNOWN || significance == CHANGE_SAME)
         return label;
-    const enum measure_unit unit = MEASURES[measure].unit;
-    const double base = comparison_mean(comparison, comparison_plan(comparison)->baseline, team, measure).mean;
     const double size = fabs(difference.mean), margin = difference.high - difference.mean;
-    const bool relative = unit != UNIT_SHARE && base > 0 && size < 10 * base;
+    const bool relative = base > 0;
     const bool tested = significance != CHANGE_UNTESTED;
     snprintf(label.text, sizeof label.text, "%c%s%s%s%s", difference.mean < 0 ? '-' : '+',
              (relative ? percentage(size / base) : bare_amount(unit, size)).text, tested ? " ±" : "",
@@ -117,4 +123,20 @@ enum tone tone_of(struct estimate difference, enum measure measure)
     if (significance == CHANGE_UNKNOWN || significance == CHANGE_SAME || MEASURES[measure].better == BETTER_NEITHER)
         return TONE_PLAIN;
     return (difference.mean < 0) == (MEASURES[measure].better == BETTER_LOWER) ? TONE_BETTER : TONE_WORSE;
+}
+
+struct label storm_phrase(const struct comparison *comparison, uint32_t variant)
+{
+    (void)comparison, (void)variant;
+    return (struct label){"storm"};
+}
+
+void sort_by_size(const struct comparison *comparison, uint32_t *groups, uint32_t count)
+{
+    uint32_t by_class[SIZE_CLASSES + 1] = {0}, sorted = 0;
+    for (uint32_t i = 0; i < count; i++)
+        by_class[size_class_named(comparison_group_name(comparison, groups[i]))] = groups[i];
+    for (uint32_t size_class = 0; size_class <= SIZE_CLASSES; size_class++)
+        if (by_class[size_class])
+            groups[sorted++] = by_class[size_class];
 }

@@ -3,6 +3,7 @@
 #define ANALYSIS_PRESENTATION_PHRASES_H
 
 #include "analysis/comparison.h"
+#include "base/table.h"
 
 enum { LONGEST_LABEL = 60 };
 
@@ -10,13 +11,10 @@ struct label {
     char text[4 * LONGEST_LABEL + 1];
 };
 
-/* In characters of UTF-8. */
-size_t text_width(const char *text);
-
 /* A user's name on one line, its middle left out if it is wider than `width`, which is at most LONGEST_LABEL. */
 struct label label_of(const char *name, size_t width);
 struct label variant_label(const struct comparison *comparison, uint32_t variant);
-struct label team_label(const struct comparison *comparison, uint32_t team);
+struct label group_label(const struct comparison *comparison, uint32_t group);
 
 /* The path of a [sweep] line, without its section unless that tells it from another. */
 struct label axis_label(const struct comparison_plan *plan, uint32_t axis);
@@ -24,9 +22,21 @@ struct label axis_label(const struct comparison_plan *plan, uint32_t axis);
 /* "+3h 20m", "-1.5 pts". */
 struct label signed_amount(enum measure_unit unit, double amount);
 
-/* Against the baseline: "-65%", or "-65% ±4%" with an interval; an amount where a percentage would mislead. It is empty
- * for the baseline itself, and where there is no difference. */
-struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t team, enum measure measure);
+/* "-65%", or "-65% ±4%" with an interval, as a share of `base`; an amount if that is NAN. Empty if there is no
+ * difference. */
+struct label difference_phrase(struct estimate difference, enum measure_unit unit, double base);
+
+/* Whether the change from the baseline reads well as a percentage: not from 0, of a share, or many times over. */
+bool suits_percentage(const struct comparison *comparison, uint32_t variant, uint32_t group, enum measure measure);
+
+/* The change from the baseline, as a percentage if that suits it. */
+struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t group, enum measure measure);
+
+/* "storm at 3d 2h". */
+struct label storm_phrase(const struct comparison *comparison, uint32_t variant);
+
+/* For groups of the kind GROUP_SIZE, which come in the order in which replications first had them. */
+void sort_by_size(const struct comparison *comparison, uint32_t *groups, uint32_t count);
 
 enum tone { TONE_PLAIN, TONE_BETTER, TONE_WORSE, TONE_NOISE };
 enum tone tone_of(struct estimate difference, enum measure measure);
@@ -47,10 +57,10 @@ static inline const char *plural(double count)
 }
 
 /* NULL if the variant has none. */
-static inline const struct chart_data *variant_charts(const struct comparison *comparison, uint32_t variant)
+static inline const struct named_arrays *variant_charts(const struct comparison *comparison, uint32_t variant)
 {
     const struct run_summary *summary = comparison_summary(comparison, variant);
-    return summary ? summary_charts(summary) : NULL;
+    return summary && summary->charts.list.count ? &summary->charts : NULL;
 }
 
 #endif

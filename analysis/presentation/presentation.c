@@ -20,18 +20,12 @@ void presentation_end_finding(struct presentation *presentation, bool nested)
     presentation->failed |= !VECTOR_PUSH(presentation->findings, finding);
 }
 
-void presentation_end_charted_finding(struct presentation *presentation)
-{
-    text_printf(&presentation->draft, "%s.", presentation->has_intervals ? ", in the first replication" : "");
-    presentation_end_finding(presentation, false);
-}
-
 static void choose_featured(struct presentation *presentation)
 {
     const struct comparison_plan *plan = comparison_plan(presentation->comparison);
     presentation->featured[presentation->featured_count++] = plan->baseline;
     for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
-        const uint32_t runs = comparison_mean(presentation->comparison, variant, SIM_NONE, MEASURE_JOBS).count;
+        const uint32_t runs = comparison_run_count(presentation->comparison, variant);
         presentation->replications = runs > presentation->replications ? runs : presentation->replications;
         if (runs && variant != plan->baseline && is_featured(plan, variant) &&
             presentation->featured_count < MOST_FEATURED)
@@ -81,6 +75,8 @@ bool presentation_make(struct presentation *presentation, const struct compariso
 void presentation_free(struct presentation *presentation)
 {
     VECTOR_FREE(presentation->findings);
+    for (size_t i = 0; i < presentation->tables.count; i++)
+        table_free(&presentation->tables.items[i].table);
     VECTOR_FREE(presentation->tables);
     text_free(&presentation->draft);
     arena_free(&presentation->arena);

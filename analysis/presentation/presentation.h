@@ -5,7 +5,7 @@
 #include "analysis/presentation/phrases.h"
 
 /* Beyond these, the CSV files have the rest. */
-enum { MOST_FEATURED = 12, MOST_LISTED_TEAMS = 12 };
+enum { MOST_FEATURED = 12, MOST_LISTED_GROUPS = 12 };
 
 #define INTERVAL_NOTE "± is a 95% interval; ~ marks a change that is within noise."
 
@@ -14,17 +14,10 @@ struct finding {
     bool nested; /* under the last one that is not */
 };
 
-struct result_cell {
-    const char *text, *change; /* `change` may be NULL */
-    enum tone tone;
-};
-
-/* Row 0 has the headings. */
+/* Row 0 has the headings. A note is a change or an interval, and its style is an enum tone. */
 struct result_table {
     const char *title, *footnote; /* `footnote` may be NULL */
-    struct result_cell *cells;    /* row by row */
-    uint32_t row_count, column_count;
-    uint32_t label_columns; /* the first that many name the row */
+    struct table table;
 };
 
 struct presentation {
@@ -49,8 +42,7 @@ void presentation_free(struct presentation *presentation);
 const char *presentation_keep(struct presentation *presentation, const char *text);
 const char *presentation_keep_draft(struct presentation *presentation);
 void presentation_end_finding(struct presentation *presentation, bool nested);
-void presentation_end_charted_finding(
-    struct presentation *presentation); /* with a full stop, and which replication it tells of */
+#define SAY(presentation, ...) text_printf(&(presentation)->draft, __VA_ARGS__)
 
 void add_variant_findings(struct presentation *presentation);
 void add_sharing_findings(struct presentation *presentation);

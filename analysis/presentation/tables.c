@@ -1,113 +1,18 @@
-/* The variants side by side: overall, by team, by priority, and over a sweep. */
-#include "analysis/presentation/presentation.h"
+/* The variants side by side: overall, by each kind of group, and over a sweep. */
+#include "analysis/presentation/cells.h"
 #include "analysis/top_k.h"
 
 #include <math.h>
 
-enum { MOST_LISTED_POINTS = 24 };
-
-/* The pointer holds until the next table is added. NULL when out of memory. */
-static struct result_table *add_table(struct presentation *presentation, const char *title, uint32_t most_rows,
-                                      uint32_t columns)
-{
-    const struct result_table table = {
-        .title = presentation_keep(presentation, title),
-        .row_count = 1,
-        .column_count = columns,
-        .label_columns = 1,
-        .cells = arena_array(&presentation->arena, (size_t)(most_rows + 1) * columns, sizeof(struct result_cell))};
-    if (!table.cells || !VECTOR_PUSH(presentation->tables, table)) {
-        presentation->failed = true;
-        return NULL;
-    }
-    return &presentation->tables.items[presentation->tables.count - 1];
-}
-
-static struct result_cell *add_row(struct result_table *table)
-{
-    return &table->cells[(size_t)table->row_count++ * table->column_count];
-}
-
-static struct result_cell text_cell(struct presentation *presentation, const char *text)
-{
-    return (struct result_cell){.text = presentation_keep(presentation, text)};
-}
-
-static struct result_cell value_cell(struct presentation *presentation, uint32_t variant, uint32_t team,
-                                     enum measure measure)
-{
-    const struct estimate mean = comparison_mean(presentation->comparison, variant, team, measure);
-    const bool unknown_cost = MEASURES[measure].unit == UNIT_MONEY;
-    return text_cell(presentation, mean.count || unknown_cost ? measure_describe(measure, mean.mean).text : "-");
-}
-
-/* With its change from the baseline, or else its own interval. */
-static struct result_cell measure_cell(struct presentation *presentation, uint32_t variant, uint32_t team,
-                                       enum measure measure)
-{
-    const struct comparison *comparison = presentation->comparison;
-    const struct estimate mean = comparison_mean(comparison, variant, team, measure);
-    struct result_cell cell = value_cell(presentation, variant, team, measure);
-    const struct label change = change_phrase(comparison, variant, team, measure);
-    /* From a baseline of 0, the change would only repeat the value. */
-    const bool from_zero = comparison_mean(comparison, presentation->featured[0], team, measure).mean == 0;
-    if (*change.text && !from_zero) {
-        cell.change = presentation_keep(presentation, change.text);
-        cell.tone = tone_of(comparison_difference(comparison, variant, team, measure), measure);
-    } else if ((from_zero || variant == presentation->featured[0]) && mean.high > mean.low) {
-        text_printf(&presentation->draft, "±%s", signed_amount(MEASURES[measure].unit, mean.high - mean.mean).text + 1);
-        cell.change = presentation_keep_draft(presentation);
-    }
-    return cell;
-}
-
-/* With a column for each measure, there is room for the changes of two. */
-static struct result_cell narrow_cell(struct presentation *presentation, uint32_t variant, uint32_t team,
-                                      enum measure measure)
-{
-    if (measure == MEASURE_WAIT_MEAN || measure == MEASURE_COST)
-        return measure_cell(presentation, variant, team, measure);
-    return value_cell(presentation, variant, team, measure_in(measure, presentation->resource));
-}
-
-/* Whether some featured variant has more of it than 0. */
-static bool occurs(const struct presentation *presentation, enum measure measure)
-{
-    for (uint32_t i = 0; i < presentation->featured_count; i++)
-        if (overall_mean(presentation->comparison, presentation->featured[i], measure) > 0)
-            return true;
-    return false;
-}
-
-static struct result_table *add_table_of_variants(struct presentation *presentation, const char *title,
-                                                  uint32_t most_rows)
-{
-    struct result_table *table = add_table(presentation, title, most_rows, 1 + presentation->featured_count);
-    if (!table)
-        return NULL;
-    table->cells[0].text = "";
-    for (uint32_t i = 0; i < presentation->featured_count; i++)
-        table->cells[1 + i] =
-            text_cell(presentation, variant_label(presentation->comparison, presentation->featured[i]).text);
-    return table;
-}
-
-static void add_row_of_variants(struct presentation *presentation, struct result_table *table, const char *name,
-                                uint32_t team, enum measure measure)
-{
-    struct result_cell *row = add_row(table);
-    row[0] = text_cell(presentation, name);
-    for (uint32_t i = 0; i < presentation->featured_count; i++)
-        row[1 + i] = measure_cell(presentation, presentation->featured[i], team, measure);
-}
+enum { MOST_LISTED_POINTS = 24, MOST_LISTED_AXES = 32 };
 
 static bool is_worth_a_row(const struct presentation *presentation, enum measure measure)
 {
     if (measure == MEASURE_FAIRNESS)
-        return comparison_team_count(presentation->comparison) > 1;
+        return comparison_group_count(presentation->comparison, GROUP_TEAM) > 1;
     if (measure == MEASURE_WAIT_MEAN || measure == MEASURE_WAIT_P95)
         return true;
-    return occurs(presentation, measure);
+    return measure_occurs(presentation, measure);
 }
 
 static void add_overall_table(struct presentation *presentation)
@@ -133,136 +38,141 @@ static void add_overall_table(struct presentation *presentation)
         MEASURE_UNFINISHED,
         MEASURE_SKIPPED,
     };
-    struct result_table *table = add_table_of_variants(presentation, "Overall", COUNT_OF(ROWS));
-    if (!table)
-        return;
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
+    struct result_table *result = add_table_of_variants(presentation, "Overall");
+    for (size_t i = 0; result && i < COUNT_OF(ROWS); i++) {
         const enum measure measure = measure_in(ROWS[i], presentation->resource);
-        if (is_worth_a_row(presentation, measure))
-            add_row_of_variants(presentation, table, MEASURES[measure].label, SIM_NONE, measure);
+        if (!is_worth_a_row(presentation, measure))
+            continue;
+        table_cell(&result->table, "%s", MEASURES[measure].label);
+        put_row_of_variants(presentation, &result->table, SIM_NONE, measure);
     }
-    if (presentation->featured_count == MOST_FEATURED)
-        table->footnote = "Any further variants are in comparison.csv.";
 }
 
-/* How much a reader would miss the team: by its largest change of wait, or with one variant by the wait itself. */
-static double team_interest(const struct presentation *presentation, uint32_t team)
+/* How much a reader would miss the group: by the wait that it gains or loses in all, or with one variant by all its
+ * wait. */
+static double group_interest(const struct presentation *presentation, uint32_t group)
 {
     double interest = 0;
     for (uint32_t i = 0; i < presentation->featured_count; i++) {
         const uint32_t variant = presentation->featured[i];
-        if (!(comparison_mean(presentation->comparison, variant, team, MEASURE_JOBS).mean > 0))
-            continue;
-        const struct estimate wait =
-            presentation->featured_count > 1
-                ? comparison_difference(presentation->comparison, variant, team, MEASURE_WAIT_MEAN)
-                : comparison_mean(presentation->comparison, variant, team, MEASURE_WAIT_MEAN);
-        interest = fmax(interest, 1 + fmax(0, fabs(wait.mean)));
+        const double jobs = comparison_mean(presentation->comparison, variant, group, MEASURE_JOBS).mean;
+        const struct estimate wait = (presentation->featured_count > 1 ? comparison_difference : comparison_mean)(
+            presentation->comparison, variant, group, MEASURE_WAIT_MEAN);
+        if (jobs > 0)
+            interest = fmax(interest, 1 + fmax(0, fabs(wait.mean)) * sqrt(jobs));
     }
     return interest;
 }
 
-static void add_team_waits(struct presentation *presentation, const uint32_t *teams, uint32_t count)
+static struct result_table *add_group_waits(struct presentation *presentation, const uint32_t *groups, uint32_t count)
 {
-    struct result_table *table = add_table_of_variants(presentation, "Mean wait by team", count);
-    for (uint32_t i = 0; table && i < count; i++)
-        add_row_of_variants(presentation, table, team_label(presentation->comparison, teams[i]).text, teams[i],
-                            MEASURE_WAIT_MEAN);
+    SAY(presentation, "Mean wait by %s", GROUP_KIND_INFO[kind_of_group(groups[0])].label);
+    struct result_table *result = add_table_of_variants(presentation, presentation_keep_draft(presentation));
+    for (uint32_t i = 0; result && i < count; i++) {
+        table_cell(&result->table, "%s", group_label(presentation->comparison, groups[i]).text);
+        put_row_of_variants(presentation, &result->table, groups[i], MEASURE_WAIT_MEAN);
+    }
+    return result;
 }
 
-static void add_team_measures(struct presentation *presentation, const uint32_t *teams, uint32_t count)
+/* With one variant, there is room for a column for each measure. */
+static struct result_table *add_group_measures(struct presentation *presentation, const uint32_t *groups,
+                                               uint32_t count)
 {
     static const enum measure COLUMNS[] = {MEASURE_JOBS,          MEASURE_WAIT_MEAN,          MEASURE_WAIT_P95,
                                            MEASURE_GPU_HOURS,     MEASURE_BORROWED_GPU_HOURS, MEASURE_LENT_GPU_HOURS,
                                            MEASURE_LOST_GPU_HOURS};
     static const char *const HEADINGS[] = {NULL, NULL, NULL, NULL, "borrowed", "lent", "lost"};
-    const bool plain = !occurs(presentation, measure_in(MEASURE_BORROWED_GPU_HOURS, presentation->resource)) &&
-                       !occurs(presentation, measure_in(MEASURE_LOST_GPU_HOURS, presentation->resource));
-    const uint32_t columns = plain ? 4 : COUNT_OF(COLUMNS);
-    struct result_table *table = add_table(presentation, "By team", count, 1 + columns);
-    if (!table)
-        return;
-    table->cells[0].text = "";
+    const enum group_kind kind = kind_of_group(groups[0]);
+    const bool plain = !measure_occurs(presentation, measure_in(MEASURE_BORROWED_GPU_HOURS, presentation->resource)) &&
+                       !measure_occurs(presentation, measure_in(MEASURE_LOST_GPU_HOURS, presentation->resource));
+    const uint32_t columns = kind != GROUP_TEAM ? 3 : plain ? 4 : COUNT_OF(COLUMNS);
+    SAY(presentation, "By %s", GROUP_KIND_INFO[kind].label);
+    struct result_table *result = add_table(presentation, presentation_keep_draft(presentation), 1, columns);
+    if (!result)
+        return NULL;
+    table_cells(&result->table, "");
     for (uint32_t c = 0; c < columns; c++)
-        table->cells[1 + c].text =
-            HEADINGS[c] ? HEADINGS[c] : MEASURES[measure_in(COLUMNS[c], presentation->resource)].label;
+        table_cell(&result->table, "%s",
+                   HEADINGS[c] ? HEADINGS[c] : MEASURES[measure_in(COLUMNS[c], presentation->resource)].label);
     for (uint32_t i = 0; i < count; i++) {
-        struct result_cell *row = add_row(table);
-        row[0] = text_cell(presentation, team_label(presentation->comparison, teams[i]).text);
-        for (uint32_t c = 0; c < columns; c++)
-            row[1 + c] = narrow_cell(presentation, presentation->featured[0], teams[i], COLUMNS[c]);
-    }
-}
-
-static void add_team_table(struct presentation *presentation)
-{
-    const uint32_t all = comparison_team_count(presentation->comparison);
-    double *interests = arena_array(&presentation->arena, all, sizeof *interests);
-    uint32_t teams[MOST_LISTED_TEAMS], active = 0;
-    presentation->failed |= !interests;
-    for (uint32_t team = 0; interests && team < all; team++)
-        active += (interests[team] = team_interest(presentation, team)) > 0;
-    if (active < 2)
-        return;
-    const uint32_t count = choose_top_k(interests, all, MOST_LISTED_TEAMS, teams);
-    if (presentation->featured_count > 1)
-        add_team_waits(presentation, teams, count);
-    else
-        add_team_measures(presentation, teams, count);
-    if (active > count && !presentation->failed) {
-        text_printf(&presentation->draft, "The %u of %u teams whose wait %s; teams.csv has all.", count, active,
-                    presentation->featured_count > 1 ? "changes most" : "is longest");
-        presentation->tables.items[presentation->tables.count - 1].footnote = presentation_keep_draft(presentation);
-    }
-}
-
-/* A mean over all jobs hides what priorities are for. Only charts have them, so there are no intervals. */
-static void add_priority_table(struct presentation *presentation)
-{
-    const struct chart_data *first = variant_charts(presentation->comparison, presentation->featured[0]);
-    if (!first || !first->priority_count)
-        return;
-    struct result_table *table = add_table_of_variants(presentation, "Mean wait by priority", CHART_PRIORITIES);
-    if (!table)
-        return;
-    for (uint32_t place = 0; place < first->priority_count; place++) {
-        const char *name = first->priorities[place].name;
-        struct result_cell *row = add_row(table);
-        row[0] = text_cell(presentation, label_of(name, LONGEST_LABEL).text);
-        for (uint32_t i = 0; i < presentation->featured_count; i++) {
-            const struct job_stats *jobs =
-                chart_data_priority(variant_charts(presentation->comparison, presentation->featured[i]), name);
-            row[1 + i] = text_cell(presentation, jobs ? unit_describe(UNIT_SECONDS, jobs->wait_mean).text : "-");
+        table_cell(&result->table, "%s", group_label(presentation->comparison, groups[i]).text);
+        for (uint32_t c = 0; c < columns; c++) {
+            const struct figure figure = {presentation->featured[0], groups[i],
+                                          measure_in(COLUMNS[c], presentation->resource)};
+            if (COLUMNS[c] == MEASURE_WAIT_MEAN)
+                put_value_and_change(&result->table, presentation->comparison, figure, false);
+            else
+                put_value(&result->table, presentation->comparison, figure);
         }
     }
-    if (presentation->has_intervals)
-        table->footnote = "Waits by priority are those of the first replication.";
+    return result;
 }
 
-static void add_points(struct presentation *presentation, const uint32_t *points, uint32_t count)
+static void add_group_table(struct presentation *presentation, enum group_kind kind)
 {
-    static const enum measure COLUMNS[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_GPU_UTILIZATION, MEASURE_COST};
-    const struct comparison_plan *plan = comparison_plan(presentation->comparison);
-    const uint32_t families = presentation->featured_count > 1, labels = families + plan->axis_count;
-    const uint32_t columns = (uint32_t)COUNT_OF(COLUMNS) - !occurs(presentation, MEASURE_COST);
-    struct result_table *table = add_table(presentation, "Sweep", count, labels + columns);
-    if (!table)
+    const uint32_t all = comparison_group_count(presentation->comparison, kind);
+    double *interests = arena_array(&presentation->arena, all, sizeof *interests);
+    uint32_t groups[MOST_LISTED_GROUPS], active = 0;
+    presentation->failed |= !interests;
+    for (uint32_t i = 0; interests && i < all; i++)
+        active += (interests[i] = group_interest(presentation, group_id(kind, i))) > 0;
+    if (active < 2)
         return;
-    table->label_columns = labels;
-    table->cells[0].text = "variant";
-    for (uint32_t axis = 0; axis < plan->axis_count; axis++)
-        table->cells[families + axis] = text_cell(presentation, axis_label(plan, axis).text);
-    for (uint32_t c = 0; c < columns; c++)
-        table->cells[labels + c].text = MEASURES[measure_in(COLUMNS[c], presentation->resource)].label;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct compared_variant *point = &plan->variants[points[i]];
-        struct result_cell *row = add_row(table);
-        row[0] = text_cell(presentation, label_of(point->family, LONGEST_LABEL).text);
-        for (uint32_t axis = 0; axis < plan->axis_count; axis++)
-            row[families + axis] = text_cell(presentation, label_of(point->point[axis], LONGEST_LABEL).text);
-        for (uint32_t c = 0; c < columns; c++)
-            row[labels + c] = narrow_cell(presentation, points[i], SIM_NONE, COLUMNS[c]);
+    const uint32_t count = choose_top_k(interests, all, MOST_LISTED_GROUPS, groups);
+    for (uint32_t i = 0; i < count; i++)
+        groups[i] = group_id(kind, groups[i]);
+    if (kind == GROUP_SIZE)
+        sort_by_size(presentation->comparison, groups, count);
+    struct result_table *result =
+        (presentation->featured_count > 1 ? add_group_waits : add_group_measures)(presentation, groups, count);
+    if (result && active > count) {
+        SAY(presentation, "These are the %u of %u whose wait %s most; %s has all.", count, active,
+            presentation->featured_count > 1 ? "changes" : "matters",
+            kind == GROUP_TEAM ? "comparison.csv" : "groups.csv");
+        result->footnote = presentation_keep_draft(presentation);
     }
+}
+
+static void put_point(const struct presentation *presentation, struct table *table,
+                      const struct compared_variant *point, uint32_t axes)
+{
+    if (presentation->featured_count > 1)
+        table_cell(table, "%s", point ? label_of(point->family, LONGEST_LABEL).text : "variant");
+    for (uint32_t axis = 0; axis < axes; axis++)
+        table_cell(table, "%s",
+                   (point ? label_of(point->point[axis], LONGEST_LABEL)
+                          : axis_label(comparison_plan(presentation->comparison), axis))
+                       .text);
+}
+
+static struct result_table *add_points(struct presentation *presentation, const uint32_t *points, uint32_t count)
+{
+    const struct comparison *comparison = presentation->comparison;
+    const struct comparison_plan *plan = comparison_plan(comparison);
+    const enum measure measures[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95,
+                                     measure_in(MEASURE_GPU_UTILIZATION, presentation->resource), MEASURE_COST};
+    const uint32_t axes = plan->axis_count < MOST_LISTED_AXES ? plan->axis_count : MOST_LISTED_AXES;
+    const uint32_t columns = (uint32_t)COUNT_OF(measures) - !measure_occurs(presentation, measures[3]);
+    struct result_table *result = add_table(presentation, "Sweep", (presentation->featured_count > 1) + axes, columns);
+    if (!result)
+        return NULL;
+    put_point(presentation, &result->table, NULL, axes);
+    for (uint32_t c = 0; c < columns; c++)
+        table_cell(&result->table, "%s", MEASURES[measures[c]].label);
+    const bool as_percentage = all_suit_percentage(comparison, points, count, SIM_NONE, measures[0]) &&
+                               (columns < 4 || all_suit_percentage(comparison, points, count, SIM_NONE, measures[3]));
+    for (uint32_t i = 0; i < count; i++) {
+        put_point(presentation, &result->table, &plan->variants[points[i]], axes);
+        for (uint32_t c = 0; c < columns; c++) {
+            const struct figure figure = {points[i], SIM_NONE, measures[c]};
+            if (c == 0 || c == 3)
+                put_value_and_change(&result->table, comparison, figure, as_percentage);
+            else
+                put_value(&result->table, comparison, figure);
+        }
+    }
+    return result;
 }
 
 static void add_sweep_table(struct presentation *presentation)
@@ -279,18 +189,19 @@ static void add_sweep_table(struct presentation *presentation)
     if (!all)
         return;
     const uint32_t count = choose_top_k(merits, plan->variant_count, MOST_LISTED_POINTS, points);
-    add_points(presentation, points, count);
-    if (all > count && !presentation->failed) {
-        text_printf(&presentation->draft, "The %u of %u points with the shortest mean wait; comparison.csv has all.",
-                    count, all);
-        presentation->tables.items[presentation->tables.count - 1].footnote = presentation_keep_draft(presentation);
+    struct result_table *result = add_points(presentation, points, count);
+    if (result && all > count) {
+        SAY(presentation, "These are the best %u of %u points; comparison.csv has all.", count, all);
+        result->footnote = presentation_keep_draft(presentation);
     }
 }
 
 void add_tables(struct presentation *presentation)
 {
     add_overall_table(presentation);
-    add_team_table(presentation);
-    add_priority_table(presentation);
+    for (enum group_kind kind = GROUP_TEAM; kind < GROUP_SIZE_RANGE; kind++)
+        add_group_table(presentation, kind);
     add_sweep_table(presentation);
+    for (size_t i = 0; i < presentation->tables.count; i++)
+        presentation->failed |= presentation->tables.items[i].table.failed;
 }

@@ -34,7 +34,7 @@ static void name_side(struct presentation *presentation, const struct side *side
                     !i                     ? ""
                     : i + 1 == side->count ? " and "
                                            : ", ",
-                    team_label(presentation->comparison, side->teams[i]).text,
+                    group_label(presentation->comparison, side->teams[i]).text,
                     signed_amount(UNIT_SECONDS, side->amounts[i]).text);
     if (side->count > MOST_NAMED)
         text_printf(&presentation->draft, " and %u more", side->count - MOST_NAMED);
@@ -54,7 +54,7 @@ uint32_t describe_winners(struct presentation *presentation, uint32_t variant, u
 {
     struct side gain = {0}, loss = {0};
     uint32_t unclear = 0, teams = 0;
-    for (uint32_t team = 0; team < comparison_team_count(presentation->comparison); team++) {
+    for (uint32_t team = 0; team < comparison_group_count(presentation->comparison, GROUP_TEAM); team++) {
         const struct estimate change = wait_change(presentation->comparison, variant, reference, team);
         const enum significance significance = significance_of(change);
         teams += significance != CHANGE_UNKNOWN;
@@ -113,23 +113,34 @@ static void describe_sharing(struct presentation *presentation, uint32_t variant
     presentation_end_finding(presentation, true);
 }
 
+static uint32_t longest_waiting_lender(const struct comparison *comparison, uint32_t variant)
+{
+    uint32_t longest = 0;
+    for (uint32_t team = 1; team < comparison_group_count(comparison, GROUP_TEAM); team++)
+        if (comparison_mean(comparison, variant, team, MEASURE_RECLAIM_WAIT_MAX).mean >
+            fmax(0, comparison_mean(comparison, variant, longest, MEASURE_RECLAIM_WAIT_MAX).mean))
+            longest = team;
+    return longest;
+}
+
 static void describe_reclaims(struct presentation *presentation)
 {
+    const struct comparison *comparison = presentation->comparison;
     bool begun = false;
     for (uint32_t i = 0; i < presentation->featured_count; i++) {
-        const struct chart_data *charts = variant_charts(presentation->comparison, presentation->featured[i]);
-        if (!charts || !charts->all.reclaim.longest)
+        const uint32_t variant = presentation->featured[i], team = longest_waiting_lender(comparison, variant);
+        const double wait = comparison_mean(comparison, variant, team, MEASURE_RECLAIM_WAIT_MAX).mean;
+        if (!(wait > 0) || comparison_failure(comparison, variant) == FAILURE_STORM)
             continue;
-        const struct run_summary *summary = comparison_summary(presentation->comparison, presentation->featured[i]);
-        text_printf(&presentation->draft, "%s%s in %s (%s)",
-                    begun ? ", " : "The longest that a lender waited for its own quota was ",
-                    duration_describe(charts->all.reclaim.longest).text,
-                    variant_label(presentation->comparison, presentation->featured[i]).text,
-                    label_of(summary_team_name(summary, (uint32_t)charts->all.team), LONGEST_LABEL).text);
+        SAY(presentation, "%s%s in %s (%s)", begun ? ", " : "The longest that a lender waited for its own quota was ",
+            unit_describe(UNIT_SECONDS, wait).text, variant_label(comparison, variant).text,
+            group_label(comparison, team).text);
         begun = true;
     }
-    if (begun)
-        presentation_end_charted_finding(presentation);
+    if (!begun)
+        return;
+    SAY(presentation, "%s.", presentation->has_intervals ? ", as a mean over the replications" : "");
+    presentation_end_finding(presentation, false);
 }
 
 void add_sharing_findings(struct presentation *presentation)

@@ -37,7 +37,8 @@ const char *simcluster_variant(const struct simcluster_results *results, size_t 
 const char *simcluster_team(const struct simcluster_results *results, size_t index)
 {
     const struct comparison *comparison = results->study.comparison;
-    return index < comparison_team_count(comparison) ? comparison_team_name(comparison, (uint32_t)index) : NULL;
+    return index < comparison_group_count(comparison, GROUP_TEAM) ? comparison_group_name(comparison, (uint32_t)index)
+                                                                  : NULL;
 }
 
 const char *simcluster_warning(const struct simcluster_results *results, size_t index)
@@ -55,7 +56,8 @@ static struct simcluster_estimate estimate_by_name(const struct simcluster_resul
                                                    const char *measure_name)
 {
     const uint32_t variant = find_variant(results, variant_name);
-    const uint32_t team = team_name ? comparison_find_team(results->study.comparison, team_name) : SIM_NONE;
+    const uint32_t team =
+        team_name ? comparison_find_group(results->study.comparison, GROUP_TEAM, team_name) : SIM_NONE;
     const enum measure measure = measure_named(measure_name);
     if (variant == NO_NAME || (team_name && team == NO_NAME) || measure == MEASURE_COUNT)
         return (struct simcluster_estimate){.mean = NAN, .low = NAN, .high = NAN};
@@ -98,12 +100,8 @@ double simcluster_run_measure(const struct simcluster_run *run, const char *team
     const enum measure index = measure_named(measure);
     if (index == MEASURE_COUNT)
         return NAN;
-    if (!team)
-        return summary->overall.of[index];
-    for (uint32_t i = 0; i < summary->team_count; i++)
-        if (strcmp(summary_team_name(summary, i), team) == 0)
-            return summary->teams[i].measures.of[index];
-    return NAN;
+    const struct measures *measures = team ? summary_find_group(summary, GROUP_TEAM, team) : &summary->overall;
+    return measures ? measures->of[index] : NAN;
 }
 
 bool simcluster_run_job(const struct simcluster_run *run, size_t index, struct simcluster_job *out)

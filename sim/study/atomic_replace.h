@@ -2,7 +2,10 @@
  *
  * No system call renames several files at once. So each name first becomes a symbolic link through one shared link to
  * the old files; one rename turns the shared link to the new files; then each name becomes a plain file again. Killed
- * at any point, the folder reads as all old or all new, and atomic_replace_recover() tidies it up. */
+ * at any point, the folder reads as all old or all new, and atomic_replace_recover() tidies it up.
+ *
+ * Removing the old files and then renaming the new ones would be shorter, but a kill between the two would lose the
+ * earlier results. That way is taken only on file systems that have no links. */
 #ifndef STUDY_ATOMIC_REPLACE_H
 #define STUDY_ATOMIC_REPLACE_H
 

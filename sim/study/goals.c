@@ -1,12 +1,7 @@
 #include "study/goals.h"
 
-#include "base/csv_writer.h"
-
-#include <math.h>
 #include <string.h>
 #include <strings.h>
-
-enum { MOST_VARIANTS_LISTED = 10 };
 
 static bool refuse_unknown(const struct metric *metric, const char *kind, struct suggestion suggestion,
                            const char *otherwise, struct error *error)
@@ -18,30 +13,83 @@ static bool refuse_unknown(const struct metric *metric, const char *kind, struct
                     otherwise);
 }
 
+/* A range that is one of the classes of size needs no measuring of its own. */
+static bool read_size(struct metric *metric, struct arena *arena, struct error *error)
+{
+    struct size_range range;
+    if (!metric_names_group(metric) || size_class_named(metric->group) < SIZE_CLASSES - 1)
+        return true;
+    if (!size_range_parse(metric->group, &range))
+        return error_at(error, metric->where,
+                        "%s: \"%s\" is not a size; write a number of GPUs or CPUs such as 8, 2-4 or 16+", metric->path,
+                        metric->group);
+    metric->kind = GROUP_SIZE_RANGE;
+    metric->group = arena_string(arena, size_range_name(range).text);
+    return metric->group || error_no_memory(error);
+}
+
+/* Where the measure's name begins. A group's name may hold dots, and so may a time: started_within_1.5h. */
+static const char *measure_part(const char *path)
+{
+    const char *timed = strcasestr(path, MEASURES[MEASURE_STARTED_WITHIN].name), *dot = strrchr(path, '.');
+    return timed && (timed == path || timed[-1] == '.') ? timed : dot ? dot + 1 : path;
+}
+
+static bool read_group(struct metric *metric, const char *measure, struct arena *arena, struct error *error)
+{
+    const struct slice kind = {metric->path, strcspn(metric->path, ".")};
+    const char *name = kind.text + kind.length + 1;
+    while (metric->kind < GROUP_SIZE_RANGE && !slice_is_word(kind, GROUP_KIND_INFO[metric->kind].name))
+        metric->kind++;
+    if (metric->kind == GROUP_SIZE_RANGE || measure <= name + 1)
+        return error_at(error, metric->where,
+                        "%s: write MEASURE or KIND.NAME.MEASURE, where KIND is team, partition, qos, priority, size or "
+                        "instance_type",
+                        metric->path);
+    metric->group = arena_text(arena, name, (size_t)(measure - 1 - name));
+    if (!metric->group)
+        return error_no_memory(error);
+    return metric->kind != GROUP_SIZE || read_size(metric, arena, error);
+}
+
+static bool read_measure(struct metric *metric, const char *name, struct error *error)
+{
+    const char *timed = MEASURES[MEASURE_STARTED_WITHIN].name;
+    if (strncasecmp(name, timed, strlen(timed)) == 0) {
+        const char *time = name + strlen(timed);
+        metric->measure = (enum measure)MEASURE_STARTED_WITHIN;
+        return (*time == '_' && duration_parse(slice_of(time + 1), &metric->within)) ||
+               error_at(error, metric->where, "%s: %s needs a time, as in %s_10m", metric->path, timed, timed);
+    }
+    metric->measure = measure_named(name);
+    if (metric->measure != MEASURE_COUNT)
+        return true;
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        suggestion_offer(&suggestion, MEASURES[i].name);
+    return refuse_unknown(metric, "measure", suggestion,
+                          "name a column of summary.csv, or team.NAME. and a column of teams.csv", error);
+}
+
+static bool check_scope(const struct metric *metric, struct error *error)
+{
+    const struct measure_info *info = &MEASURES[metric->measure];
+    if (info->scope & (!metric->group ? SCOPE_RUN : metric->kind == GROUP_TEAM ? SCOPE_TEAM : SCOPE_GROUP))
+        return true;
+    const bool of_teams = info->scope & SCOPE_TEAM;
+    return error_at(error, metric->where, "%s is measured for %s only; write %s%s", info->name,
+                    info->scope == SCOPE_BOTH ? "the whole run and for teams"
+                    : of_teams                ? "teams"
+                                              : "the whole run",
+                    of_teams ? "team.*." : "", info->name);
+}
+
 bool metric_parse(const char *path, struct where where, struct arena *arena, struct metric *out, struct error *error)
 {
-    static const char prefix[] = "team.";
-    const char *last_dot = strrchr(path, '.'), *name = path;
+    const char *measure = measure_part(path);
     *out = (struct metric){.path = path, .where = where};
-    if (strncasecmp(path, prefix, strlen(prefix)) == 0 && last_dot > path + strlen(prefix)) {
-        out->team = arena_text(arena, path + strlen(prefix), (size_t)(last_dot - path) - strlen(prefix));
-        if (!out->team)
-            return error_no_memory(error);
-        name = last_dot + 1;
-    }
-    out->measure = measure_named(name);
-    if (out->measure == MEASURE_COUNT) {
-        struct suggestion suggestion = {.typed = name};
-        for (size_t i = 0; i < MEASURE_COUNT; i++)
-            suggestion_offer(&suggestion, MEASURES[i].name);
-        return refuse_unknown(out, "measure", suggestion,
-                              "name a column of summary.csv, or team.NAME. and a column of teams.csv", error);
-    }
-    const struct measure_info *info = &MEASURES[out->measure];
-    if (!(info->scope & (out->team ? SCOPE_TEAM : SCOPE_RUN)))
-        return error_at(error, where, "%s is measured for %s only; write %s%s", info->name,
-                        out->team ? "the whole run" : "teams", out->team ? "" : "team.*.", info->name);
-    return true;
+    return (measure == path || read_group(out, measure, arena, error)) && read_measure(out, measure, error) &&
+           check_scope(out, error);
 }
 
 static bool parse_bound(struct slice text, enum measure_unit unit, double *out)
@@ -94,137 +142,68 @@ bool goals_parse(const struct scenario *scenario, struct arena *arena, struct go
     return true;
 }
 
-bool metric_names_team(const struct metric *metric)
+/* Returns whether the candidate is the name that was typed. */
+static bool offer(struct suggestion *suggestion, const char *candidate)
 {
-    return metric->team && strcmp(metric->team, "*") != 0;
+    if (candidate)
+        suggestion_offer(suggestion, candidate);
+    return candidate && strcmp(candidate, suggestion->typed) == 0;
+}
+
+static bool refuse_group(const struct metric *metric, struct suggestion suggestion, struct error *error)
+{
+    return refuse_unknown(metric, GROUP_KIND_INFO[metric->kind].label, suggestion,
+                          "name one of the scenario or its trace, or * for all", error);
 }
 
 bool metric_check_team(const struct metric *metric, const struct hierarchy *hierarchy, struct error *error)
 {
-    if (!metric_names_team(metric))
+    if (!metric_names_group(metric) || metric->kind != GROUP_TEAM)
         return true;
-    struct suggestion suggestion = {.typed = metric->team};
-    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
-        if (strcmp(hierarchy->teams[i].holder.name, metric->team) == 0)
+    struct suggestion suggestion = {.typed = metric->group};
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        if (offer(&suggestion, hierarchy->teams[i].holder.name))
             return true;
-        suggestion_offer(&suggestion, hierarchy->teams[i].holder.name);
+    return refuse_group(metric, suggestion, error);
+}
+
+static bool is_in_variant(enum group_kind kind, const struct variant *variant, struct suggestion *suggestion)
+{
+    bool found = false;
+    uint32_t qos_count;
+    const struct section *const *qos = settings_of_kind(&variant->settings, "qos", &qos_count);
+    for (uint32_t i = 0; kind == GROUP_QOS && i < qos_count; i++)
+        found |= offer(suggestion, qos[i]->name);
+    for (uint32_t i = 0; kind == GROUP_PARTITION && variant->partitions_declared && i < variant->partition_count; i++)
+        found |= offer(suggestion, variant->partitions[i].name);
+    for (uint32_t i = 0; kind == GROUP_PRIORITY && i < variant->priority_class_count; i++)
+        found |= offer(suggestion, variant->priority_classes[i].name);
+    for (uint32_t i = 0; kind == GROUP_INSTANCE_TYPE && i < variant->type_count; i++)
+        found |= offer(suggestion, variant->types[i].name);
+    return found || (kind == GROUP_QOS && offer(suggestion, "normal"));
+}
+
+static bool is_in_trace(enum group_kind kind, const struct trace *trace, struct suggestion *suggestion)
+{
+    int64_t number;
+    if (kind == GROUP_PRIORITY)
+        return integer_parse(slice_of(suggestion->typed), &number);
+    for (uint32_t i = 0; kind != GROUP_INSTANCE_TYPE && i < trace->requests.texts.count; i++) {
+        const struct request *request = trace_request(trace, i);
+        if (offer(suggestion, trace_word(trace, kind == GROUP_QOS ? request->qos : request->partition)))
+            return true;
     }
-    return refuse_unknown(metric, "team", suggestion, "name one of the scenario or its trace, or * for all", error);
+    return false;
 }
 
-struct metric_value metric_read(const struct metric *metric, const struct comparison *comparison, uint32_t variant)
+bool metric_check_group(const struct metric *metric, const struct variant *variant, const struct trace *trace,
+                        struct error *error)
 {
-    if (!metric->team)
-        return (struct metric_value){.estimate = comparison_mean(comparison, variant, SIM_NONE, metric->measure)};
-    struct metric_value worst = {.estimate = {NAN, NAN, NAN, 0}, .team = metric->team};
-    for (uint32_t team = 0; team < comparison_team_count(comparison); team++) {
-        const char *name = comparison_team_name(comparison, team);
-        if (metric_names_team(metric) && strcmp(name, metric->team) != 0)
-            continue;
-        const struct estimate estimate = comparison_mean(comparison, variant, team, metric->measure);
-        const double so_far = worst.estimate.mean;
-        if (isnan(so_far) ? !isnan(estimate.mean)
-                          : (metric->higher_is_better ? estimate.mean < so_far : estimate.mean > so_far))
-            worst = (struct metric_value){estimate, name};
-    }
-    return worst;
-}
-
-double goal_shortfall(const struct goal *goal, double value)
-{
-    /* Reports show six decimals, and what they show as on the bound is on it. */
-    static const double unseen = 5e-7, unknown = 2;
-    if (isnan(value))
-        return unknown;
-    const double miss = goal->metric.higher_is_better ? goal->bound - value : value - goal->bound;
-    /* The second term keeps a slope towards a bound of 0. */
-    return miss < unseen ? 0 : miss / (fmax(fabs(value), goal->bound) + (goal->bound == 0));
-}
-
-static const char *relation_of(const struct goal *goal)
-{
-    return goal->metric.higher_is_better ? "at least" : "at most";
-}
-
-void goal_describe(const struct goal *goal, const struct metric_value *reading, struct text *out)
-{
-    const struct metric *metric = &goal->metric;
-    text_printf(out, "%s %s %s", metric->path, relation_of(goal), measure_describe(metric->measure, goal->bound).text);
-    if (!reading)
-        return;
-    text_printf(out, ": %s", measure_describe(metric->measure, reading->estimate.mean).text);
-    if (metric->team && strcmp(reading->team, metric->team) != 0)
-        text_printf(out, " for %s", reading->team);
-    if (!isnan(reading->estimate.low) &&
-        (goal_shortfall(goal, reading->estimate.low) > 0) != (goal_shortfall(goal, reading->estimate.high) > 0))
-        text_printf(out, " (within noise of the bound)");
-}
-
-bool goals_are_met(struct goals goals, const struct comparison *comparison, uint32_t variant)
-{
-    for (size_t i = 0; i < goals.count; i++)
-        if (goal_shortfall(&goals.items[i], metric_read(&goals.items[i].metric, comparison, variant).estimate.mean) > 0)
-            return false;
-    return true;
-}
-
-static void describe_misses(struct goals goals, const struct comparison *comparison, uint32_t variant, struct text *out)
-{
-    for (size_t i = 0; i < goals.count; i++) {
-        const struct metric_value reading = metric_read(&goals.items[i].metric, comparison, variant);
-        if (goal_shortfall(&goals.items[i], reading.estimate.mean) > 0) {
-            text_printf(out, "      ");
-            goal_describe(&goals.items[i], &reading, out);
-            text_printf(out, "\n");
-        }
-    }
-}
-
-static uint32_t list_variants(struct goals goals, const struct comparison_plan *plan,
-                              const struct comparison *comparison, bool met, struct text *out)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < plan->variant_count; i++) {
-        if (goals_are_met(goals, comparison, i) != met || ++count > MOST_VARIANTS_LISTED)
-            continue;
-        text_printf(out, "  %s %s\n", plan->variants[i].name, met ? "meets all goals" : "misses");
-        describe_misses(goals, comparison, i, out);
-    }
-    if (count > MOST_VARIANTS_LISTED)
-        text_printf(out, "  and %u more %s\n", count - MOST_VARIANTS_LISTED, met ? "meet them" : "miss one");
-    return count;
-}
-
-void goals_describe(struct goals goals, const struct comparison_plan *plan, const struct comparison *comparison,
-                    struct text *out)
-{
-    if (!goals.count)
-        return;
-    text_printf(out, "Goals\n");
-    if (list_variants(goals, plan, comparison, true, out) < plan->variant_count)
-        list_variants(goals, plan, comparison, false, out);
-}
-
-bool goals_write_csv(struct goals goals, const struct comparison_plan *plan, const struct comparison *comparison,
-                     FILE *file)
-{
-    struct csv_writer csv = {.file = file};
-    csv_put_cells(&csv, "variant,goal,relation,bound,team,mean,low,high,met");
-    csv_end_row(&csv);
-    for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
-        for (const struct goal *goal = goals.items; goal < goals.items + goals.count; goal++) {
-            const struct metric_value reading = metric_read(&goal->metric, comparison, variant);
-            csv_put_text(&csv, plan->variants[variant].name);
-            csv_put_text(&csv, goal->metric.path);
-            csv_put_text(&csv, relation_of(goal));
-            csv_put_number(&csv, goal->bound);
-            csv_put_text(&csv, reading.team);
-            csv_put_number(&csv, reading.estimate.mean);
-            csv_put_number(&csv, reading.estimate.low);
-            csv_put_number(&csv, reading.estimate.high);
-            csv_put_text(&csv, goal_shortfall(goal, reading.estimate.mean) > 0 ? "no" : "yes");
-            csv_end_row(&csv);
-        }
-    }
-    return csv_flush(&csv);
+    if (!metric_names_group(metric) || metric->kind == GROUP_SIZE || metric->kind == GROUP_SIZE_RANGE)
+        return true;
+    if (metric->kind == GROUP_TEAM)
+        return metric_check_team(metric, &variant->hierarchy, error);
+    struct suggestion suggestion = {.typed = metric->group};
+    return strcmp(metric->group, NO_GROUP) == 0 || is_in_variant(metric->kind, variant, &suggestion) ||
+           is_in_trace(metric->kind, trace, &suggestion) || refuse_group(metric, suggestion, error);
 }

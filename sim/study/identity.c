@@ -1,6 +1,7 @@
 #include "study/identity.h"
 
 #include "simcluster/simcluster.h"
+#include "study/journal.h"
 #include "study/manifest.h"
 
 #include <dlfcn.h>
@@ -29,8 +30,19 @@ static uint32_t add_names(uint32_t sum, const struct names *names)
 
 uint32_t identity_begin(struct outputs outputs)
 {
-    const uint32_t layout[] = {RESULTS_FORMAT, OUTPUT_COUNT, MEASURE_COUNT, outputs.chosen, outputs.every_run};
-    return add_bytes(add_text(0, SIMCLUSTER_VERSION), layout, sizeof layout);
+    const uint32_t layout[] = {SHARD_FORMAT, OUTPUT_COUNT, MEASURE_COUNT, outputs.chosen, outputs.every_run};
+    uint32_t sum = add_bytes(add_text(0, SIMCLUSTER_VERSION), layout, sizeof layout);
+    for (enum report report = 0; report < REPORT_COUNT; report++)
+        sum = add_text(sum, report_columns(report));
+    return sum;
+}
+
+uint32_t identity_add_measured(uint32_t sum, const struct summary_request *request)
+{
+    const uint32_t wanted[] = {request->named_kinds & ~(1U << GROUP_TEAM), request->details};
+    sum = add_bytes(sum, wanted, sizeof wanted);
+    sum = add_bytes(sum, request->start_limits.of, request->start_limits.count * sizeof(sim_time));
+    return add_bytes(sum, request->size_ranges, request->size_range_count * sizeof(struct size_range));
 }
 
 static bool is_path(const struct section *section, const struct setting *setting)

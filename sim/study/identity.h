@@ -11,6 +11,7 @@
 uint32_t identity_begin(struct outputs outputs);
 uint32_t identity_add_variant(uint32_t sum, const struct variant *variant);
 uint32_t identity_add_goals(uint32_t sum, struct goals goals);
+uint32_t identity_add_measured(uint32_t sum, const struct summary_request *request);
 uint32_t identity_add_trace(uint32_t sum, const struct trace *trace);
 
 /* Covers the file that holds the policy's code, so that rebuilding a plug-in makes a new study. */

@@ -8,6 +8,14 @@
 
 #define JOURNAL_FILE "shard.journal"
 
+/* Of a journal and a shard's label. Format 1 held raw structs. Format 2 holds everything by name, so a new measure,
+ * chart or report does not change it. */
+enum { SHARD_FORMAT = 2 };
+
+/* What format 1 counted by position: the CSV reports of a journal, and then the other outputs of a label. */
+enum { FORMAT1_REPORTS = 13, FORMAT1_OUTPUTS = 18 };
+extern const char *const FORMAT1_OUTPUT_NAMES[FORMAT1_OUTPUTS];
+
 /* Which runs a journal holds: those whose place in the plan is `index` modulo `count`. */
 struct shard_id {
     uint32_t identity; /* of the study; see identity.h */
@@ -30,7 +38,7 @@ enum journal_status {
 };
 
 /* Replaces *entry, which starts zeroed, with the next one. */
-enum journal_status journal_read(FILE *file, struct shard_id share, struct journal_entry *entry);
+enum journal_status journal_read(FILE *file, int format, struct shard_id share, struct journal_entry *entry);
 
 void journal_entry_free(struct journal_entry *entry);
 

@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { MOST_RESOLVED_BYTES = 1 << 30, MOST_MISSING_LISTED = 20 };
+enum { MOST_RESOLVED_BYTES = 1 << 30, MOST_MISSING_LISTED = 20, MOST_HEADER_BYTES = 1 << 14 };
 
 /* How far a shard has been read. Its files are opened anew for each run, since shards may outnumber descriptors. */
 struct shard_cursor {
@@ -68,6 +68,7 @@ bool merge_prepare(struct merge *merge, char *const *paths, size_t count, const 
     if (!shard_read_label(paths[0], &merge->arena, &first, error))
         return false;
     merge->share = first.share;
+    merge->format = first.format;
     merge->paths = arena_array(&merge->arena, first.share.count, sizeof *merge->paths);
     if (!merge->paths)
         return error_no_memory(error);
@@ -101,14 +102,14 @@ static bool refuse_damaged(const char *folder, const char *name, struct error *e
     return error_input(error, "%s/%s: damaged; remove the shard and run it again", folder, name);
 }
 
-static bool read_next_run(const char *folder, struct shard_id share, struct shard_cursor *cursor,
+static bool read_next_run(const char *folder, int format, struct shard_id share, struct shard_cursor *cursor,
                           struct journal_entry *entry, struct error *error)
 {
     FILE *file = open_at(folder, JOURNAL_FILE, cursor->journal, error);
     if (!file)
         return false;
     enum journal_status status;
-    while ((status = journal_read(file, share, entry)) == JOURNAL_READ && !entry->summary)
+    while ((status = journal_read(file, format, share, entry)) == JOURNAL_READ && !entry->summary)
         memcpy(cursor->reports, entry->ends, sizeof entry->ends);
     cursor->journal = ftello(file);
     fclose(file);
@@ -116,23 +117,60 @@ static bool read_next_run(const char *folder, struct shard_id share, struct shar
            (status == JOURNAL_NO_MEMORY ? error_no_memory(error) : refuse_damaged(folder, JOURNAL_FILE, error));
 }
 
-static bool copy_rows(const char *folder, enum report report, int64_t from, int64_t to, struct spool *spool,
-                      struct error *error)
+/* Writes part of some rows, with that many empty cells at the end of each. *quoted follows the quotes across calls. */
+static bool write_padded(const char *block, size_t size, uint32_t cells, bool *quoted, FILE *file)
+{
+    if (!cells)
+        return fwrite(block, size, 1, file) == 1;
+    for (size_t i = 0; i < size; i++) {
+        *quoted ^= block[i] == '"';
+        for (uint32_t cell = 0; block[i] == '\n' && !*quoted && cell < cells; cell++)
+            putc_unlocked(',', file);
+        putc_unlocked(block[i], file);
+    }
+    return !ferror(file);
+}
+
+static bool copy_rows(const struct merge *merge, const char *folder, enum report report, int64_t from, int64_t to,
+                      struct spool *spool, struct error *error)
 {
     FILE *file = open_at(folder, output_file(report).text, from, error);
     if (!file)
         return false;
     char block[1 << 16];
-    bool copied = true;
+    bool copied = true, quoted = false;
     for (size_t left = (size_t)(to - from), count; copied && left; left -= count) {
         count = left < sizeof block ? left : sizeof block;
         if (fread(block, count, 1, file) != 1)
             copied = refuse_damaged(folder, output_file(report).text, error);
-        else if (fwrite(block, count, 1, spool->files[report]) != 1)
+        else if (!write_padded(block, count, merge->missing_cells[report], &quoted, spool->files[report]))
             copied = spool_write_failed(spool, report, error);
     }
     fclose(file);
     return copied;
+}
+
+/* New columns go at the end, so the header of an earlier release is the beginning of today's. */
+static bool count_missing_cells(struct merge *merge, enum report report, struct error *error)
+{
+    char stored[MOST_HEADER_BYTES] = "", current[MOST_HEADER_BYTES] = "";
+    FILE *file = open_at(merge->paths[0], output_file(report).text, 0, error);
+    if (!file)
+        return false;
+    const size_t length = fgets(stored, sizeof stored, file) ? strcspn(stored, "\n") : 0;
+    fclose(file);
+    file = fmemopen(current, sizeof current - 1, "w");
+    if (!file)
+        return error_no_memory(error);
+    report_write_header(report, file);
+    fclose(file);
+    if (!length || strncmp(stored, current, length) != 0 || !strchr(",\n", current[length]))
+        return error_input(error,
+                           "%s/%s: has columns that this version does not write; merge it with the version that ran it",
+                           merge->paths[0], output_file(report).text);
+    for (const char *rest = current + length; *rest; rest++)
+        merge->missing_cells[report] += *rest == ',';
+    return true;
 }
 
 static bool join_run(struct merge *merge, uint32_t shard, struct shard_cursor *cursor, struct spool *spool,
@@ -141,10 +179,10 @@ static bool join_run(struct merge *merge, uint32_t shard, struct shard_cursor *c
     const char *folder = merge->paths[shard];
     const struct shard_id share = {merge->share.identity, shard, merge->share.count};
     struct journal_entry entry = {0};
-    bool joined = read_next_run(folder, share, cursor, &entry, error);
+    bool joined = read_next_run(folder, merge->format, share, cursor, &entry, error);
     for (enum report report = 0; joined && report < REPORT_COUNT; report++) {
         if (spool->files[report] && entry.ends[report] > cursor->reports[report])
-            joined = copy_rows(folder, report, cursor->reports[report], entry.ends[report], spool, error);
+            joined = copy_rows(merge, folder, report, cursor->reports[report], entry.ends[report], spool, error);
         cursor->reports[report] = entry.ends[report];
     }
     joined = joined && study_take_run(&merge->study, &entry, error);
@@ -157,6 +195,9 @@ static bool join_shards(struct merge *merge, struct spool *spool, struct error *
     struct shard_cursor *cursors = arena_array(&merge->arena, merge->share.count, sizeof *cursors);
     if (!cursors)
         return error_no_memory(error);
+    for (enum report report = 0; report < REPORT_COUNT; report++)
+        if (spool->files[report] && !count_missing_cells(merge, report, error))
+            return false;
     for (size_t run = 0; run < merge->study.plan.run_count; run++) {
         const uint32_t shard = (uint32_t)(run % merge->share.count);
         if (!join_run(merge, shard, &cursors[shard], spool, error))

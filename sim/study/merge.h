@@ -5,9 +5,11 @@
 #include "study/shard.h"
 
 struct merge {
-    struct study study;    /* planned from the shards' own scenario; no trace is read */
-    const char **paths;    /* by shard */
-    struct shard_id share; /* of the first shard */
+    struct study study;                   /* planned from the shards' own scenario; no trace is read */
+    const char **paths;                   /* by shard */
+    struct shard_id share;                /* of the first shard */
+    int format;                           /* of the shards */
+    uint32_t missing_cells[REPORT_COUNT]; /* of each row: the columns that were added since the shards were run */
     struct scenario_source source;
     struct text scenario;
     struct arena arena;

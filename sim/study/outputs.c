@@ -9,10 +9,10 @@ static const struct {
 } final_outputs[OUTPUT_COUNT] = {
     [OUTPUT_COMPARISON] = {"comparison", "comparison.csv"},    [OUTPUT_GOALS] = {"goals", "goals.csv"},
     [OUTPUT_VARIANTS] = {"variants", "variants.csv"},          [OUTPUT_PAGE] = {"html", "report.html"},
-    [OUTPUT_SCENARIO] = {"resolved", "scenario.resolved.ini"},
+    [OUTPUT_SCENARIO] = {"resolved", "scenario.resolved.ini"}, [OUTPUT_GROUPS] = {"groups", "groups.csv"},
 };
 
-static const char *output_name(unsigned output)
+const char *output_name(unsigned output)
 {
     return final_outputs[output].name ? final_outputs[output].name : report_info(output)->name;
 }
@@ -75,6 +75,8 @@ struct outputs outputs_of_run(struct outputs outputs, bool leading)
 unsigned outputs_details(struct outputs outputs)
 {
     unsigned details = outputs_have(outputs, OUTPUT_PAGE) ? CHART_DETAILS : 0;
+    if (outputs_have(outputs, OUTPUT_COMPARISON))
+        details |= measure_details(MEASURE_RECLAIM_WAIT_MAX);
     for (unsigned report = 0; report < REPORT_COUNT; report++)
         if (outputs_have(outputs, report))
             details |= report_info(report)->details;

@@ -11,6 +11,7 @@ enum study_output {
     OUTPUT_VARIANTS,
     OUTPUT_PAGE,
     OUTPUT_SCENARIO,
+    OUTPUT_GROUPS,
     OUTPUT_COUNT
 };
 
@@ -25,6 +26,8 @@ struct file_name {
     char text[32];
 };
 
+/* As in --reports, and in a shard's label. */
+const char *output_name(unsigned output);
 struct file_name output_file(unsigned output);
 
 static inline bool outputs_have(struct outputs outputs, unsigned output)

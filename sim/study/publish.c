@@ -24,6 +24,8 @@ static bool write_table(const struct study *study, enum study_output output, FIL
     switch (output) {
     case OUTPUT_COMPARISON:
         return comparison_write_csv(study->comparison, file);
+    case OUTPUT_GROUPS:
+        return comparison_write_groups(study->comparison, file);
     case OUTPUT_GOALS:
         return goals_write_csv(study->goals, &study->plan.compared, study->comparison, file);
     case OUTPUT_VARIANTS:

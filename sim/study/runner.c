@@ -52,7 +52,13 @@ static bool summarize_run(const struct study *study, struct finished_run *run, b
                           struct journal_entry *entry, struct error *error)
 {
     struct warnings warnings = {0};
-    run->summary = entry->summary = summary_create(run, charted, &warnings);
+    const struct outputs chosen = study->request.outputs;
+    struct summary_request request = study->measured;
+    request.charts = charted;
+    /* The findings of a comparison name the group that loses most, whichever files are written. */
+    request.all_groups = study->plan.compared.variant_count > 1 || outputs_have(chosen, OUTPUT_GROUPS) ||
+                         outputs_have(chosen, OUTPUT_PAGE);
+    run->summary = entry->summary = summary_create(run, &request, &warnings);
     list_warnings(&run->records->warnings, study->plan.compared.variant_count > 1 ? run->variant->name : NULL,
                   &entry->warnings);
     list_warnings(&warnings, NULL, &entry->warnings);
@@ -63,13 +69,13 @@ static bool summarize_run(const struct study *study, struct finished_run *run, b
 static bool simulate(struct runner *runner, struct task *task, struct run_request request, struct outputs outputs,
                      struct run_output *product, struct error *error)
 {
-    request.details = outputs_details(outputs);
+    request.details = outputs_details(outputs) | runner->study->measured.details;
     struct records *records = progress_simulate(&runner->progress, task, request, error);
     struct finished_run run = {request.variant, request.trace, records, request.replication, NULL};
     bool done =
         records && summarize_run(runner->study, &run, outputs_have(outputs, OUTPUT_PAGE), &product->entry, error);
     if (done) {
-        task->bytes = run.summary->size;
+        task->bytes = summary_bytes(run.summary);
         if (runner->options->observe)
             runner->options->observe(runner->options->context, &run);
     }

@@ -20,12 +20,24 @@ static json_t *list_variants(const struct run_plan *plan)
     return names;
 }
 
+static json_t *list_outputs(struct outputs outputs)
+{
+    json_t *names = json_array();
+    for (unsigned output = 0; names && output < OUTPUT_COUNT; output++) {
+        if (outputs_have(outputs, output) && json_array_append_new(names, json_string(output_name(output))) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+    }
+    return names;
+}
+
 bool shard_stage_label(const struct study *study, struct folder *folder, struct error *error)
 {
-    json_t *root = json_pack("{s:I,s:I,s:I,s:I,s:b,s:o}", "study", (json_int_t)study->share.identity, "shard",
-                             (json_int_t)study->share.index, "shards", (json_int_t)study->share.count, "reports",
-                             (json_int_t)study->request.outputs.chosen, "every_run", study->request.outputs.every_run,
-                             "variants", list_variants(&study->plan));
+    json_t *root = json_pack("{s:i,s:I,s:I,s:I,s:o,s:b,s:o}", "format", SHARD_FORMAT, "study",
+                             (json_int_t)study->share.identity, "shard", (json_int_t)study->share.index, "shards",
+                             (json_int_t)study->share.count, "reports", list_outputs(study->request.outputs),
+                             "every_run", study->request.outputs.every_run, "variants", list_variants(&study->plan));
     if (!root)
         return error_no_memory(error);
     FILE *file = folder_begin_file(folder, SHARD_FILE, error);
@@ -36,19 +48,39 @@ bool shard_stage_label(const struct study *study, struct folder *folder, struct 
     return staged;
 }
 
+static uint32_t bit_of_output(const char *name)
+{
+    for (unsigned output = 0; name && output < OUTPUT_COUNT; output++)
+        if (strcmp(output_name(output), name) == 0)
+            return 1U << output;
+    return 0;
+}
+
+/* Format 1 has a bit for each, and later formats a list of names. */
+static uint32_t unpack_outputs(json_t *reports)
+{
+    uint32_t chosen = 0;
+    for (int i = 0; i < FORMAT1_OUTPUTS; i++)
+        chosen |= json_integer_value(reports) >> i & 1 ? bit_of_output(FORMAT1_OUTPUT_NAMES[i]) : 0;
+    for (size_t i = 0; i < json_array_size(reports); i++)
+        chosen |= bit_of_output(json_string_value(json_array_get(reports, i)));
+    return chosen;
+}
+
 static bool unpack_label(json_t *root, struct arena *arena, struct shard_label *out)
 {
-    json_int_t identity, index, count, reports;
-    int every_run;
-    json_t *variants;
-    if (json_unpack(root, "{s:I,s:I,s:I,s:I,s:b,s:o}", "study", &identity, "shard", &index, "shards", &count, "reports",
-                    &reports, "every_run", &every_run, "variants", &variants) != 0 ||
-        index < 0 || index >= count || count > UINT32_MAX)
+    json_int_t identity, index, count;
+    int format = 1, every_run;
+    json_t *reports, *variants;
+    if (json_unpack(root, "{s?i,s:I,s:I,s:I,s:o,s:b,s:o}", "format", &format, "study", &identity, "shard", &index,
+                    "shards", &count, "reports", &reports, "every_run", &every_run, "variants", &variants) != 0 ||
+        format < 1 || index < 0 || index >= count || count > UINT32_MAX)
         return false;
     const size_t name_count = json_array_size(variants);
     const char **names = arena_array(arena, name_count, sizeof *names);
-    *out = (struct shard_label){.share = {(uint32_t)identity, (uint32_t)index, (uint32_t)count},
-                                .outputs = {(uint32_t)reports, every_run},
+    *out = (struct shard_label){.format = format,
+                                .share = {(uint32_t)identity, (uint32_t)index, (uint32_t)count},
+                                .outputs = {unpack_outputs(reports), every_run},
                                 .variants = {names, name_count}};
     for (size_t i = 0; names && i < name_count; i++) {
         const char *name = json_string_value(json_array_get(variants, i));
@@ -82,7 +114,12 @@ static bool read_label(int directory, const char *path, struct arena *arena, str
     json_decref(root);
     if (file >= 0)
         close(file);
-    return read || error_input(error, "%s/%s: cannot be read; run the shard again", path, SHARD_FILE);
+    if (!read)
+        return error_input(error, "%s/%s: cannot be read; run the shard again", path, SHARD_FILE);
+    return out->format <= SHARD_FORMAT || error_input(error,
+                                                      "%s: a shard of format %d, and this version knows formats up to "
+                                                      "%d; merge it with the version that ran it",
+                                                      path, out->format, SHARD_FORMAT);
 }
 
 bool shard_read_label(const char *path, struct arena *arena, struct shard_label *out, struct error *error)

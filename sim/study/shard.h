@@ -8,6 +8,7 @@
 #define SHARD_FILE "shard.json"
 
 struct shard_label {
+    int format; /* at most SHARD_FORMAT */
     struct shard_id share;
     struct outputs outputs;
     struct variant_choice variants;

@@ -30,7 +30,7 @@ static bool recover(struct spool *spool, struct run_sink sink, struct extent *wh
     struct journal_entry entry = {0};
     enum journal_status status;
     bool taken = true;
-    while ((status = journal_read(spool->journal, spool->share, &entry)) == JOURNAL_READ &&
+    while ((status = journal_read(spool->journal, SHARD_FORMAT, spool->share, &entry)) == JOURNAL_READ &&
            holds_rows_of(spool, &entry)) {
         taken = !entry.summary || sink.take(sink.context, &entry, error);
         if (!taken)

@@ -13,6 +13,7 @@ static bool load_and_plan(struct study *study, struct study_request request, str
                                       .count = request.shard_count ? request.shard_count : 1}};
     study->scenario = scenario_load(request.source, error);
     if (!study->scenario || !goals_parse(study->scenario, &study->arena, &study->goals, error) ||
+        !goals_request(study->goals, &study->measured, error) ||
         !plan_make(&study->plan, study->scenario, request.variants, visitor, &study->warnings, error))
         return false;
     study->comparison = comparison_create(&study->plan.compared);
@@ -31,18 +32,18 @@ static bool read_inputs(void *context, const struct variant *variant, struct err
     return trace_cache_read(&study->trace_cache, variant, &study->warnings, error);
 }
 
-static bool check_teams_of_goals(struct study *study, struct error *error)
+static bool check_groups_of_goals(struct study *study, struct error *error)
 {
-    bool names_a_team = false;
+    bool names_a_group = false;
     for (size_t i = 0; i < study->goals.count; i++)
-        names_a_team |= metric_names_team(&study->goals.items[i].metric);
-    if (!names_a_team)
+        names_a_group |= metric_names_group(&study->goals.items[i].metric);
+    if (!names_a_group)
         return true;
     struct run_jobs jobs = {0};
     struct variant *variant = plan_resolve(&study->plan, study->plan.compared.baseline, NULL, error);
     bool sound = variant && trace_cache_jobs(&study->trace_cache, variant, 1, &jobs, error);
     for (size_t i = 0; sound && i < study->goals.count; i++)
-        sound = metric_check_team(&study->goals.items[i].metric, &variant->hierarchy, error);
+        sound = metric_check_group(&study->goals.items[i].metric, variant, jobs.trace, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
     return sound;
@@ -51,11 +52,12 @@ static bool check_teams_of_goals(struct study *study, struct error *error)
 bool study_prepare(struct study *study, struct study_request request, struct error *error)
 {
     if (!load_and_plan(study, request, (struct plan_visitor){read_inputs, study}, error) ||
-        !check_teams_of_goals(study, error))
+        !check_groups_of_goals(study, error))
         return false;
     /* A lone run is never resumed, which saves it a pass over its jobs. */
     if (study->plan.run_count == 1 && !request.shard_count)
         return true;
+    study->share.identity = identity_add_measured(study->share.identity, &study->measured);
     /* Goals change no run, but a shard hands its own on to the merge. */
     if (request.shard_count)
         study->share.identity = identity_add_goals(study->share.identity, study->goals);

@@ -24,6 +24,7 @@ struct study {
     struct scenario *scenario;
     struct run_plan plan;
     struct goals goals;
+    struct summary_request measured; /* what the goals need of every run */
     struct trace_cache trace_cache;
     struct shard_id share;
     struct comparison *comparison; /* stays empty in a shard */

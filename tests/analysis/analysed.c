@@ -7,7 +7,8 @@ struct analysed analyse(const char *ini, const char *csv)
     struct analysed analysed = {.simulated = simulate(ini, csv)};
     const struct simulated *simulated = &analysed.simulated;
     analysed.run = (struct finished_run){simulated->variant, simulated->trace, simulated->records, 1, NULL};
-    analysed.run.summary = analysed.summary = summary_create(&analysed.run, true, &analysed.warnings);
+    analysed.run.summary = analysed.summary = summary_create(
+        &analysed.run, &(struct summary_request){.charts = true, .all_groups = true}, &analysed.warnings);
     cr_assert_not_null(analysed.summary);
     return analysed;
 }
@@ -15,19 +16,21 @@ struct analysed analyse(const char *ini, const char *csv)
 void analysed_free(struct analysed *analysed)
 {
     free(analysed->text);
-    free(analysed->summary);
+    summary_destroy(analysed->summary);
     warnings_free(&analysed->warnings);
     simulated_free(&analysed->simulated);
 }
 
 double measured(const struct analysed *analysed, const char *team, enum measure measure)
 {
-    const struct run_summary *summary = analysed->summary;
-    for (uint32_t i = 0; team && i < summary->team_count; i++)
-        if (!strcmp(summary_team_name(summary, i), team))
-            return summary->teams[i].measures.of[measure];
-    cr_assert_null(team, "no team %s", team);
-    return summary->overall.of[measure];
+    return team ? measured_in(analysed, GROUP_TEAM, team, measure) : analysed->summary->overall.of[measure];
+}
+
+double measured_in(const struct analysed *analysed, enum group_kind kind, const char *group, enum measure measure)
+{
+    const struct measures *measures = summary_find_group(analysed->summary, kind, group);
+    cr_assert_not_null(measures, "no %s %s", GROUP_KIND_INFO[kind].name, group);
+    return measures->of[measure];
 }
 
 const char *rows_of(struct analysed *analysed, enum report report)

@@ -20,12 +20,13 @@ struct analysed {
     char *text;
 };
 
-/* As for simulate. The summary has a charts. */
+/* As for simulate. The summary has charts, and every kind of group. */
 struct analysed analyse(const char *ini, const char *csv);
 void analysed_free(struct analysed *analysed);
 
 /* `team` is NULL for the whole run. */
 double measured(const struct analysed *analysed, const char *team, enum measure measure);
+double measured_in(const struct analysed *analysed, enum group_kind kind, const char *group, enum measure measure);
 
 /* Without the header, or "base,1," before each row. Valid until the next call. */
 const char *rows_of(struct analysed *analysed, enum report report);

@@ -32,7 +32,7 @@ static void add_run(struct compared *compared, uint32_t variant, const char *ini
 
 static void add_wait(struct compared *compared, uint32_t variant, uint32_t replication, double wait)
 {
-    struct run_summary summary = {.size = sizeof summary, .replication = replication, .overall = unknown_measures()};
+    struct run_summary summary = {.replication = replication, .overall = unknown_measures()};
     summary.overall.of[MEASURE_JOBS] = 1;
     summary.overall.of[MEASURE_WAIT_MEAN] = wait;
     cr_assert(comparison_add(compared->comparison, variant, &summary));
@@ -144,7 +144,7 @@ Test(comparison, shows_waits_by_priority_with_the_highest_first)
     add_run(&compared, 0, CLASSES("submit"), jobs);
     add_run(&compared, 1, CLASSES("priority"), jobs);
     const char *text = sentences(&compared);
-    EXPECT_HOLDS(text, "Mean wait by priority base second urgent 2h 0s priority 5 1h 10m bulk 0s 1h 10m ");
+    EXPECT_HOLDS(text, "Mean wait by priority base second urgent 2h 0s -100% priority 5 1h 10m -83% bulk 0s 1h 10m ");
     text = written(&compared, comparison_write_html);
     EXPECT_HOLDS(text, ">by priority<");
     finish(&compared);

@@ -1,3 +1,4 @@
+#include "analysis/interval_means.h"
 #include "base/random.h"
 #include "tests/analysis/analysed.h"
 

@@ -1,3 +1,4 @@
+#include "analysis/chart_data.h"
 #include "tests/analysis/analysed.h"
 
 Test(measures, of_a_queue_worked_out_by_hand)
@@ -88,7 +89,7 @@ Test(measures, reserved_capacity_is_paid_for_when_no_node_uses_it)
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST), 24);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST_IDLE), 16);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_GPU_UTILIZATION), 1);
-    EXPECT_CLOSE(summary_charts(run.summary)->cost_rate[0], 24);
+    EXPECT_CLOSE(arrays_value(&run.summary->charts, (struct array_name){.kind = CHART_COST_RATE}, 0), 24);
     analysed_free(&run);
 }
 
@@ -98,25 +99,14 @@ Test(measures, do_not_depend_on_the_details_recorded)
     const char *csv = "submit,runtime,gpus,team\n0,100,8,a\n0,100,4,a\n7,31,8,b\n9,1,1,b\n";
     struct analysed full = analyse(ini, csv);
     struct simulated bare = simulate_with(NULL, 0, ini, csv);
-    struct run_summary *summary =
-        summary_create(&(struct finished_run){bare.variant, bare.trace, bare.records, 1, NULL}, false, NULL);
+    struct run_summary *summary = summary_create(
+        &(struct finished_run){bare.variant, bare.trace, bare.records, 1, NULL}, &(struct summary_request){0}, NULL);
     cr_expect_gt(summary->overall.of[MEASURE_BORROWED_GPU_HOURS], 0);
-    cr_expect_arr_eq(&summary->overall, &full.summary->overall, sizeof summary->overall);
-    free(summary);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (measure_is_column(measure, SCOPE_RUN))
+            cr_expect_arr_eq(&summary->overall.of[measure], &full.summary->overall.of[measure], sizeof(double));
+    cr_expect(isnan(summary->overall.of[MEASURE_RECLAIM_WAIT_MAX]));
+    summary_destroy(summary);
     simulated_free(&bare);
     analysed_free(&full);
-}
-
-Test(measures, a_damaged_summary_is_not_sound)
-{
-    struct analysed run = analyse(NODES_OF_G(1), "submit,runtime\n0,1\n");
-    struct run_summary *summary = run.summary;
-    cr_expect(summary_is_sound(summary, summary->size));
-    cr_expect_not(summary_is_sound(summary, summary->size - 1));
-    summary->teams[0].name += summary->size;
-    cr_expect_not(summary_is_sound(summary, summary->size));
-    summary->teams[0].name -= summary->size;
-    summary->team_count++;
-    cr_expect_not(summary_is_sound(summary, summary->size));
-    analysed_free(&run);
 }

@@ -93,6 +93,7 @@ struct accounts {
     size_t entry_count;
 
     /* With DETAIL_BORROWING: */
+    bool has_reclaim_waits;
     const struct loan *loans; /* by borrower, type and lender */
     size_t loan_count;
     const struct eviction *evictions; /* by evictor and victim */

@@ -286,6 +286,7 @@ static bool create_optional_parts(struct ledger *ledger, const struct run_reques
         return false;
     if (request->details & DETAIL_TIMELINE && !begin_timeline(ledger, request->trace))
         return false;
+    ledger->records->accounts->has_reclaim_waits = traces_loans;
     ledger->follows_levels = ledger->entitlements || ledger->loans || ledger->integrals;
     ledger->gauges = arena_array(arena, teams, sizeof *ledger->gauges);
     ledger->changed_teams = arena_array(arena, teams, sizeof *ledger->changed_teams);

@@ -64,6 +64,9 @@ static bool read_goals(struct problem *problem, const struct variant *variant, s
             return false;
         problem->goals[i] = written.items[i];
     }
+    if (!goals_request(written, &problem->measured, error) ||
+        !metric_request(&problem->objective, &problem->measured, error))
+        return false;
     problem->goal_count = problem->written_goal_count = written.count;
     guard_against(problem, MEASURE_REJECTED);
     if (variant->until == SIM_NEVER)

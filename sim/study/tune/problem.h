@@ -17,6 +17,7 @@ struct problem {
      * unfinished, no more than the scenario as written does. Their bounds are set once that has run. */
     struct goal *goals;
     size_t goal_count, written_goal_count;
+    struct summary_request measured; /* what the objective and the goals need of every run */
 };
 
 /* `variant` has adopted its trace's teams. The problem borrows from the scenario and the arena. */

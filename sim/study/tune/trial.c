@@ -18,7 +18,7 @@ struct trial_run {
 static void release_run(void *pointer)
 {
     struct trial_run *outcome = pointer;
-    free(outcome->summary);
+    summary_destroy(outcome->summary);
     free(outcome);
 }
 
@@ -28,11 +28,14 @@ static struct run_summary *simulate(struct evaluator *evaluator, struct task *ta
     struct run_jobs jobs;
     struct records *records = NULL;
     if (trace_cache_jobs(&evaluator->trace_cache, variant, replication, &jobs, error))
-        records = progress_simulate(
-            &evaluator->progress, task,
-            (struct run_request){.variant = variant, .trace = jobs.trace, .replication = replication}, error);
+        records = progress_simulate(&evaluator->progress, task,
+                                    (struct run_request){.variant = variant,
+                                                         .trace = jobs.trace,
+                                                         .replication = replication,
+                                                         .details = evaluator->problem.measured.details},
+                                    error);
     const struct finished_run run = {variant, jobs.trace, records, replication, NULL};
-    struct run_summary *summary = records ? summary_create(&run, false, NULL) : NULL;
+    struct run_summary *summary = records ? summary_create(&run, &evaluator->problem.measured, NULL) : NULL;
     if (records && !summary)
         error_no_memory(error);
     records_destroy(records);
@@ -59,7 +62,7 @@ static void *work(void *context, struct task *task, struct error *error)
     variant_destroy(variant);
     if (outcome->summary) {
         outcome->summary->replication = nth + 1;
-        task->bytes = outcome->summary->size;
+        task->bytes = summary_bytes(outcome->summary);
     } else if (is_refused) {
         outcome->refusal = *error;
     } else {
@@ -69,10 +72,10 @@ static void *work(void *context, struct task *task, struct error *error)
     return outcome;
 }
 
-static bool read_gauge(const struct trial_batch *batch, const struct metric *metric, struct metric_value *out)
+static bool read_metric(const struct trial_batch *batch, const struct metric *metric, struct metric_value *out)
 {
     *out = metric_read(metric, batch->comparison, 0);
-    return !out->team || (out->team = arena_string(&batch->evaluator->arena, out->team));
+    return !out->group || (out->group = arena_string(&batch->evaluator->arena, out->group));
 }
 
 /* A goal that is met and can be met no better, such as "at most 0", says nothing of how tight the setting is. */
@@ -88,19 +91,22 @@ static bool read_trial(const struct trial_batch *batch, struct trial *trial)
 {
     struct problem *problem = &batch->evaluator->problem;
     trial->goals = arena_array(&batch->evaluator->arena, problem->goal_count, sizeof *trial->goals);
-    if (!trial->goals || !read_gauge(batch, &problem->objective, &trial->objective))
+    if (!trial->goals || !read_metric(batch, &problem->objective, &trial->objective))
         return false;
     const double objective = trial->objective.estimate.mean;
     trial->score = (struct score){.loss = problem->objective.higher_is_better ? -objective : objective, .excess = -1};
     for (size_t i = 0; i < problem->goal_count; i++) {
-        if (!read_gauge(batch, &problem->goals[i].metric, &trial->goals[i]))
+        if (!read_metric(batch, &problem->goals[i].metric, &trial->goals[i]))
             return false;
         const double value = trial->goals[i].estimate.mean;
         const bool is_written = i < problem->written_goal_count;
         if (trial->as_written && !is_written)
-            problem->goals[i].bound = value;
+            problem->goals[i].bound = isnan(value) ? INFINITY : value;
         trial->score.excess = fmax(trial->score.excess, excess_over(&problem->goals[i], value, is_written));
     }
+    /* A setting that storms or leaves jobs stuck cannot win, whatever its figures. */
+    if (trial->objective.failure)
+        trial->score.excess = 1;
     return true;
 }
 

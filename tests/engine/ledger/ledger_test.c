@@ -1,4 +1,5 @@
 /* The ledger against a twin that walks through a run's attempts second by second. */
+#include "analysis/interval_means.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "tests/analysis/analysed.h"
