@@ -1,6 +1,7 @@
 #include "analysis/trace_summary.h"
 
 #include "base/table.h"
+#include "model/trace_past.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
@@ -55,6 +56,18 @@ static void add_count(struct table *table, const char *what, uint64_t count, con
     table_cell(table, "%s", note);
 }
 
+static void add_waiting(struct table *table, const struct trace *trace)
+{
+    uint64_t waiting = 0, held = 0;
+    for (sim_job job = trace->running_at_start; job < trace->jobs.count && !trace->jobs.items[job].submit; job++) {
+        const struct job_past past = trace_past(trace, job);
+        waiting += past.waited || past.flags;
+        held += (past.flags & PAST_HELD) != 0;
+    }
+    add_count(table, "waiting at start", waiting, "");
+    add_count(table, "held", held, "among those");
+}
+
 static void add_period(struct table *table, const struct trace *trace, sim_time period)
 {
     const time_t first = trace->epoch + trace->jobs.items[0].submit / SIM_SECOND;
@@ -78,7 +91,10 @@ static void write_totals(const struct trace *trace, const struct load *all, stru
     uint64_t over_limit = 0;
     for (size_t i = 0; i < trace->jobs.count; i++)
         over_limit += trace->jobs.items[i].runtime > trace->jobs.items[i].time_limit;
+    add_count(&table, "recorded runs", trace->recorded.runs, "each counts in the work and the waits below");
+    add_count(&table, "cancelled", trace->recorded.cancelled_jobs, "while they waited");
     add_count(&table, "running at start", trace->running_at_start, "");
+    add_waiting(&table, trace);
     add_count(&table, "over their limit", over_limit, "a replay ends them there");
     add_count(&table, "dependencies", trace->dependencies.count, "");
     add_count(&table, "teams", trace->teams.texts.count, "");
@@ -86,9 +102,12 @@ static void write_totals(const struct trace *trace, const struct load *all, stru
     if (trace->jobs.count) {
         const sim_time period = trace->jobs.items[trace->jobs.count - 1].submit - trace->jobs.items[0].submit;
         add_period(&table, trace, period);
-        add_work(&table, "CPU", all->cpu_work, period);
-        add_work(&table, "GPU", all->gpu_work, period);
+        const struct recorded_totals *recorded = trace->recorded.runs ? &trace->recorded : NULL;
+        add_work(&table, "CPU", recorded ? recorded->cpu_seconds * WORK_PER_SECOND : all->cpu_work, period);
+        add_work(&table, "GPU", recorded ? recorded->gpu_seconds * WORK_PER_SECOND : all->gpu_work, period);
         add_work(&table, "node", all->node_work, period);
+        add_count(&table, "seconds waited", (uint64_t)trace->recorded.seconds_from_submit, "from Submit");
+        add_count(&table, "seconds waited", (uint64_t)trace->recorded.seconds_from_eligible, "from Eligible");
     }
     table_finish(&table, out);
 }

@@ -52,6 +52,7 @@ void trace_destroy(struct trace *trace)
     VECTOR_FREE(trace->recorded_waits);
     VECTOR_FREE(trace->terms);
     names_free(&trace->arrays);
+    names_free(&trace->pasts);
     names_free(&trace->extra_columns);
     names_free(&trace->extra_cells);
     VECTOR_FREE(trace->skipped);

@@ -47,9 +47,10 @@ struct job_terms {
     uint32_t array;        /* in trace.arrays, or NO_NAME */
     uint32_t array_limit;  /* the most tasks of its array that may run at once; 0 for any number */
     uint32_t cells;        /* in trace.extra_cells, or NO_NAME if all its extra columns are empty */
-    uint32_t unused;       /* so that there is no padding */
+    uint32_t past;         /* in trace.pasts, or NO_NAME; see model/trace_past.h */
 };
-#define NO_JOB_TERMS ((struct job_terms){.cancel_delay = SIM_NEVER, .array = NO_NAME, .cells = NO_NAME})
+#define NO_JOB_TERMS                                                                                                   \
+    ((struct job_terms){.cancel_delay = SIM_NEVER, .array = NO_NAME, .cells = NO_NAME, .past = NO_NAME})
 
 /* An id below this is the number itself; another is that far past this in trace.id_text. */
 #define JOB_ID_TEXT 0x80000000U
@@ -64,6 +65,13 @@ struct skipped_rows {
     uint64_t count;
 };
 
+/* Over every record of a history whose runs were joined into jobs; all 0 for any other trace. */
+struct recorded_totals {
+    uint64_t runs, cancelled_jobs;
+    double cpu_seconds, gpu_seconds;
+    double seconds_from_submit, seconds_from_eligible; /* of waiting */
+};
+
 struct trace {
     const char *file;        /* for messages; NULL if all jobs are generated */
     VECTOR(struct job) jobs; /* by submit time, ties as written */
@@ -73,7 +81,8 @@ struct trace {
     VECTOR(struct dependency) dependencies; /* by job, then by `after`; free of cycles and repeats */
     VECTOR(sim_time) recorded_waits;        /* by job, -1 if unknown; empty unless asked for */
     VECTOR(struct job_terms) terms;         /* by job; empty if no job has any */
-    struct names arrays;
+    struct names arrays, pasts;
+    struct recorded_totals recorded;
     struct names extra_columns; /* the names of the columns that are kept for policies */
     struct names extra_cells;   /* a job's cells in those columns, each ended by a NUL */
     VECTOR(struct skipped_rows) skipped;

@@ -3,6 +3,7 @@
 #include "model/limits.h"
 #include "model/teams.h"
 #include "model/trace_links.h"
+#include "model/trace_past.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ void trace_builder_abandon(struct trace_builder *builder)
     builder->trace = NULL;
     VECTOR_FREE(builder->named_dependencies);
     VECTOR_FREE(builder->skipped_ids);
-    text_free(&builder->composed);
+    text_free(&builder->scratch);
     VECTOR_FREE(builder->copied_requests);
     VECTOR_FREE(builder->copied_users);
 }
@@ -54,8 +55,8 @@ static uint32_t intern(struct trace_builder *builder, struct names *names, const
 
 static uint32_t intern_name(struct trace_builder *builder, struct names *names, struct slice name)
 {
-    name = unicode_composed(name, &builder->composed);
-    builder->out_of_memory |= builder->composed.failed;
+    name = unicode_composed(name, &builder->scratch);
+    builder->out_of_memory |= builder->scratch.failed;
     return intern(builder, names, name.text, name.length);
 }
 
@@ -214,15 +215,18 @@ void trace_builder_skip_id(struct trace_builder *builder, struct slice id)
 /* ---- Order ---- */
 
 struct sort_key {
-    sim_time submit;
-    uint32_t id; /* 0 unless ids break ties */
+    sim_time submit; /* before time 0 for a job that waits then, and earlier still for one that runs */
+    uint32_t id;     /* 0 unless ids break ties */
     sim_job position;
 };
 
 static struct sort_key sort_key_of(const struct trace_builder *builder, size_t position)
 {
     const struct job *job = &builder->trace->jobs.items[position];
-    return (struct sort_key){job->submit, builder->options.ties_by_id ? job->id : 0, (sim_job)position};
+    const sim_time submit = job->submit > 0   ? job->submit
+                            : job->submit < 0 ? job->submit - SIM_NEVER / 2
+                                              : -trace_past(builder->trace, (sim_job)position).waited;
+    return (struct sort_key){submit, builder->options.ties_by_id ? job->id : 0, (sim_job)position};
 }
 
 static bool key_before(struct sort_key a, struct sort_key b)

@@ -28,7 +28,7 @@ struct trace_builder {
     bool out_of_memory;
     VECTOR(struct named_dependency) named_dependencies;
     VECTOR(uint32_t) skipped_ids;
-    struct text composed;
+    struct text scratch;
     const struct trace *copied; /* the source of the last copy, whose indices the next two translate */
     VECTOR(uint32_t) copied_requests, copied_users;
 };

@@ -27,7 +27,7 @@ void trace_builder_terms(struct trace_builder *builder, struct job_terms terms)
 {
     struct trace *trace = builder->trace;
     if (!terms.begin_delay && terms.cancel_delay == SIM_NEVER && terms.array == NO_NAME && terms.cells == NO_NAME &&
-        trace->terms.count < trace->jobs.count)
+        terms.past == NO_NAME && trace->terms.count < trace->jobs.count)
         return;
     trace_builder_fill_terms(builder);
     if (!builder->out_of_memory)
@@ -48,6 +48,8 @@ void trace_builder_copy_terms(struct trace_builder *builder, const struct trace 
         copy_entry(builder, &trace->extra_columns, &source->extra_columns, (uint32_t)trace->extra_columns.texts.count);
     if (terms.cells != NO_NAME)
         terms.cells = copy_entry(builder, &trace->extra_cells, &source->extra_cells, terms.cells);
+    if (terms.past != NO_NAME)
+        terms.past = copy_entry(builder, &trace->pasts, &source->pasts, terms.past);
     if (terms.array != NO_NAME) {
         struct text name = {0};
         text_printf(&name, "%s%s", source->arrays.texts.items[terms.array], suffix);

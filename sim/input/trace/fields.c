@@ -23,6 +23,7 @@ static const struct {
     [FIELD_CANCELLED] = {"cancelled", "", QUANTITY_TIME},
     [FIELD_ARRAY] = {"array", "", QUANTITY_NONE},
     [FIELD_ARRAY_LIMIT] = {"array_limit", "", QUANTITY_NONE},
+    [FIELD_HOSTS] = {"recorded_hosts", "", QUANTITY_NONE},
     [FIELD_TEAM] = {"team", "account", QUANTITY_NONE},
     [FIELD_PRIORITY] = {"priority", "priority_class", QUANTITY_NONE},
     [FIELD_NODES] = {"nodes", "", QUANTITY_NONE},

@@ -18,6 +18,7 @@ enum field {
     FIELD_CANCELLED,
     FIELD_ARRAY,
     FIELD_ARRAY_LIMIT,
+    FIELD_HOSTS,
     /* From here on, fields make up the request. */
     FIELD_TEAM,
     FIELD_PRIORITY,

@@ -122,6 +122,20 @@ static bool looks_like_sacct(struct header_line header)
     return has_name(header, SACCT_ONLY_NAMES) || (has_text(header.text, "JobID") && has_name(header, "state"));
 }
 
+/* squeue prints its names in capitals, and has no column for the time that a job took. */
+static bool looks_like_squeue(struct header_line header)
+{
+    return has_text(header.text, "JOBID") && has_text(header.text, "SUBMIT_TIME") && has_name(header, "st state") &&
+           !has_name(header, "runtime duration elapsed");
+}
+
+bool is_scontrol_jobs(struct slice beginning)
+{
+    beginning = slice_trim(beginning);
+    return beginning.length > strlen("JobId=") && memcmp(beginning.text, "JobId=", strlen("JobId=")) == 0 &&
+           has_text(beginning, "JobState=");
+}
+
 static bool has_columns_of(struct header_line header, enum trace_format format)
 {
     for (int i = 0; i < IDENTIFYING_COLUMNS; i++)
@@ -136,13 +150,19 @@ enum trace_format trace_recognize(struct slice beginning, const struct read_opti
     if (has_text(content, "apiVersion\":") || has_text(content, "apiVersion: "))
         return FORMAT_KUEUE;
     if (content.length && content.text[0] == '{')
-        return has_text(content, "\"jobs\"") ? FORMAT_SACCT : FORMAT_AUTO;
+        return !has_text(content, "\"jobs\"")       ? FORMAT_AUTO
+               : has_text(content, "\"job_state\"") ? FORMAT_SQUEUE
+                                                    : FORMAT_SACCT;
+    if (is_scontrol_jobs(content))
+        return FORMAT_SQUEUE;
     const bool named_by_key = options && options->header;
     if (!named_by_key && looks_like_swf(beginning))
         return FORMAT_SWF;
     const struct header_line header = named_by_key
                                           ? sheet_find_header(slice_of(options->header), is_column_name, options)
                                           : trace_header_line(beginning, options);
+    if (looks_like_squeue(header))
+        return FORMAT_SQUEUE;
     if (looks_like_sacct(header))
         return FORMAT_SACCT;
     /* Philly's names are common ones, so a file that has others too is taken for what its own header says. */

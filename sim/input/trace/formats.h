@@ -10,6 +10,9 @@ enum { RECOGNITION_BYTES = 1 << 17 };
  * NULL. */
 enum trace_format trace_recognize(struct slice beginning, const struct read_options *options);
 
+/* Whether it is what `scontrol show job` prints. */
+bool is_scontrol_jobs(struct slice beginning);
+
 struct header_line trace_header_line(struct slice beginning, const struct read_options *options);
 
 /* The columns of a public trace; NULL for any other format. */
@@ -19,6 +22,7 @@ const struct format_column *format_columns(enum trace_format format);
 bool read_csv(struct reading *reading, enum trace_format format);
 bool read_swf(struct reading *reading);
 bool read_sacct(struct reading *reading);
+bool read_squeue(struct reading *reading);
 bool read_kueue(struct reading *reading);
 
 #endif

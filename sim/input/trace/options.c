@@ -9,7 +9,7 @@
 const struct sim_key trace_keys[] = {
     {"trace", "file", SIM_KEY_TEXT, .help = "The jobs: CSV, SWF or `sacct` output, plain or compressed."},
     {"trace", "format", SIM_KEY_CHOICE, .fallback = "auto",
-     .choices = "auto, csv, swf, sacct, philly, openb, eagle, kueue, alibaba",
+     .choices = "auto, csv, swf, sacct, philly, openb, eagle, kueue, alibaba, squeue",
      .help = "The file's layout; `auto` goes by its content. `alibaba` is another name for `openb`."},
     {"trace", "column.*", SIM_KEY_TEXT,
      .help = "The header of the column that holds this field, or `none` to leave the field out."},
@@ -32,6 +32,11 @@ const struct sim_key trace_keys[] = {
              "are running at time 0. `first_submit` cuts nothing. Default: the first submit, unless a `sacct` export shows a later start."},
     {"trace", "running_jobs", SIM_KEY_CHOICE, .fallback = "replay", .choices = "replay, skip",
      .help = "Jobs that had not ended when the file was written: replay their time so far, or skip them."},
+    {"trace", "replay", SIM_KEY_CHOICE, .fallback = "runs", .choices = "runs, history, queue",
+     .help = "What to take from `sacct`'s or Kueue's records: each run as a job; the whole history, with attempts, cancelled "
+             "jobs, constraints and dependencies (`sacct` only); or the jobs that run and wait at its end. An `squeue` file is always a queue."},
+    {"trace", "job.*", SIM_KEY_TEXT,
+     .help = "A field of one job or array, in place of what the file says: `job.1234.partition = gpu`."},
     {0},
 };
 // clang-format on
@@ -107,13 +112,14 @@ bool read_options_from(const struct section *section, struct read_options *out, 
 {
     const unsigned format = choice_of(section, "format"), order = choice_of(section, "date_order");
     *out = (struct read_options){.file = filled_text(section, "file"),
-                                 .format = format > FORMAT_KUEUE ? FORMAT_OPENB : format,
+                                 .format = format == FORMAT_ALIBABA ? FORMAT_OPENB : format,
                                  .encoding = filled_text(section, "encoding"),
                                  .header = filled_text(section, "header"),
                                  .extra_columns = filled_text(section, "extra_columns"),
                                  .timezone = filled_setting(section, "timezone"),
                                  .history_start = filled_setting(section, "history_start"),
                                  .date_order = order > DAY_FIRST ? NOTATION_UNKNOWN : order,
+                                 .replay = choice_of(section, "replay"),
                                  .year_first = order > DAY_FIRST,
                                  .decimal_mark = choice_of(section, "decimal_mark"),
                                  .skip_running = choice_of(section, "running_jobs") == 1};
@@ -121,7 +127,9 @@ bool read_options_from(const struct section *section, struct read_options *out, 
         out->file_where = section_setting(section, "file")->where;
     for (uint32_t i = 0; section && i < section->setting_count; i++) {
         const struct setting *setting = &section->settings[i];
-        if (setting->argument && is_reading_key(setting->key) && !take_field_setting(setting, out, error))
+        if (strcmp(setting->key->name, "job.*") == 0)
+            out->corrections = section;
+        else if (setting->argument && is_reading_key(setting->key) && !take_field_setting(setting, out, error))
             return false;
     }
     return true;

@@ -14,8 +14,13 @@ enum trace_format {
     FORMAT_PHILLY,
     FORMAT_OPENB,
     FORMAT_EAGLE,
-    FORMAT_KUEUE
+    FORMAT_KUEUE,
+    FORMAT_ALIBABA, /* another name for FORMAT_OPENB */
+    FORMAT_SQUEUE
 };
+
+/* The values of `replay`. */
+enum replay_kind { REPLAY_RUNS, REPLAY_HISTORY, REPLAY_QUEUE };
 
 /* The values of `date_order` and `decimal_mark`. */
 enum notation { NOTATION_UNKNOWN, MONTH_FIRST, DAY_FIRST, DECIMAL_POINT = MONTH_FIRST, DECIMAL_COMMA = DAY_FIRST };
@@ -34,6 +39,8 @@ struct read_options {
     const char *encoding, *header, *extra_columns;  /* or NULL */
     const struct setting *timezone, *history_start; /* or NULL */
     enum notation date_order, decimal_mark;
+    enum replay_kind replay;
+    const struct section *corrections; /* the section, if it has keys for single jobs */
     bool year_first, skip_running;
     bool changes_fields; /* whether any of the following is set */
     struct field_option fields[FIELD_COUNT];

@@ -3,10 +3,12 @@
 #include "input/jobs.h"
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
+#include "input/trace/corrections.h"
 #include "input/trace/formats.h"
 #include "input/trace/time_checks.h"
 #include "model/limits.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -69,6 +71,14 @@ static bool read_jobs(struct reading *reading, enum trace_format *format)
         *format = trace_recognize(beginning, reading->options);
     if (*format == FORMAT_AUTO)
         *format = strstr(reading->where.file, ".swf") ? FORMAT_SWF : FORMAT_CSV;
+    const enum replay_kind replay = reading->options->replay;
+    reading->is_queue =
+        *format == FORMAT_SQUEUE || (replay == REPLAY_QUEUE && (*format == FORMAT_SACCT || *format == FORMAT_KUEUE));
+    if ((replay == REPLAY_QUEUE && !reading->is_queue) || (replay == REPLAY_HISTORY && *format != FORMAT_SACCT))
+        warn_at(reading->warnings, (struct where){reading->where.file, 0},
+                "replay under [trace] has no effect on a file of this format");
+    if (*format == FORMAT_SQUEUE)
+        return read_squeue(reading);
     return *format == FORMAT_SWF     ? read_swf(reading)
            : *format == FORMAT_SACCT ? read_sacct(reading)
            : *format == FORMAT_KUEUE ? read_kueue(reading)
@@ -102,9 +112,9 @@ static bool count_from_time_zero(struct reading *reading)
 static struct trace *read_once(struct reading *reading, struct slice content, enum trace_format *format)
 {
     set_units(reading);
-    const bool done = open_zone(reading) && read_history_start(reading) && open_file(reading, content) &&
-                      read_jobs(reading, format) && conventions_are_certain(reading) && check_times(reading) &&
-                      count_from_time_zero(reading);
+    const bool done = open_zone(reading) && read_history_start(reading) && corrections_open(reading) &&
+                      open_file(reading, content) && read_jobs(reading, format) && conventions_are_certain(reading) &&
+                      check_times(reading) && count_from_time_zero(reading);
     if (done)
         reading_end_running_jobs(reading);
     if (done && reading->options->extra_columns && !reading->builder.trace->extra_columns.texts.count)
@@ -112,6 +122,12 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
                 reading->options->extra_columns);
     if (done && !reading->builder.trace->jobs.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");
+    if (done && reading->jobs_without_limit)
+        warn_at(reading->warnings, (struct where){reading->where.file, 0},
+                "jobs with no time limit (%" PRIu64 ") are taken to need one more day; default.runtime under [trace] "
+                "sets another time",
+                reading->jobs_without_limit);
+    corrections_close(reading, done);
     stream_close(reading->stream);
     zone_close(&reading->zone);
     text_free(&reading->request_key);

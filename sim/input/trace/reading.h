@@ -6,6 +6,7 @@
 #include "input/trace/dates.h"
 #include "input/trace/options.h"
 #include "model/trace_builder.h"
+#include "model/trace_past.h"
 
 #define NO_TIME INT64_MIN
 
@@ -36,6 +37,13 @@ struct running_row {
     sim_time end;
 };
 
+/* What a live queue says of a job beyond its cells. */
+struct queued_job {
+    sim_time elapsed;    /* NO_TIME if it waits */
+    sim_time aged_since; /* NO_TIME if it is the submit */
+    bool is_held;
+};
+
 struct reading {
     const struct read_options *options;
     struct stream *stream;
@@ -56,6 +64,13 @@ struct reading {
     bool tasks_take_a_cpu; /* also those that ask for memory or GPUs */
     bool points_may_group; /* whether 1.234 might be over a thousand in such a file */
 
+    /* For a live queue, whose rows have no runtime. The reader sets `queued` for each row. */
+    bool is_queue;
+    struct queued_job queued;
+    uint64_t jobs_without_limit;
+
+    struct job_past past;            /* of the job last added */
+    struct corrections *corrections; /* NULL if there are none */
     struct late_facts late_facts;
     bool read_again;
     struct zone zone;
@@ -80,6 +95,10 @@ bool reading_add_row(struct reading *reading);
 
 /* Counts the row in `cells` as skipped. `reason` is static text. */
 void reading_skip_row(struct reading *reading, const char *reason);
+
+/* A queue is read twice, unless history_start gives its instant: first for the latest time that it shows. This ends the
+ * first pass, by failing with read_again set. */
+bool reading_restart_at(struct reading *reading, sim_time latest);
 
 /* After the last row: lets the jobs that had not ended run to the file's latest time. */
 void reading_end_running_jobs(struct reading *reading);

@@ -1,5 +1,6 @@
 /* From a record's cells to a job. */
 #include "input/trace/cells.h"
+#include "input/trace/corrections.h"
 #include "input/trace/terms.h"
 #include "model/limits.h"
 
@@ -31,16 +32,18 @@ void reading_skip_row(struct reading *reading, const char *reason)
 }
 
 /* A job that was running has a negative submit, which is how the builder knows it. */
-static void cut_to_history(sim_time history_start, struct job *job, sim_time *start)
+static void cut_to_history(sim_time history_start, struct job *job, sim_time *start, struct job_past *past)
 {
     if (*start != NO_TIME && *start < history_start) {
         const sim_time done = history_start - *start;
+        past->elapsed = done;
         job->submit = *start;
         job->runtime -= done;
         if (job->time_limit != SIM_NEVER)
             job->time_limit = job->time_limit > done ? job->time_limit - done : job->runtime;
         *start = NO_TIME;
     } else if (job->submit < history_start) {
+        past->waited = past->age = history_start - job->submit;
         job->submit = history_start;
     }
 }
@@ -48,8 +51,10 @@ static void cut_to_history(sim_time history_start, struct job *job, sim_time *st
 bool reading_add_job(struct reading *reading, struct job *job, sim_time start)
 {
     reading->last_end = start == NO_TIME ? NO_TIME : start + job->runtime;
-    if (reading->late_facts.history_start != NO_TIME)
-        cut_to_history(reading->late_facts.history_start, job, &start);
+    if (reading->late_facts.history_start != NO_TIME) {
+        reading->past = (struct job_past){0};
+        cut_to_history(reading->late_facts.history_start, job, &start, &reading->past);
+    }
     if (job->submit < reading->first_submit)
         reading->first_submit = job->submit;
     if (job->submit > reading->last_submit)
@@ -197,13 +202,10 @@ static bool read_dependencies(struct reading *reading)
     return true;
 }
 
-bool reading_add_row(struct reading *reading)
+static bool add_recorded_row(struct reading *reading)
 {
     struct job job = {0};
     sim_time start;
-    reading->rows++;
-    if (reading->options->changes_fields)
-        apply_defaults(reading);
     if (!read_times(reading, &job, &start) || !keep_running(reading, &job, start))
         return false;
     const bool has_terms = row_has_terms(reading);
@@ -218,9 +220,58 @@ bool reading_add_row(struct reading *reading)
     if (!reason)
         return read_limit(reading, &job) && read_names(reading, &job) && reading_request(reading, &job.request) &&
                reading_add_job(reading, &job, start) && read_dependencies(reading) &&
-               (!has_terms || terms_read(reading, cancelled));
+               (!(has_terms || reading->late_facts.history_start != NO_TIME) || terms_read(reading, cancelled));
     if (strcmp(reason, SKIPPED_NO_RUNTIME) == 0)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "rows with no runtime are skipped");
     reading_skip_row(reading, reason);
     return true;
+}
+
+/* A job of a live queue is taken to run up to its limit. One that started at this very instant must count as running
+ * too, so its start lies a millisecond back. */
+static bool add_queued_row(struct reading *reading)
+{
+    const sim_time now = reading->late_facts.history_start, elapsed = reading->queued.elapsed;
+    const sim_time done = elapsed == NO_TIME ? 0 : elapsed > 0 ? elapsed : 1;
+    struct job job = {.submit = NO_TIME, .runtime = NO_TIME};
+    if (!cell_moment(reading, FIELD_SUBMIT, &job.submit) || !cell_duration(reading, FIELD_RUNTIME, &job.runtime) ||
+        !read_limit(reading, &job))
+        return false;
+    if (job.submit == NO_TIME)
+        return cell_error(reading, FIELD_SUBMIT, "gives no time; each job needs one");
+    const bool is_unknown = job.runtime == NO_TIME || cell_is_default(reading, FIELD_RUNTIME);
+    reading->jobs_without_limit += job.runtime == NO_TIME && job.time_limit == SIM_NEVER;
+    if (is_unknown && job.time_limit != SIM_NEVER)
+        job.runtime = job.time_limit;
+    else if (is_unknown)
+        job.runtime = done + (job.runtime == NO_TIME ? 24 * SIM_HOUR : job.runtime);
+    job.runtime = job.runtime > done ? job.runtime : done;
+    if (!read_names(reading, &job) || !reading_request(reading, &job.request) ||
+        !reading_add_job(reading, &job, elapsed == NO_TIME ? NO_TIME : now - done))
+        return false;
+    reading->past.flags = (is_unknown ? PAST_RUNTIME_UNKNOWN : 0) | (reading->queued.is_held ? PAST_HELD : 0);
+    if (elapsed == NO_TIME && reading->queued.aged_since != NO_TIME)
+        reading->past.age = now > reading->queued.aged_since ? now - reading->queued.aged_since : 0;
+    return terms_read(reading, NO_TIME);
+}
+
+bool reading_add_row(struct reading *reading)
+{
+    reading->rows++;
+    if (reading->options->changes_fields)
+        apply_defaults(reading);
+    if (reading->corrections)
+        corrections_apply(reading);
+    const bool added = reading->is_queue ? add_queued_row(reading) : add_recorded_row(reading);
+    if (reading->corrections)
+        corrections_undo(reading);
+    return added;
+}
+
+bool reading_restart_at(struct reading *reading, sim_time latest)
+{
+    reading->late_facts.history_start = latest;
+    reading->read_again = true;
+    return error_at(reading->error, (struct where){reading->where.file, 0},
+                    "a pipe cannot be read twice; set history_start under [trace] to the time of this listing");
 }

@@ -1,160 +1,16 @@
-/* `sacct --json`. The library parses one job at a time, since a tree of the whole file takes ten times its size. */
-#include "input/trace/columns.h"
-#include "input/trace/sacct_record.h"
+/* `sacct --json` and `squeue --json`. The library parses one job at a time, since a tree of the whole file takes ten
+ * times its size. */
+#include "input/trace/sacct_json_job.h"
 
-#include <jansson.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { FIRST_WINDOW_BYTES = 1 << 16, MOST_RECORD_MIB = 16 };
 
-/* Named as in sacct's tables, so that `column.*` works alike. */
-enum item {
-    ID,
-    RAW_ID,
-    USER,
-    ACCOUNT,
-    GROUP,
-    PARTITION,
-    QOS,
-    CLUSTER,
-    SUBMIT,
-    ELIGIBLE,
-    START,
-    END,
-    ELAPSED,
-    LIMIT,
-    PRIORITY,
-    ALLOCATED,
-    REQUESTED,
-    ITEMS
-};
-#define ITEM_NAMES                                                                                                     \
-    "JobID,JobIDRaw,User,Account,Group,Partition,QOS,Cluster,Submit,Eligible,Start,End,Elapsed,Timelimit,Priority,"    \
-    "AllocTRES,ReqTRES"
-
-static const struct format_column own_columns[] = {
-    {FIELD_ID, "jobid", 0},
-    {FIELD_USER, "user", 0},
-    {FIELD_TEAM, "account", 0},
-    {FIELD_PARTITION, "partition", 0},
-    {FIELD_QOS, "qos", 0},
-    {FIELD_SUBMIT, "submit", 0},
-    {FIELD_RECORDED_START, "start", 0},
-    {FIELD_RECORDED_END, "end", 0},
-    {FIELD_RUNTIME, "elapsed", 0},
-    {FIELD_TIME_LIMIT, "timelimit", 60 * SIM_SECOND},
-    {0},
-};
-
 struct json_reader {
-    struct sacct *sacct;
     struct reading *reading;
-    struct column_map map;
-    struct text items[ITEMS];
+    struct json_jobs jobs;
     bool found_jobs;
 };
-
-/* ---- A job ---- */
-
-static const json_t *member(const json_t *object, const char *outer, const char *inner)
-{
-    return json_object_get(outer ? json_object_get(object, outer) : object, inner);
-}
-
-/* Newer versions give a state as a list, with its flags. */
-static const char *text_of(const json_t *value)
-{
-    const char *text = json_string_value(json_is_array(value) ? json_array_get(value, 0) : value);
-    return text ? text : "";
-}
-
-/* -1 if there is none. From Slurm 23.02 on, a number may be {"set": true, "infinite": false, "number": 5}. */
-static double number_of(const json_t *value)
-{
-    if (json_is_object(value) && !json_is_false(member(value, NULL, "set")) &&
-        !json_is_true(member(value, NULL, "infinite")))
-        value = member(value, NULL, "number");
-    double number = json_number_value(value);
-    return json_is_number(value) || number_parse(slice_of(text_of(value)), &number) ? number : -1;
-}
-
-/* Text in a number's place, such as a date that a script put there, is read or refused as in a table. */
-static bool is_given(const json_t *value, double least)
-{
-    double number;
-    const char *text = text_of(value);
-    return number_of(value) >= least || (*text && !number_parse(slice_of(text), &number));
-}
-
-static void put_number(struct text *out, const json_t *value, double least)
-{
-    if (number_of(value) >= least)
-        text_printf(out, "%.0f", number_of(value));
-    else if (is_given(value, least))
-        text_printf(out, "%s", text_of(value));
-}
-
-static void put_tres(struct text *out, const json_t *list)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *item = json_array_get(list, i);
-        const char *name = text_of(member(item, NULL, "name"));
-        const json_t *count = member(item, NULL, "count");
-        if (!is_given(count, 0))
-            continue;
-        text_printf(out, "%s%s%s%s=", out->bytes.count ? "," : "", text_of(member(item, NULL, "type")),
-                    *name ? "/" : "", name);
-        put_number(out, count, 0);
-    }
-}
-
-static void put_items(struct text *items, const json_t *job)
-{
-    static const char *const texts[ITEMS] = {[USER] = "user",           [ACCOUNT] = "account", [GROUP] = "group",
-                                             [PARTITION] = "partition", [QOS] = "qos",         [CLUSTER] = "cluster"};
-    static const char *const times[ITEMS] = {[SUBMIT] = "submission", [ELIGIBLE] = "eligible", [START] = "start",
-                                             [END] = "end",           [ELAPSED] = "elapsed",   [LIMIT] = "limit"};
-    for (enum item item = 0; item < ITEMS; item++) {
-        text_clear(&items[item]);
-        if (texts[item])
-            text_printf(&items[item], "%s", text_of(member(job, NULL, texts[item])));
-        if (times[item])
-            put_number(&items[item], member(job, "time", times[item]), item != ELAPSED);
-    }
-    const double array = number_of(member(job, "array", "job_id")), task = number_of(member(job, "array", "task_id"));
-    if (array > 0 && task >= 0)
-        text_printf(&items[ID], "%.0f_%.0f", array, task);
-    else
-        put_number(&items[ID], member(job, NULL, "job_id"), 0);
-    put_number(&items[RAW_ID], member(job, NULL, "job_id"), 0);
-    put_number(&items[PRIORITY], member(job, NULL, "priority"), 0);
-    put_tres(&items[ALLOCATED], member(job, "tres", "allocated"));
-    put_tres(&items[REQUESTED], member(job, "tres", "requested"));
-}
-
-static bool add_job(struct json_reader *reader, const json_t *job)
-{
-    struct reading *reading = reader->reading;
-    if (!member(job, "time", "submission"))
-        return error_at(reading->error, reading->where, "this job has no time.submission; is it from sacct --json?");
-    struct slice row[ITEMS];
-    put_items(reader->items, job);
-    for (enum item item = 0; item < ITEMS; item++) {
-        if (reader->items[item].failed)
-            return error_no_memory(reading->error);
-        row[item] = slice_of(text_string(&reader->items[item]));
-    }
-    columns_fill(reading, &reader->map, row);
-    struct slice *details = reader->sacct->details;
-    details[SACCT_STATE] = slice_of(text_of(member(job, "state", "current")));
-    details[SACCT_NODE_LIST] = slice_of(text_of(member(job, NULL, "nodes")));
-    details[SACCT_ALLOCATED] = row[ALLOCATED];
-    details[SACCT_REQUESTED] = row[REQUESTED];
-    return sacct_add_record(reader->sacct);
-}
-
-/* ---- The file ---- */
 
 /* Leaves the next character that is not blank in *next, or NUL at the end. */
 static bool look_ahead(struct reading *reading, char *next)
@@ -263,7 +119,7 @@ static bool read_items(struct json_reader *reader, const char *marks, bool (*rea
 static bool read_job(struct json_reader *reader)
 {
     json_t *job = next_value(reader->reading);
-    const bool done = job && add_job(reader, job);
+    const bool done = job && json_jobs_add(&reader->jobs, job);
     json_decref(job);
     return done;
 }
@@ -274,7 +130,8 @@ static bool read_member(struct json_reader *reader)
     json_t *key = next_value(reading);
     if (!key)
         return false;
-    const bool is_jobs = strcmp(text_of(key), "jobs") == 0, is_errors = strcmp(text_of(key), "errors") == 0;
+    const bool is_jobs = strcmp(json_text_of(key), "jobs") == 0, is_errors = strcmp(json_text_of(key), "errors") == 0;
+    const bool is_instant = strcmp(json_text_of(key), "last_update") == 0;
     json_decref(key);
     if (!expect(reading, ":"))
         return false;
@@ -284,6 +141,9 @@ static bool read_member(struct json_reader *reader)
     json_t *value = next_value(reading);
     if (!value)
         return false;
+    const double seconds = is_instant ? json_number_of(value) : 0;
+    if (seconds < (double)UINT32_MAX && seconds * SIM_SECOND > (double)reader->jobs.sacct->latest_seen)
+        reader->jobs.sacct->latest_seen = (sim_time)seconds * SIM_SECOND;
     if (is_errors && json_array_size(value))
         warn_at(reading->warnings, reading->where, "sacct reported errors here, so jobs may be missing");
     json_decref(value);
@@ -305,12 +165,8 @@ static bool read_file(struct json_reader *reader)
 
 bool sacct_read_json(struct sacct *sacct)
 {
-    struct json_reader reader = {.sacct = sacct, .reading = sacct->reading};
-    struct header header = {0};
-    const bool done = header_from_list(&header, ITEM_NAMES, ',', sacct->reading->error) &&
-                      columns_map(sacct->reading, &header, own_columns, &reader.map) && read_file(&reader);
-    header_free(&header);
-    for (enum item item = 0; item < ITEMS; item++)
-        text_free(&reader.items[item]);
+    struct json_reader reader = {.reading = sacct->reading, .jobs.sacct = sacct};
+    const bool done = json_jobs_begin(&reader.jobs) && read_file(&reader);
+    json_jobs_free(&reader.jobs);
     return done;
 }

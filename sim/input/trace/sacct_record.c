@@ -2,13 +2,14 @@
 
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
+#include "input/trace/formats.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
 /* Fixed-width output cuts a state short, and a cancelled one names who did it. */
-static bool in_state(const struct sacct *sacct, const char *beginning)
+bool sacct_in_state(const struct sacct *sacct, const char *beginning)
 {
     const struct slice state = sacct->details[SACCT_STATE];
     return state.length >= strlen(beginning) && strncasecmp(state.text, beginning, strlen(beginning)) == 0;
@@ -28,11 +29,11 @@ static bool lacks_time(const struct reading *reading, enum field field)
 static bool never_started(const struct sacct *sacct)
 {
     const struct slice *cells = sacct->reading->cells, nodes = sacct->details[SACCT_NODE_LIST];
-    if (lacks_time(sacct->reading, FIELD_RECORDED_START) || in_state(sacct, "PEND") ||
+    if (lacks_time(sacct->reading, FIELD_RECORDED_START) || sacct_in_state(sacct, "PEND") ||
         (nodes.length > 4 && memcmp(nodes.text, "None ", 5) == 0))
         return true;
     sim_time elapsed;
-    if (!in_state(sacct, "CANCEL") || nodes.length || sacct->details[SACCT_ALLOCATED].length)
+    if (!sacct_in_state(sacct, "CANCEL") || nodes.length || sacct->details[SACCT_ALLOCATED].length)
         return false;
     return duration_parse(cells[FIELD_RUNTIME], &elapsed)
                ? elapsed == 0
@@ -41,7 +42,8 @@ static bool never_started(const struct sacct *sacct)
 
 static bool is_running(const struct sacct *sacct)
 {
-    return in_state(sacct, "RUN") || in_state(sacct, "SUSP") || lacks_time(sacct->reading, FIELD_RECORDED_END);
+    return sacct_in_state(sacct, "RUN") || sacct_in_state(sacct, "SUSP") ||
+           lacks_time(sacct->reading, FIELD_RECORDED_END);
 }
 
 /* Exports of adjoining periods both list the jobs that span the boundary. */
@@ -60,13 +62,33 @@ static bool was_seen(struct sacct *sacct)
     return index < before;
 }
 
+/* A job that never became eligible held no place in the queue. */
+static bool was_cancelled_in_queue(const struct sacct *sacct)
+{
+    const struct slice eligible = sacct->details[SACCT_ELIGIBLE];
+    return sacct->is_whole && sacct_in_state(sacct, "CANCEL") && never_started(sacct) &&
+           !cell_is_missing(sacct->reading->cells[FIELD_RECORDED_END]) &&
+           !(eligible.length && cell_is_missing(eligible));
+}
+
+static enum run_ending ending_of(const struct sacct *sacct)
+{
+    if (was_cancelled_in_queue(sacct))
+        return RUN_NONE;
+    if (sacct_in_state(sacct, "NODE_F") || sacct_in_state(sacct, "BOOT_F"))
+        return RUN_NODE_FAILED;
+    return sacct_in_state(sacct, "PREEMPT")   ? RUN_PREEMPTED
+           : sacct_in_state(sacct, "REQUEUE") ? RUN_REQUEUED
+                                              : RUN_FINAL;
+}
+
 static const char *reason_to_skip(struct sacct *sacct)
 {
     const struct reading *reading = sacct->reading;
     const struct slice id = reading->cells[FIELD_ID];
     if (id.length && memchr(id.text, '.', id.length))
         return "job step";
-    if (never_started(sacct))
+    if (never_started(sacct) && !was_cancelled_in_queue(sacct))
         return SKIPPED_NEVER_STARTED;
     if (is_running(sacct) && (reading->options->skip_running || !reading->cells[FIELD_RUNTIME].length))
         return SKIPPED_STILL_RUNNING;
@@ -84,9 +106,24 @@ static void note_end(struct sacct *sacct, sim_time end)
     sacct->earliest_ends[at] = end;
 }
 
+bool sacct_begin(struct sacct *sacct, struct slice *beginning)
+{
+    struct reading *reading = sacct->reading;
+    sacct->is_whole = reading->is_queue || reading->options->replay == REPLAY_HISTORY;
+    reading->builder.options.ids_may_repeat = reading->needs_starts = reading->clocks_are_slurms = true;
+    if (reading->options->fields[FIELD_TOTAL_MEMORY].unit == 0)
+        reading->units[FIELD_TOTAL_MEMORY] = 1;
+    if (!stream_peek(reading->stream, RECOGNITION_BYTES, beginning, reading->error))
+        return false;
+    *beginning = slice_trim(*beginning);
+    return true;
+}
+
 bool sacct_add_record(struct sacct *sacct)
 {
     struct reading *reading = sacct->reading;
+    if (reading->is_queue)
+        return sacct_add_queued(sacct);
     const char *reason = reason_to_skip(sacct);
     if (reason) {
         reading_skip_row(reading, reason);
@@ -95,7 +132,8 @@ bool sacct_add_record(struct sacct *sacct)
     const bool running = is_running(sacct);
     sacct->running += running;
     reading->last_end = NO_TIME;
-    if (!sacct_fill_resources(sacct) || !reading_add_row(reading))
+    if (sacct->is_whole ? !sacct_add_jobs(sacct, ending_of(sacct))
+                        : !sacct_fill_resources(sacct) || !reading_add_row(reading))
         return false;
     if (!running && reading->last_end != NO_TIME)
         note_end(sacct, reading->last_end);
@@ -113,7 +151,8 @@ static bool begins_at_first_end(const struct sacct *sacct)
     const sim_time first_end = sacct->earliest_ends[0], stretch = first_end - sacct->reading->first_submit;
     size_t short_jobs = 0;
     for (size_t i = 0; i < trace->jobs.count; i++)
-        short_jobs += trace->jobs.items[i].runtime < stretch / 4;
+        short_jobs +=
+            trace->jobs.items[i].runtime < stretch / 4 && (!sacct->is_whole || sacct->runs.items[i].ending != RUN_NONE);
     return stretch >= 6 * SIM_HOUR && short_jobs >= trace->jobs.count / 4 &&
            sacct->earliest_ends[EARLIEST_ENDS - 1] - first_end < stretch / 10;
 }
@@ -142,6 +181,10 @@ bool sacct_finish(struct sacct *sacct)
     struct reading *reading = sacct->reading;
     if (!conventions_are_certain(reading))
         return false;
+    if (reading->is_queue && reading->late_facts.history_start == NO_TIME && sacct->latest_seen)
+        return reading_restart_at(reading, sacct->latest_seen);
+    if (reading->is_queue)
+        return sacct_link_jobs(sacct);
     if (!reading->options->history_start && reading->late_facts.history_start == NO_TIME && begins_at_first_end(sacct))
         return begin_history_at(reading, sacct->earliest_ends[0] - SIM_SECOND);
     if (sacct->running)
@@ -149,7 +192,7 @@ bool sacct_finish(struct sacct *sacct)
                 "jobs that were still running (%" PRIu64
                 ") count with their time so far; running_jobs = skip under [trace] leaves them out",
                 sacct->running);
-    return true;
+    return !sacct->is_whole || (sacct_join_runs(sacct) && sacct_link_jobs(sacct));
 }
 
 void sacct_free(struct sacct *sacct)
@@ -157,4 +200,9 @@ void sacct_free(struct sacct *sacct)
     names_free(&sacct->seen);
     text_free(&sacct->key);
     text_free(&sacct->models);
+    text_free(&sacct->features);
+    text_free(&sacct->partitions);
+    text_free(&sacct->task_id);
+    VECTOR_FREE(sacct->runs);
+    arena_free(&sacct->arena);
 }

@@ -11,16 +11,17 @@ void sacct_layout_from(const struct header *header, struct sacct_layout *out)
     static const char *const names[] = {
         [SHAPE_FREE] =
             "jobname comment admincomment systemcomment constraints submitline workdir extra container wckey "
-            "flags licenses stdin stdout stderr reqgres allocgres",
+            "flags licenses stdin stdout stderr reqgres allocgres features name command dependency",
         [SHAPE_TRES] = "alloctres reqtres tresusageinave tresusageinmax tresusageinmaxnode tresusageinmaxtask "
                        "tresusageinmin tresusageinminnode tresusageinmintask tresusageintot tresusageoutave "
                        "tresusageoutmax tresusageoutmaxnode tresusageoutmaxtask tresusageoutmin tresusageoutminnode "
                        "tresusageoutmintask tresusageouttot",
         [SHAPE_NODES] = "nodelist",
-        [SHAPE_NUMBER] = "jobid jobidraw alloccpus ncpus nnodes elapsed elapsedraw cputime cputimeraw associd",
-        [SHAPE_NUMBER_IF_ANY] =
-            "reqcpus allocnodes reqnodes ntasks totalcpu suspended exitcode derivedexitcode uid gid priority reqmem",
-        [SHAPE_MOMENT] = "submit eligible start end",
+        [SHAPE_NUMBER] =
+            "jobid jobidraw cpus nodes min_cpus alloccpus ncpus nnodes elapsed elapsedraw cputime cputimeraw associd",
+        [SHAPE_NUMBER_IF_ANY] = "reqcpus allocnodes reqnodes ntasks totalcpu suspended exitcode derivedexitcode uid "
+                                "gid priority reqmem min_memory",
+        [SHAPE_MOMENT] = "submit eligible start end submit_time start_time end_time",
         [SHAPE_STATE] = "state",
     };
     *out = (struct sacct_layout){.columns = header->names.count};

@@ -62,17 +62,20 @@ static bool tres_parse(struct slice list, struct resources *out, struct text *mo
     return true;
 }
 
-/* gpu, gpu:2, gpu:a100 or gpu:a100:2. */
+/* gpu, gpu:2, gpu:a100 or gpu:a100:2. squeue puts gres: or gres/ in front, and may put = before the count. */
 static bool gres_parse(struct slice list, struct resources *out, struct text *models)
 {
     for (struct slice item, name; slice_next(&list, ',', &item);) {
-        struct slice model = {0};
+        struct slice model = {0}, assigned = item;
         int64_t count;
+        slice_next(&assigned, '=', &item);
+        if (!take_prefix(&item, "gres:"))
+            take_prefix(&item, "gres/");
         if (!slice_next(&item, ':', &name) || !slice_equals(name, "gpu"))
             continue;
         if (!count_parse(item, &count))
             slice_next(&item, ':', &model);
-        if (!count_gpus(model, item.length ? item : slice_of("1"), out, models))
+        if (!count_gpus(model, assigned.length ? assigned : item.length ? item : slice_of("1"), out, models))
             return false;
     }
     return true;
@@ -91,7 +94,7 @@ static struct slice counted(int64_t count, const char *unit, struct short_text *
                           (size_t)snprintf(scratch->text, sizeof scratch->text, "%" PRId64 "%s", count, unit)};
 }
 
-static void offer(struct reading *reading, enum field field, struct slice value)
+void sacct_offer(struct reading *reading, enum field field, struct slice value)
 {
     const struct field_option *option = &reading->options->fields[field];
     if (!option->column && !option->dropped)
@@ -102,7 +105,12 @@ static int64_t settle_count(struct reading *reading, enum field field, struct sl
                             struct short_text *scratch)
 {
     if (allocated.length || !reading->has_column[field])
-        offer(reading, field, allocated.length ? allocated : requested);
+        sacct_offer(reading, field, allocated.length ? allocated : requested);
+    /* A job that waits may ask for a range of nodes, such as 2-4. */
+    const char *dash =
+        reading->cells[field].length ? memchr(reading->cells[field].text, '-', reading->cells[field].length) : NULL;
+    if (dash && dash > reading->cells[field].text)
+        reading->cells[field].length = (size_t)(dash - reading->cells[field].text);
     const struct slice cell = reading->cells[field];
     int64_t count = 1;
     if (cell.length && count_parse(cell, &count) && cell.text[cell.length - 1] == 'K')
@@ -120,7 +128,10 @@ static bool memory_requested(struct sacct *sacct, int64_t nodes, int64_t cpus, s
     text.length -= last == 'c' || last == 'n';
     if (!memory_parse(text, 1, &mib) || mib > INT32_MAX)
         return detail_error(sacct, SACCT_MEMORY, "24G, 2800Mc or 64Gn");
-    *out = counted(mib * (last == 'c' ? cpus : last == 'n' ? nodes : 1), "M", &sacct->memory);
+    *out = counted(mib * (last == 'c'                                     ? cpus
+                          : last == 'n' || sacct->memory_is_for_each_node ? nodes
+                                                                          : 1),
+                   "M", &sacct->memory);
     return true;
 }
 
@@ -160,11 +171,11 @@ bool sacct_fill_resources(struct sacct *sacct)
     struct slice memory = allocated.memory.length ? allocated.memory : requested.memory;
     if (!memory.length && !memory_requested(sacct, nodes, cpus, &memory))
         return false;
-    offer(reading, FIELD_TOTAL_MEMORY, memory);
+    sacct_offer(reading, FIELD_TOTAL_MEMORY, memory);
     int64_t gpus = gpus_of(&allocated) ? gpus_of(&allocated) : gpus_of(&requested);
     if (!gpus && __builtin_mul_overflow(gpus_of(&gres), sacct->gres_is_total ? 1 : nodes, &gpus))
         return detail_error(sacct, SACCT_GRES, "gpu:2 or gpu:a100:2");
-    offer(reading, FIELD_TOTAL_GPUS, gpus ? counted(gpus, "", &sacct->gpus) : (struct slice){0});
+    sacct_offer(reading, FIELD_TOTAL_GPUS, gpus ? counted(gpus, "", &sacct->gpus) : (struct slice){0});
     settle_models(sacct);
     return !sacct->models.failed || error_no_memory(reading->error);
 }

@@ -54,6 +54,17 @@ static bool take_delay(const struct reading *reading, enum field field, sim_time
            cell_error(reading, field, "is a date, and submit is not; both must be on the same clock");
 }
 
+/* The hosts of a job that starts in the replay matter only where the record is compared with it. */
+static uint32_t past_of_row(struct reading *reading, sim_time submit, sim_time eligible)
+{
+    struct job_past past = reading->past;
+    if (!reading->is_queue && eligible > submit - past.age)
+        past.age = eligible < submit ? submit - eligible : 0;
+    if ((past.elapsed || reading->builder.options.with_recorded_waits) && !cell_is_missing(reading->cells[FIELD_HOSTS]))
+        past.hosts = reading->cells[FIELD_HOSTS];
+    return trace_builder_past(&reading->builder, &past);
+}
+
 bool terms_read(struct reading *reading, sim_time cancelled)
 {
     struct trace *trace = reading->builder.trace;
@@ -70,6 +81,7 @@ bool terms_read(struct reading *reading, sim_time cancelled)
         reading->builder.out_of_memory |= terms.cells == NO_NAME;
     }
     reading->builder.out_of_memory |= cells->failed;
+    terms.past = past_of_row(reading, submit, eligible);
     trace_builder_terms(&reading->builder, terms);
     return true;
 }

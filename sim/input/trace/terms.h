@@ -8,7 +8,7 @@ static inline bool row_has_terms(const struct reading *reading)
 {
     return reading->cells[FIELD_ELIGIBLE].length | reading->cells[FIELD_CANCELLED].length |
            reading->cells[FIELD_ARRAY].length | reading->cells[FIELD_ARRAY_LIMIT].length |
-           reading->extra_cells.bytes.count;
+           reading->cells[FIELD_HOSTS].length | reading->extra_cells.bytes.count;
 }
 
 /* When the row's job was withdrawn, on the file's clock. Leaves *out alone if it was not. */
