@@ -65,6 +65,37 @@ static void select_jobs(struct validator *validator)
     }
 }
 
+static sim_time submit_of(const struct validator *validator, size_t position)
+{
+    return validator->trace->jobs.items[validator->jobs[position].job].submit;
+}
+
+/* The jobs must still be in the order of their submits. */
+static void compare_moving_means(const struct validator *validator)
+{
+    const sim_time window = 14 * DAY, last = submit_of(validator, validator->job_count - 1);
+    struct moving_mean *result = &validator->validation->moving_mean;
+    double recorded = 0, simulated = 0;
+    size_t first = 0, end = 0;
+    for (sim_time from = submit_of(validator, 0); from + window <= last; from += SIM_HOUR) {
+        for (; submit_of(validator, end) < from + window; end++) {
+            recorded += recorded_wait(validator, validator->jobs[end].job);
+            simulated += simulated_wait(validator, validator->jobs[end].job);
+        }
+        for (; submit_of(validator, first) < from; first++) {
+            recorded -= recorded_wait(validator, validator->jobs[first].job);
+            simulated -= simulated_wait(validator, validator->jobs[first].job);
+        }
+        if (first == end)
+            continue;
+        result->windows++;
+        result->recorded += recorded / (double)(end - first);
+        result->error += fabs(simulated - recorded) / (double)(end - first);
+    }
+    result->recorded /= fmax((double)result->windows, 1);
+    result->error /= fmax((double)result->windows, 1);
+}
+
 /* ---- Groups ---- */
 
 static void choose_scales(struct validator *validator)
@@ -263,6 +294,7 @@ static bool compare_jobs(struct validator *validator, struct error *error)
         return error_at(error, where,
                         "the trace records no waits to compare with; it needs a recorded_start column, "
                         "Start in sacct output, or field 3 in SWF");
+    compare_moving_means(validator);
     choose_scales(validator);
     bool compared = find_misses(validator);
     for (enum grouping grouping = GROUP_ALL; compared && grouping < GROUPINGS; grouping++)

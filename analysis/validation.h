@@ -42,10 +42,17 @@ struct wait_miss {
     double recorded, simulated;
 };
 
+/* The mean wait of the jobs submitted in two weeks, taken for each hour at which such a window fits in the history. */
+struct moving_mean {
+    size_t windows;         /* those with jobs; 0 if the submits span less than two weeks */
+    double recorded, error; /* over all windows: the mean of the recorded means, and of the absolute differences */
+};
+
 struct validation {
     struct grouped_waits by[GROUPINGS];
     struct wait_miss misses[WORST_MISSES]; /* the largest first; none is close */
     size_t miss_count;
+    struct moving_mean moving_mean;
     /* Jobs that are not compared. */
     size_t without_record, running_at_start, in_warmup, never_started;
     const char *period_name; /* "week" */

@@ -183,6 +183,18 @@ static void describe_verdict(const struct validation *validation, struct text *o
     advise(all, level, out);
 }
 
+static void describe_moving_mean(struct moving_mean mean, struct text *out)
+{
+    if (!mean.windows) {
+        text_printf(out, "\nThe history is too short for a two-week moving mean.\n");
+        return;
+    }
+    text_printf(out, "\nThe two-week moving mean wait has a mean absolute error of %s", seconds(mean.error).text);
+    if (mean.recorded > 0)
+        text_printf(out, ", which is %.1f%% of the recorded one", 100 * mean.error / mean.recorded);
+    text_printf(out, ".\n");
+}
+
 void validation_describe(const struct validation *validation, struct text *out)
 {
     describe_left_out(validation->running_at_start, "were running when the history begins", out);
@@ -190,6 +202,7 @@ void validation_describe(const struct validation *validation, struct text *out)
     describe_left_out(validation->in_warmup, "came during the warm-up", out);
     describe_left_out(validation->never_started, "never started in the simulation", out);
     describe_groups(validation, out);
+    describe_moving_mean(validation->moving_mean, out);
     describe_misses(validation, out);
     describe_verdict(validation, out);
 }
@@ -204,11 +217,25 @@ static void put_figures(struct csv_writer *csv, struct wait_figures figures)
     csv_put_number(csv, figures.max);
 }
 
+static void put_moving_mean(struct csv_writer *csv, struct moving_mean mean)
+{
+    if (mean.windows)
+        csv_put_number(csv, mean.error);
+    else
+        csv_put_empty(csv);
+    if (mean.recorded > 0)
+        csv_put_number(csv, mean.error / mean.recorded);
+    else
+        csv_put_empty(csv);
+}
+
 void validation_write_csv(const struct validation *validation, FILE *file)
 {
     struct csv_writer csv = {.file = file};
-    csv_put_cells(&csv, "by,group,jobs,recorded_mean,recorded_p50,recorded_p95,recorded_max,simulated_mean,"
-                        "simulated_p50,simulated_p95,simulated_max,distance,close_share");
+    csv_put_cells(
+        &csv,
+        "by,group,jobs,recorded_mean,recorded_p50,recorded_p95,recorded_max,simulated_mean,"
+        "simulated_p50,simulated_p95,simulated_max,distance,close_share,moving_mean_error,moving_mean_error_share");
     csv_end_row(&csv);
     for (enum grouping grouping = GROUP_ALL; grouping < GROUPINGS; grouping++)
         for (size_t i = 0; i < validation->by[grouping].groups.count; i++) {
@@ -220,6 +247,7 @@ void validation_write_csv(const struct validation *validation, FILE *file)
             put_figures(&csv, group->simulated);
             csv_put_number(&csv, group->distance);
             csv_put_number(&csv, group->close_share);
+            put_moving_mean(&csv, grouping == GROUP_ALL ? validation->moving_mean : (struct moving_mean){0});
             csv_end_row(&csv);
         }
     csv_flush(&csv);

@@ -47,9 +47,9 @@ Test(validate, writes_each_groups_figures)
 {
     write_history(0, 3000);
     cr_expect_eq(session_run("simcluster validate site.ini --csv"), 0);
-    cr_expect(session_printed("...\nall,all jobs,80,1500,1500,3000,3000,500,500,1000,1000,0.5,0.5\n"
-                              "team,a,40,0,0,0,0,0,0,0,0,0,1\n"
-                              "team,b,40,3000,3000,3000,3000,1000,1000,1000,1000,1,0\n...\n"),
+    cr_expect(session_printed("...\nall,all jobs,80,1500,1500,3000,3000,500,500,1000,1000,0.5,0.5,,\n"
+                              "team,a,40,0,0,0,0,0,0,0,0,0,1,,\n"
+                              "team,b,40,3000,3000,3000,3000,1000,1000,1000,1000,1,0,,\n...\n"),
               "%s", session_output());
 }
 
@@ -59,4 +59,21 @@ Test(validate, refuses_a_trace_that_records_no_waits)
     session_write("jobs.csv", "submit,runtime\n0,10\n");
     cr_expect_eq(session_run("simcluster validate site.ini"), 2);
     cr_expect(strstr(session_output(), "jobs.csv: the trace records no waits"), "%s", session_output());
+}
+
+/* Nothing waits in the simulation. The record has 3500 s for the first of 16 daily jobs, which lies in 1 of 25 windows.
+ */
+Test(validate, gives_the_error_of_the_two_week_moving_mean)
+{
+    struct text csv = {0};
+    text_printf(&csv, "submit,runtime,recorded_wait\n");
+    for (int day = 0; day < 16; day++)
+        text_printf(&csv, "%dd,10,%d\n", day, day ? 0 : 3500);
+    session_write("jobs.csv", text_string(&csv));
+    text_free(&csv);
+    write_site();
+    cr_expect_eq(session_run("simcluster validate site.ini --csv | grep '^all' | cut -d, -f14,15"), 0);
+    cr_expect_str_eq(session_output(), "10,1\n");
+    write_history(0, 1000);
+    cr_expect_eq(session_run("simcluster validate site.ini | grep -c 'too short for a two-week'"), 0);
 }
