@@ -3,6 +3,11 @@
 #include "base/words.h"
 #include "export/targets.h"
 
+bool export_refuse_target(const char *target, struct error *error)
+{
+    return error_input(error, "cannot export to \"%s\"; the formats are hyperpod, kueue and slurm", target);
+}
+
 bool export_variant(const char *target, const struct variant *variant, struct exported *out, struct error *error)
 {
     static const struct {
@@ -13,14 +18,10 @@ bool export_variant(const char *target, const struct variant *variant, struct ex
     while (chosen < COUNT_OF(TARGETS) && !same_word(TARGETS[chosen].name, target))
         chosen++;
     if (chosen == COUNT_OF(TARGETS))
-        return error_input(error, "cannot export to \"%s\"; the formats are hyperpod, kueue and slurm", target);
+        return export_refuse_target(target, error);
     struct exporter exporter = {.variant = variant, .out = out};
     TARGETS[chosen].write(&exporter);
-    names_free(&exporter.taken);
-    names_free(&exporter.own_names);
-    names_free(&exporter.used_names);
-    VECTOR_FREE(exporter.new_names);
-    VECTOR_FREE(exporter.carried);
+    exporter_free(&exporter);
     return !(exporter.failed || out->joined.failed || out->notes.failed) || error_no_memory(error);
 }
 

@@ -138,3 +138,12 @@ void export_push(struct exporter *exporter, json_t *array, json_t *value)
 {
     exporter->failed |= json_array_append_new(array, value) != 0;
 }
+
+void exporter_free(struct exporter *exporter)
+{
+    names_free(&exporter->taken);
+    names_free(&exporter->own_names);
+    names_free(&exporter->used_names);
+    VECTOR_FREE(exporter->new_names);
+    VECTOR_FREE(exporter->carried);
+}

@@ -26,6 +26,12 @@ struct exporter {
     bool failed;
 };
 
+/* Frees all but the result. */
+void exporter_free(struct exporter *exporter);
+
+/* Says that there is no such target, and returns false. */
+bool export_refuse_target(const char *target, struct error *error);
+
 /* What a target allows in a name, beside lower-case letters and digits. */
 struct name_rule {
     const char *inner; /* characters that may stand between those; holds '-' */
@@ -65,6 +71,9 @@ void export_take_all(struct exporter *exporter, const struct section *section, c
 
 /* Whether it is written, and not yet taken. */
 bool export_is_left(const struct exporter *exporter, const struct setting *setting);
+
+/* Whether the key is a fact about the machines or the jobs, which no scheduler's configuration decides. */
+bool export_is_fact(const char *kind, const char *key);
 
 void export_carry(struct exporter *exporter, struct carried_line line);
 

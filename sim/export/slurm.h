@@ -8,6 +8,12 @@
 /* sacctmgr keeps names in lower case, and these need no quotes in a shell. */
 #define SLURM_NAME (&(const struct name_rule){.inner = "-_.", .longest = 63})
 
+/* The row of a setting in a section of that kind, also of one user's; NULL if Slurm has no such key. */
+const struct spelling *slurm_spelling_of(const char *kind, const struct setting *setting);
+
+/* The value as Slurm reads it, with a note if that takes rounding. It needs no quotes in a shell. */
+const char *slurm_value(struct exporter *exporter, const struct spelling *spelling, const struct setting *setting);
+
 /* Takes the setting, and gives it as Slurm reads it: "MaxTime=2-00:00:00". It needs no quotes in a shell. */
 const char *slurm_assignment(struct exporter *exporter, const struct section *section, const struct spelling *spelling,
                              const struct setting *setting);

@@ -147,14 +147,30 @@ static void write_value(struct exporter *exporter, enum form form, const struct 
     }
 }
 
+const struct spelling *slurm_spelling_of(const char *kind, const struct setting *setting)
+{
+    static const char USER[] = "user.*.";
+    const char *key = setting->key->name;
+    key += strncmp(key, USER, strlen(USER)) == 0 ? strlen(USER) : 0;
+    for (const struct spelling *spelling = slurm_spellings; spelling->kind; spelling++)
+        if (strcmp(spelling->kind, kind) == 0 && strcmp(spelling->key, key) == 0)
+            return spelling;
+    return NULL;
+}
+
+const char *slurm_value(struct exporter *exporter, const struct spelling *spelling, const struct setting *setting)
+{
+    struct text value = {0};
+    write_value(exporter, spelling->form, setting, &value);
+    return export_keep(exporter, &value);
+}
+
 const char *slurm_assignment(struct exporter *exporter, const struct section *section, const struct spelling *spelling,
                              const struct setting *setting)
 {
-    struct text assignment = {0};
     export_take(exporter, section, setting->name);
-    text_printf(&assignment, "%.*s=", SLICE_ARGUMENTS(spelling_usual_name(spelling)));
-    write_value(exporter, spelling->form, setting, &assignment);
-    return export_keep(exporter, &assignment);
+    return export_printf(exporter, "%.*s=%s", SLICE_ARGUMENTS(spelling_usual_name(spelling)),
+                         slurm_value(exporter, spelling, setting));
 }
 
 void slurm_write_assignments(struct exporter *exporter, const struct section *section, const char *user,

@@ -15,6 +15,12 @@ void hyperpod_add_tags(struct exporter *exporter, json_t *cluster);
 /* A tag that carries the line, or NULL if it cannot be one. */
 json_t *hyperpod_tag(struct exporter *exporter, struct carried_line line);
 
+/* An amount in the simulator's unit as a quantity of Kubernetes: 8, "500m" or "64Gi". */
+json_t *kueue_quantity(int64_t amount, uint32_t resource);
+
+/* Whether no reader of YAML takes the text for a number or a switch, if it has no quotes. */
+bool yaml_stays_text(const char *text);
+
 /* Appends each item of the array as a YAML document. */
 void yaml_write_documents(json_t *documents, struct text *out);
 

@@ -65,11 +65,10 @@ static bool is_default(const struct setting *setting)
     return setting->key->fallback && strcmp(setting->text, setting->key->fallback) == 0;
 }
 
-/* A fact about the machines or the jobs, which no scheduler's configuration decides. */
-static bool is_fact(const struct section *section, const struct setting *setting)
+bool export_is_fact(const char *kind, const char *key)
 {
-    return option_listed("instance, compute, nodeset", section->kind) ||
-           option_listed("restart_overhead, preemption_grace, epoch, nice_from_priority", setting->key->name);
+    return option_listed("instance, compute, nodeset", kind) ||
+           option_listed("restart_overhead, preemption_grace, epoch, nice_from_priority", key);
 }
 
 static void account_for(struct exporter *exporter, const struct section *section, struct names *facts)
@@ -79,7 +78,7 @@ static void account_for(struct exporter *exporter, const struct section *section
         const struct setting *setting = &section->settings[i];
         if (!export_is_left(exporter, setting))
             continue;
-        if (is_fact(section, setting)) {
+        if (export_is_fact(section->kind, setting->key->name)) {
             export_carry_setting(exporter, section, setting->name);
             exporter->failed |= names_intern(facts, setting->name, strlen(setting->name)) == NO_NAME;
         } else if (!is_default(setting)) {

@@ -14,8 +14,8 @@ static int append(void *out, unsigned char *bytes, size_t length)
     return !((struct text *)out)->failed;
 }
 
-/* The emitter quotes what would break the syntax, but not what a reader would take for a number or a switch. */
-static bool stays_text(const char *text)
+/* The emitter quotes what would break the syntax, but not what this rules out. */
+bool yaml_stays_text(const char *text)
 {
     const char first = (char)(text[0] | ' ');
     return first >= 'a' && first <= 'z' && !option_listed("y, n, yes, no, on, off, true, false, null", text);
@@ -63,7 +63,7 @@ static int add_value(yaml_document_t *document, json_t *value)
     if (json_is_array(value))
         return add_list(document, value);
     if (json_is_string(value))
-        return add_scalar(document, json_string_value(value), stays_text(json_string_value(value)));
+        return add_scalar(document, json_string_value(value), yaml_stays_text(json_string_value(value)));
     snprintf(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     return add_scalar(document, number, true);
 }

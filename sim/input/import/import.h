@@ -3,6 +3,7 @@
 #define INPUT_IMPORT_IMPORT_H
 
 #include "base/names.h"
+#include "input/document/document.h"
 #include "input/scenario/scenario.h"
 
 /* Bytes that are read in place of a file's own. */
@@ -43,5 +44,8 @@ struct imported {
 /* Returns false with *error set if a file is wrong or a question is open. */
 bool import_files(const struct import_request *request, struct imported *out, struct error *error);
 void imported_free(struct imported *imported);
+
+/* The objects in a reply that lists several, such as a List of Kubernetes; NULL if this is one object. */
+const struct value *import_listed_objects(const struct value *object);
 
 #endif

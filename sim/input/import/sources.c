@@ -91,7 +91,7 @@ static void warn_of_next_page(struct importer *importer, const struct value *rep
     }
 }
 
-static const struct value *listed_items(const struct value *object)
+const struct value *import_listed_objects(const struct value *object)
 {
     static const char *const LISTS[] = {"items", "ComputeQuotaSummaries", "fleets", "queues", "clusters"};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
@@ -111,8 +111,8 @@ static void sort_object(struct opened_file *file, const struct value *object)
     if (object->kind == VALUE_NULL || strcmp(basename(file->path), OWN_MANIFEST) == 0)
         return;
     warn_of_next_page(file->importer, object);
-    if (listed_items(object)) {
-        FOR_EACH_VALUE (item, listed_items(object))
+    if (import_listed_objects(object)) {
+        FOR_EACH_VALUE (item, import_listed_objects(object))
             sort_object(file, item);
         return;
     }

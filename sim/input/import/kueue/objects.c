@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "input/import/carried.h"
 #include "input/import/clouds.h"
+#include "input/import/kueue/choices.h"
 #include "input/import/proposal.h"
 #include "model/catalogue.h"
 
@@ -75,34 +76,15 @@ static void read_flavor(struct kueue *kueue, const struct value *object)
         import_note(importer, NOTE_NOT_MODELLED, object->where, "the nodeTaints of flavor %s", name);
 }
 
-struct choice_key {
-    const char *path, *choices; /* Kueue's; the first is its default */
-    const char *key, *values;   /* the scenario's, in the same order */
-    bool same_default;
-};
-
 static void read_choices(struct importer *importer, const struct value *queue, struct outline_section *team)
 {
-    static const struct choice_key KEYS[] = {
-        {"spec.queueingStrategy", "BestEffortFIFO, StrictFIFO", "queueing", "best_effort_fifo, strict_fifo", true},
-        {"spec.preemption.withinClusterQueue", "Never, LowerPriority, LowerOrNewerEqualPriority", "preempt_team_tasks",
-         "never, lower_priority, lower_or_newer_equal_priority", false},
-        {"spec.preemption.reclaimWithinCohort", "Never, LowerPriority, Any", "reclaim", "never, lower_priority, any",
-         false},
-        {"spec.preemption.borrowWithinCohort.policy", "Never, LowerPriority", "borrow_within_cohort",
-         "never, lower_priority", true},
-        {"spec.flavorFungibility.whenCanBorrow", "MayStopSearch, TryNextFlavor, Borrow", "when_can_borrow",
-         "may_stop_search, try_next_flavor, may_stop_search", true},
-        {"spec.flavorFungibility.whenCanPreempt", "TryNextFlavor, MayStopSearch, Preempt", "when_can_preempt",
-         "try_next_flavor, may_stop_search, may_stop_search", true},
-    };
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-        const int chosen = value_choice(queue, KEYS[i].path, KEYS[i].choices, 0, importer->error);
-        struct slice values = slice_of(KEYS[i].values), value = {0};
+    for (const struct kueue_choice *row = kueue_choices; row->key; row++) {
+        const int chosen = value_choice(queue, row->path, row->choices, 0, importer->error);
+        struct slice values = slice_of(row->values), value = {0};
         for (int position = 0; position <= chosen; position++)
             slice_next(&values, ',', &value);
-        if (chosen || !KEYS[i].same_default)
-            outline_set(&importer->outline, team, KEYS[i].key, queue->where, "%.*s", SLICE_ARGUMENTS(value));
+        if (chosen || !row->same_default)
+            outline_set(&importer->outline, team, row->key, queue->where, "%.*s", SLICE_ARGUMENTS(value));
     }
 }
 
