@@ -17,7 +17,7 @@ LIBRARIES := -lgsl -lgslcblas -lcsv -larchive -lz -ljansson -lyaml -licui18n -li
 COMMAND_SOURCES := $(sort $(shell find sim/cli -name '*.c'))
 LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES),$(sort $(shell find sim analysis -name '*.c')))
 # A data file beside the sources becomes a list of bytes for `#include "PATH.inc"`.
-EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(shell find sim analysis -name '*.csv' -o -name '*.css' -o -name '*.ini'))
+EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(shell find sim analysis -name '*.csv' -o -name '*.css' -o -name '*.ini' -o -name '*.sh'))
 OBJECTS := $(patsubst %.c,$(BUILD)/release/%.o,$(COMMAND_SOURCES) $(LIBRARY_SOURCES))
 
 .PHONY: all run clean build-packages

@@ -7,6 +7,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+static const struct override WHOLE_HISTORY = {.path = "trace.replay", .value = "history"};
+
 struct trace_candidate {
     const struct source *source;
     struct trace *trace;
@@ -14,12 +16,12 @@ struct trace_candidate {
 };
 
 /* Through a scenario, so that the user's `--set trace.KEY` are checked and applied as they will be later. */
-static struct trace *read_trace(struct importer *importer, const char *path, struct warnings *warnings,
-                                struct error *error)
+struct trace *history_read(struct importer *importer, const char *path, const struct override *own, size_t own_count,
+                           struct warnings *warnings, struct error *error)
 {
     static const char BARE[] = "[instance any]\ncpus = 1\n[nodeset any]\ninstance_types = any\nstatic_node_count = 1\n";
     const struct import_request *request = importer->request;
-    struct override *keys = arena_array(&importer->arena, request->setting_count + 1, sizeof *keys);
+    struct override *keys = arena_array(&importer->arena, request->setting_count + own_count + 1, sizeof *keys);
     struct stat status;
     if (!keys) {
         error_no_memory(error);
@@ -30,6 +32,9 @@ static struct trace *read_trace(struct importer *importer, const char *path, str
         return NULL;
     }
     struct scenario_source source = {.path = "import", .text = BARE, .overrides = keys};
+    for (size_t i = 0; i < own_count; i++)
+        if (!import_answer(importer, own[i].path))
+            keys[source.override_count++] = own[i];
     for (size_t i = 0; i < request->setting_count; i++)
         if (strncasecmp(request->settings[i].path, "trace.", strlen("trace.")) == 0)
             keys[source.override_count++] = request->settings[i];
@@ -37,7 +42,8 @@ static struct trace *read_trace(struct importer *importer, const char *path, str
     struct scenario *scenario = scenario_load(&source, error);
     struct variant *variant = scenario ? scenario_resolve(scenario, 0, NULL, NULL, 0, NULL, error) : NULL;
     struct trace *trace =
-        variant ? trace_read(settings_section(&variant->settings, "trace", NULL), NULL, false, warnings, error) : NULL;
+        variant ? trace_read(settings_section(&variant->settings, "trace", NULL), NULL, own_count > 0, warnings, error)
+                : NULL;
     variant_destroy(variant);
     scenario_destroy(scenario);
     return trace;
@@ -60,17 +66,43 @@ static int64_t processors_in_header(const char *beginning)
     return count > 0 ? count : 0;
 }
 
+void history_adopt(struct importer *importer, const char *path, struct trace *trace, const struct warnings *warnings)
+{
+    const struct where where = {path, 0};
+    char *absolute = realpath(path, NULL);
+    outline_replace(&importer->outline, import_section(importer, "trace", "", where), "file", where,
+                    absolute ? absolute : path);
+    free(absolute);
+    trace_destroy(importer->trace);
+    importer->trace = trace;
+    importer->trace_path = path;
+    for (size_t i = 0; i < warnings->count; i++)
+        import_note(importer, NOTE_WARNING, (struct where){0}, "%s", warnings->lines[i]);
+}
+
 static void adopt(struct importer *importer, struct trace_candidate *best)
 {
     const struct where where = {best->source->path, 0};
-    char *absolute = realpath(where.file, NULL);
-    outline_replace(&importer->outline, import_section(importer, "trace", "", where), "file", where,
-                    absolute ? absolute : where.file);
-    free(absolute);
-    importer->trace = best->trace;
+    const struct warnings none = {0};
+    history_adopt(importer, where.file, best->trace, importer->request->from_now ? &none : &best->warnings);
     importer->trace_processors = processors_in_header(best->source->text.text);
-    for (size_t i = 0; i < best->warnings.count; i++)
-        import_note(importer, NOTE_WARNING, (struct where){0}, "%s", best->warnings.lines[i]);
+    importer->jobs_are_slurms = best->source->is_sacct;
+    if (!best->source->is_sacct)
+        return;
+    struct outline_section *section = import_section(importer, "trace", "", where);
+    outline_replace(&importer->outline, section, "replay", where, WHOLE_HISTORY.value);
+}
+
+void history_correct(struct importer *importer, const char *id, const char *field, const char *value,
+                     struct where where)
+{
+    enum { MOST_CORRECTIONS = 5000 };
+    const char *key = import_printf(importer, "job.%s.%s", id, field);
+    if (importer->corrections.texts.count >= MOST_CORRECTIONS)
+        import_note(importer, NOTE_WARNING, where,
+                    "only %d keys job.* are written, so later jobs keep what the trace says", MOST_CORRECTIONS);
+    else if (import_allocated(importer, names_intern(&importer->corrections, key, strlen(key)) != NO_NAME))
+        outline_default(&importer->outline, import_section(importer, "trace", "", where), key, where, value);
 }
 
 static void warn_of_others(struct importer *importer, const struct source *traces, size_t count,
@@ -93,7 +125,7 @@ void history_choose(struct importer *importer, const struct source *traces, size
     for (size_t i = 0; i < count && !import_failed(importer); i++) {
         struct error error = {0};
         struct trace_candidate next = {.source = &traces[i]};
-        next.trace = read_trace(importer, traces[i].path, &next.warnings, &error);
+        next.trace = history_read(importer, traces[i].path, &WHOLE_HISTORY, traces[i].is_sacct, &next.warnings, &error);
         if (!next.trace && (!traces[i].may_fail || error.kind != ERROR_INPUT))
             *importer->error = error;
         else if (!next.trace && first_failure.kind == ERROR_NONE && !traces[i].is_stray)

@@ -4,6 +4,7 @@
 #include "input/import/carried.h"
 #include "input/import/clouds.h"
 #include "input/import/history.h"
+#include "input/import/live_queue.h"
 #include "input/import/node_list.h"
 #include "input/import/proposal.h"
 #include "input/import/slurm/slurm.h"
@@ -143,6 +144,7 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
 {
     sources_read(importer, sources);
     history_choose(importer, sources->traces.items, sources->traces.count);
+    live_queue_choose(importer, sources->queues.items, sources->queues.count);
     read_systems(importer, sources);
     if (!importer->outline.sections.count && !importer->carried.sections.count && !import_failed(importer))
         error_input(importer->error, "no file describes a cluster, its settings or its jobs; `simcluster import "
@@ -183,6 +185,7 @@ bool import_files(const struct import_request *request, struct imported *out, st
     outline_free(&importer.outline);
     outline_free(&importer.carried);
     names_free(&importer.note_texts);
+    names_free(&importer.corrections);
     names_free(&importer.type_names);
     VECTOR_FREE(importer.notes);
     VECTOR_FREE(importer.types);

@@ -41,8 +41,12 @@ struct importer {
     VECTOR(struct imported_type *) types;
     struct imported_type discarded; /* stands in for a type that could not be made */
     struct text priority_classes;
-    struct trace *trace;      /* NULL if no file is one */
+    struct trace *trace; /* NULL if no file is one */
+    const char *trace_path;
     int64_t trace_processors; /* the machine's size by an SWF header, or 0 */
+    struct names corrections; /* the keys job.* that were written */
+    bool jobs_are_slurms;     /* from sacct, squeue or scontrol */
+    bool starts_from_queue;
     bool has_quotas, has_slurm, has_questions;
 };
 

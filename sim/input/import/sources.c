@@ -191,6 +191,9 @@ static void sort_file(struct opened_file *file, struct slice beginning)
         /* In a folder, it may be the scenario that the shell has just created. */
         if (!file->in_folder)
             fail_at(importer->error, whole, "the file is empty; did the command that wrote it fail?");
+    } else if (format == FORMAT_SQUEUE) {
+        source.text = keep_bytes(importer, slice_trim(beginning));
+        import_allocated(importer, importer->request->without_jobs || VECTOR_PUSH(sources->queues, source));
     } else if (slurm_recognises(beginning)) {
         syntax = SYNTAX_SLURM;
         source.text = read_rest(importer, file->stream);
@@ -207,6 +210,7 @@ static void sort_file(struct opened_file *file, struct slice beginning)
     } else if (!importer->request->without_jobs) {
         /* The trace's reader says best what an unknown table lacks. */
         source.text = keep_bytes(importer, beginning);
+        source.is_sacct = format == FORMAT_SACCT;
         source.is_stray = file->in_folder && format == FORMAT_AUTO;
         source.may_fail =
             source.is_stray || format == FORMAT_SACCT || (format == FORMAT_AUTO && strchr(source.text.text, '|'));
@@ -270,4 +274,5 @@ void sources_free(struct sources *sources)
     VECTOR_FREE(sources->slurm_files);
     VECTOR_FREE(sources->node_lists);
     VECTOR_FREE(sources->traces);
+    VECTOR_FREE(sources->queues);
 }

@@ -10,13 +10,14 @@ struct source {
     const char *path;
     struct slice text; /* all of it, or the beginning of a trace */
     bool may_fail;     /* a trace that is left out, with a warning, if it cannot be read and another can */
-    bool is_stray;     /* merely found in a folder, and not known to be a trace */
+    bool is_sacct;
+    bool is_stray; /* merely found in a folder, and not known to be a trace */
 };
 
 /* Starts zeroed. What it points to lasts as long as the import. */
 struct sources {
     VECTOR(struct value) objects[SYSTEMS];
-    VECTOR(struct source) slurm_files, node_lists, traces;
+    VECTOR(struct source) slurm_files, node_lists, traces, queues;
 };
 
 void sources_read(struct importer *importer, struct sources *out);

@@ -247,6 +247,24 @@ static const char *fill_run(struct snapshot *snapshot, const struct value *workl
     return NULL;
 }
 
+/* Says how long the Workload has run, or that it waits. Returns why it is not in the queue, or NULL. */
+static const char *fill_queued(struct snapshot *snapshot, const struct value *workload)
+{
+    struct reading *reading = snapshot->reading;
+    const sim_time admitted = true_since(snapshot, workload, "Admitted");
+    if (true_since(snapshot, workload, "Finished") != NO_TIME)
+        return "ended";
+    reading->queued = (struct queued_job){
+        .elapsed = admitted == NO_TIME ? NO_TIME : reading->late_facts.history_start - admitted,
+        .aged_since = NO_TIME,
+        .is_held = admitted == NO_TIME && !value_flag(workload, "spec.active", true, reading->error)};
+    const struct value *assignment = value_next(value_at(workload, "status.admission.podSetAssignments"), NULL);
+    const struct value *flavors = value_member(assignment, "flavors"), *gpus = value_member(flavors, "nvidia.com/gpu");
+    const struct value *flavor = gpus ? gpus : value_next(flavors, NULL);
+    fill(snapshot, FIELD_HOSTS, flavor ? flavor->text : "");
+    return NULL;
+}
+
 static bool read_workload(struct snapshot *snapshot, const struct value *workload)
 {
     struct reading *reading = snapshot->reading;
@@ -256,7 +274,9 @@ static bool read_workload(struct snapshot *snapshot, const struct value *workloa
         reading->cells[field] = slice_of("");
     reading->where = workload->where;
     const struct pods shape = shape_of(snapshot, value_list(workload, "spec.podSets", error), &spec);
-    const char *reason = shape.count ? fill_run(snapshot, workload) : "no pods";
+    const char *reason = !shape.count        ? "no pods"
+                         : reading->is_queue ? fill_queued(snapshot, workload)
+                                             : fill_run(snapshot, workload);
     if (reason) {
         reading_skip_row(reading, reason);
         return error->kind == ERROR_NONE;
@@ -290,6 +310,8 @@ bool read_kueue(struct reading *reading)
     reading->builder.options.ids_may_repeat = true;
     reading->late_facts.decimal_mark.notation = DECIMAL_POINT;
     bool ok = reading->error->kind == ERROR_NONE;
+    if (ok && reading->is_queue && reading->late_facts.history_start == NO_TIME)
+        reading->late_facts.history_start = snapshot.taken_at;
     for (size_t i = 0; ok && i < snapshot.workloads.count; i++)
         ok = read_workload(&snapshot, snapshot.workloads.items[i]);
     VECTOR_FREE(snapshot.workloads);

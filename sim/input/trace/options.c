@@ -120,6 +120,7 @@ bool read_options_from(const struct section *section, struct read_options *out, 
                                  .history_start = filled_setting(section, "history_start"),
                                  .date_order = order > DAY_FIRST ? NOTATION_UNKNOWN : order,
                                  .replay = choice_of(section, "replay"),
+                                 .has_runtime_samples = filled_setting(section, "runtime_samples"),
                                  .year_first = order > DAY_FIRST,
                                  .decimal_mark = choice_of(section, "decimal_mark"),
                                  .skip_running = choice_of(section, "running_jobs") == 1};

@@ -41,6 +41,7 @@ struct read_options {
     enum notation date_order, decimal_mark;
     enum replay_kind replay;
     const struct section *corrections; /* the section, if it has keys for single jobs */
+    bool has_runtime_samples;
     bool year_first, skip_running;
     bool changes_fields; /* whether any of the following is set */
     struct field_option fields[FIELD_COUNT];

@@ -46,6 +46,18 @@ static bool read_history_start(struct reading *reading)
     return true;
 }
 
+/* The script that collects a site writes its date above sacct's header, since the export does not show it. */
+static void read_stated_start(struct reading *reading, struct slice beginning)
+{
+    struct slice line, key;
+    struct date date;
+    sim_time start;
+    if (!reading->options->history_start && reading->options->replay != REPLAY_QUEUE &&
+        slice_next(&beginning, '\n', &line) && slice_next(&line, '=', &key) && slice_equals(key, "# history_start") &&
+        date_parse(slice_trim(line), &date) && !date.order_open && date_wall_time(&date, &start))
+        reading->late_facts.history_start = date.zoned ? start - date.offset : zone_unix_time(&reading->zone, start);
+}
+
 static bool open_file(struct reading *reading, struct slice content)
 {
     const struct read_options *options = reading->options;
@@ -67,6 +79,7 @@ static bool read_jobs(struct reading *reading, enum trace_format *format)
     if (!slice_trim(beginning).length && beginning.length < RECOGNITION_BYTES)
         return error_at(reading->error, (struct where){reading->where.file, 1},
                         "the file is empty; a trace begins with a header such as id,submit,runtime,gpus");
+    read_stated_start(reading, beginning);
     if (*format == FORMAT_AUTO)
         *format = trace_recognize(beginning, reading->options);
     if (*format == FORMAT_AUTO)
@@ -97,7 +110,9 @@ static bool count_from_time_zero(struct reading *reading)
         return true;
     const sim_time zero = has_start ? reading->late_facts.history_start : reading->first_submit;
     if (!dated && zero >= FIRST_UNIX_TIME)
-        return error_at(reading->error, reading->options->history_start->where,
+        return error_at(reading->error,
+                        reading->options->history_start ? reading->options->history_start->where
+                                                        : (struct where){reading->where.file, 1},
                         "history_start is a date, and the trace's times are not");
     for (size_t i = 0; i < trace->jobs.count; i++)
         if ((trace->jobs.items[i].submit -= zero) > MOST_TIME)
@@ -122,7 +137,7 @@ static struct trace *read_once(struct reading *reading, struct slice content, en
                 reading->options->extra_columns);
     if (done && !reading->builder.trace->jobs.count)
         warn_at(reading->warnings, (struct where){reading->where.file, 0}, "the trace has no jobs");
-    if (done && reading->jobs_without_limit)
+    if (done && reading->jobs_without_limit && !reading->options->has_runtime_samples)
         warn_at(reading->warnings, (struct where){reading->where.file, 0},
                 "jobs with no time limit (%" PRIu64 ") are taken to need one more day; default.runtime under [trace] "
                 "sets another time",

@@ -5,6 +5,7 @@
 #include "input/workload/repeat.h"
 #include "input/workload/replay.h"
 #include "input/workload/rules.h"
+#include "input/workload/runtimes.h"
 #include "input/workload/workload.h"
 #include "model/limits.h"
 
@@ -35,7 +36,8 @@ bool jobs_are_derived(const struct variant *variant)
     const struct settings *settings = &variant->settings;
     const struct section *options = settings_section(settings, "trace", NULL);
     return next_section(settings, "workload", NULL) || next_section(settings, "rule", NULL) ||
-           replay_changes_jobs(options) || section_text(options, "extend_to") || demand_changes_jobs(settings);
+           replay_changes_jobs(options) || runtimes_are_drawn(options) || section_text(options, "extend_to") ||
+           demand_changes_jobs(settings);
 }
 
 /* Returns `next`, which was made from `previous`. */
@@ -200,6 +202,9 @@ struct trace *jobs_derive(const struct trace *read, const struct variant *varian
     const bool extends = section_text(derivation.options, "extend_to");
     const bool scales = extends || demand_changes_jobs(derivation.settings);
     struct trace *trace = replay(&derivation, read, !scales);
+    if (trace && runtimes_are_drawn(derivation.options) &&
+        !runtimes_draw(trace, derivation.options, derivation.random, error))
+        trace = replacing(trace, NULL);
     if (trace && extends && !replay_draws_weeks(derivation.options))
         trace = replacing(trace, trace_extend(trace, derivation.options, error));
     if (trace && scales)

@@ -1,5 +1,6 @@
 #include "input/jobs.h"
 #include "input/workload/demand_curve.h"
+#include "input/workload/runtimes.h"
 #include "input/workload/workload.h"
 #include "model/limits.h"
 
@@ -94,6 +95,10 @@ const struct sim_key workload_keys[] = {
     {"trace", "resample", SIM_KEY_CHOICE, .fallback = "none", .choices = "none, shake, weeks",
      .help = "Makes replications differ: by small shifts of arrivals, or by drawing each user's weeks again."},
     {"trace", "shake", SIM_KEY_DURATION, .fallback = "5m", .help = "The largest shift of `resample = shake`."},
+    {"trace", "runtime_ratios", SIM_KEY_TEXT, .check = check_runtime_ratios,
+     .help = "For a live queue: equally likely shares of its limit that a job runs for. Default: the whole limit."},
+    {"trace", "runtime_samples", SIM_KEY_TEXT, .check = check_runtime_samples,
+     .help = "For a live queue: equally likely runtimes of a job that has no limit."},
     {"trace", "extend_to", SIM_KEY_TEXT, .help = "Repeats the file's weeks until this time or date."},
     {"trace", "demand", SIM_KEY_TEXT, .check = check_demand,
      .help = "Multiplies the work of every team. It is written as in [team]. Default: 1."},
