@@ -53,6 +53,9 @@ static void count_in(struct candidate_list *list, struct tier_sum *sum, const st
 
 bool candidates_add(struct candidate_list *list, struct admitted_workload *workload, uint32_t resource_count)
 {
+    for (uint32_t r = 0; r < resource_count; r++)
+        if (!list->first || workload->amounts[r] < list->least[r])
+            list->least[r] = workload->amounts[r];
     const size_t at = sum_position(list, workload->tier);
     if ((at == list->sums.count || list->sums.items[at].tier != workload->tier) && !open_sum(list, at, workload->tier))
         return false;

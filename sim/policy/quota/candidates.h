@@ -40,6 +40,7 @@ struct candidate_list {
     struct admitted_workload *first, *last;
     VECTOR(struct tier_sum) sums; /* by tier; none is empty */
     int64_t usage[SIM_RESOURCES]; /* the sum of all */
+    int64_t least[SIM_RESOURCES]; /* no workload of the list holds less */
     sim_time sorted_at; /* for losses that change with time: 1 more than when they were last brought up to date */
 };
 

@@ -204,40 +204,36 @@ static bool passes(const struct class_filter *filter, uint64_t groups, int32_t l
 }
 
 struct tree_search {
-    const struct class_filter *filter;
+    struct class_filter *filter;
     uint64_t requeue;
-    uint32_t passed_over;
+    uint32_t refused;
 };
 
 /* No class of the subtree has a priority above `highest`. */
-static struct equivalence_class *find_below(struct tree_search *search, struct equivalence_class *top, int32_t highest)
+static bool find_below(struct tree_search *search, struct equivalence_class *top, int32_t highest)
 {
-    const struct class_filter *filter = search->filter;
+    struct class_filter *filter = search->filter;
     for (uint32_t active; (active = active_in_subtree(top, search->requeue)); top = top->right) {
         if (!passes(filter, top->subtree.groups, top->subtree.lowest_priority) ||
-            (filter->admits && !filter->admits(filter->context, top->subtree.least, highest))) {
-            search->passed_over += active;
+            (filter->admits && !filter->admits(filter, top->subtree.least, highest))) {
+            search->refused += active;
             break;
         }
-        struct equivalence_class *found = top->left ? find_below(search, top->left, highest) : NULL;
-        if (found)
-            return found;
+        if (top->left && find_below(search, top->left, highest))
+            return true;
         highest = top->priority;
         if (top->inadmissible_in == search->requeue)
             continue;
-        if (passes(filter, top->group_bit, top->priority) &&
-            (!filter->admits || filter->admits(filter->context, top->least, top->priority)))
-            return top;
-        search->passed_over++;
+        if (passes(filter, top->group_bit, top->priority) && filter->accepts(filter, top))
+            return true;
+        search->refused++;
     }
-    return NULL;
+    return false;
 }
 
-struct equivalence_class *class_tree_find(const struct class_tree *tree, const struct class_filter *filter,
-                                          uint32_t *passed_over)
+uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter)
 {
     struct tree_search search = {.filter = filter, .requeue = *tree->requeue};
-    struct equivalence_class *found = find_below(&search, tree->root, INT32_MAX);
-    *passed_over = search.passed_over;
-    return found;
+    find_below(&search, tree->root, INT32_MAX);
+    return search.refused;
 }

@@ -95,13 +95,13 @@ struct class_filter {
     uint64_t groups;     /* only classes of these groups pass, */
     uint64_t low_groups; /* and of these, only those whose priority is at most `low_priority` */
     int64_t low_priority;
+    /* Has the last word on a class, and may narrow the filter for the classes behind it. */
+    bool (*accepts)(struct class_filter *filter, struct equivalence_class *class);
     /* Optional: false if nothing that asks for at least `least`, by cell, and has at most that priority can pass. */
-    bool (*admits)(void *context, const int64_t *least, int32_t priority);
-    void *context;
+    bool (*admits)(const struct class_filter *filter, const int64_t *least, int32_t priority);
 };
 
-/* The first active class that passes, or NULL. *passed_over is the number of active classes before it. */
-struct equivalence_class *class_tree_find(const struct class_tree *tree, const struct class_filter *filter,
-                                          uint32_t *passed_over);
+/* The number of active classes before the first one that passes; all of them if none does. */
+uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter);
 
 #endif

@@ -111,34 +111,37 @@ void failure_note(struct quota_run *run, const struct cycle_entry *entry)
 
 /* ---- Looking ahead in the queue ---- */
 
-struct team_in_run {
+struct team_filter {
+    struct class_filter filter; /* first, so that the callbacks find the rest */
     struct quota_run *run;
-    const struct cluster_queue *team;
+    struct cluster_queue *team;
 };
 
-static bool admits(void *context, const int64_t *least, int32_t priority)
+static bool admits(const struct class_filter *filter, const int64_t *least, int32_t priority)
 {
-    const struct team_in_run *asked = context;
-    return request_is_feasible(asked->run, asked->team, least, priority);
+    const struct team_filter *own = (const struct team_filter *)filter;
+    return request_is_feasible(own->run, own->team, least, priority);
+}
+
+/* Subtrees are judged by their amounts only once a group has proved too coarse, because that costs more. */
+static bool accepts(struct class_filter *filter, struct equivalence_class *class)
+{
+    const struct team_filter *own = (const struct team_filter *)filter;
+    if (!class_is_feasible(own->run, class)) {
+        own->team->known.infeasible |= class->group_bit;
+        filter->groups &= ~class->group_bit;
+        return false;
+    }
+    if (class->group->exact || admits(filter, class->least, class->priority))
+        return true;
+    filter->admits = admits;
+    return false;
 }
 
 uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team)
 {
-    struct known_failures *known = known_failures_of(run, team);
-    struct team_in_run context = {run, team};
-    struct class_filter filter = {
-        .low_groups = known->failed, .low_priority = known->failed_above, .context = &context};
-    for (;;) {
-        uint32_t failing;
-        filter.groups = ~known->infeasible;
-        struct equivalence_class *class = class_tree_find(&team->queue.classes, &filter, &failing);
-        if (!class || filter.admits)
-            return failing;
-        if (!class_is_feasible(run, class))
-            known->infeasible |= class->group_bit;
-        else if (class->group->exact || request_is_feasible(run, team, class->least, class->priority))
-            return failing;
-        else
-            filter.admits = admits;
-    }
+    const struct known_failures *known = known_failures_of(run, team);
+    struct team_filter own = {
+        .filter = {~known->infeasible, known->failed, known->failed_above, accepts}, .run = run, .team = team};
+    return class_tree_count_refused(&team->queue.classes, &own.filter);
 }

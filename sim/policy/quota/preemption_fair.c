@@ -123,16 +123,17 @@ static struct compared_sides sides_of(const struct fair_search *fair, const stru
     return (struct compared_sides){target_of(fair, mine), target_of(fair, theirs)};
 }
 
-static fair_share share_without(const struct fair_search *fair, const struct quota_node *node,
-                                const struct admitted_workload *workload)
+/* The share of a node at or above the team, if the team gave up those amounts. */
+static fair_share share_without(const struct fair_search *fair, const struct quota_node *node, struct quota_node *team,
+                                const int64_t *amounts)
 {
-    struct quota_run *run = fair->run;
-    struct quota_node *team = &run->cache.nodes[workload->team];
+    const struct quota_run *run = fair->run;
+    const uint32_t flavor = fair->search->flavor;
     if (node == team)
-        return share_after(&run->shares, team, workload->flavor, workload->amounts, -1);
-    cache_add_usage(&run->cache, team, workload->flavor, workload->amounts, -1);
+        return share_after(&run->shares, team, flavor, amounts, -1);
+    cache_add_usage(&run->cache, team, flavor, amounts, -1);
     const fair_share share = share_of(&run->shares, node);
-    cache_add_usage(&run->cache, team, workload->flavor, workload->amounts, 1);
+    cache_add_usage(&run->cache, team, flavor, amounts, 1);
     return share;
 }
 
@@ -148,14 +149,37 @@ static bool take_from(const struct fair_search *fair, struct target_node *team)
     return false;
 }
 
-/* Sets aside the candidates whose loss would leave their side with a lower share than the preemptor's. */
+static bool holds_at_least(const struct quota_cache *cache, const int64_t *amounts, const int64_t *other)
+{
+    for (uint32_t r = 0; r < cache->resource_count; r++)
+        if (amounts[r] < other[r])
+            return false;
+    return true;
+}
+
+/* Sets aside the candidates whose loss would leave their side with a lower share than the preemptor's. If that is so
+ * for one, it is so for all that hold at least as much. */
 static void skip_unfair(const struct fair_search *fair, struct target_node *team)
 {
+    const struct quota_cache *cache = &fair->run->cache;
     const struct compared_sides sides = sides_of(fair, team);
-    while (team->next && sides.mine->share > share_without(fair, sides.theirs->node, team->next)) {
-        if (!team->retry)
-            team->retry = team->next;
-        team->next = sides.mine->share > sides.theirs->share ? NULL : search_next(fair->search, team->next->next);
+    if (sides.mine->share <= share_without(fair, sides.theirs->node, team->node, team->next->amounts))
+        return;
+    if (!team->retry)
+        team->retry = team->next;
+    const int64_t *least = candidates_at(fair->run, team->node->index, fair->search->flavor)->least;
+    if (sides.mine->share > sides.theirs->share ||
+        sides.mine->share > share_without(fair, sides.theirs->node, team->node, least)) {
+        team->next = NULL;
+        return;
+    }
+    const int64_t *too_much = team->next->amounts;
+    while ((team->next = search_next(fair->search, team->next->next))) {
+        if (holds_at_least(cache, team->next->amounts, too_much))
+            continue;
+        if (sides.mine->share <= share_without(fair, sides.theirs->node, team->node, team->next->amounts))
+            return;
+        too_much = team->next->amounts;
     }
 }
 
