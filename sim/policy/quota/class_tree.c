@@ -205,11 +205,11 @@ static bool passes(const struct class_filter *filter, uint64_t groups, int32_t l
 
 struct tree_search {
     struct class_filter *filter;
-    uint64_t requeue;
+    uint64_t requeue, enough;
     uint32_t refused;
 };
 
-/* No class of the subtree has a priority above `highest`. */
+/* No class of the subtree has a priority above `highest`. Returns whether the search is over. */
 static bool find_below(struct tree_search *search, struct equivalence_class *top, int32_t highest)
 {
     struct class_filter *filter = search->filter;
@@ -224,16 +224,16 @@ static bool find_below(struct tree_search *search, struct equivalence_class *top
         highest = top->priority;
         if (top->inadmissible_in == search->requeue)
             continue;
-        if (passes(filter, top->group_bit, top->priority) && filter->accepts(filter, top))
+        if ((passes(filter, top->group_bit, top->priority) && filter->accepts(filter, top)) ||
+            ++search->refused >= search->enough)
             return true;
-        search->refused++;
     }
     return false;
 }
 
-uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter)
+uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter, uint64_t enough)
 {
-    struct tree_search search = {.filter = filter, .requeue = *tree->requeue};
+    struct tree_search search = {.filter = filter, .enough = enough, .requeue = *tree->requeue};
     find_below(&search, tree->root, INT32_MAX);
     return search.refused;
 }

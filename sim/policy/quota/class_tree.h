@@ -101,7 +101,8 @@ struct class_filter {
     bool (*admits)(const struct class_filter *filter, const int64_t *least, int32_t priority);
 };
 
-/* The number of active classes before the first one that passes; all of them if none does. */
-uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter);
+/* The number of active classes before the first one that passes; all of them if none does. It may stop counting once it
+ * has `enough`. */
+uint32_t class_tree_count_refused(const struct class_tree *tree, struct class_filter *filter, uint64_t enough);
 
 #endif

@@ -140,11 +140,11 @@ void cycles_run(struct quota_run *run)
     run->epoch++;
     if (run->history.half_life)
         note_change_for_all(run);
-    while (!sim_has_failed(run->sim)) {
+    for (enum cycle_progress progress = PROGRESS_MADE; !sim_has_failed(run->sim);) {
         uint64_t skippable;
-        const uint32_t heads = take_heads(run, &skippable);
+        const uint32_t heads = take_heads(run, progress == PROGRESS_NONE, &skippable);
         const uint64_t first = run->cycle;
-        const enum cycle_progress progress = heads ? run_cycle(run, heads) : PROGRESS_NONE;
+        progress = heads ? run_cycle(run, heads) : PROGRESS_NONE;
         if (progress == PROGRESS_RELEASE)
             return;
         if (progress == PROGRESS_NONE && skippable == NO_TURN)

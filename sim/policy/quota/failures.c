@@ -138,10 +138,10 @@ static bool accepts(struct class_filter *filter, struct equivalence_class *class
     return false;
 }
 
-uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team)
+uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team, uint64_t enough)
 {
     const struct known_failures *known = known_failures_of(run, team);
     struct team_filter own = {
         .filter = {~known->infeasible, known->failed, known->failed_above, accepts}, .run = run, .team = team};
-    return class_tree_count_refused(&team->queue.classes, &own.filter);
+    return class_tree_count_refused(&team->queue.classes, &own.filter, enough);
 }

@@ -14,7 +14,8 @@
 /* The entry was nominated with MODE_FAILS, and no usage is assumed yet. */
 void failure_note(struct quota_run *run, const struct cycle_entry *entry);
 
-/* How many of the team's active classes, from the first on, are sure to fail. The team has no active sticky job. */
-uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team);
+/* How many of the team's active classes, from the first on, are sure to fail; it may stop counting at `enough`. The
+ * team has no active sticky job. */
+uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team, uint64_t enough);
 
 #endif

@@ -185,7 +185,7 @@ static bool can_preempt_anywhere(struct quota_run *run, const struct cycle_entry
 {
     for (uint32_t position = entry->scan_from; position < entry->team->flavor_count; position++) {
         const uint32_t flavor = entry->team->flavors[position];
-        if (!class_is_feasible_on(run, entry->class, flavor))
+        if (!usable_demand(run, entry->demand, flavor) || !class_is_feasible_on(run, entry->class, flavor))
             continue;
         struct target_search search = search_for(run, entry, flavor);
         if (find_shortage(&search) && targets_exist(&search))
@@ -194,12 +194,36 @@ static bool can_preempt_anywhere(struct quota_run *run, const struct cycle_entry
     return false;
 }
 
+/* With one flavor the grade decides nothing, so one search for the whole request is enough. Only the level of a request
+ * for several resources needs a search for each, and only the order without fair share and the starvation guard read
+ * that. Returns false if the full scan is needed. */
+static bool preempt_on_only_flavor(struct quota_run *run, struct cycle_entry *entry)
+{
+    if (entry->team->flavor_count != 1 ||
+        (run->cache.resource_count > 1 && (!run->options.fair_share || run->options.starvation_limit != SIM_NEVER)))
+        return false;
+    entry->mode = MODE_FAILS;
+    entry->flavor = entry->team->flavors[0];
+    if (!usable_demand(run, entry->demand, entry->flavor) || !class_is_feasible_on(run, entry->class, entry->flavor))
+        return true;
+    struct target_search search = search_for(run, entry, entry->flavor);
+    entry->first_target = (uint32_t)run->targets.count;
+    if (find_shortage(&search) && (entry->target_count = targets_find(&search))) {
+        entry->mode = MODE_PREEMPT;
+        entry->level = cache_borrowing_level(&run->cache, entry->team->node, entry->flavor, search.amounts);
+        targets_restore(&search);
+    }
+    return true;
+}
+
 void assign_flavor(struct quota_run *run, struct cycle_entry *entry, bool may_give_up)
 {
     entry->next_flavor = entry->target_count = 0;
     const bool tries_all = tries_all_flavors_before_preempting(entry->team);
     if (tries_all && scan_for_fit(run, entry))
         entry->mode = MODE_FIT;
+    else if (may_give_up && preempt_on_only_flavor(run, entry))
+        return;
     else if (tries_all && may_give_up && !can_preempt_anywhere(run, entry))
         entry->mode = MODE_FAILS;
     else

@@ -18,22 +18,28 @@ static struct cycle_entry entry_for(const struct quota_run *run, struct cluster_
     };
 }
 
-uint32_t take_heads(struct quota_run *run, uint64_t *skippable)
+/* Teams that have a head move to the front. They are likely to have the next one too, and once one head is found, the
+ * other teams need to judge no more than their own. */
+uint32_t take_heads(struct quota_run *run, bool idling, uint64_t *skippable)
 {
     uint32_t count = 0;
     size_t kept = 0;
     *skippable = NO_TURN;
     skip_review_watched(run);
+    struct cluster_queue **teams = run->active.items;
     for (size_t i = 0; i < run->active.count; i++) {
-        struct cluster_queue *team = run->active.items[i];
-        const struct queue_head head = skip_or_take_head(run, team);
+        struct cluster_queue *team = teams[i];
+        const struct queue_head head = skip_or_take_head(run, team, count && !idling ? 1 : *skippable);
         if (!team->active)
             continue;
-        run->active.items[kept++] = team;
-        if (head.class)
+        teams[kept++] = team;
+        if (head.class) {
+            teams[kept - 1] = teams[count];
+            teams[count] = team;
             run->entries[count++] = entry_for(run, team, head);
-        else if (skip_cycles_left(run, team) < *skippable)
+        } else if (skip_cycles_left(run, team) < *skippable) {
             *skippable = skip_cycles_left(run, team);
+        }
     }
     run->active.count = kept;
     return count;

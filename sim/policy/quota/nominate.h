@@ -9,8 +9,9 @@
 #include "policy/quota/state.h"
 
 /* Fills run.entries and returns their number. *skippable is how many cycles the teams that skip this one will go on
- * skipping at least, this one included; or NO_TURN if none of them has a class that may succeed. */
-uint32_t take_heads(struct quota_run *run, uint64_t *skippable);
+ * skipping at least, this one included; or NO_TURN if none of them has a class that may succeed. With
+ * `idling`, the last cycle did nothing, so the teams look far ahead even if there are heads. */
+uint32_t take_heads(struct quota_run *run, bool idling, uint64_t *skippable);
 
 /* Assigns flavors. Returns the number of entries, which may have grown; *hopeful of them may be admitted or preempt. */
 uint32_t nominate(struct quota_run *run, uint32_t count, uint32_t *hopeful);

@@ -79,9 +79,17 @@ static struct target_node *pick_child(const struct fair_search *fair, struct tar
 {
     const struct target_search *search = fair->search;
     struct target_node *best = NULL;
-    for (struct target_node *child = cohort->children; child; child = child->sibling)
-        if (child->share >= least)
+    for (struct target_node **link = &cohort->children, *child; (child = *link);) {
+        if (!child->next && is_team(&fair->run->cache, child->node)) {
+            *link = child->sibling;
+            child->sibling = cohort->spent;
+            cohort->spent = child;
+            continue;
+        }
+        if (child->share >= (best ? best->share : least))
             best = better(fair, best, child);
+        link = &child->sibling;
+    }
     const struct share_ranking *ranking = &fair->run->shares.rankings[cohort->node->index];
     for (; !fair->second_pass && cohort->drawn < ranking->borrower_count; cohort->drawn++) {
         const struct ranked_borrower *next = &ranking->borrowers[cohort->drawn];
@@ -199,6 +207,11 @@ static void recall_retry_candidates(struct target_node *target)
 {
     target->pruned = false;
     target->next = target->retry;
+    for (struct target_node *child; (child = target->spent);) {
+        target->spent = child->sibling;
+        child->sibling = target->children;
+        target->children = child;
+    }
     for (struct target_node *child = target->children; child; child = child->sibling)
         recall_retry_candidates(child);
 }

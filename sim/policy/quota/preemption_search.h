@@ -24,6 +24,7 @@ struct target_node {
     bool pruned;
     struct admitted_workload *next, *retry; /* of a team */
     struct target_node *children;           /* of a cohort: those looked at so far, */
+    struct target_node *spent;              /* without the teams that have no candidate left in this pass, */
     uint32_t drawn;                         /* and how far down its ranked borrowers that is */
 };
 

@@ -97,25 +97,25 @@ static void note_no_head(struct quota_run *run, struct cluster_queue *team)
 }
 
 /* Returns whether the team skips. */
-static bool try_to_skip(struct quota_run *run, struct cluster_queue *team, struct queue_head head)
+static bool try_to_skip(struct quota_run *run, struct cluster_queue *team, uint64_t horizon)
 {
-    const uint32_t active = class_tree_active(&team->queue.classes);
-    /* It costs less to try a lone class than to rule it out. */
-    if (active == 1 && !class_is_measured(run, head.class))
+    const struct pending_queue *queue = &team->queue;
+    if (queue->sticky.class && class_tree_is_active(&queue->classes, queue->sticky.class))
         return false;
-    const bool sticks = head.class == team->queue.sticky.class;
-    const uint32_t failing = sticks ? 0 : count_failing_classes(run, team);
+    /* It costs less to try a lone class than to rule it out. */
+    if (class_tree_active(&queue->classes) == 1 && !class_is_measured(run, class_tree_first_active(&queue->classes)))
+        return false;
+    const uint32_t failing = count_failing_classes(run, team, horizon);
     if (!failing)
         return false;
-    if (failing == active && !failure_affects_others(run, team) &&
-        (!team_is_within_its_limits(run, team) || !team_is_feasible(run, team)))
-        leave_the_cycles(run, team);
-    else
+    if (failure_affects_others(run, team) || team_is_feasible(run, team))
         begin_skip(run, team, failing);
+    else
+        leave_the_cycles(run, team);
     return true;
 }
 
-struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue *team)
+struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue *team, uint64_t horizon)
 {
     const struct queue_head none = {0};
     if (team->skip.requeue) {
@@ -124,10 +124,11 @@ struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue 
             return none;
         catch_up(run, team);
     }
-    const struct queue_head head = queue_head(&team->queue);
-    if (!head.class)
+    if (!class_tree_active(&team->queue.classes)) {
         note_no_head(run, team);
-    return head.class && may_skip(run, team) && try_to_skip(run, team, head) ? none : head;
+        return none;
+    }
+    return may_skip(run, team) && try_to_skip(run, team, horizon) ? none : queue_head(&team->queue);
 }
 
 uint64_t skip_cycles_left(const struct quota_run *run, const struct cluster_queue *team)

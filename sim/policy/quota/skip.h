@@ -22,10 +22,11 @@ void skip_end(struct quota_run *run, struct cluster_queue *team);
 void skip_review_watched(struct quota_run *run);
 
 /* Before each cycle, for each active team: returns its head, or none if the team skips the cycle or has no head. This
- * may clear `team->active`; the caller then takes it off the list. */
-struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue *team);
+ * may clear `team->active`; the caller then takes it off the list. The team need not look further ahead than `horizon`
+ * cycles. */
+struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue *team, uint64_t horizon);
 
-/* How many cycles an active team will skip before it has a head that may succeed, or NO_TURN. */
+/* At least how many cycles an active team will skip before it has a head that may succeed, or NO_TURN. */
 uint64_t skip_cycles_left(const struct quota_run *run, const struct cluster_queue *team);
 
 /* Whether a class of some skipping team became inadmissible in the last cycle. */
