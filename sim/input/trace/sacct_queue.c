@@ -93,7 +93,7 @@ bool sacct_add_queued(struct sacct *sacct)
     struct reading *reading = sacct->reading;
     struct slice *cells = reading->cells;
     const enum queue_state state = queue_state_of(sacct);
-    const bool is_step = cells[FIELD_ID].length && memchr(cells[FIELD_ID].text, '.', cells[FIELD_ID].length);
+    const bool is_step = sacct_is_step(cells[FIELD_ID]);
     if (!note_latest_time(sacct, state))
         return false;
     if (reading->late_facts.history_start == NO_TIME)

@@ -15,6 +15,12 @@ bool sacct_in_state(const struct sacct *sacct, const char *beginning)
     return state.length >= strlen(beginning) && strncasecmp(state.text, beginning, strlen(beginning)) == 0;
 }
 
+/* A list of tasks that was cut short ends in dots too. */
+bool sacct_is_step(struct slice id)
+{
+    return id.length && memchr(id.text, '.', id.length) && !memchr(id.text, '[', id.length);
+}
+
 static bool same_text(struct slice a, struct slice b)
 {
     return a.length == b.length && (!a.length || memcmp(a.text, b.text, a.length) == 0);
@@ -85,8 +91,7 @@ static enum run_ending ending_of(const struct sacct *sacct)
 static const char *reason_to_skip(struct sacct *sacct)
 {
     const struct reading *reading = sacct->reading;
-    const struct slice id = reading->cells[FIELD_ID];
-    if (id.length && memchr(id.text, '.', id.length))
+    if (sacct_is_step(reading->cells[FIELD_ID]))
         return "job step";
     if (never_started(sacct) && !was_cancelled_in_queue(sacct))
         return SKIPPED_NEVER_STARTED;

@@ -74,6 +74,8 @@ void sacct_free(struct sacct *sacct);
 /* Sets the cells for nodes, CPUs, memory and GPUs from the details, except those that `column.*` chose. */
 bool sacct_fill_resources(struct sacct *sacct);
 
+bool sacct_is_step(struct slice id);
+
 /* Whether the record's state begins so. */
 bool sacct_in_state(const struct sacct *sacct, const char *beginning);
 
