@@ -1,5 +1,8 @@
 #include "analysis/measuring.h"
 
+#include "model/trace_past.h"
+
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -104,6 +107,33 @@ static struct team_account all_accounts(const struct finished_run *run, const st
     return all;
 }
 
+/* The jobs that were waiting at time 0 come right after those that were running. */
+static void measure_backlog(const struct finished_run *run, double *of)
+{
+    const struct trace *trace = run->trace;
+    sim_job end = trace->running_at_start;
+    while (end < trace->terms.count && !trace->jobs.items[end].submit)
+        end++;
+    double *starts = end > trace->running_at_start ? calloc(end, sizeof *starts) : NULL;
+    size_t started = 0, waiting = 0;
+    for (sim_job job = trace->running_at_start; starts && job < end; job++) {
+        const struct job_past past = trace_past(trace, job);
+        if ((!past.waited && !past.flags) || trace_terms(trace, job).cancel_delay != SIM_NEVER)
+            continue;
+        waiting++;
+        if (run->records->jobs[job].start >= 0)
+            starts[started++] = (double)run->records->jobs[job].start / SIM_SECOND;
+    }
+    if (waiting)
+        of[MEASURE_BACKLOG_LEFT] = (double)(waiting - started);
+    if (started) {
+        gsl_sort(starts, 1, started);
+        of[MEASURE_BACKLOG_HALVED] = 2 * started >= waiting ? starts[(waiting - 1) / 2] : NAN;
+        of[MEASURE_BACKLOG_CLEARED] = starts[started - 1];
+    }
+    free(starts);
+}
+
 void measure_run(const struct finished_run *run, const struct bill *bill, const struct group_list *teams, double *of)
 {
     const struct team_account all = all_accounts(run, bill);
@@ -112,6 +142,7 @@ void measure_run(const struct finished_run *run, const struct bill *bill, const 
     of[MEASURE_EVICTION_LOOPS] = (double)run->records->eviction_loops;
     of[MEASURE_EVICTION_STORM] = run->records->eviction_storm;
     of[MEASURE_FAIRNESS] = jain_index(teams);
+    measure_backlog(run, of);
     for (uint32_t team = 0; team < teams->count; team++)
         of[MEASURE_RECLAIM_WAIT_MAX] =
             fmax(of[MEASURE_RECLAIM_WAIT_MAX], teams->items[team].measures.of[MEASURE_RECLAIM_WAIT_MAX]);

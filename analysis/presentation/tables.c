@@ -18,6 +18,9 @@ static bool is_worth_a_row(const struct presentation *presentation, enum measure
 static void add_overall_table(struct presentation *presentation)
 {
     static const enum measure ROWS[] = {
+        MEASURE_BACKLOG_HALVED,
+        MEASURE_BACKLOG_CLEARED,
+        MEASURE_BACKLOG_LEFT,
         MEASURE_WAIT_MEAN,
         MEASURE_WAIT_P95,
         MEASURE_WAIT_MAX,
