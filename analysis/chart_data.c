@@ -36,12 +36,12 @@ void chart_causes(struct named_arrays *charts, const char *team, const struct jo
     for (size_t cause = 0; cause < COUNT_OF(stats->wait_causes); cause++)
         if (stats->wait_causes[cause] > 0)
             arrays_add_to(charts, (struct array_name){CHART_CAUSE, team, CAUSE_NAMES[cause]},
-                          stats->wait_causes[cause] / (stats->jobs - stats->rejected));
+                          stats->wait_causes[cause] / jobs_with_waits(stats));
 }
 
 void chart_waits(struct named_arrays *charts, enum group_kind kind, const char *group, const struct job_stats *stats)
 {
-    if (stats->jobs == stats->rejected)
+    if (jobs_with_waits(stats) == 0)
         return;
     double *values =
         arrays_add(charts, (struct array_name){CHART_QUANTILES, GROUP_KIND_INFO[kind].name, group}, QUANTILES);
@@ -232,7 +232,7 @@ void chart_run(struct named_arrays *charts, const struct finished_run *run, cons
             add_curve(run, team, curve, &axis, points);
     }
     chart_causes(charts, NULL, all_jobs);
-    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+    for (int cause = 0; cause < idle_cause_count(run); cause++)
         arrays_add_to(charts, (struct array_name){CHART_IDLE, NULL, IDLE_CAUSE_NAMES[cause]},
                       run->records->idle_gpu_hours[cause]);
     chart_teams(charts, run);

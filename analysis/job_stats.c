@@ -3,11 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1] = {
-    [SIM_JOB_COMPLETED] = "completed",
-    [SIM_JOB_TIMEOUT] = "timeout",
-    [SIM_JOB_REJECTED] = "rejected",
-    [SIM_JOB_UNFINISHED] = "unfinished",
+const char *const STATE_NAMES[SIM_JOB_CANCELLED + 1] = {
+    [SIM_JOB_COMPLETED] = "completed",   [SIM_JOB_TIMEOUT] = "timeout",     [SIM_JOB_REJECTED] = "rejected",
+    [SIM_JOB_UNFINISHED] = "unfinished", [SIM_JOB_CANCELLED] = "cancelled",
 };
 
 const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1] = {
@@ -28,17 +26,16 @@ const char *const CAUSE_NAMES[SIM_CAUSES] = {
 };
 
 const char *const IDLE_CAUSE_NAMES[IDLE_CAUSES] = {
-    [IDLE_NO_DEMAND] = "no_demand",
-    [IDLE_LOCKED_IN_QUOTA] = "locked_in_quota",
-    [IDLE_FRAGMENTED] = "fragmented",
-    [IDLE_HELD] = "held_for_waiting_job",
+    [IDLE_NO_DEMAND] = "no_demand",   [IDLE_LOCKED_IN_QUOTA] = "locked_in_quota",
+    [IDLE_FRAGMENTED] = "fragmented", [IDLE_HELD] = "held_for_waiting_job",
+    [IDLE_RESERVED] = "reserved",
 };
 
 /* Slowdown counts a shorter job as this long. */
 #define SHORTEST_RUNTIME (10 * SIM_SECOND)
 
 struct sums {
-    uint32_t states[SIM_JOB_UNFINISHED + 1];
+    uint32_t states[SIM_JOB_CANCELLED + 1];
     uint32_t warmup;
     uint32_t delayed; /* jobs with a wait above 0 */
     uint64_t preemptions;
@@ -70,6 +67,11 @@ static inline double slowdown_of(const struct finished_run *run, const struct jo
     return (double)(response > runtime ? response : runtime) / (double)runtime;
 }
 
+static inline bool wait_counts(const struct job_record *record)
+{
+    return record->state != SIM_JOB_REJECTED && record->state != SIM_JOB_CANCELLED;
+}
+
 /* Whether a job waited is as good as random, so this loop does not branch on it. */
 static void add_jobs(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups,
                      struct delays *delays)
@@ -81,7 +83,7 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
         const uint32_t group = group_of(run->trace, grouping, i);
         struct sums *sums = &groups[group];
         sums->states[record->state]++;
-        if (record->state == SIM_JOB_REJECTED)
+        if (!wait_counts(record))
             continue;
         sums->preemptions += record->preemptions;
         const double size = (double)run->records->requests[run->trace->jobs.items[i].request].demand[resource];
@@ -104,7 +106,7 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
 static void add_causes(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups)
 {
     for (size_t i = first; run->records->waits && i < run->trace->jobs.count; i++) {
-        if (run->records->jobs[i].state == SIM_JOB_REJECTED)
+        if (!wait_counts(&run->records->jobs[i]))
             continue;
         double *causes = groups[group_of(run->trace, grouping, i)].causes;
         for (int cause = 0; cause < SIM_CAUSES; cause++)
@@ -127,7 +129,7 @@ static size_t add_warmup(const struct finished_run *run, struct job_grouping gro
 
 static void add_sums(struct sums *all, const struct sums *part)
 {
-    for (int state = 0; state <= SIM_JOB_UNFINISHED; state++)
+    for (int state = 0; state <= SIM_JOB_CANCELLED; state++)
         all->states[state] += part->states[state];
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         all->causes[cause] += part->causes[cause];
@@ -147,7 +149,8 @@ static struct job_stats stats_from(const struct sums *sums, double *waits)
     const uint32_t ended = sums->states[SIM_JOB_COMPLETED] + sums->states[SIM_JOB_TIMEOUT];
     const uint32_t accepted = ended + sums->states[SIM_JOB_UNFINISHED];
     struct job_stats stats = {
-        .jobs = accepted + sums->states[SIM_JOB_REJECTED],
+        .jobs = accepted + sums->states[SIM_JOB_REJECTED] + sums->states[SIM_JOB_CANCELLED],
+        .cancelled = sums->states[SIM_JOB_CANCELLED],
         .completed = sums->states[SIM_JOB_COMPLETED],
         .timeout = sums->states[SIM_JOB_TIMEOUT],
         .rejected = sums->states[SIM_JOB_REJECTED],

@@ -5,13 +5,25 @@
 #include "analysis/finished_run.h"
 #include "analysis/quantiles.h"
 
-/* Times are in seconds. Waits cover the jobs that were not rejected, and are NAN if there are none. */
+/* Times are in seconds. Waits cover the jobs that were neither rejected nor cancelled, and are NAN if there are none.
+ */
 struct job_stats {
-    double jobs, completed, timeout, rejected, unfinished, warmup, preemptions;
+    double jobs, completed, timeout, rejected, unfinished, cancelled, warmup, preemptions;
     double last_end, slowdown_mean;
     double wait_total, wait_mean, wait_weighted_mean, wait_max, wait_quantiles[QUANTILES];
     double wait_causes[SIM_CAUSES]; /* totals; 0 if causes were not recorded */
 };
+
+static inline double jobs_with_waits(const struct job_stats *stats)
+{
+    return stats->jobs - stats->rejected - stats->cancelled;
+}
+
+/* The idle causes that the run can have. */
+static inline int idle_cause_count(const struct finished_run *run)
+{
+    return run->variant->reservation_count ? IDLE_CAUSES : IDLE_RESERVED;
+}
 
 /* One of the two arrays gives each job's group. */
 struct job_grouping {
@@ -26,7 +38,7 @@ struct job_stats *job_stats_by(const struct finished_run *run, struct job_groupi
 void count_started_within(const struct finished_run *run, struct job_grouping grouping, sim_time limit, double *counts);
 
 /* As the reports spell them. */
-extern const char *const STATE_NAMES[SIM_JOB_UNFINISHED + 1];
+extern const char *const STATE_NAMES[SIM_JOB_CANCELLED + 1];
 extern const char *const OUTCOME_NAMES[OUTCOME_UNFINISHED + 1];
 extern const char *const NODE_END_NAMES[NODE_END_RUN + 1];
 extern const char *const CAUSE_NAMES[SIM_CAUSES];

@@ -22,6 +22,7 @@ const struct measure_info MEASURES[MEASURE_SLOTS] = {
     [MEASURE_TIMEOUT] = {"timeout", "timed out", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_REJECTED] = {"rejected", "rejected", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_UNFINISHED] = {"unfinished", "unfinished", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_CANCELLED] = {"cancelled", "cancelled", UNIT_COUNT, BETTER_LOWER, SCOPE_ALL},
     [MEASURE_SKIPPED] = {"skipped", "skipped rows", UNIT_COUNT, BETTER_NEITHER, SCOPE_BOTH},
     [MEASURE_MAKESPAN] = {"makespan", "makespan", UNIT_SECONDS, BETTER_LOWER, SCOPE_BOTH},
     [MEASURE_WAIT_MEAN] = {"wait_mean", "mean wait", UNIT_SECONDS, BETTER_LOWER, SCOPE_ALL},

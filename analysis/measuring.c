@@ -18,6 +18,7 @@ void measure_jobs(const struct job_stats *stats, double *of)
     of[MEASURE_TIMEOUT] = stats->timeout;
     of[MEASURE_REJECTED] = stats->rejected;
     of[MEASURE_UNFINISHED] = stats->unfinished;
+    of[MEASURE_CANCELLED] = stats->cancelled;
     of[MEASURE_WARMUP_JOBS] = stats->warmup;
     of[MEASURE_MAKESPAN] = stats->last_end;
     of[MEASURE_WAIT_MEAN] = stats->wait_mean;

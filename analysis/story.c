@@ -11,7 +11,7 @@ enum { MOST_STRETCHES_SHOWN = 8, FIRST_LINES_SHOWN = 24, LAST_LINES_SHOWN = 8, T
 static const struct {
     const char *name, *phrase, *meaning;
 } causes[SIM_CAUSES] = {
-    [SIM_WAIT_DEPENDENCY] = {"dependency", "for other jobs", "jobs that it comes after had not completed"},
+    [SIM_WAIT_DEPENDENCY] = {"dependency", "for other jobs", "it was not yet eligible to start"},
     [SIM_WAIT_QUOTA] = {"quota", "at a limit", "its team's quota or another limit would have been passed"},
     [SIM_WAIT_PROVISIONING] = {"provisioning", "for nodes", "nodes were booting or could not be had"},
     [SIM_WAIT_CAPACITY] = {"capacity", "for capacity", "too little was free or on loan"},
@@ -135,7 +135,16 @@ static size_t end_of_line(const struct records *records, size_t first, sim_time 
 /* `told` is the last stretch that was described in full, or NULL. */
 static void word_stretch(const struct story_entry *entry, const struct story_entry **told, struct text *line)
 {
-    text_printf(line, "Waits %s %s", duration_describe(entry->to - entry->from).text, causes[entry->cause].phrase);
+    static const char *const blocks[] = {[SIM_BLOCK_BEGIN] = "for its begin time",
+                                         [SIM_BLOCK_WINDOW] = "for its reservation",
+                                         [SIM_BLOCK_ARRAY] = "at its array's limit"};
+    const char *phrase = blocks[entry->block] ? blocks[entry->block] : causes[entry->cause].phrase;
+    if (entry->window != SIM_NONE)
+        phrase = "because of a reservation";
+    if (entry->to == entry->from)
+        text_printf(line, "Waits %s", phrase);
+    else
+        text_printf(line, "Waits %s %s", duration_describe(entry->to - entry->from).text, phrase);
     if (*told && (*told)->cause == entry->cause && strcmp((*told)->text, entry->text) == 0)
         text_printf(line, ", as before.");
     else
@@ -209,11 +218,16 @@ static void tell_total(const struct story_writer *teller)
         text_printf(teller->out, ", and was evicted %u time%s", record->preemptions,
                     record->preemptions == 1 ? "" : "s");
     text_printf(teller->out, ":\n");
+    const sim_time by_windows = teller->records->window_waits ? teller->records->window_waits[teller->job] : 0;
     for (int cause = 0; cause < SIM_CAUSES; cause++) {
         const sim_time wait = teller->records->waits[teller->job][cause];
         if (wait)
             text_printf(teller->out, "  %-14s %8s  %6s  %s\n", causes[cause].name, duration_describe(wait).text,
                         unit_describe(UNIT_SHARE, (double)wait / (double)record->wait).text, causes[cause].meaning);
+        if (cause == SIM_WAIT_CAPACITY && by_windows)
+            text_printf(teller->out, "    %-12s %8s  %6s  of that, a reservation kept it off the nodes\n",
+                        "reservation", duration_describe(by_windows).text,
+                        unit_describe(UNIT_SHARE, (double)by_windows / (double)record->wait).text);
     }
     text_printf(teller->out, "The figures of each stretch are those at its beginning.\n");
 }

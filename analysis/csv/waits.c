@@ -7,12 +7,12 @@
 static void write_group(const struct finished_run *run, struct csv_writer *csv, const char *by, const char *group,
                         const struct job_stats *stats)
 {
-    if (stats->jobs == stats->rejected)
+    if (jobs_with_waits(stats) == 0)
         return;
     begin_row(run, csv);
     csv_put_text(csv, by);
     csv_put_text(csv, group);
-    csv_put_number(csv, stats->jobs - stats->rejected);
+    csv_put_number(csv, jobs_with_waits(stats));
     put_waits(csv, stats);
     csv_put_number(csv, stats->wait_total);
     for (int cause = 0; cause < SIM_CAUSES; cause++)
@@ -47,9 +47,9 @@ static bool write_idle(const struct finished_run *run, struct csv_writer *csv)
 {
     const double *hours = run->records->idle_gpu_hours;
     double total = 0;
-    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+    for (int cause = 0; cause < idle_cause_count(run); cause++)
         total += hours[cause];
-    for (int cause = 0; cause < IDLE_CAUSES; cause++) {
+    for (int cause = 0; cause < idle_cause_count(run); cause++) {
         begin_row(run, csv);
         csv_put_text(csv, IDLE_CAUSE_NAMES[cause]);
         csv_put_number(csv, hours[cause]);

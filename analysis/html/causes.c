@@ -94,7 +94,8 @@ static void draw_idle_causes(struct page *page)
     static const char *const MEANINGS[IDLE_CAUSES] = {[IDLE_NO_DEMAND] = "no demand",
                                                       [IDLE_LOCKED_IN_QUOTA] = "locked in a quota",
                                                       [IDLE_FRAGMENTED] = "fragmented",
-                                                      [IDLE_HELD] = "held for a waiting job"};
+                                                      [IDLE_HELD] = "held for a waiting job",
+                                                      [IDLE_RESERVED] = "reserved or in maintenance"};
     const struct stacked_causes stack = {CHART_IDLE, NULL, IDLE_CAUSE_NAMES, IDLE_CAUSES};
     const double longest = longest_bar(page, &stack);
     if (!(longest > 0))

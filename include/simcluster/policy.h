@@ -10,6 +10,7 @@
 #ifndef SIMCLUSTER_POLICY_H
 #define SIMCLUSTER_POLICY_H
 
+#include "calendar.h"
 #include "occupancy.h"
 #include "order.h"
 #include "quotas.h"
@@ -36,10 +37,13 @@ enum sim_moment {
 
 /* What a policy does. The engine and the reports ask for these, and never for its name. */
 enum sim_capability {
-    SIM_DECIDES_BY_QUOTAS = 1, /* it applies the teams' quotas, so `check` and the findings speak of them */
-    SIM_TAKES_ORDER = 2,       /* it puts its queue in a plug-in's order if the scenario names one; see order.h */
-    SIM_PRIORITY_CHANGES = 4,  /* of an order: a job's priority may change while it waits */
-    SIM_HOLDS_BY_TAG = 8,      /* diagnose() does not depend on a job's team */
+    SIM_DECIDES_BY_QUOTAS = 1,     /* it applies the teams' quotas, so `check` and the findings speak of them */
+    SIM_TAKES_ORDER = 2,           /* it puts its queue in a plug-in's order if the scenario names one; see order.h */
+    SIM_PRIORITY_CHANGES = 4,      /* of an order: a job's priority may change while it waits */
+    SIM_HOLDS_BY_TAG = 8,          /* diagnose() does not depend on a job's team */
+    SIM_PLANS_AROUND_WINDOWS = 16, /* it narrows a job's nodes by windows and partitions itself; see calendar.h */
+    SIM_APPLIES_ARRAY_LIMITS = 32, /* it keeps to arrays' limits itself, so all their tasks are submitted */
+    SIM_IGNORES_NODES = 64, /* it never asks about nodes or chooses them, so the engine may keep counts instead */
 };
 
 /* A table of version 1 ends after `finish`, and still loads. */
@@ -88,9 +92,14 @@ struct sim_policy {
     void (*arrive)(void *state, sim_job job);
     /* Only in a queue order (order.h): a waiting job's priority. Higher goes first; ties go by order in the trace. */
     double (*priority)(void *state, sim_job job);
+    /* A waiting job leaves the queue: it was cancelled, or its window has closed. If it is to wait again, submit()
+     * follows. Without this hook the job stays in the policy's queue, where it always fits; when the policy starts it,
+     * nothing runs and release() follows. */
+    void (*withdraw)(void *state, sim_job job);
+    const char *columns; /* further columns of the trace that it reads with sim_job_column(): "deadline, project" */
 
     /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
-    const void *reserved[15];
+    const void *reserved[13];
 };
 
 /* ---- The run ---- */
@@ -114,7 +123,7 @@ void sim_warn(struct sim *sim, const char *format, ...) __attribute__((format(pr
 
 enum sim_job_state {
     SIM_JOB_FUTURE,
-    SIM_JOB_BLOCKED, /* by a dependency */
+    SIM_JOB_BLOCKED, /* by a dependency, or by something of calendar.h */
     SIM_JOB_WAITING,
     SIM_JOB_ADMITTED, /* waits for room */
     SIM_JOB_STARTING, /* holds nodes that are booting */
@@ -124,6 +133,7 @@ enum sim_job_state {
     SIM_JOB_TIMEOUT,
     SIM_JOB_REJECTED,
     SIM_JOB_UNFINISHED,
+    SIM_JOB_CANCELLED, /* by its user, while it was pending */
 };
 
 struct sim_job_info {
@@ -134,7 +144,7 @@ struct sim_job_info {
     uint32_t team;
     uint32_t user;      /* SIM_NONE if the trace names none */
     uint32_t partition; /* there is always one */
-    uint32_t shape;     /* jobs of one shape fit in exactly the same places; below sim_shape_count() */
+    uint32_t shape;     /* jobs of one shape fit in the same places, windows apart; below sim_shape_count() */
     uint32_t request;   /* jobs of one request differ only in id, user and times; below sim_request_count() */
     double size;        /* its largest share of any of the cluster's resources */
 };
@@ -153,6 +163,13 @@ enum sim_job_state sim_job_state(const struct sim *sim, sim_job job);
 
 /* The job's id in the trace; valid until the next call. */
 const char *sim_job_name(struct sim *sim, sim_job job);
+
+/* The number of one of the policy's `columns`, or SIM_NONE if the trace lacks it. */
+uint32_t sim_column(const struct sim *sim, const char *name);
+
+/* The job's cell in that column as it was written; "" if it is empty or the column is SIM_NONE. Lasts as long as the
+ * run. */
+const char *sim_job_column(const struct sim *sim, sim_job job, uint32_t column);
 
 /* What the whole job asks for on one instance type, or NULL if it does not accept that type or the cluster could
  * never hold it there. With SIM_NONE, on its most suitable type. Lasts as long as the run. */
@@ -182,7 +199,8 @@ const struct sim_span *sim_job_nodes(struct sim *sim, sim_job job, uint32_t *spa
 bool sim_start(struct sim *sim, sim_job job);
 
 /* The same on nodes that the policy chose, which must have room; those that are off are requested. The tasks add up
- * to sim_job_tasks(). Returns false, doing nothing, only if the provider cannot supply the nodes that are off. */
+ * to sim_job_tasks(). Returns false, doing nothing, only if the provider cannot supply the nodes that are off, or a
+ * window keeps the job off one of the nodes. */
 bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, uint32_t span_count);
 
 /* Admits a waiting job on one type. It runs once there is room, in order of admission, and blocks no other. */
@@ -211,8 +229,8 @@ void sim_tag(struct sim *sim, sim_job job, uint32_t tag);
 bool sim_fits(struct sim *sim, sim_job job, uint32_t type);
 
 /* One forecast at a time asks whether a job would fit if some others were gone. Begin one, then take jobs that hold
- * nodes away, or put them back, on paper; each call says whether the job would then fit. Any decision other than
- * sim_start_guarded() ends the forecast. */
+ * nodes away, or put them back, in the forecast only; each call says whether the job would then fit. Any decision other
+ * than sim_start_guarded() ends the forecast. */
 bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type);
 bool sim_forecast_without(struct sim *sim, sim_job running);
 bool sim_forecast_with(struct sim *sim, sim_job running);

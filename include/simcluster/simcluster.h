@@ -110,7 +110,7 @@ double simcluster_run_measure(const struct simcluster_run *run, const char *team
 struct simcluster_job {
     const char *id; /* may point into this structure */
     const char *team;
-    const char *state;           /* "completed", "timeout", "rejected" or "unfinished" */
+    const char *state;           /* "completed", "timeout", "rejected", "unfinished" or "cancelled" */
     const char *reason;          /* or "" */
     sim_time submit, start, end; /* -1 for what did not happen */
     sim_time wait;

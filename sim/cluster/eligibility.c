@@ -59,6 +59,9 @@ enum node_filter eligibility_filter(const struct cluster *cluster, const struct 
 {
     const struct node_group *own = &cluster->groups[group];
     const struct instance_type *type = &cluster->variant->types[own->type];
+    if (cluster->variant->features_declared &&
+        !features_satisfy(cluster->variant->nodesets[own->nodeset].features, trace_word(trace, request->features)))
+        return FILTER_FEATURES;
     if (!mounts_all(&cluster->variant->nodesets[own->nodeset], trace_word(trace, request->storage)))
         return FILTER_STORAGE;
     if (!accepts(trace_word(trace, request->instance_types), type->name))

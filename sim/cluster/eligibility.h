@@ -6,7 +6,7 @@
 #include "model/trace.h"
 
 /* The tests that a group must pass, in order. */
-enum node_filter { FILTER_STORAGE, FILTER_TYPE, FILTER_MODEL, FILTER_MIG, FILTER_SIZE, FILTER_COUNT };
+enum node_filter { FILTER_FEATURES, FILTER_STORAGE, FILTER_TYPE, FILTER_MODEL, FILTER_MIG, FILTER_SIZE, FILTER_COUNT };
 
 /* The first test that the group fails, or HURDLE_SIZE if it passes all before that. Then *eligible group is filled in,
  * but for its room. */

@@ -19,7 +19,8 @@ struct shapes {
     VECTOR(struct shape) all;
     struct names keys;
     uint32_t layout_count;
-    uint32_t **groups_of; /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
+    uint32_t **groups_of;  /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
+    uint32_t joined_count; /* partitions past those of the variant */
     struct eligible_group *scratch;
 
     struct names masks;                           /* sets of nodes */
@@ -31,6 +32,9 @@ struct shapes {
  * cluster's flag. */
 void shapes_create(struct shapes *shapes, struct cluster *cluster, const struct trace *trace);
 void shapes_free(struct shapes *shapes);
+
+/* Adds a partition that has the nodes of all of these, for shapes_intern(). SIM_NONE when out of memory. */
+uint32_t shapes_join_partitions(struct shapes *shapes, const uint32_t *partitions, uint32_t count);
 
 /* The request's shape, or SIM_NONE when out of memory. All come before the first placement. */
 uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uint32_t partition);
@@ -46,6 +50,12 @@ const struct job_layout *shapes_layout(struct shapes *shapes, uint32_t shape, ui
 
 /* A number for a set of nodes, which is copied; equal sets get one number. SIM_NONE when out of memory. */
 uint32_t shapes_node_mask(struct shapes *shapes, const sim_node_word *allowed);
+
+/* The set behind such a number; NULL for SIM_NONE. */
+static inline const sim_node_word *shapes_mask_nodes(const struct shapes *shapes, uint32_t mask)
+{
+    return mask == SIM_NONE ? NULL : (const void *)shapes->masks.texts.items[mask];
+}
 
 /* The layout that is like this one, but may use only the mask's nodes; with SIM_NONE, any node. It has its own id, so
  * whatever is remembered by layout stays true. A fit that depends on a job's length is a choice of mask by the caller.

@@ -1,6 +1,7 @@
 #include "engine/admitted.h"
 
 #include "cluster/fit.h"
+#include "engine/allowed.h"
 #include "engine/attempts.h"
 #include "engine/causes.h"
 #include "engine/fleet/fleet.h"
@@ -9,7 +10,7 @@
 /* The status of an entry. */
 enum { CLAIMS_ROOM, LACKS_ROOM };
 
-/* The admitted jobs of one layout: where one does not fit, none does. */
+/* The admitted jobs of one layout: where one does not fit, none does, unless windows bar it. */
 struct layout_queue {
     const struct job_layout *layout;
     uint32_t entries; /* an ordered set, by admission; a key's id is the attempt's index */
@@ -110,8 +111,9 @@ static void begin_pass(struct admitted *admitted, int64_t least)
     admitted->listed.count = kept;
 }
 
-/* The earliest job of the pass that fits within the reach, or NULL. */
-static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, int64_t least)
+/* The earliest job of the pass that fits within the reach, or NULL; and the layout by which it does. */
+static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, int64_t least,
+                                      const struct job_layout **layout)
 {
     struct admitted *admitted = sim->admitted;
     while (admitted->open.count && !has_failed(sim)) {
@@ -132,8 +134,11 @@ static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, in
         const uint32_t entry = best->cursor;
         const bool fits = fit_now(&sim->cluster, best->layout, reach);
         best->cursor = fits ? ordered_next(&admitted->pool, entry, least) : ORDERED_EMPTY;
-        if (fits)
-            return sim->attempts.items[ordered_key_of(&admitted->pool, entry).id];
+        struct attempt *attempt = sim->attempts.items[ordered_key_of(&admitted->pool, entry).id];
+        *layout = fits && sim->allowed ? allowed_layout_that_fits(sim, attempt->job, best->layout->type, reach)
+                                       : best->layout;
+        if (fits && *layout)
+            return attempt;
     }
     return NULL;
 }
@@ -141,9 +146,10 @@ static struct attempt *next_that_fits(struct sim *sim, enum node_reach reach, in
 static void start_on_ready_nodes(struct sim *sim)
 {
     begin_pass(sim->admitted, CLAIMS_ROOM);
-    for (struct attempt *attempt; (attempt = next_that_fits(sim, REACH_READY, CLAIMS_ROOM));) {
+    const struct job_layout *layout;
+    for (struct attempt *attempt; (attempt = next_that_fits(sim, REACH_READY, CLAIMS_ROOM, &layout));) {
         admitted_withdraw(sim, attempt);
-        place_choose(&sim->placer, attempt->layout, REACH_READY);
+        place_choose(&sim->placer, layout, REACH_READY);
         sim->forecasting = false;
         attempt_take(sim, attempt);
         attempt_commit(sim, attempt);
@@ -165,9 +171,10 @@ static void request_what_is_lacking(struct sim *sim)
     struct admitted *admitted = sim->admitted;
     fleet_unpin_all(sim);
     begin_pass(admitted, LACKS_ROOM);
-    for (struct attempt *attempt; (attempt = next_that_fits(sim, REACH_NEW, LACKS_ROOM));) {
+    const struct job_layout *layout;
+    for (struct attempt *attempt; (attempt = next_that_fits(sim, REACH_NEW, LACKS_ROOM, &layout));) {
         sim->forecasting = false;
-        place_choose(&sim->placer, attempt->layout, REACH_NEW);
+        place_choose(&sim->placer, layout, REACH_NEW);
         place_attach_fresh(&sim->placer);
         place_take(&sim->placer, attempt->layout, &attempt->held);
         if (has_ready_node(sim, &attempt->held)) {

@@ -1,6 +1,8 @@
 #include "engine/attempts.h"
 
 #include "engine/admitted.h"
+#include "engine/allowed.h"
+#include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/fleet/fleet.h"
 #include "engine/holdings.h"
@@ -9,6 +11,7 @@
 #include "engine/occupancy.h"
 #include "engine/requests.h"
 #include "engine/story.h"
+#include "engine/windows.h"
 
 #include <math.h>
 
@@ -32,7 +35,7 @@ inline struct attempt *attempt_open(struct sim *sim, sim_job job, const struct j
     if (!attempt)
         return NULL;
     sim->spare_attempts = attempt->next_spare;
-    attempt->layout = layout;
+    attempt->layout = layout->unrestricted;
     attempt->job = job;
     attempt->start = attempt->expected_end = attempt->due = SIM_NEVER;
     attempt->evictor = attempt->record = SIM_NONE;
@@ -53,6 +56,10 @@ static inline void set_start(const struct sim *sim, struct attempt *attempt, sim
     const sim_time limit = limit_of(sim, attempt->job);
     attempt->start = start;
     attempt->expected_end = start + (limit == SIM_NEVER ? attempt->duration : limit);
+    const uint32_t window = request_of(sim, attempt->job)->window;
+    const sim_time closes = window == SIM_NONE ? -1 : windows_open_until(sim, window, sim->now);
+    if (closes >= 0 && closes < attempt->expected_end)
+        attempt->expected_end = closes > start ? closes : start;
 }
 
 inline void attempt_take(struct sim *sim, struct attempt *attempt)
@@ -60,11 +67,8 @@ inline void attempt_take(struct sim *sim, struct attempt *attempt)
     const sim_job job = attempt->job;
     place_take(&sim->placer, attempt->layout, &attempt->held);
     holdings_measure(sim, attempt);
-    const sim_time work = sim->jobs[job].runtime - (sim->saved_progress ? sim->saved_progress[job].work : 0);
-    /* The margin keeps a quotient such as 700 / 0.7 from rounding up. */
-    const sim_time working = attempt->speed == 1 ? work : (sim_time)ceil((double)work / attempt->speed * (1 - 0x1p-50));
     attempt->overhead = sim->job_records[job].start < 0 ? 0 : sim->variant->restart_overhead;
-    attempt->duration = attempt->overhead + working;
+    attempt->duration = attempt->overhead + working_time(sim, job, attempt->speed);
     set_start(sim, attempt, sim->tracks_nodes ? fleet_ready_time(sim, &attempt->held) : sim->now);
 }
 
@@ -216,7 +220,13 @@ static void requeue(struct sim *sim, const struct attempt *attempt, const char *
     }
     sim->job_records[job].state = SIM_JOB_WAITING;
     notify(sim, NOTICE_RELEASE, attempt->index);
-    job_enqueue(sim, job);
+    if (!sim->blocking || blocking_allows_requeue(sim, job)) {
+        job_enqueue(sim, job);
+        return;
+    }
+    job_end_wait(sim, job);
+    sim->job_records[job].state = SIM_JOB_BLOCKED;
+    blocking_advance(sim, job);
 }
 
 /* Ends a running attempt before its work is done, and keeps what was saved. Returns whether anything was. */
@@ -252,13 +262,28 @@ static bool put_off_kill(struct sim *sim, struct attempt *attempt)
     return true;
 }
 
+/* Its nodes took so long to boot that the job would now run into a window. */
+static void miss_launch(struct sim *sim, struct attempt *attempt)
+{
+    if (attempt->job == sim->watched)
+        story_event(sim, "Its nodes are ready, but it would now run into a reservation, so it gives them back.");
+    give_back(sim, attempt);
+    requeue(sim, attempt, NULL);
+}
+
+void attempt_abandon(struct sim *sim, struct attempt *attempt)
+{
+    (state_of(sim, attempt->job) == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
+    notify(sim, NOTICE_RELEASE, attempt->index);
+}
+
 void attempt_on_timer(struct sim *sim, sim_job job)
 {
     struct attempt *attempt = attempt_of(sim, job);
     if (!attempt || attempt->due != sim->now)
         return;
     if (state_of(sim, job) == SIM_JOB_STARTING) {
-        launch(sim, attempt);
+        (!sim->windows || allowed_to_launch(sim, attempt) ? launch : miss_launch)(sim, attempt);
     } else if (attempt->outcome == OUTCOME_PREEMPTED) {
         cut_short(sim, attempt, OUTCOME_PREEMPTED);
         requeue(sim, attempt, NULL);

@@ -27,6 +27,9 @@ void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool 
 /* Stops a job that is starting or running, because one of its nodes has gone. */
 void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end why);
 
+/* Takes back what an admitted or starting job holds, and tells the policy. The job's state is left to the caller. */
+void attempt_abandon(struct sim *sim, struct attempt *attempt);
+
 /* How much of its running time would be lost if it were stopped now. */
 sim_time attempt_unsaved(const struct sim *sim, const struct attempt *attempt);
 

@@ -1,17 +1,21 @@
 #include "engine/causes.h"
 
-#include "engine/diagnosis.h"
+#include "base/heap.h"
+#include "engine/allowed.h"
+#include "engine/idle_gpus.h"
 #include "engine/story.h"
 
 /* What the jobs of a class have in common. */
 struct wait_class_key {
     uint32_t shape, team, tag;
-    uint32_t stage; /* STAGE_WAITING, STAGE_BOOTING, or STAGE_ADMITTED + its layout */
+    uint32_t stage;   /* STAGE_WAITING, STAGE_BOOTING, or STAGE_ADMITTED + its layout */
+    uint32_t allowed; /* as allowed_class() gives it */
 };
 enum { STAGE_WAITING, STAGE_BOOTING, STAGE_ADMITTED };
 
 struct wait_class {
     sim_time clocks[SIM_CAUSES]; /* up to `since` */
+    sim_time window_clock;       /* the part of the clock for capacity that is due to windows */
     sim_time since;
     struct diagnosis diagnosis;
     int64_t gpus_each;
@@ -28,6 +32,19 @@ struct class_member {
     sim_job before, after;
 };
 
+/* From then on the job overlaps one more window, and so belongs to another class. */
+struct class_expiry {
+    sim_time at;
+    sim_job job;
+};
+
+static inline bool expires_sooner(struct class_expiry a, struct class_expiry b)
+{
+    return a.at < b.at;
+}
+
+DEFINE_HEAP(expiry_heap, struct class_expiry, expires_sooner, HEAP_UNTRACKED)
+
 struct causes {
     struct class_member *members; /* by job */
     VECTOR(sim_job) newcomers;    /* most start before the instant is over, and so never join a class */
@@ -35,10 +52,8 @@ struct causes {
     uint32_t *plain_class; /* by request: FIRST_CLASS + the class of its waiting jobs with no tag, or 0 */
     VECTOR(struct wait_class) classes;
     VECTOR(uint32_t) listed;
-
-    int64_t idle[IDLE_CAUSES]; /* thousandths of a GPU, from `reviewed` on */
-    double idle_sums[IDLE_CAUSES];
-    sim_time reviewed;
+    VECTOR(struct class_expiry) expiries; /* a heap */
+    struct idle_tally idle;
 };
 
 void causes_create(struct sim *sim)
@@ -48,6 +63,9 @@ void causes_create(struct sim *sim)
     records->waits = arena_array(&records->arena, sim->job_count, sizeof *records->waits);
     if (!got_memory(sim, causes && records->waits))
         return;
+    if (sim->windows)
+        got_memory(sim, (records->window_waits = arena_array(&records->arena, sim->job_count, sizeof(sim_time))));
+    idle_tally_create(sim, &causes->idle);
     causes->members = sim_allocate(sim, sim->job_count, sizeof *causes->members);
     causes->plain_class = sim_allocate(sim, sim->trace->requests.texts.count, sizeof *causes->plain_class);
 }
@@ -60,6 +78,8 @@ void causes_free(struct sim *sim)
     VECTOR_FREE(causes->newcomers);
     VECTOR_FREE(causes->classes);
     VECTOR_FREE(causes->listed);
+    VECTOR_FREE(causes->expiries);
+    idle_tally_free(&causes->idle);
     names_free(&causes->keys);
 }
 
@@ -72,6 +92,9 @@ static void read_clocks(struct sim *sim, const struct wait_class *class, sim_job
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         waits[cause] += sign * class->clocks[cause];
     waits[class->diagnosis.cause] += sign * (sim->now - class->since);
+    if (sim->windows)
+        sim->records->window_waits[job] +=
+            sign * (class->window_clock + (class->diagnosis.by_window ? sim->now - class->since : 0));
 }
 
 void causes_leave(struct sim *sim, sim_job job)
@@ -117,6 +140,8 @@ void causes_abandon(struct sim *sim, sim_job job, sim_time until)
         *wait -= cut;
         excess -= cut;
     }
+    if (sim->windows && sim->records->window_waits[job] > waits[SIM_WAIT_CAPACITY])
+        sim->records->window_waits[job] = waits[SIM_WAIT_CAPACITY];
 }
 
 static struct wait_class_key key_of(const struct sim *sim, sim_job job)
@@ -126,20 +151,32 @@ static struct wait_class_key key_of(const struct sim *sim, sim_job job)
         const struct attempt *attempt = attempt_of(sim, job);
         const bool boots = state_of(sim, job) == SIM_JOB_STARTING || attempt->claims;
         return (struct wait_class_key){resolved->shape, 0, 0,
-                                       boots ? STAGE_BOOTING : STAGE_ADMITTED + attempt->layout->id};
+                                       boots ? STAGE_BOOTING : STAGE_ADMITTED + attempt->layout->id, 0};
     }
     if (!sim->policy->diagnose)
         return (struct wait_class_key){.shape = resolved->shape};
     const uint32_t team = sim->policy->capabilities & SIM_HOLDS_BY_TAG ? 0 : resolved->team;
-    return (struct wait_class_key){resolved->shape, team, sim->causes->members[job].tag, STAGE_WAITING};
+    return (struct wait_class_key){resolved->shape, team, sim->causes->members[job].tag, STAGE_WAITING, 0};
+}
+
+static uint32_t class_by_windows(struct sim *sim, sim_job job)
+{
+    struct causes *causes = sim->causes;
+    struct class_expiry expiry = {.job = job};
+    const uint32_t class = allowed_class(sim, job, &expiry.at);
+    if (expiry.at < SIM_NEVER && got_memory(sim, VECTOR_RESERVE(causes->expiries, causes->expiries.count + 1)))
+        expiry_heap_push(causes->expiries.items, causes->expiries.count++, expiry, NULL);
+    return class;
 }
 
 /* FIRST_CLASS + the job's class, or OUTSIDE when out of memory. */
 static uint32_t find_class(struct sim *sim, sim_job job)
 {
     struct causes *causes = sim->causes;
-    const struct wait_class_key key = key_of(sim, job);
-    uint32_t unused = OUTSIDE, *known = key.stage || key.tag ? &unused : &causes->plain_class[sim->jobs[job].request];
+    struct wait_class_key key = key_of(sim, job);
+    key.allowed = sim->allowed ? class_by_windows(sim, job) : 0;
+    uint32_t unused = OUTSIDE,
+             *known = key.stage || key.tag || key.allowed ? &unused : &causes->plain_class[sim->jobs[job].request];
     if (*known != OUTSIDE)
         return *known;
     const uint32_t class = names_intern(&causes->keys, &key, sizeof key);
@@ -170,37 +207,36 @@ static void enter_class(struct sim *sim, sim_job job)
         class->listed = got_memory(sim, VECTOR_PUSH(causes->listed, member->class - FIRST_CLASS));
 }
 
-/* ---- Idle GPUs ---- */
+/* ---- Windows ---- */
 
-/* Only what comes before the end of an attempt is sure to lie within the run. */
-static void add_up_idle_gpus(struct sim *sim)
+void causes_windows_changed(struct sim *sim)
 {
     struct causes *causes = sim->causes;
-    const sim_time from = causes->reviewed > sim->variant->warmup ? causes->reviewed : sim->variant->warmup;
-    for (int cause = 0; cause < IDLE_CAUSES; cause++) {
-        causes->idle_sums[cause] += sim->now > from ? (double)causes->idle[cause] * (double)(sim->now - from) : 0;
-        if (sim->last_end == sim->now)
-            sim->records->idle_gpu_hours[cause] = causes->idle_sums[cause] / (double)(SIM_WHOLE * SIM_HOUR);
-    }
-    causes->reviewed = sim->now;
+    causes->expiries.count = 0;
+    for (size_t i = 0; i < causes->listed.count; i++)
+        for (sim_job job; (job = causes->classes.items[causes->listed.items[i]].first) != SIM_NONE;)
+            causes_join(sim, job, causes->members[job].tag);
 }
 
-/* Idle GPUs go to the causes in turn, each taking no more than its jobs ask for. */
-static void share_out_idle_gpus(struct sim *sim, const int64_t wanted[])
+static void regroup_expired(struct sim *sim)
 {
-    int64_t left = sim->gpus_ready > sim->gpus_used ? sim->gpus_ready - sim->gpus_used : 0;
-    for (int cause = IDLE_LOCKED_IN_QUOTA; cause < IDLE_CAUSES; cause++) {
-        sim->causes->idle[cause] = wanted[cause] < left ? wanted[cause] : left;
-        left -= sim->causes->idle[cause];
+    struct causes *causes = sim->causes;
+    while (causes->expiries.count && causes->expiries.items[0].at <= sim->now) {
+        const sim_job job = expiry_heap_pop(causes->expiries.items, causes->expiries.count--, NULL).job;
+        if (causes->members[job].class >= FIRST_CLASS)
+            causes_join(sim, job, causes->members[job].tag);
     }
-    sim->causes->idle[IDLE_NO_DEMAND] = left;
 }
 
-static enum idle_cause idle_cause_of(struct diagnosis diagnosis)
+void causes_advance(struct sim *sim, sim_time until)
 {
-    if (diagnosis.for_quota)
-        return IDLE_LOCKED_IN_QUOTA;
-    return diagnosis.cause == SIM_WAIT_FRAGMENTATION ? IDLE_FRAGMENTED : IDLE_HELD;
+    struct causes *causes = sim->causes;
+    while (causes->expiries.count && causes->expiries.items[0].at < until && !has_failed(sim)) {
+        sim->now = causes->expiries.items[0].at;
+        regroup_expired(sim);
+        if (causes->newcomers.count)
+            causes_review(sim);
+    }
 }
 
 /* ---- The end of an instant ---- */
@@ -208,12 +244,15 @@ static enum idle_cause idle_cause_of(struct diagnosis diagnosis)
 void causes_review(struct sim *sim)
 {
     struct causes *causes = sim->causes;
+    regroup_expired(sim);
     for (size_t i = 0; i < causes->newcomers.count; i++)
         if (causes->members[causes->newcomers.items[i]].class == NEWCOMER)
             enter_class(sim, causes->newcomers.items[i]);
     causes->newcomers.count = 0;
 
-    int64_t wanted[IDLE_CAUSES] = {0};
+    const bool tallies = sim->gpus_ready || sim->tracks_nodes || sim->windows;
+    if (tallies)
+        idle_tally_begin(sim, &causes->idle);
     size_t kept = 0;
     for (size_t i = 0; i < causes->listed.count; i++) {
         struct wait_class *class = &causes->classes.items[causes->listed.items[i]];
@@ -222,16 +261,15 @@ void causes_review(struct sim *sim)
             continue;
         causes->listed.items[kept++] = causes->listed.items[i];
         class->clocks[class->diagnosis.cause] += sim->now - class->since;
+        class->window_clock += class->diagnosis.by_window ? sim->now - class->since : 0;
         class->since = sim->now;
         class->diagnosis = diagnose(sim, class->first);
-        wanted[idle_cause_of(class->diagnosis)] += class->gpus_each * class->members;
+        if (tallies)
+            idle_tally_add(sim, &causes->idle, class->diagnosis, class->members, class->gpus_each);
     }
     causes->listed.count = kept;
-
-    if (sim->gpus_ready || sim->tracks_nodes) {
-        add_up_idle_gpus(sim);
-        share_out_idle_gpus(sim, wanted);
-    }
+    if (tallies)
+        idle_tally_finish(sim, &causes->idle);
     if (sim->watched != SIM_NONE && causes->members[sim->watched].class >= FIRST_CLASS)
-        story_waits(sim, causes->classes.items[causes->members[sim->watched].class - FIRST_CLASS].diagnosis.cause);
+        story_waits(sim, causes->classes.items[causes->members[sim->watched].class - FIRST_CLASS].diagnosis);
 }

@@ -19,6 +19,12 @@ void causes_leave(struct sim *sim, sim_job job);
 /* The run is over, and the job's wait counts only up to `until`. */
 void causes_abandon(struct sim *sim, sim_job job, sim_time until);
 
+/* A window was announced, has opened or has closed. */
+void causes_windows_changed(struct sim *sim);
+
+/* Nothing happens before `until`, but jobs may come to overlap a window. Moves sim.now through those times. */
+void causes_advance(struct sim *sim, sim_time until);
+
 /* Finds the causes that hold from now on; called when an instant is over. */
 void causes_review(struct sim *sim);
 

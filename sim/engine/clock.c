@@ -2,12 +2,14 @@
 
 #include "engine/admitted.h"
 #include "engine/attempts.h"
+#include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/fleet/fleet.h"
 #include "engine/jobs.h"
 #include "engine/notices.h"
 #include "engine/prefetch.h"
 #include "engine/settings.h"
+#include "engine/windows.h"
 #include "model/limits.h"
 
 enum {
@@ -23,9 +25,11 @@ static void apply_event(struct sim *sim, uint32_t index)
 {
     const struct change *change = &sim->variant->changes[index];
     sim->hierarchy = &change->hierarchy;
-    settings_apply_event(sim, change);
-    ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
-    fleet_drain(sim, change->drained);
+    if (change->section_count) {
+        settings_apply_event(sim, change);
+        ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
+    }
+    fleet_apply_event(sim, change);
     notify(sim, NOTICE_CHANGE, SIM_NONE);
 }
 
@@ -40,6 +44,10 @@ static void fire_timers(struct sim *sim)
         sim->deferring = true;
         if (timer_kind(timer) == TIMER_EVENT)
             apply_event(sim, timer_subject(timer));
+        else if (timer_kind(timer) == TIMER_WINDOW)
+            windows_on_timer(sim, timer_subject(timer));
+        else if (timer_kind(timer) == TIMER_CANCEL || timer_kind(timer) == TIMER_BEGIN)
+            blocking_on_timer(sim, timer);
         else
             fleet_on_timer(sim, timer);
         notices_deliver(sim);
@@ -103,13 +111,12 @@ static sim_time next_instant(const struct sim *sim)
 }
 
 struct watchdog {
-    sim_time planned_until;
     uint64_t timers, wakes;
 };
 
 static bool has_stalled(const struct sim *sim, struct watchdog *watchdog, sim_time next)
 {
-    if (sim->arrived < sim->job_count || sim->running || sim->last_end == sim->now || next <= watchdog->planned_until) {
+    if (sim->arrived < sim->job_count || sim->running || sim->last_end == sim->now || next <= sim->planned_until) {
         watchdog->timers = watchdog->wakes = 0;
         return false;
     }
@@ -121,8 +128,11 @@ static bool has_stalled(const struct sim *sim, struct watchdog *watchdog, sim_ti
 bool clock_run(struct sim *sim)
 {
     const struct run_request *request = sim->request;
-    struct watchdog watchdog = {.planned_until = fleet_last_planned_change(sim)};
+    struct watchdog watchdog = {0};
     struct prefetcher prefetcher = {0};
+    plan_until(sim, fleet_last_planned_change(sim));
+    if (sim->windows)
+        windows_begin(sim);
     for (uint32_t i = 0; i < sim->variant->change_count; i++)
         set_timer(sim, sim->variant->changes[i].at, TIMER_EVENT, i);
     /* Jobs that were running when the history begins are decided on before any other arrives. */
@@ -144,6 +154,9 @@ bool clock_run(struct sim *sim)
             break;
         if (next > MOST_TIME)
             error_input(sim->error, "the run passes the limit of 1,000 simulated years; set until in [scenario]");
+        assert(next > sim->now);
+        if (sim->causes && sim->allowed)
+            causes_advance(sim, next);
         sim->now = next;
         if (instants % INSTANTS_BETWEEN_REPORTS == 0 && request->progress &&
             !request->progress(request->context, sim->ended) && !has_failed(sim))

@@ -1,11 +1,12 @@
 /* What a policy may ask the engine to do. */
 #include "cluster/fit.h"
 #include "engine/admitted.h"
+#include "engine/allowed.h"
 #include "engine/attempts.h"
 #include "engine/causes.h"
 #include "engine/fleet/fleet.h"
 #include "engine/misuse.h"
-#include "engine/requests.h"
+#include "engine/withdrawal.h"
 
 void sim_wake_at(struct sim *sim, sim_time at)
 {
@@ -17,10 +18,11 @@ void sim_wake_at(struct sim *sim, sim_time at)
 static inline const struct job_layout *layout_that_fits(struct sim *sim, sim_job job)
 {
     const struct job_layout *layout = request_of(sim, job)->layout;
-    if (!sim->policy->single_type)
+    if (!sim->policy->single_type && !sim->allowed)
         return fit_now(&sim->cluster, layout, REACH_NEW) ? layout : NULL;
-    for (int reach = REACH_READY; reach < REACHES; reach++)
-        for (uint32_t cursor = 0; (layout = next_layout(sim, request_of(sim, job)->shape, SIM_NONE, &cursor));)
+    for (int reach = sim->policy->single_type ? REACH_READY : REACH_NEW; reach < REACHES; reach++)
+        for (struct layout_walk walk = {.type = SIM_NONE, .at = sim->now};
+             (layout = next_allowed_layout(sim, job, &walk));)
             if (fit_now(&sim->cluster, layout, (enum node_reach)reach))
                 return layout;
     return NULL;
@@ -38,10 +40,16 @@ static inline bool start_on_choice(struct sim *sim, sim_job job, const struct jo
     return true;
 }
 
+/* What a start or an admission gives if the job is not waiting or nothing may be decided. */
+static bool start_if_stale(struct sim *sim, sim_job job)
+{
+    return !has_failed(sim) && is_stale(sim, job) && stale_entry_start(sim, job);
+}
+
 bool sim_start(struct sim *sim, sim_job job)
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
-        return false;
+        return start_if_stale(sim, job);
     const struct job_layout *layout = layout_that_fits(sim, job);
     if (!layout)
         return false;
@@ -49,14 +57,32 @@ bool sim_start(struct sim *sim, sim_job job)
     return start_on_choice(sim, job, layout);
 }
 
+static bool choice_is_within(const struct sim *sim, const sim_node_word *nodes)
+{
+    for (size_t i = 0; nodes && i < sim->placer.chosen.count; i++) {
+        const uint32_t first = sim->placer.chosen.items[i].first, end = first + sim->placer.chosen.items[i].count;
+        if (sim_set_next(nodes, first, end, false) < end)
+            return false;
+    }
+    return true;
+}
+
+static bool choice_is_allowed(struct sim *sim, sim_job job)
+{
+    for (uint32_t position = 0; position < request_of(sim, job)->partition_count; position++)
+        if (choice_is_within(sim, sim_job_allowed_nodes(sim, job, position, sim->now, sim_job_length(sim, job))))
+            return true;
+    return false;
+}
+
 bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, uint32_t span_count)
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !may_see_nodes(sim, __func__))
-        return false;
+        return start_if_stale(sim, job);
     const struct job_layout *layout = request_of(sim, job)->layout;
     switch (place_on_spans(&sim->placer, layout, spans, spans ? span_count : 0)) {
     case PLACE_CHOSEN:
-        return start_on_choice(sim, job, layout);
+        return (!sim->allowed || choice_is_allowed(sim, job)) && start_on_choice(sim, job, layout);
     case PLACE_NO_ROOM:
         return misuse_of_job(sim, __func__, job, "has no room on those nodes");
     case PLACE_MISCOUNTED:
@@ -89,7 +115,7 @@ bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
     if (shadow >= SIM_NEVER)
         return sim_start(sim, job);
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !in_forecast(sim, __func__))
-        return false;
+        return start_if_stale(sim, job);
     const struct job_layout *layout = layout_that_fits(sim, job);
     struct attempt *attempt = layout ? attempt_open(sim, job, layout) : NULL;
     if (!attempt)
@@ -113,8 +139,10 @@ bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
 
 void sim_admit(struct sim *sim, sim_job job, uint32_t type)
 {
-    if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
+    if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job)) {
+        start_if_stale(sim, job);
         return;
+    }
     const struct job_layout *layout = shapes_layout(&sim->shapes, request_of(sim, job)->shape, type);
     if (layout)
         admitted_add(sim, job, layout);

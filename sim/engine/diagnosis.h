@@ -7,6 +7,8 @@
 struct diagnosis {
     enum sim_cause cause;
     bool for_quota; /* it would use idle GPUs if quotas let it */
+    bool by_window; /* with SIM_WAIT_CAPACITY: `window` holds it back */
+    uint32_t window;
 };
 
 /* The job is waiting, admitted or starting. */

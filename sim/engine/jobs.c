@@ -1,6 +1,8 @@
 #include "engine/jobs.h"
 
 #include "cluster/provider.h"
+#include "engine/allowed.h"
+#include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/dependencies.h"
 #include "engine/notices.h"
@@ -23,25 +25,36 @@ inline uint16_t job_refusal(struct sim *sim, sim_job job)
     const struct resolved_request *resolved = request_of(sim, job);
     if (!resolved->layout)
         return resolved->refusal;
-    if (resolved->max_time != SIM_NEVER && limit_of(sim, job) > resolved->max_time)
+    if (resolved->partition_count > 1 ? resolved->window == SIM_NONE && !allowed_ever(sim, job)
+                                      : limit_of(sim, job) > resolved->max_time)
         return reason_of(sim, "its time limit is above its partition's max_time");
+    const uint16_t by_window = sim->windows ? blocking_refusal(sim, job) : 0;
+    if (by_window)
+        return by_window;
     if (sim->supply_varies && !can_still_be_supplied(sim, resolved->shape))
         return reason_of(sim, "needs more nodes than can be had from its arrival on");
     const char *reason = sim->policy->reject ? sim->policy->reject(sim->policy_state, job) : NULL;
     return reason ? reason_of(sim, *reason ? reason : "refused by the policy") : 0;
 }
 
+static inline void count_waiting(struct sim *sim, sim_job job, int sign)
+{
+    const struct resolved_request *resolved = request_of(sim, job);
+    for (uint32_t i = 0; sim->tracks_nodes && i < resolved->partition_count; i++)
+        sim->waiting_in[resolved->partitions[i]] += (uint32_t)sign;
+}
+
 inline void job_begin_wait(struct sim *sim, sim_job job)
 {
     sim->job_records[job].wait -= sim->now;
-    sim->waiting_in[request_of(sim, job)->partition]++;
+    count_waiting(sim, job, 1);
     ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, 1);
 }
 
 inline void job_end_wait(struct sim *sim, sim_job job)
 {
     sim->job_records[job].wait += sim->now;
-    sim->waiting_in[request_of(sim, job)->partition]--;
+    count_waiting(sim, job, -1);
     ledger_waiting(sim->ledger, sim->now, sim->jobs[job].request, -1);
     if (sim->causes)
         causes_leave(sim, job);
@@ -68,24 +81,17 @@ void job_arrive(struct sim *sim, sim_job job)
         refusal = reason_of(sim, BROKEN_DEPENDENCY);
     if (refusal) {
         job_conclude(sim, job, SIM_JOB_REJECTED, refusal);
-    } else if (readiness == DEPENDENCIES_MET) {
+    } else if (sim->blocking) {
+        blocking_arrive(sim, job, readiness == DEPENDENCIES_OPEN);
+    } else {
         job_begin_wait(sim, job);
         job_enqueue(sim, job);
     }
 }
 
-static void charge_dependency_wait(struct sim *sim, sim_job job, sim_time until)
-{
-    const sim_time blocked = until - sim->jobs[job].submit;
-    sim->job_records[job].wait += blocked;
-    if (sim->causes)
-        sim->records->waits[job][SIM_WAIT_DEPENDENCY] += blocked;
-    if (job == sim->watched)
-        story_blocked(sim, until);
-}
-
 static void set_last_state(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)
 {
+    assert(state >= SIM_JOB_COMPLETED && sim->ended < sim->job_count);
     sim->job_records[job].state = (uint8_t)state;
     sim->job_records[job].reason = reason;
     sim->ended++;
@@ -95,8 +101,10 @@ static void set_last_state(struct sim *sim, sim_job job, enum sim_job_state stat
         got_memory(sim, dependencies_settle(sim->dependencies, job, state == SIM_JOB_COMPLETED));
 }
 
+/* A dependent that is given up ends here again, and the outer call goes on for it. */
 static void tell_dependents(struct sim *sim)
 {
+    sim->telling_dependents = true;
     for (sim_job job; (job = dependencies_next_decided(sim->dependencies)) != SIM_NONE;) {
         if (state_of(sim, job) != SIM_JOB_BLOCKED)
             continue;
@@ -104,16 +112,17 @@ static void tell_dependents(struct sim *sim)
             set_last_state(sim, job, SIM_JOB_REJECTED, reason_of(sim, BROKEN_DEPENDENCY));
             continue;
         }
-        charge_dependency_wait(sim, job, sim->now);
-        job_begin_wait(sim, job);
-        job_enqueue(sim, job);
+        blocking_advance(sim, job);
     }
+    sim->telling_dependents = false;
 }
 
 inline void job_conclude(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)
 {
     set_last_state(sim, job, state, reason);
-    if (sim->dependencies)
+    if (sim->blocking)
+        blocking_job_ended(sim, job);
+    if (sim->dependencies && !sim->telling_dependents)
         tell_dependents(sim);
 }
 
@@ -135,7 +144,7 @@ void jobs_close(struct sim *sim, bool cut_short)
         if (state == SIM_JOB_FUTURE) {
             sim->job_records[job] = (struct job_record){.start = -1, .end = -1};
         } else if (state == SIM_JOB_BLOCKED) {
-            charge_dependency_wait(sim, job, until);
+            blocking_charge(sim, job, until);
         } else if (state < SIM_JOB_RUNNING) {
             sim->job_records[job].wait += until;
             if (sim->causes)

@@ -1,8 +1,8 @@
 /* What a policy may ask about nodes and room, now and in a forecast. */
 #include "cluster/fit.h"
 #include "cluster/provider.h"
+#include "engine/allowed.h"
 #include "engine/misuse.h"
-#include "engine/requests.h"
 
 static inline const struct job_layout *layout_asked_for(const struct sim *sim, const char *call, sim_job job)
 {
@@ -12,6 +12,10 @@ static inline const struct job_layout *layout_asked_for(const struct sim *sim, c
 inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
 {
     const struct job_layout *layout = layout_asked_for(sim, "sim_fits", job);
+    if (layout && is_stale(sim, job))
+        return true;
+    if (layout && sim->allowed)
+        return allowed_layout_that_fits(sim, job, type, REACH_NEW);
     if (!layout || (type == SIM_NONE && !sim->policy->single_type))
         return layout && fit_now(&sim->cluster, layout, REACH_NEW);
     for (uint32_t cursor = 0; (layout = next_layout(sim, request_of(sim, job)->shape, type, &cursor));)
@@ -20,14 +24,69 @@ inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
     return false;
 }
 
+/* The job's layouts if it starts at that time; with SIM_NEVER, those of its shape. */
+static inline void add_targets(struct sim *sim, sim_time at)
+{
+    struct layout_walk walk = {.type = sim->forecast_type, .at = at};
+    const uint32_t shape = request_of(sim, sim->forecast_job)->shape;
+    for (const struct job_layout *layout;
+         (layout = at == SIM_NEVER ? next_layout(sim, shape, walk.type, &walk.cursor)
+                                   : next_allowed_layout(sim, sim->forecast_job, &walk));)
+        forecast_add(&sim->forecast, layout);
+}
+
 bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type)
 {
-    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
+    sim->forecast_job = layout_asked_for(sim, __func__, job) ? job : SIM_NONE;
+    sim->forecast_type = type;
     forecast_begin(&sim->forecast);
     sim->forecasting = !has_failed(sim);
-    for (uint32_t cursor = 0; layout && (layout = next_layout(sim, request_of(sim, job)->shape, type, &cursor));)
-        forecast_add(&sim->forecast, layout);
+    if (sim->forecast_job != SIM_NONE)
+        add_targets(sim, hides_nodes(sim) ? sim->now : SIM_NEVER);
     return forecast_fits(&sim->forecast);
+}
+
+static bool forecast_holds_at(struct sim *sim, sim_time at)
+{
+    struct layout_walk walk = {.type = sim->forecast_type, .at = at};
+    for (size_t i = 0; i < sim->forecast.targets.count; i++)
+        if (sim->forecast.targets.items[i].layout != next_allowed_layout(sim, sim->forecast_job, &walk))
+            return false;
+    return !next_allowed_layout(sim, sim->forecast_job, &walk);
+}
+
+/* Where the job's nodes are others at that time, the forecast begins again without the same jobs. */
+static void move_forecast(struct sim *sim, sim_time at)
+{
+    if (forecast_holds_at(sim, at))
+        return;
+    const uint64_t before = sim->forecast.serial;
+    forecast_begin(&sim->forecast);
+    add_targets(sim, at);
+    for (size_t i = 1; i < sim->attempts.count; i++) {
+        struct attempt *attempt = sim->attempts.items[i];
+        if (attempt->absent_in != before || sim->attempt_of[attempt->job] != i)
+            continue;
+        attempt->absent_in = sim->forecast.serial;
+        forecast_charge(&sim->forecast, attempt->layout, &attempt->held, -1);
+    }
+}
+
+sim_time sim_forecast_first_fit(struct sim *sim, sim_time from, sim_time until)
+{
+    /* Windows that repeat would go on for ever for a job that lacks nodes for some other reason. */
+    enum { MOST_OPENINGS = 1000 };
+    if (!in_forecast(sim, __func__) || sim->forecast_job == SIM_NONE)
+        return SIM_NEVER;
+    const sim_time length = sim_job_length(sim, sim->forecast_job);
+    sim_time at = from > sim->now ? from : sim->now;
+    for (int opening = 0; at < until && at < SIM_NEVER && opening < MOST_OPENINGS && !has_failed(sim); opening++) {
+        move_forecast(sim, at);
+        if (forecast_fits(&sim->forecast))
+            return at;
+        at = sim_job_next_opening(sim, sim->forecast_job, at, length);
+    }
+    return SIM_NEVER;
 }
 
 static inline bool charge_snapshot(struct sim *sim, const char *call, sim_job job, int sign)
@@ -74,7 +133,8 @@ static uint32_t room_if_requested(const struct sim *sim, const struct job_layout
 uint32_t sim_node_room(struct sim *sim, sim_job job, uint32_t node)
 {
     const struct job_layout *layout = layout_asked_for(sim, __func__, job);
-    if (!layout || !is_node(sim, __func__, node) || !may_see_nodes(sim, __func__))
+    if (!layout || !is_node(sim, __func__, node) || !may_see_nodes(sim, __func__) ||
+        (hides_nodes(sim) && !allowed_has_node(sim, job, node)))
         return 0;
     const enum sim_node_state state = sim->cluster.resources.nodes[node].state;
     if (state == SIM_NODE_DOWN || state == SIM_NODE_OFF)
@@ -88,10 +148,14 @@ uint32_t sim_forecast_room(struct sim *sim, uint32_t node)
     if (!in_forecast(sim, __func__) || !is_node(sim, __func__, node) || !may_see_nodes(sim, __func__))
         return 0;
     const enum sim_node_state state = sim->cluster.resources.nodes[node].state;
-    if (state == SIM_NODE_DOWN || !sim->forecast.targets.count)
+    if (state == SIM_NODE_DOWN)
         return 0;
-    return state == SIM_NODE_OFF ? room_if_requested(sim, sim->forecast.targets.items[0].layout, node)
-                                 : forecast_room(&sim->forecast, node);
+    if (state != SIM_NODE_OFF)
+        return forecast_room(&sim->forecast, node);
+    for (size_t i = 0; i < sim->forecast.targets.count; i++)
+        if (layout_allows(sim->forecast.targets.items[i].layout, node))
+            return room_if_requested(sim, sim->forecast.targets.items[i].layout, node);
+    return 0;
 }
 
 uint32_t sim_node_room_when_empty(struct sim *sim, sim_job job, uint32_t node)

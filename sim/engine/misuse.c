@@ -1,7 +1,6 @@
 /* Ending a run with an error, and warning. */
 #include "engine/misuse.h"
 
-#include "engine/inspect.h"
 #include "engine/settings.h"
 
 #include <stdarg.h>
@@ -31,7 +30,7 @@ bool misuse(const struct sim *sim, const char *call, const char *format, ...)
 bool misuse_of_job(const struct sim *sim, const char *call, sim_job job, const char *what)
 {
     struct short_text scratch;
-    return misuse(sim, call, "job %s %s", trace_job_id(sim->trace, job, &scratch), what);
+    return !is_stale(sim, job) && misuse(sim, call, "job %s %s", trace_job_id(sim->trace, job, &scratch), what);
 }
 
 void sim_fail(struct sim *sim, const char *format, ...)
@@ -81,17 +80,6 @@ void sim_refuse_job(struct sim *sim, sim_job job, const char *format, ...)
 }
 
 void sim_out_of_memory(struct sim *sim)
-{
-    got_memory(sim, false);
-}
-
-void run_refuse(struct sim *sim, const struct error *error)
-{
-    if (!has_failed(sim))
-        *sim->error = *error;
-}
-
-void run_out_of_memory(struct sim *sim)
 {
     got_memory(sim, false);
 }

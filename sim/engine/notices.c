@@ -12,6 +12,21 @@ static void deliver_release(struct sim *sim, struct attempt *attempt)
     sim->spare_attempts = attempt;
 }
 
+static void deliver_withdrawal(struct sim *sim, sim_job job)
+{
+    if (sim->order && sim->order->withdraw)
+        sim->order->withdraw(sim->order_state, job);
+    if (sim->policy->withdraw)
+        sim->policy->withdraw(sim->policy_state, job);
+}
+
+static void deliver_stale_release(struct sim *sim, sim_job job)
+{
+    if (sim->stale[job] && sim->policy->release)
+        sim->policy->release(sim->policy_state, job);
+    sim->stale[job] = false;
+}
+
 static inline void deliver(struct sim *sim, enum notice_kind kind, uint32_t subject)
 {
     const struct sim_policy *policy = sim->policy;
@@ -22,7 +37,16 @@ static inline void deliver(struct sim *sim, enum notice_kind kind, uint32_t subj
             break;
         if (sim->order && sim->order->submit)
             sim->order->submit(sim->order_state, subject);
-        policy->submit(sim->policy_state, subject);
+        if (sim->stale && sim->stale[subject])
+            sim->stale[subject] = false;
+        else
+            policy->submit(sim->policy_state, subject);
+        break;
+    case NOTICE_WITHDRAW:
+        deliver_withdrawal(sim, subject);
+        break;
+    case NOTICE_STALE_RELEASE:
+        deliver_stale_release(sim, subject);
         break;
     case NOTICE_RELEASE:
         deliver_release(sim, sim->attempts.items[subject]);

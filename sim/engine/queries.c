@@ -1,28 +1,7 @@
 /* What a policy may read of the run and its jobs. */
 #include "engine/attempts.h"
 #include "engine/holdings.h"
-#include "engine/inspect.h"
 #include "engine/misuse.h"
-
-const struct variant *inspect_variant(const struct sim *sim)
-{
-    return sim->variant;
-}
-
-const struct trace *inspect_trace(const struct sim *sim)
-{
-    return sim->trace;
-}
-
-const struct hierarchy *inspect_hierarchy(const struct sim *sim)
-{
-    return sim->hierarchy;
-}
-
-struct records *inspect_records(struct sim *sim)
-{
-    return sim->records;
-}
 
 sim_time sim_now(const struct sim *sim)
 {
@@ -109,6 +88,24 @@ enum sim_job_state sim_job_state(const struct sim *sim, sim_job job)
 const char *sim_job_name(struct sim *sim, sim_job job)
 {
     return is_job(sim, __func__, job) ? trace_job_id(sim->trace, job, &sim->job_name) : "";
+}
+
+uint32_t sim_column(const struct sim *sim, const char *name)
+{
+    for (uint32_t column = 0; column < sim->trace->extra_columns.texts.count; column++)
+        if (same_word(sim->trace->extra_columns.texts.items[column], name))
+            return column;
+    return SIM_NONE;
+}
+
+const char *sim_job_column(const struct sim *sim, sim_job job, uint32_t column)
+{
+    if (!is_job(sim, __func__, job) || column == SIM_NONE)
+        return "";
+    if (column < sim->trace->extra_columns.texts.count)
+        return trace_extra_cell(sim->trace, job, column);
+    misuse(sim, __func__, "there is no column number %u", column);
+    return "";
 }
 
 const struct sim_amounts *sim_job_demand(const struct sim *sim, sim_job job, uint32_t type)

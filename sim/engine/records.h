@@ -66,13 +66,15 @@ struct node_life {
     bool fallback; /* not of its nodeset's first type */
 };
 
-enum idle_cause { IDLE_NO_DEMAND, IDLE_LOCKED_IN_QUOTA, IDLE_FRAGMENTED, IDLE_HELD, IDLE_CAUSES };
+enum idle_cause { IDLE_NO_DEMAND, IDLE_LOCKED_IN_QUOTA, IDLE_FRAGMENTED, IDLE_HELD, IDLE_RESERVED, IDLE_CAUSES };
 
 /* One stretch of the watched job's wait, or, with SIM_CAUSES as its cause, one thing that happened to it. */
 struct story_entry {
     sim_time from, to;
     enum sim_cause cause;
-    const char *text; /* sentences */
+    enum sim_block block; /* what blocked the job, if anything did */
+    uint32_t window;      /* the reservation that held it back, or SIM_NONE */
+    const char *text;     /* sentences */
 };
 
 /* A user's standing in an account when the run ended, from a policy that ranks users. */
@@ -84,6 +86,12 @@ struct user_standing {
 struct eviction_loop {
     sim_time at;
     sim_job victim, by;
+};
+
+/* What a [reservation] cost, from warmup on. Both need DETAIL_CAUSES. */
+struct window_record {
+    double wait_hours;     /* of jobs that it held back */
+    double idle_gpu_hours; /* inside it, or wanted by those jobs */
 };
 
 struct records {
@@ -106,6 +114,9 @@ struct records {
 
     sim_time (*waits)[SIM_CAUSES];      /* by job, summing to its wait; NULL without DETAIL_CAUSES */
     double idle_gpu_hours[IDLE_CAUSES]; /* from warmup on */
+    sim_time
+        *window_waits; /* by job: the part of its wait for capacity that is due to windows; NULL if there are none */
+    struct window_record *windows; /* by reservation */
 
     VECTOR(struct story_entry) story;
     struct arena arena;

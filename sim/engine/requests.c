@@ -1,10 +1,12 @@
 #include "engine/requests.h"
 
 #include "base/words.h"
+#include "engine/windows.h"
 
 #include <string.h>
 
 static const char *const filter_reasons[] = {
+    [FILTER_FEATURES] = "no node has the features that it asks for",
     [FILTER_STORAGE] = "no nodeset mounts its storage",
     [FILTER_TYPE] = "no node is of an instance type that it accepts",
     [FILTER_MODEL] = "no node has a GPU model that it accepts",
@@ -34,28 +36,20 @@ const struct job_layout *next_layout(struct sim *sim, uint32_t shape, uint32_t t
     return NULL;
 }
 
-static uint32_t partition_named(const struct variant *variant, const char *name)
-{
-    if (!name || !variant->partitions_declared)
-        return variant->default_partition;
-    /* Slurm lists every partition that a job would take. */
-    struct slice list = slice_of(name), item;
-    while (slice_next(&list, ',', &item))
-        for (uint32_t i = 0; i < variant->partition_count; i++)
-            if (slice_equals(item, variant->partitions[i].name))
-                return i;
-    return SIM_NONE;
-}
-
-static bool refuse_class(struct sim *sim, uint32_t request, const char *name)
+static struct where first_job_of(const struct sim *sim, uint32_t request)
 {
     const struct job *job = sim->jobs;
     while (job->request != request)
         job++;
+    return (struct where){job->line ? sim->trace->file : NULL, job->line};
+}
+
+static bool refuse_class(struct sim *sim, uint32_t request, const char *name)
+{
     struct suggestion suggestion = {.typed = name};
     for (uint32_t i = 0; i < sim->variant->priority_class_count; i++)
         suggestion_offer(&suggestion, sim->variant->priority_classes[i].name);
-    const struct where where = {job->line ? sim->trace->file : NULL, job->line};
+    const struct where where = first_job_of(sim, request);
     if (suggestion.nearest)
         return error_at(sim->error, where, "unknown priority class '%s'; did you mean '%s'?", name, suggestion.nearest);
     return error_at(sim->error, where,
@@ -121,28 +115,142 @@ static void measure(struct sim *sim, const double totals[], struct resolved_requ
     }
 }
 
-/* Returns why the request can never run, or NULL. */
-static const char *find_layout(struct sim *sim, const struct request *asked, struct resolved_request *resolved)
+/* ---- Partitions, windows and features ---- */
+
+/* The lists of partitions that requests name, each made once. */
+struct partition_lists {
+    struct names lists;
+    VECTOR(const uint32_t *) kept; /* by list */
+    VECTOR(uint32_t) joined;       /* by list: its number for shapes_intern() */
+    uint32_t *scratch;
+};
+
+/* Into the scratch space, without repeats and unknown names. Slurm writes commas between them. */
+static uint32_t list_partitions(const struct variant *variant, const char *names, uint32_t *out)
 {
-    const uint32_t partition = partition_named(sim->variant, trace_word(sim->trace, asked->partition));
-    resolved->partition = partition == SIM_NONE ? sim->variant->default_partition : partition;
-    resolved->max_time = sim->variant->partitions[resolved->partition].max_time;
-    resolved->shape = shapes_intern(&sim->shapes, asked, resolved->partition);
-    if (resolved->shape == SIM_NONE)
-        return "";
-    if (partition == SIM_NONE) {
-        const char *reason =
-            arena_printf(&sim->arena, "there is no partition '%s'", trace_word(sim->trace, asked->partition));
-        return got_memory(sim, reason) ? reason : "";
+    uint32_t count = 0;
+    if (!names || !variant->partitions_declared) {
+        out[count++] = variant->default_partition;
+        return count;
     }
-    const struct shape *shape = &sim->shapes.all.items[resolved->shape];
+    for (struct slice list = slice_of(names), part, name; slice_next(&list, '|', &part);)
+        while (slice_next(&part, ',', &name)) {
+            uint32_t partition = 0, earlier = 0;
+            while (partition < variant->partition_count && !slice_equals(name, variant->partitions[partition].name))
+                partition++;
+            while (earlier < count && out[earlier] != partition)
+                earlier++;
+            if (partition < variant->partition_count && earlier == count)
+                out[count++] = partition;
+        }
+    return count;
+}
+
+/* Returns why a job of the shape can never run, or NULL. */
+static const char *check_shape(struct sim *sim, uint32_t shape)
+{
     uint32_t cursor = 0;
-    if (!shape->any)
-        return filter_reasons[shape->filter];
-    if (!next_layout(sim, resolved->shape, SIM_NONE, &cursor))
-        return "needs more nodes than any one instance type can have";
-    resolved->layout = shape->any;
-    return NULL;
+    if (shape == SIM_NONE)
+        return "";
+    if (!sim->shapes.all.items[shape].any)
+        return filter_reasons[sim->shapes.all.items[shape].filter];
+    return next_layout(sim, shape, SIM_NONE, &cursor) ? NULL : "needs more nodes than any one instance type can have";
+}
+
+/* Keeps those that could hold the request, or else the first. */
+static uint32_t drop_unfit_partitions(struct sim *sim, const struct request *asked, uint32_t *partitions,
+                                      uint32_t count)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; count > 1 && i < count; i++)
+        if (!check_shape(sim, shapes_intern(&sim->shapes, asked, partitions[i])))
+            partitions[kept++] = partitions[i];
+    return kept ? kept : 1;
+}
+
+/* Sets the request's partitions and shape from the list in the scratch space. */
+static void take_partitions(struct sim *sim, struct partition_lists *lists, uint32_t count, const struct request *asked,
+                            struct resolved_request *resolved)
+{
+    const uint32_t list = names_intern(&lists->lists, lists->scratch, count * sizeof *lists->scratch);
+    if (list == lists->kept.count) {
+        const uint32_t *kept = arena_copy(&sim->arena, lists->scratch, count, sizeof *kept);
+        const uint32_t joined =
+            count > 1 ? shapes_join_partitions(&sim->shapes, lists->scratch, count) : *lists->scratch;
+        got_memory(sim, kept && VECTOR_PUSH(lists->kept, kept) && VECTOR_PUSH(lists->joined, joined));
+    }
+    resolved->shape = SIM_NONE;
+    if (!got_memory(sim, list != NO_NAME) || has_failed(sim))
+        return;
+    resolved->partitions = lists->kept.items[list];
+    resolved->partition_count = count;
+    resolved->partition = resolved->partitions[0];
+    resolved->max_time = sim->variant->partitions[resolved->partition].max_time;
+    resolved->shape = shapes_intern(&sim->shapes, asked, lists->joined.items[list]);
+}
+
+static const char *there_is_no(struct sim *sim, const char *kind, uint32_t word)
+{
+    const char *reason = arena_printf(&sim->arena, "there is no %s '%s'", kind, trace_word(sim->trace, word));
+    return got_memory(sim, reason) ? reason : "";
+}
+
+/* Returns why the request can never run, or NULL. */
+static const char *find_layout(struct sim *sim, struct partition_lists *lists, const struct request *asked,
+                               struct resolved_request *resolved)
+{
+    const uint32_t listed = list_partitions(sim->variant, trace_word(sim->trace, asked->partition), lists->scratch);
+    const char *window = sim->windows ? trace_word(sim->trace, asked->reservation) : NULL;
+    resolved->window = window ? windows_find(sim, window) : SIM_NONE;
+    if (!listed)
+        lists->scratch[0] = sim->variant->default_partition;
+    take_partitions(sim, lists, drop_unfit_partitions(sim, asked, lists->scratch, listed), asked, resolved);
+    if (!listed)
+        return there_is_no(sim, "partition", asked->partition);
+    if (window && resolved->window == SIM_NONE)
+        return there_is_no(sim, "reservation", asked->reservation);
+    const char *refusal = check_shape(sim, resolved->shape);
+    resolved->layout = refusal ? NULL : sim->shapes.all.items[resolved->shape].any;
+    return refusal;
+}
+
+static bool check_constraints(struct sim *sim, uint32_t request)
+{
+    const struct request *asked = trace_request(sim->trace, request);
+    const char *features = trace_word(sim->trace, asked->features);
+    if (asked->reservation != NO_NAME && !sim->windows)
+        sim_warn(sim, "the reservations that jobs name are ignored, since the scenario has no [reservation]");
+    if (features && !sim->variant->features_declared)
+        sim_warn(sim, "the features that jobs ask for are ignored, since no nodeset has `features`");
+    const enum constraint_form form =
+        features && sim->variant->features_declared ? constraint_form(features) : CONSTRAINT_EXACT;
+    if (form == CONSTRAINT_LOOSENED)
+        sim_warn(sim, "in the jobs' features, [a|b] is read as a|b, and a count such as a*2 is ignored");
+    return form != CONSTRAINT_MALFORMED ||
+           error_at(sim->error, first_job_of(sim, request),
+                    "features \"%.200s\" is not a constraint; write such as ib&amd, amd|intel or zone=a", features);
+}
+
+/* ---- All requests ---- */
+
+static void resolve_request(struct sim *sim, struct partition_lists *lists, const double totals[], uint32_t request)
+{
+    const struct request *asked = trace_request(sim->trace, request);
+    struct resolved_request *resolved = &sim->requests[request];
+    struct request_record *record = &sim->records->requests[request];
+    if (!resolve_priority(sim, request, &resolved->priority) || !check_constraints(sim, request))
+        return;
+    const char *refusal = find_layout(sim, lists, asked, resolved);
+    *record =
+        (struct request_record){resolved->team, resolved->partition, resolved->priority, .refused_types = UINT64_MAX};
+    if (!refusal) {
+        measure(sim, totals, resolved, record);
+        return;
+    }
+    resolved->refusal = reason_of(sim, refusal);
+    record->nodes = asked->flags & REQUEST_DISTINCT_NODES ? asked->count : 1;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        record->demand[r] = request_total(asked, (enum sim_resource)r);
 }
 
 bool requests_resolve(struct sim *sim)
@@ -156,25 +264,14 @@ bool requests_resolve(struct sim *sim)
     double totals[SIM_BASIC_RESOURCES] = {0};
     add_up_cluster(&sim->cluster, totals);
 
+    struct partition_lists lists = {.scratch = sim_allocate(sim, sim->variant->partition_count, sizeof(uint32_t))};
     for (uint32_t request = 0; request < count && !has_failed(sim); request++) {
-        const struct request *asked = trace_request(sim->trace, request);
-        struct resolved_request *resolved = &sim->requests[request];
-        struct request_record *record = &sim->records->requests[request];
-        resolved->team = teams[asked->team];
-        if (!resolve_priority(sim, request, &resolved->priority))
-            return false;
-        const char *refusal = find_layout(sim, asked, resolved);
-        *record = (struct request_record){resolved->team, resolved->partition, resolved->priority,
-                                          .refused_types = UINT64_MAX};
-        if (!refusal) {
-            measure(sim, totals, resolved, record);
-            continue;
-        }
-        resolved->refusal = reason_of(sim, refusal);
-        record->nodes = asked->flags & REQUEST_DISTINCT_NODES ? asked->count : 1;
-        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
-            record->demand[r] = request_total(asked, (enum sim_resource)r);
+        sim->requests[request].team = teams[trace_request(sim->trace, request)->team];
+        resolve_request(sim, &lists, totals, request);
     }
+    names_free(&lists.lists);
+    VECTOR_FREE(lists.kept);
+    VECTOR_FREE(lists.joined);
     if (has_failed(sim))
         return false;
     for (sim_job job = 0; sim->variant->placement == PLACEMENT_LEAST_FRAGMENTATION && job < sim->job_count; job++)

@@ -4,7 +4,7 @@
 
 #include "engine/state.h"
 
-/* Fills in sim.needs and records.requests. The fleet must be set up. False if the run has failed. */
+/* Fills in sim.requests and records.requests. The fleet must be set up. False if the run has failed. */
 bool requests_resolve(struct sim *sim);
 
 /* The number of a reason in the records; the text is copied. */

@@ -2,7 +2,9 @@
 #include "engine/run.h"
 
 #include "engine/admitted.h"
+#include "engine/allowed.h"
 #include "engine/attempts.h"
+#include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/clock.h"
 #include "engine/dependencies.h"
@@ -11,7 +13,7 @@
 #include "engine/occupancy.h"
 #include "engine/order.h"
 #include "engine/quotas.h"
-#include "engine/requests.h"
+#include "engine/windows.h"
 
 static bool open_records(struct sim *sim)
 {
@@ -30,7 +32,7 @@ static bool open_records(struct sim *sim)
 static void choose_shortcuts(struct sim *sim, unsigned details)
 {
     struct cluster *cluster = &sim->cluster;
-    if (!sim->tracks_nodes)
+    if (!sim->tracks_nodes && !sim->allowed && !fleet_has_outages(sim))
         shapes_count_places(&sim->shapes);
     cluster->counts_only = cluster->places && sim->policy->counts_places;
     cluster->anonymous = cluster->counts_only && !(details & (DETAIL_ATTEMPTS | DETAIL_CAUSES));
@@ -64,12 +66,16 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     fleet_create(sim);
     if (!has_failed(sim))
         shapes_create(&sim->shapes, &sim->cluster, sim->trace);
+    if (!has_failed(sim))
+        windows_create(sim);
     if (has_failed(sim) || !requests_resolve(sim))
         return false;
+    allowed_create(sim);
     const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
     placer_create(&sim->placer, &sim->cluster, &sim->shapes);
     choose_shortcuts(sim, details);
     sim->dependencies = sim->trace->dependencies.count ? dependencies_create(sim->trace) : NULL;
+    blocking_create(sim);
     if (details & DETAIL_CAUSES)
         causes_create(sim);
     sim->ledger = ledger_create(request, sim->records);
@@ -86,6 +92,8 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
 static void close_records(struct sim *sim, bool cut_short)
 {
     if (cut_short) {
+        if (sim->causes)
+            causes_advance(sim, sim->variant->until);
         sim->now = sim->last_end = sim->records->eviction_storm ? sim->now : sim->variant->until;
         if (sim->causes)
             causes_review(sim);
@@ -110,6 +118,8 @@ static struct records *take_down(struct sim *sim)
     order_destroy(sim);
     ledger_destroy(sim->ledger);
     dependencies_destroy(sim->dependencies);
+    blocking_free(sim);
+    allowed_free(sim);
     causes_free(sim);
     admitted_free(sim);
     occupancy_free(sim);
@@ -144,6 +154,7 @@ struct records *run_screen(const struct run_request *request, struct error *erro
     struct sim sim;
     if (set_up(&sim, request, error)) {
         for (sim_job job = 0; job < sim.job_count && !has_failed(&sim); job++) {
+            sim.now = sim.windows ? sim.jobs[job].submit : 0;
             const uint16_t reason = job_refusal(&sim, job);
             sim.job_records[job] = (struct job_record){
                 .start = -1, .end = -1, .reason = reason, .state = reason ? SIM_JOB_REJECTED : SIM_JOB_UNFINISHED};

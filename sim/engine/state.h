@@ -6,12 +6,18 @@
 #include "engine/ledger/ledger.h"
 #include "engine/timers.h"
 
+#include <assert.h>
+#include <math.h>
+
 /* What a request of the trace means in this run. */
 struct resolved_request {
     const struct job_layout *layout; /* on any type; NULL if it can never run */
     sim_time max_time;               /* of its partition */
     double size;
+    const uint32_t *partitions; /* those that could hold it; `partition` is the first */
     uint32_t team, partition, shape;
+    uint32_t partition_count;
+    uint32_t window; /* the one that it names, or SIM_NONE */
     int32_t priority;
     uint16_t refusal; /* with no layout, why */
 };
@@ -49,7 +55,7 @@ struct saved_progress {
     uint32_t failed_attempts;
 };
 
-enum notice_kind { NOTICE_SUBMIT, NOTICE_RELEASE, NOTICE_LAUNCH, NOTICE_CHANGE };
+enum notice_kind { NOTICE_SUBMIT, NOTICE_RELEASE, NOTICE_LAUNCH, NOTICE_CHANGE, NOTICE_WITHDRAW, NOTICE_STALE_RELEASE };
 
 struct notice {
     enum notice_kind kind;
@@ -85,6 +91,7 @@ struct sim {
     uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */
     int64_t gpus_ready, gpus_used;
     sim_time last_end;
+    sim_time planned_until; /* the last time at which something is planned that may let a job start */
     sim_job watched;
 
     struct timers timers;
@@ -95,13 +102,20 @@ struct sim {
     bool forecasting;    /* `forecast` is true to the cluster */
     bool tracks_nodes;   /* nodes come and go, so the fleet must know each one's jobs */
     bool supply_varies;
+    bool telling_dependents;
 
     struct cluster cluster;
     struct shapes shapes;
     struct shapes *shapes_to_extend; /* the same: even a reader of the run may have a layout made */
     struct placer placer;
     struct forecast forecast;
+    sim_job forecast_job;
+    uint32_t forecast_type;
     struct fleet *fleet;
+    struct windows *windows;           /* NULL if there are none */
+    struct allowed *allowed;           /* NULL if a job's shape says where it may run */
+    struct blocking *blocking;         /* NULL if no job can be blocked or withdrawn */
+    bool *stale;                       /* by job: it was withdrawn, and the policy does not know; NULL until one is */
     struct occupancy *occupancy;       /* NULL unless the policy asks for it */
     struct admitted *admitted;         /* NULL until a job is admitted */
     struct dependencies *dependencies; /* NULL if there are none */
@@ -135,6 +149,25 @@ static inline sim_time limit_of(const struct sim *sim, sim_job job)
 {
     const sim_time own = sim->jobs[job].time_limit;
     return own != SIM_NEVER ? own : request_of(sim, job)->max_time;
+}
+
+/* How long the rest of the job's work takes at that speed. */
+static inline sim_time working_time(const struct sim *sim, sim_job job, double speed)
+{
+    const sim_time work = sim->jobs[job].runtime - (sim->saved_progress ? sim->saved_progress[job].work : 0);
+    /* The margin keeps a quotient such as 700 / 0.7 from rounding up. */
+    return speed == 1 ? work : (sim_time)ceil((double)work / speed * (1 - 0x1p-50));
+}
+
+/* See engine/withdrawal.h. */
+static inline bool is_stale(const struct sim *sim, sim_job job)
+{
+    return sim->stale && job < sim->job_count && sim->stale[job] && state_of(sim, job) != SIM_JOB_WAITING;
+}
+
+static inline void plan_until(struct sim *sim, sim_time time)
+{
+    sim->planned_until = time > sim->planned_until ? time : sim->planned_until;
 }
 
 /* Fails the run if an allocation did not succeed. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/story_facts.h"
+#include "engine/windows.h"
 
 enum { MOST_NAMED = 5, MOST_POLICY_BYTES = 2048 };
 
@@ -22,7 +23,8 @@ static void add_entry(struct sim *sim, sim_time from, sim_time to, enum sim_caus
     else if (open)
         records->story.count--;
     const char *kept = text->failed ? NULL : arena_string(&records->arena, text_string(text));
-    got_memory(sim, kept && VECTOR_PUSH(records->story, (struct story_entry){from, to, cause, kept}));
+    got_memory(sim, kept && VECTOR_PUSH(records->story,
+                                        (struct story_entry){from, to, cause, .window = SIM_NONE, .text = kept}));
     text_free(text);
 }
 
@@ -38,13 +40,40 @@ void story_event(struct sim *sim, const char *sentences)
     add_event(sim, &text);
 }
 
-void story_waits(struct sim *sim, enum sim_cause cause)
+static void mark_last_entry(struct sim *sim, enum sim_block block, uint32_t window)
+{
+    if (has_failed(sim))
+        return;
+    sim->records->story.items[sim->records->story.count - 1].block = block;
+    sim->records->story.items[sim->records->story.count - 1].window = window;
+}
+
+static void tell_window(const struct sim *sim, uint32_t index, struct text *text)
+{
+    const struct sim_window *window = &sim->windows->all[index];
+    const sim_time start = sim_window_start(window, sim->now);
+    text_printf(text, "%s %s holds %u node%s", window->maintenance ? "The maintenance window" : "The reservation",
+                window->name, window->node_count, window->node_count == 1 ? "" : "s");
+    if (start <= sim->now) {
+        text_printf(text, " for another %s.", duration_describe(start + window->duration - sim->now).text);
+        return;
+    }
+    text_printf(text, " for %s, starting in %s. The job may need %s, so it would not end in time.",
+                duration_describe(window->duration).text, duration_describe(start - sim->now).text,
+                duration_describe(sim_job_length(sim, sim->watched)).text);
+}
+
+void story_waits(struct sim *sim, struct diagnosis diagnosis)
 {
     const struct story_entry *open = open_stretch(sim);
-    if (open && open->cause == cause)
+    const enum sim_cause cause = diagnosis.cause;
+    const uint32_t window = diagnosis.by_window ? diagnosis.window : SIM_NONE;
+    if (open && open->cause == cause && open->window == window)
         return;
     struct text text = {0};
-    if (cause != SIM_WAIT_QUOTA)
+    if (diagnosis.by_window)
+        tell_window(sim, window, &text);
+    else if (cause != SIM_WAIT_QUOTA)
         story_tell_room(sim, cause, &text);
     if (sim->policy->describe && state_of(sim, sim->watched) == SIM_JOB_WAITING) {
         char said[MOST_POLICY_BYTES] = "";
@@ -52,24 +81,39 @@ void story_waits(struct sim *sim, enum sim_cause cause)
         text_printf(&text, "%s%.*s", *said && *text_string(&text) ? " " : "", MOST_POLICY_BYTES - 1, said);
     }
     add_entry(sim, sim->now, SIM_NEVER, cause, &text);
+    mark_last_entry(sim, SIM_BLOCK_NONE, window);
 }
 
-void story_blocked(struct sim *sim, sim_time until)
+static void tell_dependencies(struct sim *sim, struct text *text)
 {
-    const sim_time submit = sim->jobs[sim->watched].submit;
-    if (until == submit)
-        return;
-    struct text text = {0};
     uint32_t count = 0;
     for (size_t i = 0; i < sim->trace->dependencies.count; i++) {
         const struct dependency *link = &sim->trace->dependencies.items[i];
         if (link->job == sim->watched && ++count <= MOST_NAMED)
-            text_printf(&text, "%s%s", count > 1 ? ", " : "It comes after ", sim_job_name(sim, link->after));
+            text_printf(text, "%s%s", count > 1 ? ", " : "It comes after ", sim_job_name(sim, link->after));
     }
     if (count > MOST_NAMED)
-        text_printf(&text, " and %u more", count - MOST_NAMED);
-    text_printf(&text, ".");
-    add_entry(sim, submit, until, SIM_WAIT_DEPENDENCY, &text);
+        text_printf(text, " and %u more", count - MOST_NAMED);
+    text_printf(text, ".");
+}
+
+void story_blocked(struct sim *sim, enum sim_block block, enum sim_cause cause, sim_time from, sim_time until)
+{
+    const struct job_terms terms = trace_terms(sim->trace, sim->watched);
+    struct text text = {0};
+    if (block == SIM_BLOCK_DEPENDENCY)
+        tell_dependencies(sim, &text);
+    else if (block == SIM_BLOCK_BEGIN)
+        text_printf(&text, "It may not begin until %s after it was submitted.",
+                    duration_describe(terms.begin_delay).text);
+    else if (block == SIM_BLOCK_WINDOW)
+        text_printf(&text, "It runs in the reservation %s, which is not open.",
+                    sim->windows->all[request_of(sim, sim->watched)->window].name);
+    else
+        text_printf(&text, "Its array %s may run %u task%s at once, and earlier ones come first.",
+                    sim->trace->arrays.texts.items[terms.array], terms.array_limit, terms.array_limit == 1 ? "" : "s");
+    add_entry(sim, from, until, cause, &text);
+    mark_last_entry(sim, block, SIM_NONE);
 }
 
 void story_admitted(struct sim *sim, const struct attempt *attempt)
@@ -129,6 +173,19 @@ void story_stopped(struct sim *sim, const struct attempt *attempt, enum outcome 
     add_event(sim, &text);
 }
 
+/* A run that makes no progress goes on in vain past its end. The stretch that was open at the end stays, since it says
+ * why the job never started. */
+static void cut_story(struct sim *sim, sim_time end)
+{
+    struct records *records = sim->records;
+    if (state_of(sim, sim->watched) != SIM_JOB_UNFINISHED)
+        return;
+    while (records->story.count && records->story.items[records->story.count - 1].from > end)
+        records->story.count--;
+    if (records->story.count && records->story.items[records->story.count - 1].to > end)
+        records->story.items[records->story.count - 1].to = end;
+}
+
 void story_concluded(struct sim *sim)
 {
     const struct job_record *record = &sim->job_records[sim->watched];
@@ -136,11 +193,17 @@ void story_concluded(struct sim *sim)
     struct text text = {0};
     if (record->state == SIM_JOB_COMPLETED)
         text_printf(&text, "Completes.");
+    else if (record->state == SIM_JOB_CANCELLED)
+        text_printf(&text, "Cancelled while it waits.");
+    else if (record->state == SIM_JOB_TIMEOUT && request_of(sim, sim->watched)->window != SIM_NONE &&
+             windows_open_until(sim, request_of(sim, sim->watched)->window, sim->now) < 0)
+        text_printf(&text, "Killed at the end of its reservation.");
     else if (record->state == SIM_JOB_TIMEOUT)
         text_printf(&text, "Killed at its time limit.");
     else
         text_printf(&text, "%s: %s.", record->state == SIM_JOB_REJECTED ? "Rejected" : "Left unfinished", reason);
     const sim_time submit = sim->jobs[sim->watched].submit;
     const sim_time at = sim->records->end < sim->now ? sim->records->end : sim->now;
+    cut_story(sim, at > submit ? at : submit);
     add_entry(sim, at > submit ? at : submit, at > submit ? at : submit, SIM_CAUSES, &text);
 }

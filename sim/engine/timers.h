@@ -19,6 +19,9 @@ enum timer_kind {
     TIMER_IDLE,
     TIMER_FALLBACK, /* of a nodeset */
     TIMER_EVENT,
+    TIMER_CANCEL, /* of a job */
+    TIMER_WINDOW,
+    TIMER_BEGIN, /* of a job */
 };
 
 struct timer {

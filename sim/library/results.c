@@ -109,7 +109,8 @@ bool simcluster_run_job(const struct simcluster_run *run, size_t index, struct s
     static const char *const states[] = {[SIM_JOB_COMPLETED] = "completed",
                                          [SIM_JOB_TIMEOUT] = "timeout",
                                          [SIM_JOB_REJECTED] = "rejected",
-                                         [SIM_JOB_UNFINISHED] = "unfinished"};
+                                         [SIM_JOB_UNFINISHED] = "unfinished",
+                                         [SIM_JOB_CANCELLED] = "cancelled"};
     const struct finished_run *finished = run->finished;
     if (index >= finished->trace->jobs.count)
         return false;

@@ -18,7 +18,10 @@ enum {
     MOST_KEY_BYTES = 1000,
     MOST_COHORT_DEPTH = 100,
     MOST_EVENTS = 10000,
-    MOST_EVENT_STATES = 5000000, /* events times teams, cohorts and nodesets */
+    MOST_EVENT_STATES = 5000000, /* events times teams and cohorts */
+    MOST_RESERVATIONS = 10000,
+    MOST_RESERVED_NODES = 1000000000,  /* reservations times nodes */
+    MOST_LISTED_HOST_NAMES = 20000000, /* in all of a scenario's lists of nodes */
     MOST_TASKS = 100000000,
     MOST_NODE_GPUS = 1024,
     MOST_NODE_CPUS = 1000000,

@@ -3,6 +3,7 @@
 #define MODEL_MACHINES_H
 
 #include "base/error.h"
+#include "model/features.h"
 #include "simcluster/types.h"
 
 struct mig_profile {
@@ -65,6 +66,8 @@ struct nodeset {
     uint32_t launch_rate;   /* requests a minute; 0: any */
     uint32_t weight;
     uint32_t drained; /* that many of its highest-numbered static nodes, then dynamic ones, take no new job */
+    uint32_t down;    /* the same, and they run none either */
+    struct node_features features;
     sim_time boot_time, idle_timeout;
     sim_time max_duration;  /* of a node; SIM_NEVER if none */
     sim_time fallback_wait; /* for the preferred type, before another is taken */

@@ -3,6 +3,7 @@
 #define MODEL_VARIANT_H
 
 #include "base/arena.h"
+#include "model/calendar.h"
 #include "model/machines.h"
 #include "model/settings.h"
 #include "model/teams.h"
@@ -20,14 +21,17 @@ struct changed_section {
     struct section section;
 };
 
-/* The state of everything that an [event] can change, from that event on. Indices are as in the variant. */
+/* An [event]. Indices are as in the variant. */
 struct change {
     const char *name;
-    sim_time at;
-    struct hierarchy hierarchy;
-    const uint32_t *drained;                /* by nodeset */
-    const struct changed_section *sections; /* only those that this event changes */
+    struct written_time written_at;
+    sim_time at;                            /* a date is right only after variant_adopt_teams() */
+    uint32_t position;                      /* in the file */
+    struct hierarchy hierarchy;             /* from this event on */
+    const struct changed_section *sections; /* those that it changes, apart from what it does to nodes */
     uint32_t section_count;
+    const struct node_change *nodes;
+    uint32_t node_count;
 };
 
 struct variant {
@@ -45,6 +49,7 @@ struct variant {
     const struct nodeset *nodesets;     /* in order of name; at least one */
     const struct partition *partitions; /* in file order; at least one */
     uint32_t default_partition;
+    bool features_declared;   /* false: no nodeset has features, and those that jobs ask for are ignored */
     bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */
 
     const struct sim_policy *policy;
@@ -59,6 +64,8 @@ struct variant {
     struct hierarchy hierarchy;
     const struct change *changes; /* by time */
     uint32_t change_count;
+    const struct reservation *reservations; /* in order of name */
+    uint32_t reservation_count;
 
     struct arena arena; /* owns all of the above */
 };

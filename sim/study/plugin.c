@@ -7,7 +7,10 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { KNOWN_CAPABILITIES = SIM_DECIDES_BY_QUOTAS | SIM_TAKES_ORDER | SIM_PRIORITY_CHANGES | SIM_HOLDS_BY_TAG };
+enum {
+    KNOWN_CAPABILITIES = SIM_PLANS_AROUND_WINDOWS | SIM_APPLIES_ARRAY_LIMITS | SIM_IGNORES_NODES |
+                         SIM_DECIDES_BY_QUOTAS | SIM_TAKES_ORDER | SIM_PRIORITY_CHANGES | SIM_HOLDS_BY_TAG
+};
 
 _Static_assert(sizeof(struct sim_policy) == offsetof(struct sim_policy, sections) + 18 * sizeof(void *),
                "a new member of the table takes its room from `reserved`");

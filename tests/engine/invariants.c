@@ -43,7 +43,7 @@ static const char *check_attempts_of(const struct simulated *run, sim_job job)
     }
     const bool ended = last && last->outcome <= OUTCOME_TIMEOUT;
     if (!ended)
-        return fate->state == SIM_JOB_UNFINISHED || (fate->state == SIM_JOB_REJECTED && !last)
+        return fate->state >= SIM_JOB_UNFINISHED || (fate->state == SIM_JOB_REJECTED && !last)
                    ? NULL
                    : "a job has no last state";
     if (fate->state != (last->outcome == OUTCOME_COMPLETED ? SIM_JOB_COMPLETED : SIM_JOB_TIMEOUT))
@@ -68,7 +68,8 @@ static const char *check_jobs(const struct simulated *run)
         }
         if (sum != records->jobs[job].wait)
             return "the causes do not sum to the wait";
-        if ((records->jobs[job].state >= SIM_JOB_REJECTED) != (records->jobs[job].reason != 0))
+        if (records->jobs[job].state != SIM_JOB_CANCELLED &&
+            (records->jobs[job].state >= SIM_JOB_REJECTED) != (records->jobs[job].reason != 0))
             return "a job that did not end lacks a reason";
     }
     EACH (link, run->trace->dependencies)

@@ -3,26 +3,6 @@
 
 #include "cluster/provider.h"
 
-/* Static nodes are drained from the highest number down, and then dynamic ones. */
-static uint32_t drain_rank(const struct sim *sim, uint32_t node)
-{
-    const struct nodeset *nodeset = nodeset_at(sim, node);
-    const uint32_t number = number_of(sim, node), statics = nodeset->static_count;
-    return number < statics ? statics - 1 - number : statics + (statics + nodeset->dynamic_count - 1 - number);
-}
-
-static uint32_t least_drained(struct sim *sim, uint32_t set)
-{
-    const struct variant *variant = sim->variant;
-    uint32_t least = variant->nodesets[set].drained;
-    for (uint32_t i = 0; i < variant->change_count; i++) {
-        const uint32_t drained = variant->changes[i].drained[set];
-        sim->tracks_nodes |= drained != variant->nodesets[set].drained;
-        least = drained < least ? drained : least;
-    }
-    return least < sim->cluster.nodesets[set].node_count ? least : sim->cluster.nodesets[set].node_count;
-}
-
 static bool is_ever_limited(const struct supply *supply)
 {
     for (uint32_t step = 0; step < supply->step_count; step++)
@@ -43,7 +23,7 @@ static void set_most_machines(struct sim *sim, uint32_t set)
 {
     const struct nodeset *nodeset = &sim->variant->nodesets[set];
     struct nodeset_state *set_state = &sim->cluster.nodesets[set];
-    const uint32_t drained = least_drained(sim, set);
+    const uint32_t drained = outages_fewest(sim, set);
     const uint32_t statics = nodeset->static_count > drained ? nodeset->static_count - drained : 0;
     set_state->usable = set_state->node_count - drained;
     bool settled = !loses_nodes(sim, nodeset) && !nodeset->move_back;
@@ -64,7 +44,7 @@ static void fill_nodeset(struct sim *sim, uint32_t set)
     const struct nodeset *nodeset = &sim->variant->nodesets[set];
     struct nodeset_state *set_state = &sim->cluster.nodesets[set];
     struct nodeset_fleet *set_fleet = &sim->fleet->nodesets[set];
-    *set_fleet = (struct nodeset_fleet){.fallback_at = SIM_NEVER, .drained = nodeset->drained};
+    *set_fleet = (struct nodeset_fleet){.fallback_at = SIM_NEVER, .drained = nodeset->drained, .down = nodeset->down};
     set_state->fallback_barred = nodeset->fallback_wait > 0;
     if (!got_memory(sim, bitset_create(&set_fleet->wanted, set_state->node_count, &sim->arena) &&
                              bitset_create(&set_fleet->overdue, set_state->node_count, &sim->arena)))
@@ -76,8 +56,9 @@ static void fill_nodeset(struct sim *sim, uint32_t set)
                               .idle_since = SIM_NEVER,
                               .release_at = SIM_NEVER,
                               .idle_timer = SIM_NEVER,
-                              .life = SIM_NONE,
-                              .drained = drain_rank(sim, node) < nodeset->drained};
+                              .life = SIM_NONE};
+        slot->drained = outages_hold_at_start(sim, node);
+        set_fleet->out += slot->drained;
         const uint32_t group = is_dynamic(sim, node) ? SIM_NONE : provider_first_group(&sim->cluster, set);
         if (group != SIM_NONE) {
             cluster_attach(&sim->cluster, node, group);
@@ -109,6 +90,8 @@ void fleet_create(struct sim *sim)
         set_most_machines(sim, set);
         sim->tracks_nodes |= loses_nodes(sim, &variant->nodesets[set]);
     }
+    /* A static node that cannot be had may be requested when it returns from an outage. */
+    sim->tracks_nodes |= fleet_has_outages(sim) && sim->records->lives.count < sim->cluster.node_count;
     sim->tracks_nodes |= sim->cluster.elastic || fleet->managed_sets.count;
 }
 
@@ -172,21 +155,12 @@ sim_time fleet_last_planned_change(const struct sim *sim)
     return last;
 }
 
-void fleet_drain(struct sim *sim, const uint32_t drained[])
+bool fleet_has_outages(const struct sim *sim)
 {
-    for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
-        const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
-        if (sim->fleet->nodesets[set].drained == drained[set])
-            continue;
-        sim->fleet->nodesets[set].drained = drained[set];
-        for (uint32_t node = set_state->first_node; node < set_state->first_node + set_state->node_count; node++) {
-            struct slot *slot = &sim->fleet->slots[node];
-            if (slot->drained == (drain_rank(sim, node) < drained[set]))
-                continue;
-            slot->drained = !slot->drained;
-            slot_cordon(sim, node);
-        }
-    }
+    for (uint32_t i = 0; i < sim->variant->change_count; i++)
+        if (sim->variant->changes[i].node_count)
+            return true;
+    return false;
 }
 
 void fleet_on_timer(struct sim *sim, struct timer timer)

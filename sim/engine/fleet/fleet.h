@@ -17,9 +17,13 @@ void fleet_close(struct sim *sim);
 /* The time of the last supply step or event. After it, only chance changes what can be had. */
 sim_time fleet_last_planned_change(const struct sim *sim);
 
-/* The rest is for runs that track nodes. These four must be called while the run is deferring. */
+bool fleet_has_outages(const struct sim *sim); /* some event drains nodes or sets them down */
+
+/* Drains, sets down or resumes the event's nodes. The run must be deferring. */
+void fleet_apply_event(struct sim *sim, const struct change *change);
+
+/* The rest is for runs that track nodes. These three must be called while the run is deferring. */
 void fleet_on_timer(struct sim *sim, struct timer timer);
-void fleet_drain(struct sim *sim, const uint32_t drained[]);
 void fleet_before_decisions(struct sim *sim);
 void fleet_after_decisions(struct sim *sim);
 

@@ -104,7 +104,7 @@ void idle_release_overdue(struct sim *sim, sim_time idle_before)
     for (size_t i = 0; i < fleet->overdue_sets.count; i++) {
         const uint32_t set = fleet->overdue_sets.items[i];
         const uint32_t standby = sim->variant->nodesets[set].standby_count;
-        if (!standby || fleet->nodesets[set].drained || idle_count(sim, set) > standby)
+        if (!standby || fleet->nodesets[set].out || idle_count(sim, set) > standby)
             release_last_type_first(sim, set, idle_before);
         fleet->nodesets[set].listed = fleet->nodesets[set].overdue.count;
         if (fleet->nodesets[set].listed)

@@ -6,6 +6,8 @@
 
 #include <gsl/gsl_rng.h>
 
+enum outage { OUTAGE_NONE, OUTAGE_DRAINED, OUTAGE_DOWN };
+
 struct slot {
     sim_time ready_at, ends_at;
     sim_time idle_since, release_at;
@@ -15,7 +17,9 @@ struct slot {
     gsl_rng *failures, *interruptions;
     uint32_t life; /* in records.lives; SIM_NONE with no machine */
     enum node_end ends_by;
-    bool booted, drained, noticed, in_repair;
+    enum outage outage_by_name;
+    bool drained; /* by any outage */
+    bool booted, noticed, in_repair;
     bool overdue;         /* idle past its timeout */
     bool release_delayed; /* the policy has had its say on release_at */
     bool counts_as_missing, counts_as_wanted;
@@ -32,9 +36,10 @@ struct nodeset_fleet {
     struct bitset wanted; /* static nodes to request as soon as they can be had */
     struct bitset overdue;
     struct rate_limiter limiter;
-    sim_time fallback_at; /* when it stops waiting for its first type, or SIM_NEVER */
-    uint32_t drained;
-    bool listed; /* in fleet.overdue_sets */
+    sim_time fallback_at;   /* when it stops waiting for its first type, or SIM_NEVER */
+    uint32_t drained, down; /* how many nodes are out by count */
+    uint32_t out;           /* how many are out for any reason */
+    bool listed;            /* in fleet.overdue_sets */
 };
 
 struct type_supply {
@@ -81,6 +86,10 @@ void slot_cordon(struct sim *sim, uint32_t node); /* it has been drained or give
 void slot_end_at(struct sim *sim, uint32_t node, sim_time at, enum node_end why);
 void slot_empty(struct sim *sim, uint32_t node, enum node_end why);
 void slot_count_ready(struct sim *sim, uint32_t type, int32_t count);
+
+/* outages.c */
+bool outages_hold_at_start(const struct sim *sim, uint32_t node);
+uint32_t outages_fewest(const struct sim *sim, uint32_t set); /* that are ever out by count */
 
 /* idle.c */
 void idle_begin(struct sim *sim, uint32_t node);

@@ -200,7 +200,7 @@ static struct team *teams_to_adopt(struct variant *variant, const struct names *
     return added;
 }
 
-bool variant_adopt_teams(struct variant *variant, const struct trace *trace, struct error *error)
+static bool adopt_teams(struct variant *variant, const struct trace *trace, struct error *error)
 {
     uint32_t count = 0;
     const struct team *added = teams_to_adopt(variant, &trace->teams, &count);
@@ -209,14 +209,22 @@ bool variant_adopt_teams(struct variant *variant, const struct trace *trace, str
     const size_t total = (size_t)variant->hierarchy.team_count + count;
     if (total > MOST_TEAMS)
         return error_at(error, (struct where){trace->file, 0}, "there are more than the limit of %d teams", MOST_TEAMS);
-    if (total * variant->change_count > MOST_EVENT_STATES)
+    size_t states = 0;
+    for (uint32_t i = 0; i < variant->change_count; i++)
+        states += variant->changes[i].section_count ? total : 0;
+    if (states > MOST_EVENT_STATES)
         return error_at(error, (struct where){trace->file, 0}, "events times teams is more than the limit of %d",
                         MOST_EVENT_STATES);
     struct change *changes = arena_copy(&variant->arena, variant->changes, variant->change_count, sizeof *changes);
     bool done = changes && append_teams(&variant->hierarchy, added, count, &variant->arena);
     for (uint32_t i = 0; done && i < variant->change_count; i++)
-        done = append_teams(&changes[i].hierarchy, added, count, &variant->arena);
+        done = !changes[i].section_count || append_teams(&changes[i].hierarchy, added, count, &variant->arena);
     if (done)
         variant->changes = changes;
     return done || error_no_memory(error);
+}
+
+bool variant_adopt_teams(struct variant *variant, const struct trace *trace, struct error *error)
+{
+    return adopt_teams(variant, trace, error) && resolve_dates(variant, trace, error);
 }

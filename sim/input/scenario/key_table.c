@@ -23,6 +23,7 @@ static const struct section_kind KNOWN_KINDS[] = {
     {.name = "cohort", .named = true},
     {.name = "slurm"},
     {.name = "qos", .named = true},
+    {.name = "reservation", .named = true},
     {.name = "event", .named = true},
     {.name = "variant", .named = true, .is_study = true},
     {.name = "sweep", .is_study = true},
@@ -106,6 +107,28 @@ static bool add_policies(struct key_table *table, const struct sim_policy *const
     return true;
 }
 
+/* The policies' columns become the default of a key, so that the jobs as read depend on the [trace] section alone. */
+static bool ask_for_columns(struct key_table *table, struct error *error)
+{
+    const char *columns = NULL;
+    for (size_t i = 0; i < table->policies.count; i++) {
+        const char *own = table->policies.items[i]->columns;
+        if (own && *own &&
+            !(columns = arena_printf(&table->arena, "%s%s%s", columns ? columns : "", columns ? ", " : "", own)))
+            return error_no_memory(error);
+    }
+    struct section_kind *trace = find_kind(table, slice_of("trace"));
+    struct setting setting;
+    if (!columns)
+        return true;
+    if (!key_table_name_setting(table, trace, slice_of("extra_columns"), (struct where){.file = "a policy's columns"},
+                                &table->arena, &setting, error) ||
+        !setting_take_value(&setting, columns, &table->arena, error))
+        return false;
+    setting.written = false;
+    return VECTOR_PUSH(trace->defaults, setting) || error_no_memory(error);
+}
+
 bool key_table_build(struct key_table *table, const struct sim_policy *const *plugins, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(KNOWN_KINDS); i++)
@@ -113,7 +136,7 @@ bool key_table_build(struct key_table *table, const struct sim_policy *const *pl
             return error_no_memory(error);
     return add_keys(table, scenario_keys, error) && add_keys(table, trace_keys, error) &&
            add_keys(table, workload_keys, error) && add_policies(table, built_in_policies, error) &&
-           add_policies(table, plugins, error);
+           add_policies(table, plugins, error) && ask_for_columns(table, error);
 }
 
 bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *key)

@@ -10,6 +10,9 @@
 /* As the `high` of a duration: it may also be `never`. */
 #define OR_NEVER ((double)SIM_NEVER)
 
+/* As the `low` of a duration: it may also be a date, whose number is NAN. */
+#define OR_DATE (-1.0)
+
 /* Ended by a row with no name. */
 extern const struct sim_key scenario_keys[];
 

@@ -111,6 +111,12 @@ const struct sim_key scenario_keys[] = {
      .help = "Nodesets are filled by rising weight, and then by ID."},
     {"nodeset", "drained", SIM_KEY_INTEGER, .fallback = "0", .high = MOST_NODES,
      .help = "That many of its nodes take no new job; meant for an [event]."},
+    {"nodeset", "down", SIM_KEY_INTEGER, .high = MOST_NODES,
+     .help = "That many of its nodes are out, and jobs that run on them fail; meant for an [event]."},
+    {"nodeset", "features", SIM_KEY_TEXT,
+     .help = "Words or labels that jobs can ask for in their `features`: `ib, amd, zone=a`."},
+    {"nodeset", "hosts", SIM_KEY_TEXT,
+     .help = "The real names of its nodes, in order, for reservations and events to use: `gpu[01-16]`."},
 
     {"partition", "nodesets", SIM_KEY_TEXT, .help = "Its nodesets. Default: all."},
     {"partition", "default", SIM_KEY_BOOLEAN, .fallback = "no",
@@ -139,10 +145,24 @@ const struct sim_key scenario_keys[] = {
      .help = "The most that it borrows from its parent. Default: no limit."},
     {"cohort", "lending_limit.*", SIM_KEY_TEXT, .help = "The most that it lends to its parent. Default: no limit."},
 
-    {"event", "at", SIM_KEY_DURATION, .help = "When it happens. Required."},
+    {"reservation", "start", SIM_KEY_DURATION, .low = OR_DATE, .help = "When it begins. Required."},
+    {"reservation", "duration", SIM_KEY_DURATION, .low = 1, .help = "How long it lasts. This or `end` is required."},
+    {"reservation", "end", SIM_KEY_DURATION, .low = OR_DATE, .help = "When it ends, in place of `duration`."},
+    {"reservation", "every", SIM_KEY_DURATION, .low = 1000, .help = "It comes again after this time: `1d`, `1w`."},
+    {"reservation", "announced", SIM_KEY_DURATION, .low = OR_DATE,
+     .help = "When it is made. Before then it holds no job back. Default: before the first job."},
+    {"reservation", "nodes", SIM_KEY_TEXT, .help = "Its nodes, as a host list: `cpu-[0-3,7], gpu`. Default: all."},
+    {"reservation", "teams", SIM_KEY_TEXT,
+     .help = "The teams whose jobs may name it. With neither teams nor users, it is a maintenance window."},
+    {"reservation", "users", SIM_KEY_TEXT, .help = "The users whose jobs may name it."},
+
+    {"event", "at", SIM_KEY_DURATION, .low = OR_DATE, .help = "When it happens. Required."},
+    {"event", "drain", SIM_KEY_TEXT, .help = "A host list of nodes that take no new job from then on."},
+    {"event", "down", SIM_KEY_TEXT, .help = "A host list of nodes that go down; the jobs on them fail."},
+    {"event", "resume", SIM_KEY_TEXT, .help = "A host list of nodes that `drain` or `down` took out, and that return."},
     {"event", "*", SIM_KEY_TEXT,
      .help = "An override from then on: a team's or cohort's quota, limits, weight or strategy, or "
-             "`nodeset.ID.drained`."},
+             "`nodeset.ID.drained` or `nodeset.ID.down`."},
 
     {"variant", "*", SIM_KEY_TEXT, .help = "An override: `team.*.strategy = dont_lend`."},
 

@@ -5,6 +5,7 @@
 #include "input/scenario/value.h"
 #include "model/limits.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LONGEST_NODESET_ID = 63 };
@@ -118,6 +119,32 @@ static bool resolve_storage(struct resolver *resolver, const struct setting *sto
     return true;
 }
 
+static bool resolve_features(struct resolver *resolver, const struct setting *listed, struct nodeset *out)
+{
+    struct node_feature *features = resolver_array(resolver, list_length(listed->text), sizeof *features);
+    if (!features)
+        return false;
+    out->features.items = features;
+    resolver->variant->features_declared = true;
+    for (struct slice list = slice_of(listed->text), item, key; list_next(&list, &item);) {
+        struct slice value = item;
+        const bool has_value = memchr(item.text, '=', item.length);
+        slice_next(&value, '=', &key);
+        value = has_value ? slice_trim(value) : (struct slice){"", 0};
+        struct node_feature *feature = &features[out->features.count++];
+        *feature = (struct node_feature){arena_text(resolver->arena, key.text, key.length),
+                                         has_value ? arena_text(resolver->arena, value.text, value.length) : NULL};
+        if (!feature->key || (has_value && !feature->value))
+            return error_no_memory(resolver->error);
+        if (!key.length || strpbrk(feature->key, FEATURE_OPERATORS) ||
+            (has_value && strpbrk(feature->value, FEATURE_OPERATORS)))
+            return error_at(resolver->error, listed->where,
+                            "\"%.*s\" is not a feature; write words or labels with commas between, as in ib, zone=a",
+                            SLICE_ARGUMENTS(item));
+    }
+    return true;
+}
+
 /* A nodeset's own market and maximum duration go before those of its compute resource. */
 static void resolve_market(const struct section *section, const struct section *compute, struct nodeset *out)
 {
@@ -164,8 +191,11 @@ static bool resolve_nodeset(struct resolver *resolver, const struct section *sec
     if (!section_setting(section, "static_node_count")->written && !out->dynamic_count)
         warn_at(resolver->warnings, section->where,
                 "nodeset %s has no nodes; give it a static_node_count or a max_dynamic_node_count", out->name);
-    if (out->drained > out->static_count + out->dynamic_count)
-        out->drained = out->static_count + out->dynamic_count;
+    const uint32_t size = out->static_count + out->dynamic_count;
+    out->drained = out->drained < size ? out->drained : size;
+    out->down = section_setting(section, "down") ? (uint32_t)fmin(section_number(section, "down"), size) : 0;
+    if (section_setting(section, "features") && !resolve_features(resolver, section_setting(section, "features"), out))
+        return false;
     return resolve_types(resolver, section, compute, out) && (!storage || resolve_storage(resolver, storage, out));
 }
 

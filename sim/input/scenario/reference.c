@@ -18,7 +18,9 @@ static void write_values(struct text *out, const struct sim_key *key)
         break;
     case SIM_KEY_DURATION:
         text_printf(out, "duration");
-        if (key->high >= OR_NEVER)
+        if (key->low == OR_DATE)
+            text_printf(out, " or date");
+        else if (key->high >= OR_NEVER)
             text_printf(out, " or never");
         else if (key->high > 0 && key->high < (double)MOST_TIME)
             text_printf(out, ", up to %s", duration_format((sim_time)key->high).text);

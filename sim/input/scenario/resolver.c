@@ -158,9 +158,12 @@ bool resolve_variant(struct variant *variant, struct draft *draft, struct warnin
     const bool resolved = resolve_scenario(&resolver, draft->path) && resolve_instances(&resolver) &&
                           resolve_computes(&resolver) && resolve_nodesets(&resolver) && resolve_partitions(&resolver) &&
                           resolve_hierarchy(&resolver) && resolve_scheduler(&resolver, draft->table) &&
+                          resolve_hosts(&resolver) && resolve_reservations(&resolver) &&
                           resolve_events(&resolver, draft) && keep_types(&resolver);
     names_free(&resolver.type_names);
     names_free(&resolver.cohort_names);
+    names_free(&resolver.host_names);
+    VECTOR_FREE(resolver.host_nodes);
     VECTOR_FREE(resolver.known_types);
     VECTOR_FREE(resolver.types);
     return resolved;

@@ -4,6 +4,7 @@
 
 #include "input/scenario/draft.h"
 #include "model/catalogue.h"
+#include "model/trace.h"
 #include "model/variant.h"
 
 /* An instance type that the variant could use: a catalogue entry, an [instance] section, or both. */
@@ -25,6 +26,12 @@ struct resolver {
     bool knows_all_types;
     VECTOR(struct instance_type) types;
     struct names cohort_names; /* with the hierarchy's indices */
+
+    uint32_t *first_node;  /* by nodeset, and then the number of nodes */
+    uint32_t *named_nodes; /* by nodeset: how many names its `hosts` gives */
+    struct names host_names;
+    VECTOR(uint32_t) host_nodes; /* by host name; SIM_NONE if its nodeset has too few nodes */
+    uint64_t hosts_listed;
 };
 
 /* Zeroed items in the variant's arena, or NULL with the error set. */
@@ -64,6 +71,17 @@ bool resolve_cohort(struct resolver *resolver, const struct section *section, st
 /* quotas.c: a team's quotas, or with no `team`, a cohort's. */
 bool resolve_quotas(struct resolver *resolver, const struct section *section, const struct team *team,
                     struct quota_holder *out);
+
+/* hosts.c. The first comes after the nodesets. A list's ranges ascend and are apart; NULL on failure. */
+bool resolve_hosts(struct resolver *resolver);
+const struct host_range *resolve_host_list(struct resolver *resolver, const struct setting *setting, uint32_t *count);
+
+/* times.c: a setting that may be a date; and, once the trace is known, the times of all reservations and events. */
+bool resolve_time(struct resolver *resolver, const struct setting *setting, struct written_time *out);
+bool resolve_dates(struct variant *variant, const struct trace *trace, struct error *error);
+
+/* reservations.c */
+bool resolve_reservations(struct resolver *resolver);
 
 /* events.c: applies each event to the draft in turn. */
 bool resolve_events(struct resolver *resolver, struct draft *draft);

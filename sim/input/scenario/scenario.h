@@ -38,7 +38,8 @@ struct variant *scenario_resolve(const struct scenario *scenario, size_t index, 
                                  const struct override *overrides, size_t override_count, struct warnings *warnings,
                                  struct error *error);
 
-/* Adds the teams that only the trace names, with the defaults, to the hierarchy and to each change's. */
+/* Adds the teams that only the trace names, with the defaults, to the hierarchy and to each change's, and turns the
+ * dates of reservations and events into times of the run. */
 bool variant_adopt_teams(struct variant *variant, const struct trace *trace, struct error *error);
 
 void variant_destroy(struct variant *variant); /* accepts NULL */

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "input/scenario/key_table.h"
+#include "input/trace/dates.h"
 #include "model/limits.h"
 
 #include <errno.h>
@@ -97,6 +98,11 @@ static bool take_duration(struct setting *setting, struct error *error)
         setting->number = OR_NEVER;
         return true;
     }
+    struct date date;
+    if (key->low == OR_DATE && !duration_parse(slice_of(setting->text), &duration))
+        return date_parse(slice_of(setting->text), &date) ||
+               refuse(setting, "a duration such as 90 (seconds), 1h30m or 7d, or a date such as 2025-03-04T10:00",
+                      error);
     if (!duration_parse(slice_of(setting->text), &duration))
         return refuse(setting,
                       may_be_never ? "a duration such as 90 (seconds), 15m, 1h30m or 7d, or never"
@@ -104,7 +110,7 @@ static bool take_duration(struct setting *setting, struct error *error)
                       error);
     if (duration < (sim_time)key->low || duration > longest)
         return error_at(error, setting->where, "%s \"%.200s\" is not from %s to %s", setting->name, setting->text,
-                        duration_format((sim_time)key->low).text, duration_format(longest).text);
+                        duration_format((sim_time)fmax(key->low, 0)).text, duration_format(longest).text);
     setting->number = (double)duration;
     return true;
 }

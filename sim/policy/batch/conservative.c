@@ -152,6 +152,33 @@ static void advance_reservation(struct conservative *state, struct booking *book
     state->reservations += had_none && booking->start != SIM_NEVER;
 }
 
+static bool remove_from(booking_list *list, const struct booking *booking)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] != booking)
+            list->items[kept++] = list->items[i];
+    const bool found = kept < list->count;
+    list->count = kept;
+    return found;
+}
+
+/* The room that it had reserved is free again, as after a job's end. */
+static void conservative_withdraw(void *context, sim_job job)
+{
+    struct conservative *state = context;
+    struct booking *booking = state->of_job[job];
+    if (remove_from(&state->queue, booking)) {
+        cancel_reservation(state, booking);
+        user_limits_count(&state->limits, job, -1);
+        state->job_ended = true;
+    } else if (!remove_from(&state->arrivals, booking)) {
+        remove_from(&state->over_limit, booking);
+    }
+    append(state, &state->spare, booking);
+    state->of_job[job] = NULL;
+}
+
 static sim_time expected_end(const struct conservative *state, const struct booking *started)
 {
     const sim_time end = sim_job_attempt(state->sim, started->job).expected_end;
@@ -349,11 +376,12 @@ const struct sim_policy policy_conservative = {
     .version = SIM_POLICY_VERSION,
     .name = "conservative",
     .keys = conservative_keys,
-    .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
+    .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG | SIM_PLANS_AROUND_WINDOWS,
     .create = conservative_create,
     .destroy = conservative_destroy,
     .submit = conservative_submit,
     .release = conservative_release,
+    .withdraw = conservative_withdraw,
     .change = conservative_change,
     .schedule = conservative_schedule,
     .diagnose = conservative_diagnose,

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Windows that repeat would go on for ever for a job that lacks nodes for some other reason too. */
+enum { MOST_OPENINGS = 1000 };
+
 struct node_plan {
     struct sim *sim;
     const struct sim_node *nodes;
@@ -189,16 +192,35 @@ static struct sim_availability view_of(struct node_plan *plan)
     return (struct sim_availability){.nodes = plan->usable, .vacancy = vacancy_of, .context = plan};
 }
 
-/* Every offer must have been evaluated for `start`. */
+/* Windows are tested against the engine's idea of the job's length too, since it has the last word. */
+static sim_time length_among_windows(const struct node_plan *plan)
+{
+    const sim_time own = sim_job_length(plan->sim, plan->search.booking->job);
+    return own > plan->search.length ? own : plan->search.length;
+}
+
+/* Every offer must have been evaluated for `start`. The job's partitions are tried in order. */
 static bool fits_at(struct node_plan *plan, sim_time start)
 {
+    const sim_job job = plan->search.booking->job;
+    const size_t words = sim_set_words(plan->node_count);
+    uint32_t partitions;
+    sim_job_partitions(plan->sim, job, &partitions);
     plan->start = start;
-    sim_set_clear(plan->usable, sim_set_words(plan->node_count));
-    for (const struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++)
-        if (offer->room)
-            sim_set_add(plan->usable, offer->node);
-    const struct sim_availability view = view_of(plan);
-    return sim_select_fits(plan->sim, plan->search.booking->job, &view);
+    for (uint32_t position = 0; position < partitions; position++) {
+        const sim_node_word *allowed =
+            sim_job_allowed_nodes(plan->sim, job, position, start, length_among_windows(plan));
+        sim_set_clear(plan->usable, words);
+        for (const struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++)
+            if (offer->room)
+                sim_set_add(plan->usable, offer->node);
+        if (allowed)
+            sim_set_both(plan->usable, plan->usable, allowed, words);
+        const struct sim_availability view = view_of(plan);
+        if (sim_select_fits(plan->sim, job, &view))
+            return true;
+    }
+    return false;
 }
 
 /* ---- The earliest time ---- */
@@ -208,6 +230,9 @@ static void begin_search(struct node_plan *plan, const struct booking *booking, 
     plan->search.booking = booking;
     plan->search.now = sim_now(plan->sim);
     plan->search.length = length;
+    const uint32_t named = sim_job_window(plan->sim, booking->job);
+    const struct sim_window *window = named == SIM_NONE ? NULL : sim_window(plan->sim, named);
+    plan->search.closes = window ? sim_window_start(window, plan->search.now) + window->duration : SIM_NEVER;
 }
 
 /* The first time before `before` at which the offers have room for `tasks` throughout the search's length, else
@@ -216,8 +241,9 @@ static sim_time earliest_start(struct node_plan *plan, uint32_t tasks, sim_time 
 {
     const struct room_search *search = &plan->search;
     sim_time start = search->now;
+    uint32_t openings = 0;
     /* An offer's last answer bounds its room until `better`, so all are asked again only when the bounds suffice. */
-    for (bool ask_all = true; start < before;) {
+    for (bool ask_all = true; start < before && start < search->closes;) {
         uint64_t room = 0;
         sim_time next = SIM_NEVER;
         for (struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++) {
@@ -228,6 +254,11 @@ static sim_time earliest_start(struct node_plan *plan, uint32_t tasks, sim_time 
         }
         if (room >= tasks && ask_all && (tasks < search->booking->tasks.count || fits_at(plan, start)))
             return start;
+        if (room >= tasks && ask_all && (next < SIM_NEVER || openings++ < MOST_OPENINGS)) {
+            const sim_time opening =
+                sim_job_next_opening(plan->sim, search->booking->job, start, length_among_windows(plan));
+            next = opening < next ? opening : next;
+        }
         ask_all = room >= tasks && !ask_all;
         start = ask_all ? start : next;
     }
@@ -241,7 +272,8 @@ static void reserve(struct node_plan *plan, struct booking *booking)
     const struct sim_selection *selection = sim_select_nodes(plan->sim, booking->job, &view);
     keep_spans(plan, booking, selection ? selection->spans : NULL, selection ? selection->span_count : 0);
     booking->start = plan->start;
-    booking->end = plan->start + plan->search.length;
+    booking->end = search_end(&plan->search, plan->start);
+    booking->length = plan->search.length;
 }
 
 static void reserve_first_time(struct node_plan *plan, struct booking *booking)
@@ -260,7 +292,7 @@ static void reserve_earlier(struct node_plan *plan, struct booking *booking)
     if (!plan->offer_count)
         return;
     book_spans(plan, booking, -1);
-    begin_search(plan, booking, booking->end - booking->start);
+    begin_search(plan, booking, booking->length);
     sim_time start = earliest_start(plan, 1, booking->start);
     if (start < booking->start && booking->tasks.count > 1) {
         gather_all_offers(plan, booking);

@@ -20,6 +20,7 @@ struct booking {
     VECTOR(struct sim_span) spans;
     bool running;         /* then the engine knows what it holds, and `spans` only tell where its end frees room */
     int resources;        /* how many kinds it asks for: SIM_RESOURCES with MIG partitions, else the basic ones */
+    sim_time length;      /* the estimate and the time to boot */
     uint64_t searched_at; /* the plan's count of frees at its last search */
     uint32_t most_off;    /* how many nodes that are off it may count on; SIM_NONE until the provider refuses */
     int32_t mig[SIM_MIG_PROFILES]; /* of each task */

@@ -191,7 +191,7 @@ static inline uint32_t room_during(const struct load_walk *walk)
 static sim_time first_gap(struct load_walk *walk)
 {
     sim_time start = walk->until;
-    while (walk->until < start + walk->search->length && walk->until != SIM_NEVER) {
+    while (walk->until < search_end(walk->search, start) && walk->until != SIM_NEVER) {
         walk_on(walk);
         if (!room_during(walk))
             start = walk->until;
@@ -209,7 +209,7 @@ void offer_evaluate(struct node_offer *offer, const struct room_search *search, 
             offer->room = room;
             offer->better = room ? walk.until : first_gap(&walk);
         }
-        if (!room || walk.until >= start + search->length || walk.until == SIM_NEVER)
+        if (!room || walk.until >= search_end(search, start) || walk.until == SIM_NEVER)
             return;
     }
 }

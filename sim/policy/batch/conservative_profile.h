@@ -31,7 +31,14 @@ struct room_search {
     const struct sim_occupancy *occupancy; /* its end keys are times */
     const struct booking *booking;
     sim_time now, length;
+    sim_time closes; /* the end of the window that the job names, which ends the job too; or SIM_NEVER */
 };
+
+/* When the job would end if it started then. */
+static inline sim_time search_end(const struct room_search *search, sim_time start)
+{
+    return start + search->length < search->closes ? start + search->length : search->closes;
+}
 
 /* What a node could give that job. */
 struct node_offer {

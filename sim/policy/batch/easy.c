@@ -30,6 +30,7 @@ struct easy {
     struct sim *sim;
     struct batch_queue queue;
     bool protects_head;
+    bool length_matters; /* a shorter job may fit where a longer one of its class does not */
 
     struct ordered_pool pool;
     uint32_t running;           /* an ordered set, by expected end */
@@ -47,6 +48,7 @@ static void *create(struct sim *sim)
         return NULL;
     *easy = (struct easy){.sim = sim,
                           .protects_head = sim_setting_number(sim, "scheduler", NULL, "head_reservation") != 0,
+                          .length_matters = sim_fit_depends_on_length(sim),
                           .running_entry_of = sim_allocate(sim, sim_job_count(sim), sizeof(uint32_t))};
     return batch_queue_create(&easy->queue, sim, true) ? easy : NULL;
 }
@@ -66,6 +68,11 @@ static void destroy(void *state)
 static void submit(void *state, sim_job job)
 {
     batch_queue_submit(&((struct easy *)state)->queue, job);
+}
+
+static void withdraw(void *state, sim_job job)
+{
+    batch_queue_withdraw(&((struct easy *)state)->queue, job);
 }
 
 static void sort_running(struct easy *easy)
@@ -92,8 +99,9 @@ static void release(void *state, sim_job job)
     easy->running_entry_of[job] = ORDERED_EMPTY;
 }
 
-static void note_start(struct easy *easy, struct batch_class *class, uint32_t entry)
+static void note_start(void *state, struct batch_class *class, uint32_t entry)
 {
+    struct easy *easy = state;
     const sim_job job = ordered_key_of(&easy->queue.pool, entry).id;
     batch_queue_take(&easy->queue, class, entry);
     easy->running_entry_of[job] = UNSORTED;
@@ -103,12 +111,30 @@ static void note_start(struct easy *easy, struct batch_class *class, uint32_t en
 
 /* ---- Backfilling ---- */
 
+/* Between two expected ends, a window may close and so make room. */
+static sim_time find_shadow_among_windows(struct easy *easy)
+{
+    sim_time from = sim_now(easy->sim);
+    for (uint32_t entry = ordered_first(&easy->pool, easy->running, INT64_MIN); entry;
+         entry = ordered_next(&easy->pool, entry, INT64_MIN)) {
+        const struct ordered_key key = ordered_key_of(&easy->pool, entry);
+        const sim_time shadow = sim_forecast_first_fit(easy->sim, from, key.major);
+        if (shadow != SIM_NEVER)
+            return shadow;
+        sim_forecast_without(easy->sim, key.id);
+        from = key.major;
+    }
+    return sim_forecast_first_fit(easy->sim, from, SIM_NEVER);
+}
+
 /* Leaves the forecast without every job that is expected to end by then. SIM_NEVER if no end makes room. */
 static sim_time find_shadow(struct easy *easy)
 {
     sort_running(easy);
     sim_time shadow = SIM_NEVER;
     sim_forecast_begin(easy->sim, easy->queue.head->front.id, SIM_NONE);
+    if (easy->length_matters)
+        return find_shadow_among_windows(easy);
     for (uint32_t entry = ordered_first(&easy->pool, easy->running, INT64_MIN); entry;
          entry = ordered_next(&easy->pool, entry, INT64_MIN)) {
         const struct ordered_key key = ordered_key_of(&easy->pool, entry);
@@ -126,6 +152,15 @@ static void push_cursor(struct easy *easy, struct batch_class *class, uint32_t e
     cursor_heap_push(easy->cursors.items, easy->cursors.count++, cursor, NULL);
 }
 
+static inline bool some_job_may_fit(const struct easy *easy, const struct batch_class *class)
+{
+    if (!easy->length_matters)
+        return sim_fits(easy->sim, class->front.id, SIM_NONE);
+    const struct ordered_pool *pool = &easy->queue.pool;
+    const uint32_t shortest = ordered_first(pool, class->jobs, pool->items.items[class->jobs].subtree_max);
+    return class->kind == ESTIMATE_RERUN || sim_fits(easy->sim, ordered_key_of(pool, shortest).id, SIM_NONE);
+}
+
 /* Opens those of the classes that fit, each at its first job behind `passed`, or with NULL at its very first. */
 static void open_classes(struct easy *easy, struct batch_class *const classes[], size_t count,
                          const struct ordered_key *passed)
@@ -133,8 +168,7 @@ static void open_classes(struct easy *easy, struct batch_class *const classes[],
     easy->open.count = easy->cursors.count = 0;
     for (size_t i = 0; i < count; i++) {
         struct batch_class *class = classes[i];
-        if (!class->first || !batch_class_is_allowed(&easy->queue, class) ||
-            !sim_fits(easy->sim, class->front.id, SIM_NONE))
+        if (!class->first || !batch_class_is_allowed(&easy->queue, class) || !some_job_may_fit(easy, class))
             continue;
         const uint32_t entry = passed ? batch_queue_first_after(&easy->queue, class, *passed) : class->first;
         if (!entry)
@@ -172,7 +206,8 @@ static void backfill(struct easy *easy)
             continue;
         }
         const sim_time refused = -queue->pool.items.items[next.entry].value;
-        const sim_time longest = longest_worth_trying(next.class, refused, shadow - sim_now(easy->sim));
+        const sim_time longest =
+            longest_worth_trying(next.class, refused, easy->length_matters ? SIM_NEVER : shadow - sim_now(easy->sim));
         const uint32_t entry = ordered_next(&queue->pool, next.entry, -longest);
         if (entry)
             push_cursor(easy, next.class, entry);
@@ -184,12 +219,14 @@ static void schedule(void *state)
     struct easy *easy = state;
     struct batch_queue *queue = &easy->queue;
     batch_queue_refresh(queue);
+    if (queue->in_windows.count)
+        batch_queue_serve_windows(queue, note_start, easy);
     for (;;) {
         while (queue->head && sim_start(easy->sim, queue->head->front.id)) {
             note_start(easy, queue->head, queue->head->first);
             batch_queue_find_head(queue);
         }
-        if (queue->head && queue->in_use.count > 1)
+        if (queue->head && (queue->in_use.count > 1 || easy->length_matters))
             backfill(easy);
         /* A backfilled job may have taken the head's user to a limit, which frees what was kept for the head. */
         if (!queue->head || batch_class_is_allowed(queue, queue->head))
@@ -207,6 +244,8 @@ static void diagnose(void *state, sim_job job, struct sim_hold *hold)
 
 static void describe_place(struct easy *easy, sim_job job, char *text, size_t size)
 {
+    if (batch_queue_describe_window(&easy->queue, job, text, size))
+        return;
     const sim_job head = easy->queue.head->front.id;
     const sim_time shadow = easy->protects_head ? find_shadow(easy) : SIM_NEVER;
     const struct short_text left = duration_describe(shadow - sim_now(easy->sim));
@@ -239,11 +278,12 @@ const struct sim_policy policy_easy = {.version = SIM_POLICY_VERSION,
                                        .name = "easy",
                                        .keys = easy_keys,
                                        .counts_places = true,
-                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
+                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG | SIM_IGNORES_NODES,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
                                        .release = release,
+                                       .withdraw = withdraw,
                                        .schedule = schedule,
                                        .diagnose = diagnose,
                                        .describe = describe};

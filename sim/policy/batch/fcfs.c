@@ -26,10 +26,22 @@ static void release(void *state, sim_job job)
     batch_queue_release(state, job);
 }
 
+static void withdraw(void *state, sim_job job)
+{
+    batch_queue_withdraw(state, job);
+}
+
+static void take(void *state, struct batch_class *class, uint32_t entry)
+{
+    batch_queue_take(state, class, entry);
+}
+
 static void schedule(void *state)
 {
     struct batch_queue *queue = state;
     batch_queue_refresh(queue);
+    if (queue->in_windows.count)
+        batch_queue_serve_windows(queue, take, queue);
     while (queue->head && sim_start(queue->sim, queue->head->front.id)) {
         batch_queue_take(queue, queue->head, queue->head->first);
         batch_queue_find_head(queue);
@@ -46,6 +58,8 @@ static void describe(void *state, sim_job job, char *text, size_t size)
     const struct batch_queue *queue = state;
     if (!user_limits_allow_job(&queue->limits, job))
         user_limits_describe(&queue->limits, job, text, size);
+    else if (batch_queue_describe_window(queue, job, text, size))
+        return;
     else if (queue->head->front.id == job)
         snprintf(text, size, "It is first in the queue.");
     else
@@ -58,11 +72,12 @@ const struct sim_policy policy_fcfs = {.version = SIM_POLICY_VERSION,
                                        .name = "fcfs",
                                        .keys = fcfs_keys,
                                        .counts_places = true,
-                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG,
+                                       .capabilities = SIM_TAKES_ORDER | SIM_HOLDS_BY_TAG | SIM_IGNORES_NODES,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
                                        .release = release,
+                                       .withdraw = withdraw,
                                        .schedule = schedule,
                                        .diagnose = diagnose,
                                        .describe = describe};

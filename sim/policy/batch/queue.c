@@ -1,12 +1,14 @@
 #include "policy/batch/queue.h"
 
+#include <stdio.h>
+
 /* What the jobs of a class have in common; a member that does not matter is 0. It has no padding. */
 struct batch_class_key {
     sim_time estimate;
     uint32_t shape, kind, user;
     int32_t priority;
     sim_job job;
-    uint32_t unused;
+    uint32_t window;
 };
 
 bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfills)
@@ -19,7 +21,11 @@ bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfil
     queue->is_plain = !queue->by_inputs && !queue->limits.counted;
     const size_t shapes = queue->by_shape ? sim_shape_count(sim) : 1;
     queue->plain_classes = sim_allocate(sim, shapes * ESTIMATE_KINDS, sizeof(struct batch_class *));
-    return queue->plain_classes;
+    if (sim_may_withdraw(sim)) {
+        queue->entries = sim_allocate(sim, sim_job_count(sim), sizeof *queue->entries);
+        queue->blocked_in = sim_allocate(sim, sim_window_count(sim), sizeof *queue->blocked_in);
+    }
+    return !sim_has_failed(sim);
 }
 
 void batch_queue_free(struct batch_queue *queue)
@@ -28,6 +34,7 @@ void batch_queue_free(struct batch_queue *queue)
     names_free(&queue->class_keys);
     VECTOR_FREE(queue->keyed_classes);
     VECTOR_FREE(queue->in_use);
+    VECTOR_FREE(queue->in_windows);
 }
 
 /* ---- Classes ---- */
@@ -36,11 +43,13 @@ static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, c
                                        enum estimate_kind kind)
 {
     const uint32_t shape = queue->by_shape ? info->shape : 0;
-    if (queue->is_plain)
+    const uint32_t window = queue->entries ? sim_job_window(queue->sim, job) : SIM_NONE;
+    if (queue->is_plain && window == SIM_NONE)
         return &queue->plain_classes[(size_t)shape * ESTIMATE_KINDS + kind];
     const unsigned inputs = (queue->by_inputs ? queue->order.inputs : 0U) | (queue->limits.counted ? INPUT_USER : 0U);
     const struct batch_class_key key = {.shape = shape,
                                         .kind = kind,
+                                        .window = window,
                                         .estimate = inputs & INPUT_ESTIMATE ? info->estimate : 0,
                                         .user = inputs & INPUT_USER ? info->user : 0,
                                         .priority = inputs & INPUT_PRIORITY ? info->priority : 0,
@@ -59,7 +68,10 @@ static struct batch_class *class_of(struct batch_queue *queue, sim_job job, cons
                                                                   : ESTIMATE_RUNTIME;
     struct batch_class **slot = class_slot(queue, job, info, kind);
     if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
-        **slot = (struct batch_class){.kind = kind, .like = *info, .demand = user_limits_demand(&queue->limits, job)};
+        **slot = (struct batch_class){.window = sim_job_window(queue->sim, job),
+                                      .kind = kind,
+                                      .like = *info,
+                                      .demand = user_limits_demand(&queue->limits, job)};
     return slot ? *slot : NULL;
 }
 
@@ -81,6 +93,11 @@ static void set_front(const struct batch_queue *queue, struct batch_class *class
 
 /* ---- Jobs come and go ---- */
 
+static inline batch_class_list *list_of(struct batch_queue *queue, const struct batch_class *class)
+{
+    return class->window == SIM_NONE ? &queue->in_use : &queue->in_windows;
+}
+
 void batch_queue_submit(struct batch_queue *queue, sim_job job)
 {
     const struct sim_job_info info = sim_job_info(queue->sim, job);
@@ -90,19 +107,22 @@ void batch_queue_submit(struct batch_queue *queue, sim_job job)
     const struct ordered_key key = queue->by_inputs ? (struct ordered_key){.major = info.submit, .id = job}
                                                     : queue_order_key(&queue->order, queue->order.queue, &info, job);
     const uint32_t entry = ordered_insert(&queue->pool, &class->jobs, key, -info.estimate);
-    if (!entry || (!class->first && !VECTOR_PUSH(queue->in_use, class))) {
+    batch_class_list *list = list_of(queue, class);
+    if (!entry || (!class->first && !VECTOR_PUSH(*list, class))) {
         sim_out_of_memory(queue->sim);
         return;
     }
+    if (queue->entries)
+        queue->entries[job] = (struct batch_entry){class, entry};
     if (queue->limits.counted && info.user != SIM_NONE)
         sim_tag(queue->sim, job, info.user + 1);
     if (!class->first)
-        class->position = (uint32_t)queue->in_use.count - 1;
+        class->position = (uint32_t)list->count - 1;
     else if (ordered_before(ordered_key_of(&queue->pool, class->first), key))
         return;
     class->first = entry;
     set_front(queue, class);
-    if (queue->is_plain && (!queue->head || ordered_before(key, queue->head->front)))
+    if (queue->is_plain && class->window == SIM_NONE && (!queue->head || ordered_before(key, queue->head->front)))
         queue->head = class;
 }
 
@@ -120,18 +140,31 @@ void batch_queue_release(struct batch_queue *queue, sim_job job)
     count_running(queue, job, -1);
 }
 
-void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry)
+static inline void remove_entry(struct batch_queue *queue, struct batch_class *class, uint32_t entry)
 {
-    count_running(queue, ordered_key_of(&queue->pool, entry).id, 1);
     if (entry == class->first)
         class->first = ordered_next(&queue->pool, entry, INT64_MIN);
     ordered_remove(&queue->pool, &class->jobs, entry);
     if (class->first) {
         set_front(queue, class);
     } else {
-        queue->in_use.items[class->position] = queue->in_use.items[--queue->in_use.count];
-        queue->in_use.items[class->position]->position = class->position;
+        batch_class_list *list = list_of(queue, class);
+        list->items[class->position] = list->items[--list->count];
+        list->items[class->position]->position = class->position;
     }
+}
+
+void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry)
+{
+    count_running(queue, ordered_key_of(&queue->pool, entry).id, 1);
+    remove_entry(queue, class, entry);
+}
+
+void batch_queue_withdraw(struct batch_queue *queue, sim_job job)
+{
+    remove_entry(queue, queue->entries[job].class, queue->entries[job].entry);
+    if (queue->head == queue->entries[job].class)
+        batch_queue_find_head(queue);
 }
 
 void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold)
@@ -160,6 +193,46 @@ void batch_queue_refresh(struct batch_queue *queue)
     for (size_t i = 0; queue->order.changes && i < queue->in_use.count; i++)
         set_front(queue, queue->in_use.items[i]);
     batch_queue_find_head(queue);
+}
+
+static struct batch_class *first_in_windows(const struct batch_queue *queue, uint32_t only_window)
+{
+    struct batch_class *first = NULL;
+    for (size_t i = 0; i < queue->in_windows.count; i++) {
+        struct batch_class *class = queue->in_windows.items[i];
+        const bool counts =
+            only_window == SIM_NONE ? queue->blocked_in[class->window] != queue->passes : class->window == only_window;
+        if (counts && (!first || ordered_before(class->front, first->front)) && batch_class_is_allowed(queue, class))
+            first = class;
+    }
+    return first;
+}
+
+void batch_queue_serve_windows(struct batch_queue *queue,
+                               void (*started)(void *context, struct batch_class *class, uint32_t entry), void *context)
+{
+    queue->passes++;
+    for (size_t i = 0; queue->order.changes && i < queue->in_windows.count; i++)
+        set_front(queue, queue->in_windows.items[i]);
+    for (struct batch_class *class; (class = first_in_windows(queue, SIM_NONE));) {
+        if (sim_start(queue->sim, class->front.id))
+            started(context, class, class->first);
+        else
+            queue->blocked_in[class->window] = queue->passes;
+    }
+    batch_queue_find_head(queue);
+}
+
+bool batch_queue_describe_window(const struct batch_queue *queue, sim_job job, char *text, size_t size)
+{
+    const uint32_t window = sim_job_window(queue->sim, job);
+    const struct batch_class *first = window == SIM_NONE ? NULL : first_in_windows(queue, window);
+    if (first && first->front.id == job)
+        snprintf(text, size, "It is first among the jobs of reservation %s.", sim_window(queue->sim, window)->name);
+    else if (first)
+        snprintf(text, size, "Job %s is first among the jobs of reservation %s, and no job may pass it.",
+                 sim_job_name(queue->sim, first->front.id), sim_window(queue->sim, window)->name);
+    return window != SIM_NONE;
 }
 
 struct ordered_key batch_queue_backfill_key(const struct batch_queue *queue, const struct batch_class *class,

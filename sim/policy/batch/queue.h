@@ -22,19 +22,23 @@ struct batch_class {
     uint32_t jobs;            /* an ordered set, in which a job's value is minus its estimate */
     uint32_t first;           /* its first entry, or ORDERED_EMPTY */
     struct ordered_key front; /* that job's place in the queue */
-    uint32_t position;        /* in the queue's `in_use` */
+    uint32_t position;        /* in the queue's `in_use` or `in_windows` */
+    uint32_t window;          /* the one that its jobs name, or SIM_NONE */
     enum estimate_kind kind;
     struct sim_job_info like; /* one of its jobs */
     struct user_amounts demand;
 };
+
+typedef VECTOR(struct batch_class *) batch_class_list;
 
 struct batch_queue {
     struct sim *sim;
     struct queue_order order;
     struct user_limits limits;
     struct ordered_pool pool;
-    VECTOR(struct batch_class *) in_use; /* the classes with jobs */
-    struct batch_class *head;            /* the class of the first job that its user's limits allow, or NULL */
+    batch_class_list in_use;     /* the classes with jobs */
+    batch_class_list in_windows; /* the same for jobs that name a window; each window is a queue of its own */
+    struct batch_class *head;    /* the class of the first job that its user's limits allow, or NULL */
 
     bool by_shape;
     bool by_inputs; /* a class agrees in all that the orders read, and its set is ordered by submit time */
@@ -43,6 +47,13 @@ struct batch_queue {
     struct names class_keys;
     VECTOR(struct batch_class *) keyed_classes; /* by index in class_keys */
     sim_job last_released;
+
+    struct batch_entry {
+        struct batch_class *class;
+        uint32_t entry;
+    } * entries;          /* by job; NULL if no job can be withdrawn */
+    uint64_t *blocked_in; /* by window: the pass in which its first job did not fit */
+    uint64_t passes;
 };
 
 /* Running out of memory, here and below, fails the run. The queue must not move, and is freed in either case. */
@@ -52,10 +63,20 @@ void batch_queue_free(struct batch_queue *queue);
 /* The policy's hooks of the same names. */
 void batch_queue_submit(struct batch_queue *queue, sim_job job);
 void batch_queue_release(struct batch_queue *queue, sim_job job);
+void batch_queue_withdraw(struct batch_queue *queue, sim_job job);
 void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold);
 
 /* Brings the order and `head` up to date; each pass begins with it. */
 void batch_queue_refresh(struct batch_queue *queue);
+
+/* Starts the jobs that name windows, in order, until the first of each window does not fit. `started` is told of each
+ * and must take it out. */
+void batch_queue_serve_windows(struct batch_queue *queue,
+                               void (*started)(void *context, struct batch_class *class, uint32_t entry),
+                               void *context);
+
+/* Says where a job that names a window stands. False, writing nothing, for other jobs. */
+bool batch_queue_describe_window(const struct batch_queue *queue, sim_job job, char *text, size_t size);
 
 /* Takes out a job that has been started. `head` is left as it was, until batch_queue_find_head(). */
 void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry);

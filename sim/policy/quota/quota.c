@@ -46,6 +46,12 @@ static void release(void *state, sim_job job)
         loops_end_span(run);
 }
 
+static void withdraw(void *state, sim_job job)
+{
+    dequeue_job(state, job);
+    loops_end_span(state);
+}
+
 static void launch(void *state, sim_job job)
 {
     struct quota_run *run = state;
@@ -104,6 +110,7 @@ const struct sim_policy policy_quota = {
     .reject = reject,
     .submit = submit,
     .release = release,
+    .withdraw = withdraw,
     .launch = launch,
     .change = change,
     .schedule = schedule,

@@ -74,8 +74,8 @@ Test(overrides, events_apply_in_order_of_time_and_build_on_each_other)
     cr_expect_eq(early->hierarchy.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 16000);
     cr_expect_eq(late->hierarchy.teams[0].holder.quotas[0].borrow_limit.of[SIM_GPU], 32000);
     cr_expect_eq(late->hierarchy.teams[1].holder.quotas[0].nominal.of[SIM_GPU], 16000);
-    cr_expect_eq(early->drained[0], 0);
-    cr_expect_eq(late->drained[0], 4);
+    cr_expect_eq(early->node_count, 0);
+    cr_expect(late->node_count == 1 && late->nodes[0].nodes.count == 4);
 }
 
 Test(overrides, a_variant_can_move_an_event)

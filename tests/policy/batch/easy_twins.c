@@ -1,6 +1,6 @@
 #include "tests/policy/batch/easy_twins.h"
 
-#include "engine/inspect.h"
+#include "engine/state.h"
 #include "policy/batch/order.h"
 #include "policy/batch/user_limits.h"
 
@@ -24,7 +24,7 @@ struct twin {
 
 static const struct instance_type *type_of(const struct twin *twin, uint32_t node)
 {
-    return &inspect_variant(twin->sim)->types[sim_nodes(twin->sim)[node].type];
+    return &twin->sim->variant->types[sim_nodes(twin->sim)[node].type];
 }
 
 static void *create(struct sim *sim)
@@ -103,7 +103,7 @@ static void charge(const struct twin *twin, struct books *books, sim_job job, in
 static bool has_room(const struct twin *twin, const struct books *books, sim_job job, uint32_t node)
 {
     const struct sim_tasks asked = sim_job_tasks(twin->sim, job);
-    const struct trace *trace = inspect_trace(twin->sim);
+    const struct trace *trace = twin->sim->trace;
     const char *types = trace_word(trace, trace_request(trace, trace->jobs.items[job].request)->instance_types);
     const int32_t tasks = (int32_t)twin->tasks[job][node] + 1;
     bool room = (!types || strstr(types, type_of(twin, node)->name)) && !(asked.distinct && tasks > 1) &&
@@ -116,7 +116,7 @@ static bool has_room(const struct twin *twin, const struct books *books, sim_job
 /* Lower goes first. */
 static double rank_of(const struct twin *twin, const struct books *books, sim_job job, uint32_t node)
 {
-    const struct variant *variant = inspect_variant(twin->sim);
+    const struct variant *variant = twin->sim->variant;
     const struct sim_tasks asked = sim_job_tasks(twin->sim, job);
     const bool ranks = variant->placement != PLACEMENT_FIRST_FIT && !asked.exclusive;
     const int32_t own = variant->placement == PLACEMENT_SPREAD ? (int32_t)twin->tasks[job][node] : 0;

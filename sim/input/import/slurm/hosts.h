@@ -2,12 +2,10 @@
 #ifndef INPUT_IMPORT_SLURM_HOSTS_H
 #define INPUT_IMPORT_SLURM_HOSTS_H
 
+#include "base/host_list.h"
 #include "input/import/slurm/site.h"
 
 typedef void host_visitor(void *context, const char *host);
-
-/* Takes the next item off a list, at a comma outside brackets. */
-bool host_list_next(struct slice *list, struct slice *item);
 
 /* Counts nodes that a list stands for against the limit on all lists; false past it. */
 bool site_count_hosts(struct slurm_site *site, size_t count, struct where where);
