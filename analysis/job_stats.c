@@ -41,7 +41,7 @@ struct sums {
     uint64_t preemptions;
     sim_time last_end, longest_wait;
     double size, sized_wait; /* in the main resource */
-    double wait, slowdown, causes[SIM_CAUSES];
+    double wait, slowdown, causes[SIM_CAUSES], topology;
 };
 
 /* The waits above 0, in the order of the trace. */
@@ -111,6 +111,8 @@ static void add_causes(const struct finished_run *run, struct job_grouping group
         double *causes = groups[group_of(run->trace, grouping, i)].causes;
         for (int cause = 0; cause < SIM_CAUSES; cause++)
             causes[cause] += (double)run->records->waits[i][cause];
+        if (run->records->topology_waits)
+            groups[group_of(run->trace, grouping, i)].topology += (double)run->records->topology_waits[i];
     }
 }
 
@@ -133,6 +135,7 @@ static void add_sums(struct sums *all, const struct sums *part)
         all->states[state] += part->states[state];
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         all->causes[cause] += part->causes[cause];
+    all->topology += part->topology;
     all->warmup += part->warmup;
     all->delayed += part->delayed;
     all->preemptions += part->preemptions;
@@ -169,6 +172,7 @@ static struct job_stats stats_from(const struct sums *sums, double *waits)
         stats.wait_quantiles[q] /= SIM_SECOND;
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         stats.wait_causes[cause] = sums->causes[cause] / SIM_SECOND;
+    stats.wait_topology = sums->topology / SIM_SECOND;
     return stats;
 }
 

@@ -12,6 +12,7 @@ struct job_stats {
     double last_end, slowdown_mean;
     double wait_total, wait_mean, wait_weighted_mean, wait_max, wait_quantiles[QUANTILES];
     double wait_causes[SIM_CAUSES]; /* totals; 0 if causes were not recorded */
+    double wait_topology;           /* the part of the total for fragmentation that is due to topology */
 };
 
 static inline double jobs_with_waits(const struct job_stats *stats)

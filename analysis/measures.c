@@ -72,6 +72,13 @@ const struct measure_info MEASURES[MEASURE_SLOTS] = {
                                   SCOPE_BOTH},
     [MEASURE_WAIT_WEIGHTED_MEAN] = {"wait_weighted_mean", "mean wait, weighted by size", UNIT_SECONDS, BETTER_LOWER,
                                     SCOPE_ALL},
+    [MEASURE_TOPOLOGY_WAIT_MEAN] = {"topology_wait_mean", "mean wait for topology", UNIT_SECONDS, BETTER_LOWER,
+                                    SCOPE_RUN},
+    [MEASURE_TOPOLOGY_IDLE_GPU_HOURS] = {"topology_idle_gpu_hours", "GPU hours idle for topology", UNIT_HOURS,
+                                         BETTER_LOWER, SCOPE_RUN},
+    [MEASURE_SPANNING_SHARE] = {"spanning_share", "work that spans domains", UNIT_SHARE, BETTER_LOWER, SCOPE_RUN},
+    [MEASURE_SPAN_LOST_GPU_HOURS] = {"span_lost_gpu_hours", "GPU hours lost by spanning", UNIT_HOURS, BETTER_LOWER,
+                                     SCOPE_RUN},
     [MEASURE_BACKLOG_HALVED] = {"backlog_halved", "half the backlog has started", UNIT_SECONDS, BETTER_LOWER,
                                 SCOPE_RUN},
     [MEASURE_BACKLOG_CLEARED] = {"backlog_cleared", "the backlog clears", UNIT_SECONDS, BETTER_LOWER, SCOPE_RUN},
@@ -85,6 +92,10 @@ _Static_assert(MOST_START_LIMITS == 4, "each needs a row above");
 
 unsigned measure_details(enum measure measure)
 {
+    if (measure == MEASURE_TOPOLOGY_WAIT_MEAN || measure == MEASURE_TOPOLOGY_IDLE_GPU_HOURS)
+        return DETAIL_CAUSES;
+    if (measure == MEASURE_SPANNING_SHARE || measure == MEASURE_SPAN_LOST_GPU_HOURS)
+        return DETAIL_ATTEMPTS;
     return measure == MEASURE_RECLAIM_WAIT_MAX ? DETAIL_BORROWING : 0;
 }
 

@@ -20,6 +20,8 @@ enum report {
     REPORT_IDLE,
     REPORT_COST,
     REPORT_USERS,
+    REPORT_SPANS,
+    REPORT_DOMAINS,
     REPORT_COUNT
 };
 

@@ -2,6 +2,7 @@
 
 #include "analysis/chart_data.h"
 #include "analysis/measuring.h"
+#include "analysis/spans.h"
 
 #include <math.h>
 #include <string.h>
@@ -234,7 +235,7 @@ static bool fill(struct summarizer *work, const struct bill *bill)
     measure_run(run, bill, teams, summary->overall.of);
     if (work->request->charts)
         chart_run(&summary->charts, run, &work->all_jobs);
-    return !summary->charts.failed;
+    return measure_topology(run, summary->overall.of) && !summary->charts.failed;
 }
 
 struct run_summary *summary_create(const struct finished_run *run, const struct summary_request *request,

@@ -141,6 +141,8 @@ static void word_stretch(const struct story_entry *entry, const struct story_ent
     const char *phrase = blocks[entry->block] ? blocks[entry->block] : causes[entry->cause].phrase;
     if (entry->window != SIM_NONE)
         phrase = "because of a reservation";
+    if (entry->by_topology)
+        phrase = "because of topology";
     if (entry->to == entry->from)
         text_printf(line, "Waits %s", phrase);
     else
@@ -218,12 +220,18 @@ static void tell_total(const struct story_writer *teller)
         text_printf(teller->out, ", and was evicted %u time%s", record->preemptions,
                     record->preemptions == 1 ? "" : "s");
     text_printf(teller->out, ":\n");
+    const sim_time by_topology = teller->records->topology_waits ? teller->records->topology_waits[teller->job] : 0;
     const sim_time by_windows = teller->records->window_waits ? teller->records->window_waits[teller->job] : 0;
     for (int cause = 0; cause < SIM_CAUSES; cause++) {
         const sim_time wait = teller->records->waits[teller->job][cause];
         if (wait)
             text_printf(teller->out, "  %-14s %8s  %6s  %s\n", causes[cause].name, duration_describe(wait).text,
                         unit_describe(UNIT_SHARE, (double)wait / (double)record->wait).text, causes[cause].meaning);
+        if (cause == SIM_WAIT_FRAGMENTATION && by_topology)
+            text_printf(teller->out,
+                        "    %-12s %8s  %6s  of that, there was room enough, but not in the domains that it needed\n",
+                        "topology", duration_describe(by_topology).text,
+                        unit_describe(UNIT_SHARE, (double)by_topology / (double)record->wait).text);
         if (cause == SIM_WAIT_CAPACITY && by_windows)
             text_printf(teller->out, "    %-12s %8s  %6s  of that, a reservation kept it off the nodes\n",
                         "reservation", duration_describe(by_windows).text,

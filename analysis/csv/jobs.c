@@ -35,6 +35,7 @@ static void write_job(const struct finished_run *run, struct csv_writer *csv, si
     csv_put_integer(csv, request->priority);
     csv_put_thousandths(csv, request->demand[SIM_GPU]);
     csv_put_thousandths(csv, request->demand[SIM_CPU]);
+    put_time(csv, rejected || !records->waits ? -1 : records->topology_waits ? records->topology_waits[index] : 0);
     csv_end_row(csv);
 }
 
@@ -74,7 +75,8 @@ static bool write_runs(const struct finished_run *run, struct csv_writer *csv)
 
 const struct csv_report JOBS_CSV = {
     .info = {.name = "jobs", .details = DETAIL_CAUSES, .per_job = true},
-    .columns = "id,team,submit,start,end,wait,state,reason,preemptions," CAUSE_COLUMNS ",user,priority,gpus,cpus",
+    .columns = "id,team,submit,start,end,wait,state,reason,preemptions," CAUSE_COLUMNS
+               ",user,priority,gpus,cpus,wait_topology",
     .write = write_jobs,
 };
 

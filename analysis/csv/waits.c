@@ -17,6 +17,7 @@ static void write_group(const struct finished_run *run, struct csv_writer *csv, 
     csv_put_number(csv, stats->wait_total);
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         csv_put_number(csv, stats->wait_causes[cause]);
+    csv_put_number(csv, stats->wait_topology);
     csv_end_row(csv);
 }
 
@@ -54,6 +55,7 @@ static bool write_idle(const struct finished_run *run, struct csv_writer *csv)
         csv_put_text(csv, IDLE_CAUSE_NAMES[cause]);
         csv_put_number(csv, hours[cause]);
         csv_put_number(csv, total > 0 ? hours[cause] / total : NAN);
+        csv_put_number(csv, cause == IDLE_FRAGMENTED ? run->records->topology_idle_gpu_hours : 0);
         csv_end_row(csv);
     }
     return true;
@@ -61,12 +63,12 @@ static bool write_idle(const struct finished_run *run, struct csv_writer *csv)
 
 const struct csv_report WAITS_CSV = {
     .info = {.name = "waits", .details = DETAIL_CAUSES, .per_job = true},
-    .columns = "by,group,jobs," WAIT_COLUMNS ",wait_total," CAUSE_COLUMNS,
+    .columns = "by,group,jobs," WAIT_COLUMNS ",wait_total," CAUSE_COLUMNS ",wait_topology",
     .write = write_waits,
 };
 
 const struct csv_report IDLE_CSV = {
     .info = {.name = "idle", .details = DETAIL_CAUSES, .per_job = true},
-    .columns = "cause,gpu_hours,share",
+    .columns = "cause,gpu_hours,share,topology_gpu_hours",
     .write = write_idle,
 };

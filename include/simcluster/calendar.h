@@ -79,7 +79,8 @@ const uint32_t *sim_job_partitions(const struct sim *sim, sim_job job, uint32_t 
 const sim_node_word *sim_job_allowed_nodes(struct sim *sim, sim_job job, uint32_t position, sim_time at,
                                            sim_time length);
 
-/* The earliest time after `at` at which that set can gain nodes, or SIM_NEVER. */
+/* The earliest time after `at` at which that set can gain nodes, or the job stops insisting on one domain; or
+ * SIM_NEVER. */
 sim_time sim_job_next_opening(struct sim *sim, sim_job job, sim_time at, sim_time length);
 
 /* Moves the forecast to the first time from `from` to just before `until` at which its job would fit, given the

@@ -16,6 +16,7 @@
 #include "quotas.h"
 #include "settings.h"
 #include "site.h"
+#include "topology.h"
 #include "types.h"
 
 /* ---- The policy's table ---- */
@@ -25,6 +26,7 @@ struct sim_hold {
     bool over_limit;      /* a quota or another limit would be passed, or the job is not eligible yet */
     bool nothing_to_lend; /* it is within its limits, but too little quota is free or on loan */
     bool nodes_missing;   /* it would fit on nodes that are off, but these cannot be requested yet */
+    bool by_topology;     /* the policy's own rule for domains refuses it; this counts only if there is room enough */
     uint32_t type;        /* the one instance type that it waits for, or SIM_NONE (as passed in) */
 };
 
@@ -43,7 +45,8 @@ enum sim_capability {
     SIM_HOLDS_BY_TAG = 8,          /* diagnose() does not depend on a job's team */
     SIM_PLANS_AROUND_WINDOWS = 16, /* it narrows a job's nodes by windows and partitions itself; see calendar.h */
     SIM_APPLIES_ARRAY_LIMITS = 32, /* it keeps to arrays' limits itself, so all their tasks are submitted */
-    SIM_IGNORES_NODES = 64, /* it never asks about nodes or chooses them, so the engine may keep counts instead */
+    SIM_IGNORES_NODES = 64,   /* it never asks about nodes or chooses them, so the engine may keep counts instead */
+    SIM_READS_SWITCHES = 128, /* it applies the jobs' switches and segment_size, or warns that it does not */
 };
 
 /* A table of version 1 ends after `finish`, and still loads. */

@@ -20,6 +20,8 @@ enum sim_select_rule {
     SIM_SELECT_PLACEMENT,    /* the scenario's `placement` */
     SIM_SELECT_CONS_TRES,    /* Slurm's best fit over runs of neighbouring nodes */
     SIM_SELECT_LEAST_LOADED, /* Slurm's LLN: the nodes with the most free CPUs */
+    SIM_SELECT_TREE,         /* Slurm's topology/tree; a job stays below one top switch */
+    SIM_SELECT_BLOCK,        /* Slurm's topology/block; a job waits until its blocks have room */
 };
 
 /* A view of the cluster. It is read during the call only. */
@@ -32,6 +34,13 @@ struct sim_availability {
     void *context;
     uint32_t most_tasks; /* no node has room for more; 0 if that is not known */
     enum sim_select_rule rule;
+    sim_time at; /* when the job would start; earlier times mean now. It matters only to a preference for a time. */
+
+    uint32_t most_switches; /* under the tree, a choice on more leaf switches than this does not fit; 0 for any */
+    bool tree_of_22_05;     /* the tree chooses as in Slurm 22.05, and not as in 26.11 */
+    /* Under blocks, Slurm's BlockSizes: rising, and each the first times a power of two. None for Slurm's default. */
+    const uint32_t *block_sizes;
+    uint32_t block_size_count;
 };
 
 struct sim_selection {

@@ -107,26 +107,14 @@ uint32_t choose_by_sweep(struct placer *placer, const struct job_layout *layout,
 
 /* ---- One by one ---- */
 
-static uint16_t device_in_order(const struct cluster *cluster, uint32_t node, int32_t need)
-{
-    const uint16_t *used = resources_devices(&cluster->resources, node);
-    const bool has_whole = resources_whole_gpus(&cluster->resources, node) > 0;
-    const bool emptiest = cluster->rule->order == ORDER_EMPTIEST_FIRST;
-    uint16_t best = ANY_DEVICE;
-    for (uint16_t i = 0; i < cluster->resources.devices; i++) {
-        const bool has_room = used[i] ? SIM_WHOLE - used[i] >= need : has_whole;
-        if (has_room && (best == ANY_DEVICE || (emptiest ? used[i] < used[best] : used[i] > used[best])))
-            best = i;
-    }
-    return best;
-}
-
 int64_t choose_device(struct cluster *cluster, const struct job_layout *layout, struct allocation *task)
 {
     if (cluster->rule->weighs_fragmentation)
         return fragmentation_rise(cluster, &cluster->resources, layout, task);
     const int32_t need = layout->task_groups[task->task_group].need[SIM_GPU];
-    task->device = layout->fractional ? device_in_order(cluster, task->first, need) : ANY_DEVICE;
+    task->device = layout->fractional ? resources_device_for(&cluster->resources, task->first, need,
+                                                             cluster->rule->order == ORDER_EMPTIEST_FIRST)
+                                      : ANY_DEVICE;
     return 0;
 }
 

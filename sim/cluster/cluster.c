@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "cluster/room.h"
 #include "cluster/select.h"
 
 #include <assert.h>
@@ -78,12 +79,13 @@ bool cluster_create(struct cluster *cluster, const struct variant *variant)
                 cluster->item_of && cluster->groups && cluster->types && cluster->computes && cluster->offer_scratch;
     for (uint32_t set = 0; made && set < variant->nodeset_count; set++)
         made = create_nodeset(cluster, set);
-    return made;
+    return made && (!variant->topology.domain_count || domain_state_create(cluster));
 }
 
 void cluster_free(struct cluster *cluster)
 {
     selector_free(cluster->selector);
+    domain_state_free(cluster->domains);
     ordered_pool_free(&cluster->index);
     arena_free(&cluster->arena);
 }
@@ -176,8 +178,26 @@ static void unlist_node(struct cluster *cluster, const struct node_group *group,
 
 /* ---- Changes ---- */
 
-static void count_machine(struct cluster *cluster, struct node_group *group, int sign)
+bool cluster_keep_log(struct cluster *cluster)
 {
+    if (cluster->log)
+        return true;
+    while (cluster->log_mask < cluster->node_count)
+        cluster->log_mask = cluster->log_mask * 2 + 1;
+    cluster->changes = 1;
+    cluster->log = arena_array(&cluster->arena, cluster->log_mask + 1, sizeof *cluster->log);
+    return cluster->log;
+}
+
+static void log_changes(struct cluster *cluster, uint32_t first, uint32_t end)
+{
+    for (uint32_t node = first; cluster->log && node < end; node++)
+        cluster->log[cluster->changes++ & cluster->log_mask] = node;
+}
+
+void cluster_count_machine(struct cluster *cluster, uint32_t index, int sign)
+{
+    struct node_group *group = &cluster->groups[index];
     const uint32_t compute = cluster->variant->nodesets[group->nodeset].compute;
     group->machines += (uint32_t)sign;
     cluster->types[group->type].held += (uint32_t)sign;
@@ -201,7 +221,7 @@ void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group)
     cluster_set_state(cluster, node, SIM_NODE_DOWN);
     cluster->group_of[node] = group;
     set_machine(cluster, node, cluster->groups[group].type, cluster->groups[group].size);
-    count_machine(cluster, &cluster->groups[group], 1);
+    cluster_count_machine(cluster, group, 1);
 }
 
 void cluster_detach(struct cluster *cluster, uint32_t node)
@@ -210,7 +230,7 @@ void cluster_detach(struct cluster *cluster, uint32_t node)
     assert(cluster->group_of[node] != SIM_NONE);
     assert(!cluster->resources.nodes[node].jobs || cluster->out_of_memory);
     cluster_set_state(cluster, node, SIM_NODE_DOWN);
-    count_machine(cluster, &cluster->groups[cluster->group_of[node]], -1);
+    cluster_count_machine(cluster, cluster->group_of[node], -1);
     cluster->group_of[node] = SIM_NONE;
     set_machine(cluster, node, SIM_NONE, nothing);
 }
@@ -231,6 +251,7 @@ static void file_node(struct cluster *cluster, uint32_t node, int sign)
     struct free_index *free_index = &group->by_state[own->state];
     (sign > 0 ? list_node : unlist_node)(cluster, group, free_index, node);
     free_index->node_count += (uint32_t)sign;
+    cluster->booting += own->state == SIM_NODE_BOOTING ? (uint32_t)sign : 0;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         free_index->free[r] += (int64_t)sign * own->free[r];
     for (int i = 0; cluster->resources.mig && i < SIM_MIG_PROFILES; i++)
@@ -243,6 +264,7 @@ void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_sta
     file_node(cluster, node, -1);
     cluster->resources.nodes[node].state = state;
     file_node(cluster, node, 1);
+    log_changes(cluster, node, node + 1);
     cluster->gains++;
 }
 
@@ -292,6 +314,7 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
     const bool fills = !layout->fractional && fills_nodes(cluster, group, &amounts);
     const uint32_t end = allocation->first + allocation->count;
     cluster->gains += sign < 0;
+    log_changes(cluster, allocation->first, end);
     assert(end <= cluster->node_count && cluster->group_of[allocation->first] == allocation->eligible->group);
     for (uint32_t node = allocation->first; node < end;) {
         const enum sim_node_state state = cluster->resources.nodes[node].state;

@@ -53,8 +53,13 @@ struct cluster {
     const struct selection_rule *rule; /* the scenario's placement, in whose order the indexes are kept */
     struct selector *selector;
     struct common_tasks *common_tasks; /* only for a rule that weighs fragmentation */
+    struct domain_state *domains;      /* NULL if there is no topology, and nothing goes by domains */
+
+    uint32_t *log; /* the nodes of the latest changes, in a ring; NULL unless it was asked for */
+    uint64_t log_mask, changes;
 
     uint32_t node_count, group_count;
+    uint32_t booting; /* nodes in that state */
     struct node_resources resources;
     uint32_t *group_of; /* by node; SIM_NONE with no machine */
     uint32_t *item_of;  /* by node: its entry in its index's `partial`, or ORDERED_EMPTY */
@@ -77,6 +82,12 @@ struct cluster {
 /* Every node begins SIM_NODE_DOWN, with no machine. False when out of memory; free it in either case. */
 bool cluster_create(struct cluster *cluster, const struct variant *variant);
 void cluster_free(struct cluster *cluster);
+
+/* Has changes of nodes logged from now on. False when out of memory. */
+bool cluster_keep_log(struct cluster *cluster);
+
+/* Counts a machine of the group with that index against the provider's limits (sign 1), or no longer (-1). */
+void cluster_count_machine(struct cluster *cluster, uint32_t index, int sign);
 
 /* Puts an empty machine of the group in a node, or takes an empty one out. The node is SIM_NODE_DOWN after each. */
 void cluster_attach(struct cluster *cluster, uint32_t node, uint32_t group);

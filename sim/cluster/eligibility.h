@@ -6,9 +6,21 @@
 #include "model/trace.h"
 
 /* The tests that a group must pass, in order. */
-enum node_filter { FILTER_FEATURES, FILTER_STORAGE, FILTER_TYPE, FILTER_MODEL, FILTER_MIG, FILTER_SIZE, FILTER_COUNT };
+enum node_filter {
+    FILTER_FEATURES,
+    FILTER_STORAGE,
+    FILTER_TYPE,
+    FILTER_MODEL,
+    FILTER_MIG,
+    FILTER_LEVEL,
+    FILTER_SLICE_LEVEL,
+    FILTER_SIZE,
+    FILTER_COUNT,
+    FILTER_SLICE_SIZE,
+    FILTER_DOMAIN
+};
 
-/* The first test that the group fails, or HURDLE_SIZE if it passes all before that. Then *eligible group is filled in,
+/* The first test that the group fails, or FILTER_SIZE if it passes all before that. Then *eligible is filled in,
  * but for its room. */
 enum node_filter eligibility_filter(const struct cluster *cluster, const struct trace *trace,
                                     const struct request *request, uint32_t group, struct eligible_group *eligible);

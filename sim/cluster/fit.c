@@ -1,6 +1,7 @@
 #include "cluster/fit.h"
 
 #include "cluster/provider.h"
+#include "cluster/select.h"
 
 static uint32_t states_within(enum node_reach reach)
 {
@@ -42,10 +43,16 @@ bool fit_with(const struct cluster *cluster, const struct job_layout *layout, en
     return true;
 }
 
+static bool fits_domains(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach)
+{
+    const struct room_view view = select_present(cluster, layout, reach);
+    return select_fits_in(cluster->selector, layout, &view);
+}
+
 bool fit_on_nodes(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach)
 {
     const uint64_t extra = reach == REACH_NEW && cluster->elastic ? provider_room(cluster, layout, OFFER_NOW) : 0;
-    if (fit_with(cluster, layout, reach, extra))
+    if (layout->constrained ? fits_domains(cluster, layout, reach) : fit_with(cluster, layout, reach, extra))
         return true;
     layout->refused_at[reach] = cluster->gains;
     return false;

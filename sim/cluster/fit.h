@@ -12,7 +12,7 @@
 uint64_t fit_room(const struct cluster *cluster, const struct job_layout *layout, uint32_t task_group,
                   enum node_reach reach, uint64_t enough);
 
-/* Whether the job would fit on those nodes with room for `extra` tasks elsewhere. */
+/* Whether the job would fit on those nodes with room for `extra` tasks elsewhere, whatever it asks of the topology. */
 bool fit_with(const struct cluster *cluster, const struct job_layout *layout, enum node_reach reach, uint64_t extra);
 
 bool fit_on_nodes(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach);

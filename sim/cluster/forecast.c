@@ -2,16 +2,22 @@
 
 #include "cluster/fit.h"
 #include "cluster/provider.h"
+#include "cluster/room.h"
 
 void forecast_free(struct forecast *forecast)
 {
     VECTOR_FREE(forecast->targets);
+    VECTOR_FREE(forecast->copied);
+    VECTOR_FREE(forecast->tables);
 }
 
 void forecast_begin(struct forecast *forecast)
 {
     struct cluster *cluster = forecast->cluster;
-    forecast->targets.count = 0;
+    forecast->targets.count = forecast->copied.count = 0;
+    if (forecast->any_withheld)
+        sim_set_clear(forecast->withheld, sim_set_words(cluster->node_count));
+    forecast->any_withheld = false;
     forecast->free_places = cluster->free_places;
     forecast->serial++;
     if (cluster->counts_only || forecast->copied_in)
@@ -41,9 +47,12 @@ void forecast_add(struct forecast *forecast, const struct job_layout *layout)
 
 static void copy_to_snapshot(struct forecast *forecast, uint32_t node)
 {
-    if (forecast->copied_in[node] != forecast->serial)
-        resources_copy_node(&forecast->snapshot, &forecast->cluster->resources, node);
+    if (forecast->copied_in[node] == forecast->serial)
+        return;
+    resources_copy_node(&forecast->snapshot, &forecast->cluster->resources, node);
     forecast->copied_in[node] = forecast->serial;
+    if (forecast->cluster->domains && !VECTOR_PUSH(forecast->copied, node))
+        forecast->cluster->out_of_memory = true;
 }
 
 /* Adds the room that a node has in the snapshot to each target (sign 1), or takes it away (-1). */
@@ -57,6 +66,9 @@ static void tally(struct forecast *forecast, uint32_t node, int sign)
         for (uint32_t task_group = 0; eligible && task_group < target->layout->task_group_count; task_group++)
             target->gained[task_group] +=
                 sign * (int64_t)resources_room(&forecast->snapshot, node, target->layout, eligible, task_group);
+        if (eligible && target->table)
+            room_add(forecast->cluster->domains->tree, target->table, node,
+                     sign * (int64_t)resources_room(&forecast->snapshot, node, target->layout, eligible, 0));
     }
 }
 
@@ -79,8 +91,115 @@ void forecast_charge(struct forecast *forecast, const struct job_layout *layout,
     }
 }
 
-static bool has_room(struct cluster *cluster, const struct forecast_target *target)
+static void book_node(struct forecast *forecast, const struct job_layout *layout, struct allocation allocation)
 {
+    const struct cluster *cluster = forecast->cluster;
+    const uint32_t node = allocation.first, parts = layout->fractional ? allocation.tasks : 1;
+    allocation.tasks /= parts;
+    const struct node_amounts amounts =
+        allocation_amounts(layout, &allocation, cluster->groups[allocation.eligible->group].size);
+    copy_to_snapshot(forecast, node);
+    tally(forecast, node, -1);
+    for (uint32_t i = 0; i < parts; i++) {
+        const uint16_t device =
+            layout->fractional ? resources_device_for(&forecast->snapshot, node, amounts.of[SIM_GPU], false) : 0;
+        allocation.device = device == ANY_DEVICE ? 0 : device;
+        resources_charge(&forecast->snapshot, node, layout, &allocation, &amounts, 1);
+    }
+    tally(forecast, node, 1);
+}
+
+void forecast_book(struct forecast *forecast, const struct job_layout *layout, const struct sim_span *spans,
+                   uint32_t span_count)
+{
+    struct cluster *cluster = forecast->cluster;
+    if (!forecast->withheld)
+        forecast->withheld =
+            arena_array(&cluster->arena, sim_set_words(cluster->node_count), sizeof *forecast->withheld);
+    cluster->out_of_memory |= !forecast->withheld;
+    forecast_prepare(forecast);
+    for (const struct sim_span *span = spans; !cluster->out_of_memory && span < spans + span_count; span++)
+        for (uint32_t node = span->first; node < span->first + span->count; node++) {
+            const enum sim_node_state state = cluster->resources.nodes[node].state;
+            const struct eligible_group *eligible =
+                state <= SIM_NODE_BOOTING ? layout->eligible_of[cluster->group_of[node]] : NULL;
+            if (eligible)
+                book_node(forecast, layout,
+                          (struct allocation){.first = node, .count = 1, .tasks = span->tasks, .eligible = eligible});
+            if (state == SIM_NODE_OFF)
+                sim_set_put(forecast->withheld, node, forecast->any_withheld = true);
+        }
+}
+
+/* Makes the target's table from that of the present; tally() keeps it from then on. False when out of memory. */
+static bool tabulate(struct forecast *forecast, struct forecast_target *target)
+{
+    struct cluster *cluster = forecast->cluster;
+    const struct job_layout *layout = target->layout;
+    const size_t index = (size_t)(target - forecast->targets.items);
+    while (forecast->tables.count <= index && !cluster->out_of_memory)
+        cluster->out_of_memory |= !VECTOR_PUSH(forecast->tables, room_table_create(cluster));
+    if (target->table || cluster->out_of_memory)
+        return !cluster->out_of_memory;
+    int64_t *table = target->table = forecast->tables.items[index];
+    room_table_copy(cluster->domains->tree, table, room_at_present(cluster, layout, REACH_BOOTING));
+    for (const uint32_t *node = forecast->copied.items; node < forecast->copied.items + forecast->copied.count;
+         node++) {
+        const bool counts = forecast->copied_in[*node] == forecast->serial && layout_allows(layout, *node);
+        const struct eligible_group *eligible = counts ? layout->eligible_of[cluster->group_of[*node]] : NULL;
+        if (eligible)
+            room_add(cluster->domains->tree, table, *node,
+                     resources_room(&forecast->snapshot, *node, layout, eligible, 0) - table[*node]);
+    }
+    return true;
+}
+
+static struct sim_vacancy snapshot_vacancy(void *context, uint32_t node)
+{
+    const struct forecast *forecast = context;
+    const bool copied = forecast->copied_in[node] == forecast->serial;
+    struct sim_vacancy vacancy = {0};
+    memcpy(vacancy.free, (copied ? &forecast->snapshot : &forecast->cluster->resources)->nodes[node].free,
+           sizeof vacancy.free);
+    return vacancy;
+}
+
+static struct room_view view_of(struct forecast *forecast, const struct forecast_target *target)
+{
+    return (struct room_view){.ready = target->table,
+                              .up = target->table,
+                              .new_nodes = forecast->cluster->elastic,
+                              .withheld = forecast->any_withheld ? forecast->withheld : NULL,
+                              .vacancy = snapshot_vacancy,
+                              .context = forecast};
+}
+
+static bool fits_domains(struct forecast *forecast, struct forecast_target *target)
+{
+    if (!tabulate(forecast, target))
+        return false;
+    const struct room_view view = view_of(forecast, target);
+    return select_fits_in(forecast->cluster->selector, target->layout, &view);
+}
+
+bool forecast_select(struct forecast *forecast, struct node_choice *choice)
+{
+    for (struct forecast_target *target = forecast->targets.items;
+         target < forecast->targets.items + forecast->targets.count; target++) {
+        const bool is_present = !forecast->copied.count && !forecast->any_withheld;
+        if (!target->layout->by_domains || (!is_present && !tabulate(forecast, target)))
+            continue;
+        const struct room_view view =
+            is_present ? select_present(forecast->cluster, target->layout, REACH_NEW) : view_of(forecast, target);
+        if (select_nodes_in(forecast->cluster->selector, target->layout, &view, choice))
+            return true;
+    }
+    return false;
+}
+
+static bool has_room(struct forecast *forecast, struct forecast_target *target)
+{
+    struct cluster *cluster = forecast->cluster;
     const struct job_layout *layout = target->layout;
     int64_t lacking = cluster->elastic ? -(int64_t)provider_room(cluster, layout, OFFER_NOW) : 0;
     for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++) {
@@ -88,15 +207,15 @@ static bool has_room(struct cluster *cluster, const struct forecast_target *targ
         if (target->room[task_group] + target->gained[task_group] < lacking)
             return false;
     }
-    return true;
+    return !(layout->constrained || (forecast->any_withheld && layout->by_domains)) || fits_domains(forecast, target);
 }
 
 bool forecast_fits(struct forecast *forecast)
 {
     for (size_t i = 0; i < forecast->targets.count; i++) {
-        const struct forecast_target *target = &forecast->targets.items[i];
+        struct forecast_target *target = &forecast->targets.items[i];
         if (forecast->cluster->counts_only ? target->layout->tasks <= forecast->free_places
-                                           : has_room(forecast->cluster, target))
+                                           : has_room(forecast, target))
             return true;
     }
     return false;

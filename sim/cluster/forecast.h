@@ -3,6 +3,7 @@
 #define CLUSTER_FORECAST_H
 
 #include "cluster/place.h"
+#include "cluster/select.h"
 
 /* A job that must stay on one type has a layout for each, and fits if one of them does. */
 struct forecast_target {
@@ -10,6 +11,7 @@ struct forecast_target {
     int64_t room[MOST_TASK_GROUPS];   /* on the nodes as they were at the beginning */
     int64_t gained[MOST_TASK_GROUPS]; /* in the snapshot */
     bool counted;                     /* `room` is exact, not just known to be enough */
+    int64_t *table;                   /* its room by domain in the snapshot; NULL until that is needed */
 };
 
 /* Starts zeroed but for `cluster`. Running out of memory sets the cluster's flag. */
@@ -20,6 +22,12 @@ struct forecast {
     struct node_resources snapshot;
     uint64_t *copied_in; /* by node: the forecast in which it is in the snapshot */
     uint64_t serial;
+
+    /* Only where the cluster has domains. */
+    VECTOR(uint32_t) copied;  /* the nodes in the snapshot */
+    VECTOR(int64_t *) tables; /* by target, kept for the next forecast */
+    sim_node_word *withheld;  /* booked nodes that are off */
+    bool any_withheld;
 };
 
 void forecast_free(struct forecast *forecast);
@@ -30,6 +38,19 @@ void forecast_add(struct forecast *forecast, const struct job_layout *layout);
 
 /* Puts a job in the snapshot (sign 1) or takes it off (-1). */
 void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held, int sign);
+
+/* Puts a job that holds no nodes in the snapshot, on these, even where they lack the room. A node that is off counts as
+ * taken whole. The cluster must have domains. */
+void forecast_book(struct forecast *forecast, const struct job_layout *layout, const struct sim_span *spans,
+                   uint32_t span_count);
+
+/* The nodes that the placement would give the first layout that goes by domains and fits. */
+bool forecast_select(struct forecast *forecast, struct node_choice *choice);
+
+static inline bool forecast_withholds(const struct forecast *forecast, uint32_t node)
+{
+    return forecast->any_withheld && sim_set_has(forecast->withheld, node);
+}
 
 bool forecast_fits(struct forecast *forecast);
 

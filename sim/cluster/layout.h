@@ -2,6 +2,7 @@
 #ifndef CLUSTER_LAYOUT_H
 #define CLUSTER_LAYOUT_H
 
+#include "model/topology.h"
 #include "simcluster/node_set.h"
 
 /* Tasks that are alike. Totals of GPUs and of CPUs that do not divide evenly make up to three, largest first. */
@@ -23,6 +24,18 @@ struct eligible_group {
 /* Which nodes a placement may use; each includes those before it. */
 enum node_reach { REACH_READY, REACH_BOOTING, REACH_NEW, REACHES };
 
+/* What a job asks of the topology. All 0 if it asks nothing. */
+struct topology_need {
+    enum topology_mode mode;
+    uint32_t level;
+    uint32_t slice_size, slice_level;
+    sim_time patience; /* how long a preference counts as a requirement */
+
+    /* Only Slurm's rules read these. */
+    uint32_t most_switches, segment_size;
+    sim_time switch_wait; /* SIM_NEVER if it names no time */
+};
+
 struct job_layout {
     struct task_group task_groups[MOST_TASK_GROUPS];
     uint32_t task_group_count, tasks;
@@ -42,6 +55,13 @@ struct job_layout {
 
     const sim_node_word *allowed;          /* the only nodes that it may use; NULL for all */
     const struct job_layout *unrestricted; /* the same layout with no such mask; perhaps itself */
+
+    bool by_domains;     /* its nodes are chosen domain by domain */
+    bool constrained;    /* enough room in total does not mean that it fits */
+    uint32_t room_class; /* see room_class_of(); set if the cluster had domains when it was made */
+    struct topology_need topology;
+    const struct job_layout *strict; /* while its patience lasts, if the cluster could ever hold that; else NULL */
+    const double *span_speeds;       /* by level; NULL if spanning costs it nothing */
 };
 
 enum { ANY_DEVICE = UINT16_MAX };
@@ -58,6 +78,21 @@ struct allocation {
 static inline bool layout_allows(const struct job_layout *layout, uint32_t node)
 {
     return !layout->allowed || sim_set_has(layout->allowed, node);
+}
+
+/* A job with no slices counts as one slice for each task. */
+static inline uint32_t layout_slices(const struct job_layout *layout)
+{
+    return layout->topology.slice_size ? layout->tasks / layout->topology.slice_size : layout->tasks;
+}
+
+/* How many of Slurm's segments it has; 0 if its segment size does not divide it. */
+static inline uint32_t layout_segments(const struct job_layout *layout)
+{
+    const uint32_t size = layout->topology.segment_size;
+    if (!size || size >= layout->nodes)
+        return 1;
+    return layout->nodes % size || layout->tasks % (layout->nodes / size) ? 0 : layout->nodes / size;
 }
 
 #endif

@@ -1,7 +1,9 @@
 #include "cluster/place.h"
 
 #include "cluster/choose.h"
+#include "cluster/constraints.h"
 #include "cluster/provider.h"
+#include "cluster/select.h"
 
 #include <assert.h>
 #include <string.h>
@@ -82,11 +84,8 @@ static void undo_charges(struct placer *placer, const struct job_layout *layout)
     cluster->gains = gains;
 }
 
-void place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach)
+static void choose_by_index(struct placer *placer, const struct job_layout *layout, enum node_reach reach)
 {
-    begin_choice(placer);
-    if (placer->cluster->anonymous)
-        return;
     const bool one_by_one = rule_reranks(placer->cluster->rule, layout);
     const uint32_t states = reach == REACH_READY ? 1 : UP_STATES;
     struct offer_cursor cursor = {0};
@@ -152,8 +151,8 @@ static enum place_result place_on_node(struct placer *placer, const struct job_l
     return PLACE_CHOSEN;
 }
 
-enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
-                                 uint32_t span_count)
+static enum place_result allocate_spans(struct placer *placer, const struct job_layout *layout,
+                                        const struct sim_span *spans, uint32_t span_count)
 {
     begin_choice(placer);
     enum place_result result = PLACE_CHOSEN;
@@ -166,6 +165,38 @@ enum place_result place_on_spans(struct placer *placer, const struct job_layout 
     }
     place_detach_fresh(placer);
     return result == PLACE_CHOSEN && placed != layout->tasks ? PLACE_MISCOUNTED : result;
+}
+
+enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
+                                 uint32_t span_count)
+{
+    const enum place_result result = allocate_spans(placer, layout, spans, span_count);
+    if (result != PLACE_CHOSEN || !layout->constrained)
+        return result;
+    return constraints_hold(placer->cluster, layout, placer->chosen.items, placer->chosen.count) ? result
+                                                                                                 : PLACE_SPANS_DOMAINS;
+}
+
+/* ---- The placement's choice ---- */
+
+/* Tables count every task as large as the largest. A job that only prefers may still fit by its smaller ones. */
+static bool choose_by_domains(struct placer *placer, const struct job_layout *layout, enum node_reach reach)
+{
+    struct selector *selector = placer->cluster->selector;
+    const struct room_view view = select_present(placer->cluster, layout, reach);
+    return select_nodes_in(selector, layout, &view, &selector->own) &&
+           allocate_spans(placer, layout, selector->own.spans.items, (uint32_t)selector->own.spans.count) ==
+               PLACE_CHOSEN;
+}
+
+bool place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach)
+{
+    if (layout->by_domains && choose_by_domains(placer, layout, reach))
+        return true;
+    begin_choice(placer);
+    if (!layout->constrained && !placer->cluster->anonymous)
+        choose_by_index(placer, layout, reach);
+    return !layout->constrained;
 }
 
 /* ---- Taking the choice ---- */

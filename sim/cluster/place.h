@@ -28,11 +28,12 @@ struct placer {
 void placer_create(struct placer *placer, struct cluster *cluster, const struct shapes *shapes);
 void placer_free(struct placer *placer);
 
-/* Chooses nodes for a job that fits within the reach. The cluster is left as it was. */
-void place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach);
+/* Chooses nodes for a job that fits within the reach. The cluster is left as it was. Returns false only where nodesets
+ * with fallback types share a short supply, and the new nodes of the chosen domains would be of other types. */
+bool place_choose(struct placer *placer, const struct job_layout *layout, enum node_reach reach);
 
 /* Makes the policy's own nodes the choice. */
-enum place_result { PLACE_CHOSEN, PLACE_NOT_SUPPLIED, PLACE_NO_ROOM, PLACE_MISCOUNTED };
+enum place_result { PLACE_CHOSEN, PLACE_NOT_SUPPLIED, PLACE_NO_ROOM, PLACE_MISCOUNTED, PLACE_SPANS_DOMAINS };
 enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
                                  uint32_t span_count);
 

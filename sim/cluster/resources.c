@@ -32,6 +32,19 @@ int32_t resources_whole_gpus(const struct node_resources *resources, uint32_t no
     return free / SIM_WHOLE;
 }
 
+uint16_t resources_device_for(const struct node_resources *resources, uint32_t node, int32_t need, bool emptiest)
+{
+    const uint16_t *used = resources_devices(resources, node);
+    const bool has_whole = resources_whole_gpus(resources, node) > 0;
+    uint16_t best = ANY_DEVICE;
+    for (uint16_t i = 0; i < resources->devices; i++) {
+        const bool has_room = used[i] ? SIM_WHOLE - used[i] >= need : has_whole;
+        if (has_room && (best == ANY_DEVICE || (emptiest ? used[i] < used[best] : used[i] > used[best])))
+            best = i;
+    }
+    return best;
+}
+
 static int32_t gpu_room(const struct node_resources *resources, uint32_t node, int32_t need)
 {
     const int32_t whole = resources_whole_gpus(resources, node);
@@ -47,7 +60,13 @@ static int32_t gpu_room(const struct node_resources *resources, uint32_t node, i
 
 static uint32_t at_most(uint32_t room, int32_t limit)
 {
-    return (uint32_t)limit < room ? (uint32_t)limit : room;
+    return limit < 0 ? 0 : (uint32_t)limit < room ? (uint32_t)limit : room;
+}
+
+/* In a forecast with bookings, less than nothing may be free. */
+static bool lacks(const struct sim_node *node, const int32_t need[], int resource)
+{
+    return node->free[resource] < need[resource] && need[resource];
 }
 
 uint32_t resources_room(const struct node_resources *resources, uint32_t node, const struct job_layout *layout,
@@ -57,8 +76,7 @@ uint32_t resources_room(const struct node_resources *resources, uint32_t node, c
     if (!own->jobs)
         return eligible->room;
     const int32_t *need = layout->task_groups[task_group].need;
-    if (layout->exclusive || own->free[SIM_GPU] < need[SIM_GPU] || own->free[SIM_CPU] < need[SIM_CPU] ||
-        own->free[SIM_MEMORY] < need[SIM_MEMORY])
+    if (layout->exclusive || lacks(own, need, SIM_GPU) || lacks(own, need, SIM_CPU) || lacks(own, need, SIM_MEMORY))
         return 0;
     uint32_t room = eligible->room;
     for (int r = 0; room > 1 && r < SIM_BASIC_RESOURCES; r++)

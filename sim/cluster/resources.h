@@ -27,6 +27,9 @@ static inline uint16_t *resources_devices(const struct node_resources *resources
 /* GPUs of the node that nothing uses. */
 int32_t resources_whole_gpus(const struct node_resources *resources, uint32_t node);
 
+/* The fullest GPU of the node that has room for that share of one, or the emptiest; ANY_DEVICE if none has. */
+uint16_t resources_device_for(const struct node_resources *resources, uint32_t node, int32_t need, bool emptiest);
+
 /* How many tasks of the task group the node has room for, whatever its state; at most eligible group->room. */
 uint32_t resources_room(const struct node_resources *resources, uint32_t node, const struct job_layout *layout,
                         const struct eligible_group *eligible, uint32_t task_group);

@@ -1,5 +1,5 @@
 /* The rules by which nodes are chosen: one constant table for each placement, and for each of Slurm's choices. A rule
- * only prefers. Whether a job fits does not depend on it. */
+ * only prefers, so that whether a job fits does not depend on it. Slurm's topology plugins are the exception. */
 #ifndef CLUSTER_RULES_H
 #define CLUSTER_RULES_H
 
@@ -41,6 +41,11 @@ struct selection;
 struct selection_rule {
     enum node_order order;
     bool weighs_fragmentation; /* which then counts before the order */
+    bool by_domains;           /* Kueue's topology-aware choice, for every job */
+    bool has_own_domains;      /* it gives way to a job's requirements, and ignores its preference */
+    /* NULL, or whether take() may leave tasks over although there is room. The rule then needs the cluster's domains.
+     */
+    bool (*may_refuse)(const struct selection *selection);
     /* Adds up to `tasks` tasks on those nodes to the selection, and returns how many are left. */
     uint32_t (*take)(const struct selection *selection, struct node_subset nodes, uint32_t tasks);
 };

@@ -1,6 +1,6 @@
 #include "cluster/select.h"
 
-#include "cluster/cons_tres.h"
+#include "cluster/domain_choice.h"
 
 #include <assert.h>
 
@@ -29,7 +29,7 @@ void selector_free(struct selector *selector)
     VECTOR_FREE(selector->ranked);
 }
 
-/* ---- Whether a job fits ---- */
+/* ---- Views ---- */
 
 /* The view's nodes, less those that the layout's mask forbids. */
 static const sim_node_word *usable_nodes(struct selector *selector, const struct job_layout *layout,
@@ -63,16 +63,28 @@ static struct selection selection_of(struct selector *selector, const struct job
 {
     const struct selection_rule *rule = rule_of_view(selector->cluster->rule, view->rule);
     assert(rule);
-    return (struct selection){selector, layout, view, rule, choice};
+    if (rule->has_own_domains && layout->constrained)
+        rule = rule_of_view(rule, SIM_SELECT_CONS_TRES);
+    if (rule->may_refuse)
+        domain_state_create(selector->cluster);
+    return (struct selection){selector, layout, view, rule, choice, NULL};
 }
 
-bool select_fits(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view)
+/* The room on those of the nodes whose state is at most `last`. */
+static void tabulate(const struct selection *selection, const sim_node_word *nodes, enum sim_node_state last,
+                     int64_t *room)
 {
-    const struct selection selection = selection_of(selector, layout, view, &selector->own);
-    return has_room_in_total(&selection, usable_nodes(selector, layout, view));
+    const struct cluster *cluster = selection->selector->cluster;
+    memset(room, 0, cluster->node_count * sizeof *room);
+    SIM_FOR_EACH_NODE(node, nodes, cluster->node_count)
+    {
+        if (cluster->resources.nodes[node].state <= last)
+            room[node] = selection_room(selection, node);
+    }
+    room_sum_up(cluster->domains->tree, room);
 }
 
-/* ---- Its nodes ---- */
+/* ---- The choice ---- */
 
 static void begin_choice(struct node_choice *choice)
 {
@@ -123,14 +135,123 @@ static void finish_choice(struct node_choice *choice)
     choice->spans.count = kept;
 }
 
+static bool choose_domains(struct selection selection, const int64_t *room, const int64_t *sooner)
+{
+    begin_choice(selection.choice);
+    selection.room = room;
+    if (!domain_choose(&selection, room, sooner) || selection.selector->cluster->out_of_memory)
+        return false;
+    finish_choice(selection.choice);
+    return true;
+}
+
+/* Ready nodes are tried alone first, then with booting ones, and then with all. */
+static bool choose_domains_in_view(const struct selection *selection, const sim_node_word *nodes)
+{
+    const struct cluster *cluster = selection->selector->cluster;
+    const int64_t *sooner = NULL;
+    for (enum sim_node_state last = SIM_NODE_READY; last <= SIM_NODE_OFF; last++) {
+        if ((last == SIM_NODE_BOOTING && !cluster->booting) || (last == SIM_NODE_OFF && !cluster->elastic))
+            continue;
+        int64_t *room = cluster->domains->scratch[sooner == cluster->domains->scratch[0]];
+        tabulate(selection, nodes, last, room);
+        if (choose_domains(*selection, room, sooner))
+            return true;
+        sooner = room;
+    }
+    return false;
+}
+
+static bool goes_by_domains(const struct selection *selection)
+{
+    const struct topology_need *need = &selection->layout->topology;
+    return selection->rule->by_domains || (!selection->rule->has_own_domains && (need->mode || need->slice_size));
+}
+
+static bool choose(const struct selection *selection, const sim_node_word *nodes)
+{
+    const struct cluster *cluster = selection->selector->cluster;
+    if (cluster->out_of_memory)
+        return false;
+    if (goes_by_domains(selection))
+        return choose_domains_in_view(selection, nodes);
+    begin_choice(selection->choice);
+    if (selection->rule->take(selection, (struct node_subset){nodes, 0, cluster->node_count},
+                              selection->layout->tasks) ||
+        cluster->out_of_memory)
+        return false;
+    finish_choice(selection->choice);
+    return true;
+}
+
 bool select_nodes(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view,
                   struct node_choice *choice)
 {
     const struct selection selection = selection_of(selector, layout, view, choice);
-    const struct node_subset nodes = {usable_nodes(selector, layout, view), 0, selector->cluster->node_count};
-    begin_choice(choice);
-    if (selection.rule->take(&selection, nodes, layout->tasks) || selector->cluster->out_of_memory)
+    return choose(&selection, usable_nodes(selector, layout, view));
+}
+
+bool select_fits(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view)
+{
+    const struct selection selection = selection_of(selector, layout, view, &selector->own);
+    const sim_node_word *nodes = usable_nodes(selector, layout, view);
+    if (!has_room_in_total(&selection, nodes) || selector->cluster->out_of_memory)
         return false;
-    finish_choice(choice);
-    return true;
+    if (selection.rule->may_refuse && selection.rule->may_refuse(&selection))
+        return choose(&selection, nodes);
+    if (!layout->constrained)
+        return true;
+    const struct domain_state *domains = selector->cluster->domains;
+    tabulate(&selection, nodes, SIM_NODE_OFF, domains->scratch[0]);
+    return room_suffices(domains, layout, domains->scratch[0]);
+}
+
+/* ---- Tables of room ---- */
+
+bool select_fits_in(struct selector *selector, const struct job_layout *layout, const struct room_view *view)
+{
+    struct cluster *cluster = selector->cluster;
+    return room_suffices(cluster->domains, layout, view->up) ||
+           (view->new_nodes &&
+            room_suffices(cluster->domains, layout, room_with_new_nodes(cluster, layout, view->up, view->withheld)));
+}
+
+bool select_nodes_in(struct selector *selector, const struct job_layout *layout, const struct room_view *view,
+                     struct node_choice *choice)
+{
+    const struct sim_availability vacancies = {.vacancy = view->vacancy, .context = view->context};
+    struct selection selection = selection_of(selector, layout, &vacancies, choice);
+    if (choose_domains(selection, view->ready, NULL) ||
+        (view->up != view->ready && choose_domains(selection, view->up, view->ready)))
+        return true;
+    if (!view->new_nodes)
+        return false;
+    /* A short supply goes to the lowest numbers, unless the job must stay in one domain. So that is tried first. */
+    struct job_layout strict = *layout;
+    strict.topology.mode = TOPOLOGY_REQUIRED;
+    selection.layout = &strict;
+    if (layout->topology.mode == TOPOLOGY_PREFERRED &&
+        choose_domains(selection, room_with_new_nodes(selector->cluster, &strict, view->up, view->withheld), view->up))
+        return true;
+    selection.layout = layout;
+    return choose_domains(selection, room_with_new_nodes(selector->cluster, layout, view->up, view->withheld),
+                          view->up);
+}
+
+static struct sim_vacancy present_vacancy(void *context, uint32_t node)
+{
+    const struct cluster *cluster = context;
+    struct sim_vacancy vacancy = {0};
+    memcpy(vacancy.free, cluster->resources.nodes[node].free, sizeof vacancy.free);
+    return vacancy;
+}
+
+struct room_view select_present(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach)
+{
+    const int64_t *ready = room_at_present(cluster, layout, REACH_READY);
+    return (struct room_view){.ready = ready,
+                              .up = cluster->booting ? room_at_present(cluster, layout, reach) : ready,
+                              .new_nodes = reach == REACH_NEW && cluster->elastic,
+                              .vacancy = present_vacancy,
+                              .context = cluster};
 }

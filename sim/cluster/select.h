@@ -34,6 +34,7 @@ struct selection {
     const struct sim_availability *view;
     const struct selection_rule *rule;
     struct node_choice *choice;
+    const int64_t *room; /* NULL, or by node, in place of the tasks of the view's vacancies */
 };
 
 /* The selector lives in the cluster's arena. NULL when out of memory, which selector_free() accepts. */
@@ -46,15 +47,48 @@ bool select_fits(struct selector *selector, const struct job_layout *layout, con
 bool select_nodes(struct selector *selector, const struct job_layout *layout, const struct sim_availability *view,
                   struct node_choice *choice);
 
+/* The room for a job that goes by domains, as tables; see room.h. */
+struct room_view {
+    const int64_t *ready, *up;     /* on ready nodes, and on booting ones too; they may be the same table */
+    bool new_nodes;                /* nodes that the provider would supply count as well, */
+    const sim_node_word *withheld; /* but for these, if it is not NULL */
+    struct sim_vacancy (*vacancy)(void *context, uint32_t node); /* only what is free is read */
+    void *context;
+};
+
+/* The same two questions, under the scenario's placement. */
+bool select_fits_in(struct selector *selector, const struct job_layout *layout, const struct room_view *view);
+bool select_nodes_in(struct selector *selector, const struct job_layout *layout, const struct room_view *view,
+                     struct node_choice *choice);
+
+/* The cluster as it is, within the reach. */
+struct room_view select_present(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach);
+
+/* The choice `for_policy` in its public form. */
+static inline const struct sim_selection *selector_publish(struct selector *selector)
+{
+    const struct node_choice *choice = &selector->for_policy;
+    selector->published = (struct sim_selection){choice->spans.items, (uint32_t)choice->spans.count, choice->nodes};
+    return &selector->published;
+}
+
 /* For rules: adds `count` nodes in a row, each with that many tasks. A node may be added more than once. */
 void selection_add(const struct selection *selection, uint32_t first, uint32_t count, uint32_t tasks);
 
 static inline struct sim_vacancy selection_vacancy(const struct selection *selection, uint32_t node)
 {
     struct sim_vacancy vacancy = selection->view->vacancy(selection->view->context, node);
-    if (selection->layout->distinct && vacancy.tasks > 1)
+    if (selection->room)
+        vacancy.tasks = (uint32_t)selection->room[node];
+    else if (selection->layout->distinct && vacancy.tasks > 1)
         vacancy.tasks = 1;
     return vacancy;
+}
+
+/* For a node of the view, which is known to have some. */
+static inline uint32_t selection_room(const struct selection *selection, uint32_t node)
+{
+    return selection->layout->distinct ? 1 : selection_vacancy(selection, node).tasks;
 }
 
 #endif

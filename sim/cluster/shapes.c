@@ -1,7 +1,9 @@
 #include "cluster/shapes.h"
 
+#include "cluster/constraints.h"
 #include "cluster/cut.h"
 #include "cluster/provider.h"
+#include "cluster/room.h"
 
 #include <assert.h>
 #include <string.h>
@@ -76,14 +78,18 @@ static void reach_filter(struct shape *shape, enum node_filter filter)
 static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uint32_t count, struct job_layout *layout)
 {
     struct cluster *cluster = shapes->cluster;
-    *layout = (struct job_layout){.type = type, .eligible = shapes->scratch};
+    *layout = (struct job_layout){.type = type,
+                                  .eligible = shapes->scratch,
+                                  .topology = constraints_of(cluster->variant, shapes->trace, shape->request)};
     const bool cut = count && cut_into_tasks(shape->request, count, layout);
     for (const uint32_t *group = shapes->groups_of[shape->partition]; *group != SIM_NONE; group++) {
         const struct node_group *own = &cluster->groups[*group];
         if (type != SIM_NONE && own->type != type)
             continue;
         struct eligible_group eligible;
-        const enum node_filter filter = eligibility_filter(cluster, shapes->trace, shape->request, *group, &eligible);
+        enum node_filter filter = eligibility_filter(cluster, shapes->trace, shape->request, *group, &eligible);
+        if (filter == FILTER_SIZE)
+            filter = constraints_filter(&layout->topology, &cluster->variant->nodesets[own->nodeset]);
         reach_filter(shape, filter);
         if (filter != FILTER_SIZE || !cut)
             continue;
@@ -97,7 +103,11 @@ static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uin
             cluster->groups[shapes->scratch[layout->eligible_count - 1].group].nodeset == own->nodeset;
         shapes->scratch[layout->eligible_count++] = eligible;
     }
-    return layout->eligible_count && provider_room(cluster, layout, OFFER_EVER) >= layout->tasks;
+    if (!layout->eligible_count || provider_room(cluster, layout, OFFER_EVER) < layout->tasks)
+        return false;
+    const enum node_filter failed = constraints_settle(cluster, layout);
+    reach_filter(shape, failed);
+    return failed == FILTER_COUNT;
 }
 
 /* A request with totals and no count takes the fewest nodes on which the cluster can hold it. */
@@ -139,29 +149,65 @@ static void add_up_demand(const struct cluster *cluster, struct job_layout *layo
     layout->counted[SIM_GPU] = gpu_equivalent(type, &layout->demand);
 }
 
+/* A copy with an id and a memory of its own. NULL when out of memory. */
+static struct job_layout *copy_layout(struct shapes *shapes, const struct job_layout *layout)
+{
+    struct job_layout *copy = allocate(shapes, 1, sizeof *copy);
+    uint64_t *refused_at = allocate(shapes, REACHES, sizeof *refused_at);
+    if (!copy || !refused_at)
+        return NULL;
+    *copy = *layout;
+    copy->id = shapes->layout_count++;
+    copy->refused_at = refused_at;
+    return copy;
+}
+
+static const char *span_speeds_of(const struct shapes *shapes, const struct request *request)
+{
+    const char *own = trace_word(shapes->trace, request->span_speeds);
+    return own || !shapes->team_speeds ? own : shapes->team_speeds[request->team];
+}
+
+static void add_topology(struct shapes *shapes, const struct shape *shape, struct job_layout *layout)
+{
+    struct cluster *cluster = shapes->cluster;
+    layout->span_speeds =
+        layout->tasks > 1 ? span_speeds_create(cluster, span_speeds_of(shapes, shape->request)) : NULL;
+    if (cluster->domains)
+        layout->room_class = room_class_of(cluster, layout);
+    struct job_layout strict = *layout;
+    strict.topology.mode = TOPOLOGY_REQUIRED;
+    struct job_layout *kept = layout->topology.patience && constraints_settle(cluster, &strict) == FILTER_COUNT
+                                  ? copy_layout(shapes, &strict)
+                                  : NULL;
+    if (kept)
+        layout->strict = kept->unrestricted = kept;
+}
+
 static const struct job_layout *build(struct shapes *shapes, struct shape *shape, uint32_t type)
 {
     const uint32_t count = shape->request->count ? shape->request->count : fewest_nodes(shapes, shape, type);
     struct job_layout drafted;
     if (!draft(shapes, shape, type, count, &drafted))
         return NULL;
-    struct job_layout *layout = allocate(shapes, 1, sizeof *layout);
+    struct job_layout *layout = copy_layout(shapes, &drafted);
     struct eligible_group *eligible = allocate(shapes, drafted.eligible_count, sizeof *eligible);
     const struct eligible_group **eligible_of =
         allocate(shapes, shapes->cluster->group_count, sizeof(const struct eligible_group *));
-    drafted.refused_at = allocate(shapes, REACHES, sizeof *drafted.refused_at);
-    if (!layout || !eligible || !eligible_of || !drafted.refused_at)
+
+    if (!layout || !eligible || !eligible_of)
         return NULL;
     for (uint32_t i = 0; i < drafted.eligible_count; i++) {
         eligible[i] = drafted.eligible[i];
         eligible_of[eligible[i].group] = &eligible[i];
     }
-    *layout = drafted;
+
     layout->eligible = eligible;
     layout->eligible_of = eligible_of;
-    layout->id = shapes->layout_count++;
+
     layout->unrestricted = layout;
     add_up_demand(shapes->cluster, layout);
+    add_topology(shapes, shape, layout);
     return layout;
 }
 
@@ -199,16 +245,14 @@ const struct job_layout *shapes_restrict(struct shapes *shapes, const struct job
     const uint32_t index = names_intern(&shapes->restrictions, key, sizeof key);
     if (index < shapes->restricted.count)
         return shapes->restricted.items[index];
-    struct job_layout *copy = allocate(shapes, 1, sizeof *copy);
-    uint64_t *refused_at = allocate(shapes, REACHES, sizeof *refused_at);
-    if (index != shapes->restricted.count || !copy || !refused_at || !VECTOR_PUSH(shapes->restricted, copy)) {
+    struct job_layout *copy = copy_layout(shapes, layout->unrestricted);
+    if (index != shapes->restricted.count || !copy || !VECTOR_PUSH(shapes->restricted, copy)) {
         shapes->cluster->out_of_memory = true;
         return layout;
     }
-    *copy = *layout->unrestricted;
-    copy->id = shapes->layout_count++;
-    copy->refused_at = refused_at;
     copy->allowed = (const void *)shapes->masks.texts.items[mask];
+    if (shapes->cluster->domains)
+        copy->room_class = room_class_of(shapes->cluster, copy);
     return copy;
 }
 
@@ -237,7 +281,8 @@ uint32_t shapes_intern(struct shapes *shapes, const struct request *request, uin
 {
     struct request key = *request;
     key.checkpoint = key.priority = 0;
-    key.team = key.priority_class = key.qos = 0;
+    key.priority_class = key.qos = 0;
+    key.team = request->span_speeds == NO_NAME && span_speeds_of(shapes, request) ? request->team + 1 : 0;
     key.partition = partition;
     const uint32_t shape = names_intern(&shapes->keys, &key, sizeof key);
     if (shape < shapes->all.count)
@@ -272,7 +317,7 @@ void shapes_count_places(struct shapes *shapes)
 {
     struct cluster *cluster = shapes->cluster;
     const struct job_layout *model = NULL;
-    if (cluster->group_count != 1 || cluster->resources.mig)
+    if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig)
         return;
     bool one_to_a_node = !tasks_can_share_a_node(cluster, cluster->groups), alike = true;
     for (size_t shape = 0; shape < shapes->all.count; shape++) {

@@ -22,6 +22,7 @@ struct shapes {
     uint32_t **groups_of;  /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
     uint32_t joined_count; /* partitions past those of the variant */
     struct eligible_group *scratch;
+    const char **team_speeds; /* by team of the trace: its span_speed or NULL; the caller sets it before any shape */
 
     struct names masks;                           /* sets of nodes */
     struct names restrictions;                    /* pairs of a layout's id and a mask */

@@ -72,6 +72,20 @@ void admitted_add(struct sim *sim, sim_job job, const struct job_layout *layout)
         story_admitted(sim, attempt);
 }
 
+void admitted_start_at_once(struct sim *sim, sim_job job, const struct job_layout *layout)
+{
+    struct attempt *attempt = attempt_open(sim, job, layout);
+    if (!attempt || has_failed(sim))
+        return;
+    sim->job_records[job].state = SIM_JOB_ADMITTED;
+    if (job == sim->watched)
+        story_admitted(sim, attempt);
+    sim->forecasting = false;
+    place_attach_fresh(&sim->placer);
+    attempt_take(sim, attempt);
+    attempt_commit(sim, attempt);
+}
+
 static void give_back_claim(struct sim *sim, struct attempt *attempt)
 {
     place_give_back(&sim->cluster, attempt->layout, &attempt->held);
@@ -173,8 +187,9 @@ static void request_what_is_lacking(struct sim *sim)
     begin_pass(admitted, LACKS_ROOM);
     const struct job_layout *layout;
     for (struct attempt *attempt; (attempt = next_that_fits(sim, REACH_NEW, LACKS_ROOM, &layout));) {
+        if (!place_choose(&sim->placer, layout, REACH_NEW))
+            continue;
         sim->forecasting = false;
-        place_choose(&sim->placer, layout, REACH_NEW);
         place_attach_fresh(&sim->placer);
         place_take(&sim->placer, attempt->layout, &attempt->held);
         if (has_ready_node(sim, &attempt->held)) {

@@ -6,6 +6,9 @@
 #include "engine/state.h"
 
 void admitted_add(struct sim *sim, sim_job job, const struct job_layout *layout);
+
+/* Admits a waiting job, and gives it the placer's choice at once. */
+void admitted_start_at_once(struct sim *sim, sim_job job, const struct job_layout *layout);
 void admitted_withdraw(struct sim *sim, struct attempt *attempt);
 
 /* Starts those that fit, and requests the nodes that the others lack. */

@@ -1,7 +1,9 @@
 #include "engine/allowed.h"
 
+#include "cluster/constraints.h"
 #include "cluster/fit.h"
 #include "engine/misuse.h"
+#include "engine/topology.h"
 #include "engine/windows.h"
 
 #include <math.h>
@@ -25,7 +27,7 @@ struct allowed {
 
 void allowed_create(struct sim *sim)
 {
-    bool needed = sim->windows;
+    bool needed = sim->windows || sim->insists_until;
     for (size_t i = 0; i < sim->trace->requests.texts.count; i++)
         needed |= sim->requests[i].partition_count > 1;
     struct allowed *allowed = sim->allowed = needed ? sim_allocate(sim, 1, sizeof *allowed) : NULL;
@@ -56,7 +58,8 @@ static sim_time length_of(const struct sim *sim, sim_job job)
         for (uint32_t i = 1; i < layout->eligible_count; i++)
             slowest = fmin(slowest, layout->eligible[i].speed);
         const bool has_run = job < sim->arrived && sim->job_records[job].start >= 0;
-        length = working_time(sim, job, slowest) + (has_run ? sim->variant->restart_overhead : 0);
+        length = working_time(sim, job, slowest * span_speed_at_worst(&sim->cluster, layout)) +
+                 (has_run ? sim->variant->restart_overhead : 0);
     }
     return length > 0 ? length : 1;
 }
@@ -143,7 +146,8 @@ const struct job_layout *next_restricted_layout(struct sim *sim, sim_job job, st
         const struct job_layout *layout = next_layout(sim, resolved->shape, walk->type, &walk->cursor);
         if (layout) {
             const sim_time length = walk->ignore_windows ? 0 : length_of(sim, job);
-            return shapes_restrict(&sim->shapes, layout, mask_of(sim, job, walk->position, walk->at, length));
+            return shapes_restrict(&sim->shapes, layout_at(sim, job, layout, walk->at),
+                                   mask_of(sim, job, walk->position, walk->at, length));
         }
     }
     return NULL;
@@ -291,7 +295,7 @@ uint32_t allowed_shut_out_by(struct sim *sim, sim_job job)
     return at > horizon ? obstacle : SIM_NONE;
 }
 
-uint32_t allowed_class(struct sim *sim, sim_job job, sim_time *until)
+static uint32_t class_by_masks(struct sim *sim, sim_job job, sim_time *until)
 {
     const struct resolved_request *resolved = request_of(sim, job);
     const sim_time length = length_of(sim, job);
@@ -308,6 +312,14 @@ uint32_t allowed_class(struct sim *sim, sim_job job, sim_time *until)
         return 0;
     sim->allowed->key[KEY_PARTITION] = sim->variant->partition_count + barred;
     return intern_key(sim) + 1;
+}
+
+uint32_t allowed_class(struct sim *sim, sim_job job, sim_time *until)
+{
+    const uint32_t by_masks = class_by_masks(sim, job, until);
+    const sim_time relaxes = patience_ends(sim, job, sim->now);
+    *until = relaxes < *until ? relaxes : *until;
+    return 2 * by_masks + (relaxes != SIM_NEVER);
 }
 
 bool allowed_to_launch(struct sim *sim, const struct attempt *attempt)
@@ -354,9 +366,9 @@ const sim_node_word *sim_job_allowed_nodes(struct sim *sim, sim_job job, uint32_
     return shapes_mask_nodes(&sim->shapes, mask_of(sim, job, position, at, length > 0 ? length : 1));
 }
 
-sim_time sim_job_next_opening(struct sim *sim, sim_job job, sim_time at, sim_time length)
+static sim_time next_opening_of_windows(struct sim *sim, sim_job job, sim_time at, sim_time length)
 {
-    if (!is_job(sim, __func__, job) || !sim->windows)
+    if (!sim->windows)
         return SIM_NEVER;
     const uint32_t own = request_of(sim, job)->window;
     const bool is_open = find_windows(sim, job, at, length > 0 ? length : 1);
@@ -371,4 +383,12 @@ sim_time sim_job_next_opening(struct sim *sim, sim_job job, sim_time at, sim_tim
 bool sim_fit_depends_on_length(const struct sim *sim)
 {
     return sim->allowed;
+}
+
+sim_time sim_job_next_opening(struct sim *sim, sim_job job, sim_time at, sim_time length)
+{
+    if (!is_job(sim, __func__, job))
+        return SIM_NEVER;
+    const sim_time opening = next_opening_of_windows(sim, job, at, length), relaxes = patience_ends(sim, job, at);
+    return opening < relaxes ? opening : relaxes;
 }

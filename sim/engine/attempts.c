@@ -1,5 +1,7 @@
 #include "engine/attempts.h"
 
+#include "cluster/constraints.h"
+
 #include "engine/admitted.h"
 #include "engine/allowed.h"
 #include "engine/blocking.h"
@@ -67,6 +69,10 @@ inline void attempt_take(struct sim *sim, struct attempt *attempt)
     const sim_job job = attempt->job;
     place_take(&sim->placer, attempt->layout, &attempt->held);
     holdings_measure(sim, attempt);
+    attempt->span_speed = attempt->layout->span_speeds
+                              ? span_speed_on(&sim->cluster, attempt->layout, attempt->held.items, attempt->held.count)
+                              : 1;
+    attempt->speed *= attempt->span_speed;
     attempt->overhead = sim->job_records[job].start < 0 ? 0 : sim->variant->restart_overhead;
     attempt->duration = attempt->overhead + working_time(sim, job, attempt->speed);
     set_start(sim, attempt, sim->tracks_nodes ? fleet_ready_time(sim, &attempt->held) : sim->now);

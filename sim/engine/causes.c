@@ -16,6 +16,7 @@ enum { STAGE_WAITING, STAGE_BOOTING, STAGE_ADMITTED };
 struct wait_class {
     sim_time clocks[SIM_CAUSES]; /* up to `since` */
     sim_time window_clock;       /* the part of the clock for capacity that is due to windows */
+    sim_time topology_clock;     /* and of that for fragmentation, to topology */
     sim_time since;
     struct diagnosis diagnosis;
     int64_t gpus_each;
@@ -65,6 +66,8 @@ void causes_create(struct sim *sim)
         return;
     if (sim->windows)
         got_memory(sim, (records->window_waits = arena_array(&records->arena, sim->job_count, sizeof(sim_time))));
+    if (sim->cluster.domains)
+        got_memory(sim, (records->topology_waits = arena_array(&records->arena, sim->job_count, sizeof(sim_time))));
     idle_tally_create(sim, &causes->idle);
     causes->members = sim_allocate(sim, sim->job_count, sizeof *causes->members);
     causes->plain_class = sim_allocate(sim, sim->trace->requests.texts.count, sizeof *causes->plain_class);
@@ -92,6 +95,9 @@ static void read_clocks(struct sim *sim, const struct wait_class *class, sim_job
     for (int cause = 0; cause < SIM_CAUSES; cause++)
         waits[cause] += sign * class->clocks[cause];
     waits[class->diagnosis.cause] += sign * (sim->now - class->since);
+    if (sim->records->topology_waits)
+        sim->records->topology_waits[job] +=
+            sign * (class->topology_clock + (class->diagnosis.by_topology ? sim->now - class->since : 0));
     if (sim->windows)
         sim->records->window_waits[job] +=
             sign * (class->window_clock + (class->diagnosis.by_window ? sim->now - class->since : 0));
@@ -140,6 +146,8 @@ void causes_abandon(struct sim *sim, sim_job job, sim_time until)
         *wait -= cut;
         excess -= cut;
     }
+    if (sim->records->topology_waits && sim->records->topology_waits[job] > waits[SIM_WAIT_FRAGMENTATION])
+        sim->records->topology_waits[job] = waits[SIM_WAIT_FRAGMENTATION];
     if (sim->windows && sim->records->window_waits[job] > waits[SIM_WAIT_CAPACITY])
         sim->records->window_waits[job] = waits[SIM_WAIT_CAPACITY];
 }
@@ -261,6 +269,7 @@ void causes_review(struct sim *sim)
             continue;
         causes->listed.items[kept++] = causes->listed.items[i];
         class->clocks[class->diagnosis.cause] += sim->now - class->since;
+        class->topology_clock += class->diagnosis.by_topology ? sim->now - class->since : 0;
         class->window_clock += class->diagnosis.by_window ? sim->now - class->since : 0;
         class->since = sim->now;
         class->diagnosis = diagnose(sim, class->first);

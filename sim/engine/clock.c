@@ -9,6 +9,7 @@
 #include "engine/notices.h"
 #include "engine/prefetch.h"
 #include "engine/settings.h"
+#include "engine/topology.h"
 #include "engine/windows.h"
 #include "model/limits.h"
 
@@ -48,6 +49,8 @@ static void fire_timers(struct sim *sim)
             windows_on_timer(sim, timer_subject(timer));
         else if (timer_kind(timer) == TIMER_CANCEL || timer_kind(timer) == TIMER_BEGIN)
             blocking_on_timer(sim, timer);
+        else if (timer_kind(timer) == TIMER_PATIENCE)
+            topology_on_timer(sim, timer_subject(timer));
         else
             fleet_on_timer(sim, timer);
         notices_deliver(sim);

@@ -6,6 +6,7 @@
 #include "engine/causes.h"
 #include "engine/fleet/fleet.h"
 #include "engine/misuse.h"
+#include "engine/topology.h"
 #include "engine/withdrawal.h"
 
 void sim_wake_at(struct sim *sim, sim_time at)
@@ -51,10 +52,7 @@ bool sim_start(struct sim *sim, sim_job job)
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job))
         return start_if_stale(sim, job);
     const struct job_layout *layout = layout_that_fits(sim, job);
-    if (!layout)
-        return false;
-    place_choose(&sim->placer, layout, REACH_NEW);
-    return start_on_choice(sim, job, layout);
+    return layout && place_choose(&sim->placer, layout, REACH_NEW) && start_on_choice(sim, job, layout);
 }
 
 static bool choice_is_within(const struct sim *sim, const sim_node_word *nodes)
@@ -79,12 +77,15 @@ bool sim_start_on(struct sim *sim, sim_job job, const struct sim_span *spans, ui
 {
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !may_see_nodes(sim, __func__))
         return start_if_stale(sim, job);
-    const struct job_layout *layout = request_of(sim, job)->layout;
+    const struct job_layout *layout = layout_at(sim, job, request_of(sim, job)->layout, sim->now);
     switch (place_on_spans(&sim->placer, layout, spans, spans ? span_count : 0)) {
     case PLACE_CHOSEN:
         return (!sim->allowed || choice_is_allowed(sim, job)) && start_on_choice(sim, job, layout);
     case PLACE_NO_ROOM:
         return misuse_of_job(sim, __func__, job, "has no room on those nodes");
+    case PLACE_SPANS_DOMAINS:
+        return misuse_of_job(sim, __func__, job,
+                             "would leave the domains that it requires; choose its nodes with sim_select_nodes()");
     case PLACE_MISCOUNTED:
         return misuse_of_job(sim, __func__, job, "needs other numbers of tasks, on nodes that exist, each named once");
     default:
@@ -117,12 +118,12 @@ bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !in_forecast(sim, __func__))
         return start_if_stale(sim, job);
     const struct job_layout *layout = layout_that_fits(sim, job);
-    struct attempt *attempt = layout ? attempt_open(sim, job, layout) : NULL;
+    struct attempt *attempt =
+        layout && place_choose(&sim->placer, layout, REACH_NEW) ? attempt_open(sim, job, layout) : NULL;
     if (!attempt)
         return false;
     const uint64_t gains = sim->cluster.gains;
     forecast_prepare(&sim->forecast);
-    place_choose(&sim->placer, layout, REACH_NEW);
     place_attach_fresh(&sim->placer);
     forecast_cover(&sim->forecast, &sim->placer);
     attempt_take(sim, attempt);

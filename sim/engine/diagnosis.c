@@ -5,7 +5,7 @@
 #include "engine/allowed.h"
 
 /* From the furthest from starting to the nearest. */
-enum fit_result { TOO_LITTLE_FREE, FRAGMENTED, NODES_MISSING, NODES_ON_REQUEST, FITS };
+enum fit_result { TOO_LITTLE_FREE, FRAGMENTED, SCATTERED, NODES_MISSING, NODES_ON_REQUEST, FITS };
 
 static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *layout)
 {
@@ -14,6 +14,8 @@ static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *l
         return FITS;
     if (sim->tracks_nodes && fit_now(cluster, layout, REACH_NEW))
         return fit_now(cluster, layout, REACH_BOOTING) ? NODES_MISSING : NODES_ON_REQUEST;
+    if (layout->constrained && fit_room(cluster, layout, 0, REACH_READY, layout->tasks) >= layout->tasks)
+        return SCATTERED;
     const uint64_t missing = sim->tracks_nodes ? provider_room(cluster, layout, OFFER_MISSING) : 0;
     if (missing && fit_with(cluster, layout, REACH_BOOTING, missing))
         return NODES_MISSING;
@@ -22,11 +24,10 @@ static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *l
 
 static enum sim_cause cause_of(enum fit_result result)
 {
-    static const enum sim_cause causes[] = {[TOO_LITTLE_FREE] = SIM_WAIT_CAPACITY,
-                                            [FRAGMENTED] = SIM_WAIT_FRAGMENTATION,
-                                            [NODES_MISSING] = SIM_WAIT_PROVISIONING,
-                                            [NODES_ON_REQUEST] = SIM_WAIT_ORDER,
-                                            [FITS] = SIM_WAIT_ORDER};
+    static const enum sim_cause causes[] = {
+        [TOO_LITTLE_FREE] = SIM_WAIT_CAPACITY, [FRAGMENTED] = SIM_WAIT_FRAGMENTATION,
+        [SCATTERED] = SIM_WAIT_FRAGMENTATION,  [NODES_MISSING] = SIM_WAIT_PROVISIONING,
+        [NODES_ON_REQUEST] = SIM_WAIT_ORDER,   [FITS] = SIM_WAIT_ORDER};
     return causes[result];
 }
 
@@ -76,5 +77,7 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
         best = NODES_MISSING;
     if (hold.nothing_to_lend && best != NODES_MISSING)
         return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .for_quota = best == FITS};
-    return (struct diagnosis){.cause = cause_of(best)};
+    if (hold.by_topology && best >= NODES_ON_REQUEST)
+        best = SCATTERED;
+    return (struct diagnosis){.cause = cause_of(best), .by_topology = best == SCATTERED};
 }

@@ -6,8 +6,9 @@
 
 struct diagnosis {
     enum sim_cause cause;
-    bool for_quota; /* it would use idle GPUs if quotas let it */
-    bool by_window; /* with SIM_WAIT_CAPACITY: `window` holds it back */
+    bool for_quota;   /* it would use idle GPUs if quotas let it */
+    bool by_topology; /* with SIM_WAIT_FRAGMENTATION: there is room enough, but not in the domains that it needs */
+    bool by_window;   /* with SIM_WAIT_CAPACITY: `window` holds it back */
     uint32_t window;
 };
 

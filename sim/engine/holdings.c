@@ -1,6 +1,7 @@
 #include "engine/holdings.h"
 
 #include "base/text.h"
+#include "engine/topology.h"
 
 #include <math.h>
 #include <string.h>
@@ -141,6 +142,8 @@ void holdings_record(struct sim *sim, struct attempt *attempt)
     records->ranges.count += count;
     if (got_memory(sim, records->attempts.count < SIM_NONE && VECTOR_PUSH(records->attempts, record)))
         attempt->record = (uint32_t)records->attempts.count - 1;
+    if (sim->variant->topology.domain_count && !has_failed(sim))
+        topology_record(sim, attempt);
 }
 
 inline sim_time holdings_slowdown(const struct sim *sim, const struct attempt *attempt, sim_time elapsed)
@@ -155,5 +158,5 @@ inline sim_time holdings_slowdown(const struct sim *sim, const struct attempt *a
         const struct eligible_group *first = any->eligible_of[sim->cluster.nodesets[nodeset].first_group];
         preferred = fmin(preferred, (first ? first : eligible)->speed);
     }
-    return llround((double)elapsed * (1 - attempt->speed / preferred));
+    return llround((double)elapsed * (1 - attempt->speed / attempt->span_speed / preferred));
 }

@@ -18,6 +18,10 @@ void idle_tally_begin(struct sim *sim, struct idle_tally *tally)
 {
     const sim_time from = tally->since > sim->variant->warmup ? tally->since : sim->variant->warmup;
     const double elapsed = sim->now > from ? (double)(sim->now - from) : 0;
+    tally->topology_sum += (double)tally->topology_idle * elapsed;
+    tally->topology_wanted = 0;
+    if (sim->last_end == sim->now)
+        sim->records->topology_idle_gpu_hours = tally->topology_sum / (double)(SIM_WHOLE * SIM_HOUR);
     for (int cause = 0; cause < IDLE_CAUSES; cause++) {
         tally->sums[cause] += (double)tally->idle[cause] * elapsed;
         tally->wanted[cause] = 0;
@@ -53,6 +57,7 @@ static struct window_tally *tally_of(struct sim *sim, struct idle_tally *tally, 
 void idle_tally_add(struct sim *sim, struct idle_tally *tally, struct diagnosis diagnosis, uint32_t jobs,
                     int64_t gpus_each)
 {
+    tally->topology_wanted += diagnosis.by_topology ? gpus_each * jobs : 0;
     if (!diagnosis.by_window) {
         const enum idle_cause other = diagnosis.cause == SIM_WAIT_FRAGMENTATION ? IDLE_FRAGMENTED : IDLE_HELD;
         tally->wanted[diagnosis.for_quota ? IDLE_LOCKED_IN_QUOTA : other] += gpus_each * jobs;
@@ -117,4 +122,7 @@ void idle_tally_finish(struct sim *sim, struct idle_tally *tally)
     for (int cause = IDLE_LOCKED_IN_QUOTA; cause <= IDLE_HELD; cause++)
         tally->idle[cause] = take(&left, tally->wanted[cause]);
     tally->idle[IDLE_NO_DEMAND] = left;
+    /* Fragmentation within nodes takes its share first. */
+    const int64_t beyond = tally->idle[IDLE_FRAGMENTED] - (tally->wanted[IDLE_FRAGMENTED] - tally->topology_wanted);
+    tally->topology_idle = beyond > 0 ? beyond : 0;
 }

@@ -16,6 +16,8 @@ struct window_tally {
 struct idle_tally {
     int64_t wanted[IDLE_CAUSES], idle[IDLE_CAUSES]; /* thousandths of a GPU */
     double sums[IDLE_CAUSES];
+    int64_t topology_wanted, topology_idle; /* parts of IDLE_FRAGMENTED */
+    double topology_sum;
     sim_time since;
     VECTOR(struct window_tally) windows;
     sim_node_word *counted; /* scratch: the nodes of open windows so far */

@@ -8,6 +8,7 @@
 #include "engine/notices.h"
 #include "engine/requests.h"
 #include "engine/story.h"
+#include "engine/topology.h"
 
 static const char *const BROKEN_DEPENDENCY = "a job that it comes after cannot complete";
 
@@ -63,6 +64,8 @@ inline void job_end_wait(struct sim *sim, sim_job job)
 inline void job_enqueue(struct sim *sim, sim_job job)
 {
     sim->job_records[job].state = SIM_JOB_WAITING;
+    if (sim->insists_until)
+        topology_begin_patience(sim, job);
     if (sim->causes)
         causes_join(sim, job, 0);
     notify(sim, NOTICE_SUBMIT, job);

@@ -11,6 +11,8 @@ void records_destroy(struct records *records)
     VECTOR_FREE(records->standings);
     VECTOR_FREE(records->attempts);
     VECTOR_FREE(records->ranges);
+    VECTOR_FREE(records->spans);
+    VECTOR_FREE(records->domain_uses);
     VECTOR_FREE(records->story);
     arena_free(&records->arena);
     free(records);

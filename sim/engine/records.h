@@ -53,6 +53,18 @@ struct attempt_record {
     enum outcome outcome;
 };
 
+/* How far an attempt was spread. */
+struct span_record {
+    double speed;   /* the factor by which that slowed it */
+    uint32_t level; /* of the smallest domain that held it; SIM_NONE if none did */
+};
+
+/* What an attempt held in one of the domains that hold nodes directly. */
+struct domain_use {
+    uint32_t attempt, domain;
+    int64_t amounts[SIM_CPU + 1]; /* MIG partitions count as parts of a GPU */
+};
+
 enum node_end { NODE_END_IDLE, NODE_END_INTERRUPTED, NODE_END_FAILED, NODE_END_EXPIRED, NODE_END_RUN };
 
 /* Times are cut at records.end. */
@@ -75,6 +87,7 @@ struct story_entry {
     enum sim_block block; /* what blocked the job, if anything did */
     uint32_t window;      /* the reservation that held it back, or SIM_NONE */
     const char *text;     /* sentences */
+    bool by_topology;     /* the part of fragmentation that is due to domains */
 };
 
 /* A user's standing in an account when the run ended, from a policy that ranks users. */
@@ -117,6 +130,13 @@ struct records {
     sim_time
         *window_waits; /* by job: the part of its wait for capacity that is due to windows; NULL if there are none */
     struct window_record *windows; /* by reservation */
+
+    /* Where the cluster has a topology, and with DETAIL_ATTEMPTS: */
+    VECTOR(struct span_record) spans;      /* by attempt */
+    VECTOR(struct domain_use) domain_uses; /* in order of attempts */
+    /* With DETAIL_CAUSES, the parts of fragmentation that are due to topology. */
+    sim_time *topology_waits; /* by job; NULL if there is no topology and no job asks for one */
+    double topology_idle_gpu_hours;
 
     VECTOR(struct story_entry) story;
     struct arena arena;

@@ -1,6 +1,7 @@
 #include "engine/requests.h"
 
 #include "base/words.h"
+#include "engine/topology.h"
 #include "engine/windows.h"
 
 #include <string.h>
@@ -11,8 +12,12 @@ static const char *const filter_reasons[] = {
     [FILTER_TYPE] = "no node is of an instance type that it accepts",
     [FILTER_MODEL] = "no node has a GPU model that it accepts",
     [FILTER_MIG] = "no node has its MIG profile",
+    [FILTER_LEVEL] = "no node that it may use has the topology level that it names",
+    [FILTER_SLICE_LEVEL] = "the level of its slices is above its own topology level",
     [FILTER_SIZE] = "larger than any node that it may use",
     [FILTER_COUNT] = "needs more nodes than the cluster can have",
+    [FILTER_SLICE_SIZE] = "its slice size does not divide its tasks",
+    [FILTER_DOMAIN] = "the domains of its topology level are too small even when they are empty",
 };
 
 uint16_t reason_of(struct sim *sim, const char *text)
@@ -261,6 +266,7 @@ bool requests_resolve(struct sim *sim)
     sim->records->requests = arena_array(&sim->records->arena, count, sizeof *sim->records->requests);
     if (!got_memory(sim, teams && sim->requests && sim->records->requests))
         return false;
+    topology_take_team_speeds(sim, teams);
     double totals[SIM_BASIC_RESOURCES] = {0};
     add_up_cluster(&sim->cluster, totals);
 

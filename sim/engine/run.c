@@ -13,6 +13,7 @@
 #include "engine/occupancy.h"
 #include "engine/order.h"
 #include "engine/quotas.h"
+#include "engine/topology.h"
 #include "engine/windows.h"
 
 static bool open_records(struct sim *sim)
@@ -70,6 +71,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
         windows_create(sim);
     if (has_failed(sim) || !requests_resolve(sim))
         return false;
+    topology_check_requests(sim);
     allowed_create(sim);
     const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
     placer_create(&sim->placer, &sim->cluster, &sim->shapes);

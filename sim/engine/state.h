@@ -32,6 +32,7 @@ struct attempt {
     sim_time overhead;    /* spent before its work goes on */
     sim_time duration;    /* until it would complete */
     double speed;         /* of its slowest node */
+    double span_speed;    /* the factor in `speed` that is due to spanning domains */
     enum outcome outcome; /* what happens when it is due */
     bool delayed;         /* the policy has had its say on `due` */
     bool cancelled;
@@ -86,6 +87,7 @@ struct sim {
     uint32_t *waiting_in;                  /* by partition */
     uint32_t *attempt_of;                  /* by job; 0 for none */
     struct saved_progress *saved_progress; /* by job; NULL until an attempt is cut short */
+    sim_time *insists_until;               /* by job; NULL unless some job prefers a domain for a time */
     VECTOR(struct attempt *) attempts;
     struct attempt *spare_attempts;
     uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/story_facts.h"
+#include "engine/topology.h"
 #include "engine/windows.h"
 
 enum { MOST_NAMED = 5, MOST_POLICY_BYTES = 2048 };
@@ -68,13 +69,13 @@ void story_waits(struct sim *sim, struct diagnosis diagnosis)
     const struct story_entry *open = open_stretch(sim);
     const enum sim_cause cause = diagnosis.cause;
     const uint32_t window = diagnosis.by_window ? diagnosis.window : SIM_NONE;
-    if (open && open->cause == cause && open->window == window)
+    if (open && open->cause == cause && open->window == window && open->by_topology == diagnosis.by_topology)
         return;
     struct text text = {0};
     if (diagnosis.by_window)
         tell_window(sim, window, &text);
     else if (cause != SIM_WAIT_QUOTA)
-        story_tell_room(sim, cause, &text);
+        story_tell_room(sim, diagnosis, &text);
     if (sim->policy->describe && state_of(sim, sim->watched) == SIM_JOB_WAITING) {
         char said[MOST_POLICY_BYTES] = "";
         sim->policy->describe(sim->policy_state, sim->watched, said, sizeof said);
@@ -82,6 +83,8 @@ void story_waits(struct sim *sim, struct diagnosis diagnosis)
     }
     add_entry(sim, sim->now, SIM_NEVER, cause, &text);
     mark_last_entry(sim, SIM_BLOCK_NONE, window);
+    if (!has_failed(sim))
+        sim->records->story.items[sim->records->story.count - 1].by_topology = diagnosis.by_topology;
 }
 
 static void tell_dependencies(struct sim *sim, struct text *text)
@@ -148,6 +151,7 @@ void story_launched(struct sim *sim, const struct attempt *attempt)
     if (attempt->speed != 1)
         text_printf(&text, ", at %g times its speed", attempt->speed);
     text_printf(&text, ".");
+    topology_tell_launch(sim, attempt, &text);
     add_event(sim, &text);
 }
 

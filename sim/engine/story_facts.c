@@ -2,6 +2,8 @@
 
 #include "cluster/fit.h"
 #include "cluster/provider.h"
+#include "engine/allowed.h"
+#include "engine/topology.h"
 
 enum { MOST_HOLDERS_NAMED = 4 };
 
@@ -96,8 +98,10 @@ static void tell_supply(struct sim *sim, const struct job_layout *layout, struct
     }
 }
 
-void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
+void story_tell_room(struct sim *sim, struct diagnosis diagnosis, struct text *text)
 {
+    const enum sim_cause cause = diagnosis.cause;
+    const bool within_nodes = cause == SIM_WAIT_FRAGMENTATION && !diagnosis.by_topology;
     const sim_job job = sim->watched;
     const struct attempt *attempt = attempt_of(sim, job);
     const struct job_layout *layout = attempt ? attempt->layout : request_of(sim, job)->layout;
@@ -115,12 +119,16 @@ void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text)
                 amount_text(resource, layout->counted[resource]).text, units[resource],
                 resource == SIM_MEMORY || layout->counted[resource] <= SIM_WHOLE ? "" : "s",
                 amount_text(resource, free_for(sim, layout, resource)).text);
-    if (cause == SIM_WAIT_FRAGMENTATION && layout->tasks == 1)
+    if (within_nodes && layout->tasks == 1)
         text_printf(text, ", but no node has room for it");
-    else if (cause == SIM_WAIT_FRAGMENTATION)
+    else if (within_nodes)
         text_printf(text, ", with room for %llu of its %u tasks",
                     (unsigned long long)fit_room(&sim->cluster, layout, 0, REACH_READY, layout->tasks), layout->tasks);
     text_printf(text, ".");
-    if (cause != SIM_WAIT_ORDER)
-        tell_holders(sim, layout, resource, text);
+    if (cause == SIM_WAIT_ORDER)
+        return;
+    tell_holders(sim, layout, resource, text);
+    struct layout_walk walk = {.type = layout->type, .at = sim->now};
+    const struct job_layout *allowed = next_allowed_layout(sim, job, &walk);
+    topology_tell_wait(sim, allowed ? allowed : layout, diagnosis.by_topology, text);
 }

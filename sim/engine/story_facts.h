@@ -3,9 +3,9 @@
 #define ENGINE_STORY_FACTS_H
 
 #include "base/text.h"
-#include "engine/state.h"
+#include "engine/diagnosis.h"
 
 /* Adds sentences on what is free where the job may go, and who holds the rest. */
-void story_tell_room(struct sim *sim, enum sim_cause cause, struct text *text);
+void story_tell_room(struct sim *sim, struct diagnosis diagnosis, struct text *text);
 
 #endif

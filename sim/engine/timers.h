@@ -21,7 +21,8 @@ enum timer_kind {
     TIMER_EVENT,
     TIMER_CANCEL, /* of a job */
     TIMER_WINDOW,
-    TIMER_BEGIN, /* of a job */
+    TIMER_BEGIN,    /* of a job */
+    TIMER_PATIENCE, /* of a job */
 };
 
 struct timer {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/features.h"
+#include "model/topology.h"
 #include "simcluster/types.h"
 
 struct mig_profile {
@@ -78,6 +79,7 @@ struct nodeset {
     sim_time repair_time;
     const char *const *storage; /* the IDs that are mounted */
     uint32_t storage_count;
+    struct level_list levels;
 };
 
 struct partition {

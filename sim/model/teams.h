@@ -26,6 +26,7 @@ enum sharing_strategy { STRATEGY_LEND_AND_BORROW, STRATEGY_LEND, STRATEGY_DONT_L
 struct team {
     struct quota_holder holder;
     bool declared;                  /* false if only the trace names it */
+    const char *span_speed;         /* as written, and checked; or NULL */
     enum sharing_strategy strategy; /* already applied to the limits */
 };
 

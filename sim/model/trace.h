@@ -26,9 +26,10 @@ struct request {
     int32_t priority;
     /* In trace.words, or NO_NAME. Lists keep their `|`; `speeds` is "h100: 1|a100: 0.5", already checked. */
     uint32_t priority_class, partition, qos, instance_types, gpu_models, storage, speeds, mig_profile;
-    uint32_t features, reservation; /* in trace.words too; model/features.h reads the first */
+    uint32_t features, reservation;                  /* in trace.words too; model/features.h reads the first */
+    uint32_t topology, slice, span_speeds, switches; /* likewise, already checked; model/topology.h reads them */
     uint32_t mig_count;
-    uint32_t unused; /* so that there is no padding */
+    uint32_t segment_size; /* Slurm's --segment, or 0 */
 };
 
 struct job {

@@ -42,6 +42,10 @@ struct request request_blank(void)
                             .storage = NO_NAME,
                             .speeds = NO_NAME,
                             .mig_profile = NO_NAME,
+                            .topology = NO_NAME,
+                            .slice = NO_NAME,
+                            .span_speeds = NO_NAME,
+                            .switches = NO_NAME,
                             .features = NO_NAME,
                             .reservation = NO_NAME};
 }
@@ -122,9 +126,10 @@ static uint32_t copy_request(struct trace_builder *builder, const struct trace *
 {
     struct request request = *trace_request(source, index);
     request.team = trace_builder_team(builder, slice_of(source->teams.texts.items[request.team]));
-    uint32_t *const words[] = {&request.priority_class, &request.partition,  &request.qos,    &request.instance_types,
-                               &request.gpu_models,     &request.storage,    &request.speeds, &request.mig_profile,
-                               &request.features,       &request.reservation};
+    uint32_t *const words[] = {
+        &request.priority_class, &request.partition, &request.qos,         &request.instance_types, &request.gpu_models,
+        &request.storage,        &request.speeds,    &request.mig_profile, &request.topology,       &request.slice,
+        &request.span_speeds,    &request.switches,  &request.features,    &request.reservation};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (*words[i] != NO_NAME)
             *words[i] = trace_builder_word(builder, slice_of(trace_word(source, *words[i])));

@@ -8,7 +8,13 @@
 #include "model/settings.h"
 #include "model/teams.h"
 
-enum placement { PLACEMENT_PACK, PLACEMENT_SPREAD, PLACEMENT_FIRST_FIT, PLACEMENT_LEAST_FRAGMENTATION };
+enum placement {
+    PLACEMENT_PACK,
+    PLACEMENT_SPREAD,
+    PLACEMENT_FIRST_FIT,
+    PLACEMENT_LEAST_FRAGMENTATION,
+    PLACEMENT_TOPOLOGY
+};
 
 struct priority_class {
     const char *name;
@@ -48,6 +54,7 @@ struct variant {
     const struct compute *computes;
     const struct nodeset *nodesets;     /* in order of name; at least one */
     const struct partition *partitions; /* in file order; at least one */
+    struct topology topology;
     uint32_t default_partition;
     bool features_declared;   /* false: no nodeset has features, and those that jobs ask for are ignored */
     bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */

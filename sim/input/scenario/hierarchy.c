@@ -33,8 +33,10 @@ bool resolve_team(struct resolver *resolver, const struct section *section, stru
 {
     *out = (struct team){.holder = holder_of(resolver, section),
                          .declared = true,
+                         .span_speed = section_text(section, "span_speed"),
                          .strategy = (enum sharing_strategy)section_number(section, "strategy")};
-    return resolve_quotas(resolver, section, out, &out->holder);
+    return (!out->span_speed || resolve_span_speed(resolver, section_setting(section, "span_speed"))) &&
+           resolve_quotas(resolver, section, out, &out->holder);
 }
 
 bool resolve_cohort(struct resolver *resolver, const struct section *section, struct quota_holder *out)

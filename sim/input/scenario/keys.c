@@ -25,9 +25,9 @@ const struct sim_key scenario_keys[] = {
     {"scheduler", "order_plugin", SIM_KEY_TEXT,
      .help = "The name of a plug-in that gives the order of the queue, under fcfs, easy, conservative or slurm."},
     {"scheduler", "placement", SIM_KEY_CHOICE, .fallback = "pack",
-     .choices = "pack, spread, first_fit, least_fragmentation",
-     .help = "Which nodes a job gets: those left with least free, with most free, the first, or those that strand "
-             "least."},
+     .choices = "pack, spread, first_fit, least_fragmentation, topology",
+     .help = "Which nodes a job gets: those left with least free, with most free, the first, those that strand "
+             "least, or those that Kueue's topology-aware scheduling chooses."},
     {"scheduler", "priority_classes", SIM_KEY_TEXT,
      .help = "Names for priorities, higher first: `inference: 100, training: 70`."},
     {"scheduler", "preemption_grace", SIM_KEY_DURATION, .fallback = "0",
@@ -96,6 +96,8 @@ const struct sim_key scenario_keys[] = {
     {"nodeset", "excluded_instance_types", SIM_KEY_TEXT, .help = "No type that matches one of these patterns."},
     {"nodeset", "mig", SIM_KEY_TEXT, .help = "The partitions of each GPU: `3g.40gb: 1, 1g.10gb: 4`."},
     {"nodeset", "storage", SIM_KEY_TEXT, .help = "What is mounted: `scratch: /scratch, home: /home`."},
+    {"nodeset", "topology", SIM_KEY_TEXT,
+     .help = "Its levels from the top, with the nodes in each domain: `block: 16, rack: 4`, or `rack: 18 17 18`."},
     {"nodeset", "market", SIM_KEY_CHOICE, .choices = MARKETS,
      .help = "How its nodes are bought. Default: as its compute resource, else on_demand."},
     {"nodeset", "max_duration", SIM_KEY_DURATION, .low = 1, .high = OR_NEVER,
@@ -126,6 +128,8 @@ const struct sim_key scenario_keys[] = {
 
     {"team", "quota.*", SIM_KEY_TEXT,
      .help = "Quota on an instance type: `2 instances`, or any of `16 gpus, 100 cpus, 512 gib, 4 mig-1g.10gb`."},
+    {"team", "span_speed", SIM_KEY_TEXT,
+     .help = "The speed of its jobs when they span a level, unless they give their own: `rack: 0.9, block: 0.7`."},
     {"team", "strategy", SIM_KEY_CHOICE, .fallback = "lend_and_borrow", .choices = "lend_and_borrow, lend, dont_lend",
      .help = "With lend it does not borrow; with dont_lend it neither lends nor borrows."},
     {"team", "borrow_limit", SIM_KEY_TEXT, .fallback = "50",

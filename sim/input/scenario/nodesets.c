@@ -235,5 +235,5 @@ bool resolve_nodesets(struct resolver *resolver)
                             "with this nodeset the cluster has more than the limit of %d nodes", MOST_NODES);
     }
     variant->nodesets = nodesets;
-    return nodesets && warn_of_short_computes(resolver);
+    return nodesets && resolve_topology(resolver, sections, nodesets) && warn_of_short_computes(resolver);
 }

@@ -63,6 +63,10 @@ bool resolve_computes(struct resolver *resolver);
 bool resolve_nodesets(struct resolver *resolver);
 bool resolve_partitions(struct resolver *resolver);
 
+/* topology.c: the nodesets' levels and the variant's domains, and a check of a team's span_speed against them. */
+bool resolve_topology(struct resolver *resolver, const struct section *const *sections, struct nodeset *nodesets);
+bool resolve_span_speed(struct resolver *resolver, const struct setting *setting);
+
 /* hierarchy.c. The last two resolve a section whose cohort or parent is already among cohort_names. */
 bool resolve_hierarchy(struct resolver *resolver);
 bool resolve_team(struct resolver *resolver, const struct section *section, struct team *out);

@@ -46,6 +46,11 @@ static const struct {
     [FIELD_SPEED] = {"speed", "", QUANTITY_NONE},
     [FIELD_FEATURES] = {"features", "", QUANTITY_NONE},
     [FIELD_RESERVATION] = {"reservation", "", QUANTITY_NONE},
+    [FIELD_TOPOLOGY] = {"topology", "", QUANTITY_NONE},
+    [FIELD_SLICE] = {"slice", "", QUANTITY_NONE},
+    [FIELD_SPAN_SPEED] = {"span_speed", "", QUANTITY_NONE},
+    [FIELD_SWITCHES] = {"switches", "", QUANTITY_NONE},
+    [FIELD_SEGMENT_SIZE] = {"segment_size", "", QUANTITY_NONE},
 };
 
 const char *field_name(enum field field)

@@ -2,6 +2,7 @@
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
 #include "model/limits.h"
+#include "model/topology.h"
 
 #include <math.h>
 #include <string.h>
@@ -86,6 +87,31 @@ static bool read_speeds(struct reading *reading, struct request *request)
     return read_word(reading, FIELD_SPEED, &request->speeds);
 }
 
+static bool read_topology(struct reading *reading, struct request *request)
+{
+    const struct slice *cells = reading->cells;
+    struct written_topology topology;
+    struct slice level;
+    uint32_t count;
+    int64_t wait, segment_size = 0;
+    if (!cell_is_missing(cells[FIELD_TOPOLOGY]) && !topology_request_parse(cells[FIELD_TOPOLOGY], &topology))
+        return cell_error(reading, FIELD_TOPOLOGY,
+                          "must be such as required rack, preferred rack, or preferred rack for 30m");
+    if (!cell_is_missing(cells[FIELD_SLICE]) && !topology_slice_parse(cells[FIELD_SLICE], &count, &level))
+        return cell_error(reading, FIELD_SLICE, "must be a number of tasks and a level, as in 2 rack");
+    if (!cell_is_missing(cells[FIELD_SPAN_SPEED]) && !span_speeds_are_valid(cells[FIELD_SPAN_SPEED]))
+        return cell_error(reading, FIELD_SPAN_SPEED, SPAN_SPEED_FORM);
+    if (!cell_is_missing(cells[FIELD_SWITCHES]) && !topology_switches_parse(cells[FIELD_SWITCHES], &count, &wait))
+        return cell_error(reading, FIELD_SWITCHES,
+                          "must be a number of leaf switches, perhaps with a time, as in 2@10m");
+    if (!cell_count(reading, FIELD_SEGMENT_SIZE, MOST_NODES, &segment_size))
+        return false;
+    request->segment_size = (uint32_t)segment_size;
+    return read_list(reading, FIELD_TOPOLOGY, &request->topology) && read_list(reading, FIELD_SLICE, &request->slice) &&
+           read_list(reading, FIELD_SPAN_SPEED, &request->span_speeds) &&
+           read_list(reading, FIELD_SWITCHES, &request->switches);
+}
+
 static bool read_amounts(struct reading *reading, struct request *request)
 {
     int64_t share = SIM_WHOLE;
@@ -157,7 +183,7 @@ static bool parse_request(struct reading *reading, uint32_t *out)
     if (!cell_text(reading, FIELD_TEAM, &team) || !read_priority(reading, &request) ||
         !read_amounts(reading, &request) || !read_count(reading, &request) || !check_gpus(reading, &request) ||
         !read_mig(reading, &request) || !read_speeds(reading, &request) || !read_exclusive(reading, &request) ||
-        !cell_duration(reading, FIELD_CHECKPOINT, &request.checkpoint) ||
+        !read_topology(reading, &request) || !cell_duration(reading, FIELD_CHECKPOINT, &request.checkpoint) ||
         !read_list(reading, FIELD_INSTANCE_TYPES, &request.instance_types) ||
         !read_list(reading, FIELD_GPU_MODEL, &request.gpu_models) ||
         !read_list(reading, FIELD_STORAGE, &request.storage) ||

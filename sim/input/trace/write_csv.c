@@ -45,6 +45,14 @@ static uint32_t word_of(const struct request *request, enum field field)
         return request->features;
     case FIELD_RESERVATION:
         return request->reservation;
+    case FIELD_TOPOLOGY:
+        return request->topology;
+    case FIELD_SLICE:
+        return request->slice;
+    case FIELD_SPAN_SPEED:
+        return request->span_speeds;
+    case FIELD_SWITCHES:
+        return request->switches;
     default:
         return NO_NAME;
     }
@@ -78,6 +86,8 @@ static int64_t amount_of(const struct request *request, enum field field)
         return request->flags & REQUEST_EXCLUSIVE ? SIM_WHOLE : 0;
     case FIELD_CHECKPOINT:
         return request->checkpoint;
+    case FIELD_SEGMENT_SIZE:
+        return (int64_t)request->segment_size * SIM_WHOLE;
     default:
         return 0;
     }

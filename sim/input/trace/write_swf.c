@@ -58,9 +58,10 @@ static void warn_of_losses(const struct trace *trace, struct warnings *warnings)
             warn_at(warnings, nowhere, "SWF has only processors, so a job with no CPUs gives its GPUs, or its nodes");
         else if (request_total(request, SIM_GPU))
             warn_at(warnings, nowhere, "SWF has no GPUs, so they are left out; CSV keeps them");
-        if (request->priority || request->checkpoint || request->flags || request->mig_count ||
+        if (request->priority || request->checkpoint || request->flags || request->mig_count || request->segment_size ||
             (request->priority_class & request->partition & request->qos & request->instance_types &
-             request->gpu_models & request->storage & request->speeds) != NO_NAME)
+             request->gpu_models & request->storage & request->speeds & request->topology & request->slice &
+             request->span_speeds & request->switches) != NO_NAME)
             warn_at(warnings, nowhere, "node counts, priorities, partitions and the like are left out; CSV keeps them");
     }
     if (trace->dependencies.count)

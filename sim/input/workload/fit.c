@@ -301,6 +301,7 @@ static void write_kind(struct fitter *fitter, uint32_t index)
     write_words(fitter, "partition", offsetof(struct request, partition), &trace->words);
     write_words(fitter, "qos", offsetof(struct request, qos), &trace->words);
     write_words(fitter, "features", offsetof(struct request, features), &trace->words);
+    write_words(fitter, "topology", offsetof(struct request, topology), &trace->words);
 }
 
 static void write_kinds(struct fitter *fitter, struct kind_total all)

@@ -33,6 +33,11 @@ static const struct {
     {"checkpoint", DRAW_DURATION, false},
     {"features", DRAW_WORD, false},
     {"reservation", DRAW_WORD, false},
+    {"topology", DRAW_WORD, false},
+    {"slice", DRAW_WORD, false},
+    {"span_speed", DRAW_WORD, false},
+    {"switches", DRAW_WORD, false},
+    {"segment_size", DRAW_WORD, false},
 };
 _Static_assert(COUNT_OF(request_keys) <= MOST_REQUEST_FIELDS, "a workload has room for every field");
 

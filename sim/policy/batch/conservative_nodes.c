@@ -189,7 +189,7 @@ static struct sim_vacancy vacancy_of(void *context, uint32_t node)
 
 static struct sim_availability view_of(struct node_plan *plan)
 {
-    return (struct sim_availability){.nodes = plan->usable, .vacancy = vacancy_of, .context = plan};
+    return (struct sim_availability){.nodes = plan->usable, .vacancy = vacancy_of, .context = plan, .at = plan->start};
 }
 
 /* Windows are tested against the engine's idea of the job's length too, since it has the last word. */

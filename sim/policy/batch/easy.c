@@ -111,7 +111,7 @@ static void note_start(void *state, struct batch_class *class, uint32_t entry)
 
 /* ---- Backfilling ---- */
 
-/* Between two expected ends, a window may close and so make room. */
+/* Between two expected ends, a window may close, or the job may stop insisting on one domain. */
 static sim_time find_shadow_among_windows(struct easy *easy)
 {
     sim_time from = sim_now(easy->sim);
@@ -133,7 +133,8 @@ static sim_time find_shadow(struct easy *easy)
     sort_running(easy);
     sim_time shadow = SIM_NEVER;
     sim_forecast_begin(easy->sim, easy->queue.head->front.id, SIM_NONE);
-    if (easy->length_matters)
+    if (easy->length_matters ||
+        sim_job_topology(easy->sim, easy->queue.head->front.id).insists_until > sim_now(easy->sim))
         return find_shadow_among_windows(easy);
     for (uint32_t entry = ordered_first(&easy->pool, easy->running, INT64_MIN); entry;
          entry = ordered_next(&easy->pool, entry, INT64_MIN)) {

@@ -1,6 +1,7 @@
 #include "policy/quota/admission.h"
 
 #include "policy/quota/requeue.h"
+#include "policy/quota/tas.h"
 
 static void note_usage(struct quota_run *run, const struct admitted_workload *workload, int sign)
 {
@@ -43,7 +44,11 @@ void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
     run->workloads[entry->job] = workload;
     queue_remove(&entry->team->queue, entry->class, entry->job);
     note_usage(run, workload, 1);
-    sim_admit(run->sim, entry->job, run->cache.flavor_types[entry->flavor]);
+    const uint32_t type = run->cache.flavor_types[entry->flavor];
+    if (entry->span_count)
+        sim_admit_on(run->sim, entry->job, type, tas_spans(run, entry), entry->span_count);
+    else
+        sim_admit(run->sim, entry->job, type);
 }
 
 bool admission_revoke(struct quota_run *run, struct admitted_workload *target, const struct cycle_entry *by)

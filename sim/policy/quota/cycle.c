@@ -47,7 +47,7 @@ static void process_entries(struct scheduling_cycle *cycle)
     struct quota_run *run = cycle->run;
     run->processing = true;
     for (uint32_t first = 0, end = 0; first < cycle->count; first = end) {
-        while (end < cycle->count && run->entries[end].team->tree == run->entries[first].team->tree)
+        while (end < cycle->count && run->entries[end].turn == run->entries[first].turn)
             end++;
         note_progress(cycle, process_entries_of_tree(run, run->entries + first, end - first), PROGRESS_MADE);
     }
@@ -57,6 +57,7 @@ static void process_entries(struct scheduling_cycle *cycle)
         const struct assumed_usage *assumed = &run->assumed.items[--run->assumed.count];
         add_usage(run, assumed->team, assumed->flavor, assumed->amounts, -1);
     }
+    run->bookings.count = 0;
     run->processing = false;
 }
 

@@ -41,14 +41,24 @@ static bool more_urgent(const struct cycle_entry *a, const struct cycle_entry *b
 
 static bool entry_before(const struct cycle_entry *a, const struct cycle_entry *b)
 {
-    if (a->team->tree != b->team->tree)
-        return a->team->tree < b->team->tree;
+    if (a->turn != b->turn)
+        return a->turn < b->turn;
     return a->borrows != b->borrows ? b->borrows : a->rank != b->rank ? a->rank < b->rank : more_urgent(a, b);
 }
 
 static int compare_entries(const void *left, const void *right)
 {
     return entry_before(left, right) ? -1 : 1;
+}
+
+/* Under topology-aware scheduling trees compete for nodes. Without fair sharing they are then in one order. With it,
+ * Kueue picks trees at random; here cohorts go before teams that stand alone. */
+static uint32_t turn_of(const struct quota_run *run, const struct cluster_queue *team)
+{
+    const uint32_t tree = (uint32_t)(team->tree - run->trees);
+    if (!run->options.by_topology)
+        return tree;
+    return !run->options.fair_share ? 0 : team->node->parent ? tree : run->tree_count + tree;
 }
 
 void entries_sort(struct quota_run *run, struct cycle_entry *entries, uint32_t count)
@@ -60,6 +70,7 @@ void entries_sort(struct quota_run *run, struct cycle_entry *entries, uint32_t c
         const struct tournament_entry contender = run->options.fair_share
                                                       ? contender_at(run, entry, entry->team->node)
                                                       : (struct tournament_entry){.rank = entry->level};
+        entry->turn = turn_of(run, entry->team);
         entry->borrows = contender.borrows;
         entry->rank = contender.rank;
     }

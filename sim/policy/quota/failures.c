@@ -87,7 +87,7 @@ static bool differences_are_slack(struct quota_run *run, const struct cycle_entr
 static bool answers_for_its_group(struct quota_run *run, const struct cycle_entry *entry)
 {
     const struct cluster_queue *team = entry->team;
-    if (entry->class->group->mixed || run->options.by_placement ||
+    if (entry->class->group->mixed || run->options.by_placement || run->options.by_topology ||
         team->rules.within_queue == PREEMPT_LOWER_OR_NEWER_EQUAL)
         return false;
     for (uint32_t i = 0; !entry->class->group->exact && i < team->flavor_count; i++)

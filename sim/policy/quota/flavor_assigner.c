@@ -2,6 +2,7 @@
 
 #include "policy/quota/feasibility.h"
 #include "policy/quota/preemption.h"
+#include "policy/quota/tas.h"
 
 enum granular_mode { GRADE_NO_FIT, GRADE_NO_CANDIDATES, GRADE_PREEMPT, GRADE_RECLAIM, GRADE_FIT };
 
@@ -123,6 +124,27 @@ static uint32_t position_after(const struct cluster_queue *team, uint32_t positi
     return position + 1 < team->flavor_count ? position + 1 : 0;
 }
 
+/* Under topology-aware scheduling the scan looks at quota alone. If the job then cannot be placed, every resource that
+ * it asks for counts as short, and the targets must make room on the nodes too. */
+static void assign_topology(struct quota_run *run, struct cycle_entry *entry)
+{
+    entry->span_count = 0;
+    if (entry->mode == MODE_NO_FIT || (entry->mode == MODE_FIT && tas_forecast_begin(run, entry->job, entry->flavor) &&
+                                       tas_place_in_forecast(run, entry)))
+        return;
+    entry->mode = MODE_PREEMPT;
+    if (!may_find_targets(run, entry->class, entry->flavor))
+        return;
+    struct target_search search = search_for(run, entry, entry->flavor);
+    search.needs_room = true;
+    search.lacking = cache_requested(&run->cache, search.amounts);
+    entry->first_target = (uint32_t)run->targets.count;
+    entry->target_count = targets_find(&search);
+    if (entry->target_count)
+        tas_place_in_forecast(run, entry);
+    targets_restore(&search);
+}
+
 /* `only` is a flavor or SIM_NONE. */
 static void scan(struct quota_run *run, struct cycle_entry *entry, uint32_t only)
 {
@@ -149,7 +171,9 @@ static void scan(struct quota_run *run, struct cycle_entry *entry, uint32_t only
     entry->mode = best.grade == GRADE_FIT ? MODE_FIT : best.grade == GRADE_NO_FIT ? MODE_NO_FIT : MODE_PREEMPT;
     entry->flavor = chosen.flavor;
     entry->level = best.highest_level;
-    if (entry->mode == MODE_PREEMPT && may_find_targets(run, entry->class, entry->flavor)) {
+    if (run->options.by_topology) {
+        assign_topology(run, entry);
+    } else if (entry->mode == MODE_PREEMPT && may_find_targets(run, entry->class, entry->flavor)) {
         entry->first_target = (uint32_t)run->targets.count;
         entry->target_count = targets_find(&chosen);
         targets_restore(&chosen);
@@ -188,7 +212,7 @@ static bool can_preempt_anywhere(struct quota_run *run, const struct cycle_entry
         if (!usable_demand(run, entry->demand, flavor) || !class_is_feasible_on(run, entry->class, flavor))
             continue;
         struct target_search search = search_for(run, entry, flavor);
-        if (find_shortage(&search) && targets_exist(&search))
+        if (find_shortage(&search) && (run->options.by_topology || targets_exist(&search)))
             return true;
     }
     return false;
@@ -218,7 +242,7 @@ static bool preempt_on_only_flavor(struct quota_run *run, struct cycle_entry *en
 
 void assign_flavor(struct quota_run *run, struct cycle_entry *entry, bool may_give_up)
 {
-    entry->next_flavor = entry->target_count = 0;
+    entry->next_flavor = entry->target_count = entry->span_count = 0;
     const bool tries_all = tries_all_flavors_before_preempting(entry->team);
     if (tries_all && scan_for_fit(run, entry))
         entry->mode = MODE_FIT;
@@ -228,6 +252,8 @@ void assign_flavor(struct quota_run *run, struct cycle_entry *entry, bool may_gi
         entry->mode = MODE_FAILS;
     else
         scan(run, entry, SIM_NONE);
+    if (run->options.by_topology && entry->mode == MODE_FIT && !entry->span_count)
+        assign_topology(run, entry);
 }
 
 void reassign_flavor(struct quota_run *run, struct cycle_entry *entry)

@@ -59,9 +59,11 @@ static double scheduler_number(const struct sim *sim, const char *key)
 struct quota_options quota_options_read(struct sim *sim)
 {
     const sim_time starvation_limit = (sim_time)scheduler_number(sim, "starvation_limit");
+    const bool by_topology = strcmp(sim_setting_text(sim, "scheduler", NULL, "placement"), "topology") == 0;
     const struct quota_options options = {
         .fair_share = scheduler_number(sim, "fair_share") > 0,
-        .by_placement = scheduler_number(sim, "admission") > 0,
+        .by_placement = !by_topology && scheduler_number(sim, "admission") > 0,
+        .by_topology = by_topology,
         .least_lost_work = scheduler_number(sim, "victim_order") > 0,
         .real_timing = scheduler_number(sim, "timing") > 0,
         .min_runtime = (sim_time)scheduler_number(sim, "preemption_min_runtime"),

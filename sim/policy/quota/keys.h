@@ -10,6 +10,7 @@
 struct quota_options {
     bool fair_share;
     bool by_placement;    /* admits only what can be placed now */
+    bool by_topology;     /* Kueue's topology-aware scheduling, in place of that */
     bool least_lost_work; /* orders preemption candidates */
     bool real_timing;
     sim_time min_runtime;

@@ -3,6 +3,7 @@
 #include "policy/quota/failures.h"
 #include "policy/quota/flavor_assigner.h"
 #include "policy/quota/skip.h"
+#include "policy/quota/tas.h"
 
 static struct cycle_entry entry_for(const struct quota_run *run, struct cluster_queue *team, struct queue_head head)
 {
@@ -62,6 +63,8 @@ static void await_earlier_targets(struct quota_run *run, struct cycle_entry *ent
     entry->target_count = (uint32_t)(run->targets.count - first);
     entry->flavor = run->targets.items[first]->flavor;
     entry->level = cache_borrowing_level(&run->cache, team->node, entry->flavor, entry->demand[entry->flavor]);
+    if (run->options.by_topology)
+        tas_place_without_targets(run, entry);
 }
 
 /* A team that skips has a head that fails. If that bears on entries that may succeed, it has to take part after all. */
@@ -78,22 +81,28 @@ static uint32_t add_skipped_heads(struct quota_run *run, uint32_t count)
     return count;
 }
 
+/* Under topology-aware scheduling, an entry with no targets may be assigned again in its turn, and then find some. */
+static bool is_hopeful(const struct quota_run *run, const struct cycle_entry *entry)
+{
+    return !entry_fails(entry) || (run->options.by_topology && entry->mode == MODE_PREEMPT);
+}
+
 bool fails_out_of_turn(const struct quota_run *run, const struct cycle_entry *entry, uint32_t hopeful)
 {
-    return entry_fails(entry) && (!hopeful || (!entry->starving && !failure_affects_others(run, entry->team)));
+    return !is_hopeful(run, entry) && (!hopeful || (!entry->starving && !failure_affects_others(run, entry->team)));
 }
 
 uint32_t nominate(struct quota_run *run, uint32_t count, uint32_t *hopeful)
 {
     *hopeful = 0;
-    run->targets.count = 0;
+    run->targets.count = run->spans.count = 0;
     for (struct cycle_entry *entry = run->entries; entry < run->entries + count; entry++) {
         assign_flavor(run, entry, true);
         if (entry->mode == MODE_FAILS)
             failure_note(run, entry);
         if (entry->mode != MODE_FIT && entry->team->awaited.count && !run->options.real_timing)
             await_earlier_targets(run, entry);
-        *hopeful += !entry_fails(entry);
+        *hopeful += is_hopeful(run, entry);
     }
     if (!*hopeful)
         return count;

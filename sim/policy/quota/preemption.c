@@ -1,5 +1,7 @@
 #include "policy/quota/preemption_search.h"
 
+#include "policy/quota/tas.h"
+
 #include <string.h>
 
 bool preemption_open(struct quota_run *run)
@@ -132,8 +134,7 @@ uint32_t targets_find(struct target_search *search)
     struct quota_run *run = search->run;
     search->first_target = run->targets.count;
     rank_shares(run);
-    search->has_room =
-        !search->needs_room || sim_forecast_begin(run->sim, search->job, run->cache.flavor_types[search->flavor]);
+    search->has_room = !search->needs_room || tas_forecast_begin(run, search->job, search->flavor);
     cache_add_usage(&run->cache, search->team->node, search->flavor, search->amounts, 1);
     search->borrows = cache_borrows_in(&run->cache, search->team->node, search->flavor, search->lacking);
     if (!(run->options.fair_share ? fair_preemptions(search) : classical_preemptions(search)))

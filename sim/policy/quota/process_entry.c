@@ -4,6 +4,7 @@
 #include "policy/quota/entry_order.h"
 #include "policy/quota/flavor_assigner.h"
 #include "policy/quota/starvation.h"
+#include "policy/quota/tas.h"
 
 #include <string.h>
 
@@ -31,6 +32,8 @@ static void assume_usage(struct quota_run *run, const struct cycle_entry *entry,
     memcpy(assumed.amounts, amounts, run->cache.resource_count * sizeof *amounts);
     if (allocated(run, VECTOR_PUSH(run->assumed, assumed)))
         add_usage(run, assumed.team, assumed.flavor, amounts, 1);
+    if (run->options.by_topology)
+        tas_book(run, entry);
 }
 
 /* An entry with no targets, which could not take its quota back later, keeps the entries behind it from borrowing it.
@@ -98,6 +101,30 @@ static bool targets_overlap(const struct quota_run *run, const struct cycle_entr
     return false;
 }
 
+/* An assignment can go stale only once another entry has booked nodes. */
+static bool has_lost_its_nodes(struct quota_run *run, const struct cycle_entry *entry)
+{
+    return run->bookings.count && !tas_placement_stands(run, entry);
+}
+
+/* Under topology-aware scheduling, an entry whose quota fits but whose nodes are taken is assigned again. */
+static void reassign_if_displaced(struct quota_run *run, struct cycle_entry *entry)
+{
+    if (run->bookings.count && !entry->awaiting && (entry->mode == MODE_FIT || entry->mode == MODE_PREEMPT) &&
+        fits_without_targets(run, entry) && (!entry_fails(entry) || tas_place_on_empty_nodes(run, entry)) &&
+        has_lost_its_nodes(run, entry))
+        reassign_flavor(run, entry);
+}
+
+static bool is_outdated(struct quota_run *run, const struct cycle_entry *entry, bool overlaps)
+{
+    if (!fits_without_targets(run, entry))
+        return true;
+    if (run->options.by_topology)
+        return (!entry->awaiting && targets_overlap(run, entry)) || has_lost_its_nodes(run, entry);
+    return run->options.by_placement && (overlaps || !finds_room(run, entry));
+}
+
 /* ---- Outcomes ---- */
 
 static void issue_preemptions(struct quota_run *run, const struct cycle_entry *entry)
@@ -118,6 +145,8 @@ static void admit(struct quota_run *run, const struct cycle_entry *entry)
     add_usage(run, entry->team->node, entry->flavor, entry->demand[entry->flavor], 1);
     keep_next_flavor(run, entry, 0);
     allocated(run, VECTOR_PUSH(run->admissions, entry));
+    if (run->options.by_topology)
+        tas_book(run, entry);
     if (run->options.by_placement) {
         admission_grant(run, entry);
         sim_place_admitted(run->sim);
@@ -137,12 +166,15 @@ static bool process_entry(struct quota_run *run, struct cycle_entry *entry)
             return false;
         }
     }
+    if (!overlaps)
+        reassign_if_displaced(run, entry);
     if (entry_fails(entry)) {
-        if (entry->mode == MODE_PREEMPT && entry->team->rules.reclaim != PREEMPT_ANY)
+        if (entry->mode == MODE_PREEMPT && entry->team->rules.reclaim != PREEMPT_ANY &&
+            (!run->options.by_topology || tas_place_on_empty_nodes(run, entry)))
             reserve_capacity(run, entry);
         return requeue_failed_entry(run, entry);
     }
-    if (!fits_without_targets(run, entry) || (run->options.by_placement && (overlaps || !finds_room(run, entry))))
+    if (is_outdated(run, entry, overlaps))
         keep_next_flavor(run, entry, entry->next_flavor);
     else if (entry->mode == MODE_FIT)
         admit(run, entry);

@@ -82,7 +82,7 @@ void quota_run_refresh(struct quota_run *run)
         run->shares.all_outdated = true;
         note_change_for_all(run);
     }
-    if (rules_changed || pool_changed || run->options.by_placement)
+    if (rules_changed || pool_changed || run->options.by_placement || run->options.by_topology)
         requeue_all_inadmissible(run);
     for (uint32_t i = 0; rules_changed && i < cache->team_count; i++)
         skip_end(run, &run->teams[i]);
@@ -140,5 +140,7 @@ void quota_run_destroy(struct quota_run *run)
     VECTOR_FREE(run->assumed);
     VECTOR_FREE(run->preemptions);
     VECTOR_FREE(run->admissions);
+    VECTOR_FREE(run->bookings);
+    VECTOR_FREE(run->spans);
     names_free(&run->scans_seen);
 }

@@ -58,7 +58,8 @@ void skip_review_watched(struct quota_run *run)
 
 bool failure_affects_others(const struct quota_run *run, const struct cluster_queue *team)
 {
-    return (team->node->parent && team->rules.reclaim != PREEMPT_ANY) || needs_tournament(run, team);
+    return ((team->node->parent || run->options.by_topology) && team->rules.reclaim != PREEMPT_ANY) ||
+           needs_tournament(run, team);
 }
 
 /* Whether a head that cannot succeed always becomes inadmissible, and leaves nothing else behind. */

@@ -96,8 +96,10 @@ struct cycle_entry {
     uint32_t flavor, level;
     uint32_t scan_from, next_flavor;     /* positions among the team's flavors, for this scan and the next */
     uint32_t first_target, target_count; /* in quota_run.targets */
+    uint32_t first_span, span_count;     /* its placement, in quota_run.spans; see tas.h */
     bool awaiting;                       /* its targets are those that it preempted earlier */
     bool starving;
+    uint32_t turn; /* entries of one turn are ordered together; mostly it is their cohort tree */
     bool borrows;  /* these two are its place in the order of entries */
     uint64_t rank; /* a share or a borrowing level */
 };
@@ -151,6 +153,8 @@ struct quota_run {
     VECTOR(struct assumed_usage) assumed;
     VECTOR(struct issued_preemption) preemptions;
     VECTOR(const struct cycle_entry *) admissions;
+    VECTOR(const struct cycle_entry *) bookings;
+    VECTOR(struct sim_span) spans;
     struct names scans_seen; /* the sets of last assignments that cycles without effect have left behind */
 
     /* Working space. */
