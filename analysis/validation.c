@@ -47,21 +47,32 @@ static const struct request_record *request_of(const struct validator *validator
     return &validator->records->requests[validator->trace->jobs.items[job].request];
 }
 
+enum exclusion validation_exclusion(const struct variant *variant, const struct trace *trace,
+                                    const struct records *records, sim_job job)
+{
+    if (job < trace->running_at_start)
+        return EXCLUDED_RUNNING;
+    if (!trace->recorded_waits.count || trace->recorded_waits.items[job] < 0)
+        return EXCLUDED_NO_RECORD;
+    if (trace->jobs.items[job].submit < variant->warmup)
+        return EXCLUDED_WARMUP;
+    return records->jobs[job].start < 0 ? EXCLUDED_NEVER_STARTED : EXCLUDED_NOT;
+}
+
 static void select_jobs(struct validator *validator)
 {
-    const struct trace *trace = validator->trace;
     struct validation *validation = validator->validation;
-    for (sim_job job = 0; job < trace->jobs.count; job++) {
-        if (job < trace->running_at_start)
-            validation->running_at_start++;
-        else if (!trace->recorded_waits.count || trace->recorded_waits.items[job] < 0)
-            validation->without_record++;
-        else if (trace->jobs.items[job].submit < validator->variant->warmup)
-            validation->in_warmup++;
-        else if (validator->records->jobs[job].start < 0)
-            validation->never_started++;
-        else
+    size_t *const counts[] = {[EXCLUDED_RUNNING] = &validation->running_at_start,
+                              [EXCLUDED_NO_RECORD] = &validation->without_record,
+                              [EXCLUDED_WARMUP] = &validation->in_warmup,
+                              [EXCLUDED_NEVER_STARTED] = &validation->never_started};
+    for (sim_job job = 0; job < validator->trace->jobs.count; job++) {
+        const enum exclusion exclusion =
+            validation_exclusion(validator->variant, validator->trace, validator->records, job);
+        if (exclusion == EXCLUDED_NOT)
             validator->jobs[validator->job_count++].job = job;
+        else
+            ++*counts[exclusion];
     }
 }
 
@@ -120,37 +131,37 @@ static uint32_t size_class(int64_t thousandths)
     return rank;
 }
 
-static uint32_t group_of(const struct validator *validator, enum grouping grouping, sim_job job)
+static uint32_t group_of(const struct validator *validator, enum wait_grouping grouping, sim_job job)
 {
     const struct request_record *request = request_of(validator, job);
     switch (grouping) {
-    case GROUP_TEAM:
+    case COMPARE_BY_TEAM:
         return request->team;
-    case GROUP_PARTITION:
+    case COMPARE_BY_PARTITION:
         return request->partition;
-    case GROUP_SIZE:
+    case COMPARE_BY_SIZE:
         return size_class(request->demand[validator->size_resource]);
-    case GROUP_PERIOD:
+    case COMPARE_BY_PERIOD:
         return (uint32_t)(validator->trace->jobs.items[job].submit / validator->period);
     default:
         return 0;
     }
 }
 
-static const char *group_name(const struct validator *validator, enum grouping grouping, uint32_t group)
+static const char *group_name(const struct validator *validator, enum wait_grouping grouping, uint32_t group)
 {
     struct validation *validation = validator->validation;
     const char *unit = validator->size_resource == SIM_GPU ? "GPU" : "CPU";
     switch (grouping) {
-    case GROUP_TEAM:
+    case COMPARE_BY_TEAM:
         return validator->variant->hierarchy.teams[group].holder.name;
-    case GROUP_PARTITION:
+    case COMPARE_BY_PARTITION:
         return validator->variant->partitions[group].name;
-    case GROUP_SIZE:
+    case COMPARE_BY_SIZE:
         return group ? arena_printf(&validation->arena, "%lld to %lld %ss", (1LL << 2 * (group - 1)) + 1,
                                     1LL << 2 * group, unit)
                      : arena_printf(&validation->arena, "up to 1 %s", unit);
-    case GROUP_PERIOD:
+    case COMPARE_BY_PERIOD:
         return arena_printf(&validation->arena, "%s %u", validation->period_name, group + 1);
     default:
         return "all jobs";
@@ -222,7 +233,7 @@ static void count_pairs(struct grouped_waits *grouped)
         }
 }
 
-static bool compare_by(const struct validator *validator, enum grouping grouping)
+static bool compare_by(const struct validator *validator, enum wait_grouping grouping)
 {
     struct compared_job *jobs = validator->jobs;
     struct grouped_waits *grouped = &validator->validation->by[grouping];
@@ -237,7 +248,7 @@ static bool compare_by(const struct validator *validator, enum grouping grouping
         if (!group.name || !VECTOR_PUSH(grouped->groups, group))
             return false;
     }
-    if (grouping == GROUP_TEAM)
+    if (grouping == COMPARE_BY_TEAM)
         qsort(grouped->groups.items, grouped->groups.count, sizeof *grouped->groups.items, by_most_jobs);
     count_pairs(grouped);
     return true;
@@ -268,7 +279,7 @@ static bool find_misses(const struct validator *validator)
         struct short_text scratch;
         validation->misses[i] = (struct wait_miss){
             .id = arena_string(&validation->arena, trace_job_id(validator->trace, worst[i], &scratch)),
-            .team = group_name(validator, GROUP_TEAM, request_of(validator, worst[i])->team),
+            .team = group_name(validator, COMPARE_BY_TEAM, request_of(validator, worst[i])->team),
             .submit = validator->trace->jobs.items[worst[i]].submit,
             .recorded = recorded_wait(validator, worst[i]),
             .simulated = simulated_wait(validator, worst[i]),
@@ -297,7 +308,7 @@ static bool compare_jobs(struct validator *validator, struct error *error)
     compare_moving_means(validator);
     choose_scales(validator);
     bool compared = find_misses(validator);
-    for (enum grouping grouping = GROUP_ALL; compared && grouping < GROUPINGS; grouping++)
+    for (enum wait_grouping grouping = COMPARE_ALL; compared && grouping < WAIT_GROUPINGS; grouping++)
         compared = compare_by(validator, grouping);
     return compared || error_no_memory(error);
 }
@@ -324,7 +335,7 @@ bool validation_compute(struct validation *validation, const struct variant *var
 
 void validation_free(struct validation *validation)
 {
-    for (enum grouping grouping = GROUP_ALL; grouping < GROUPINGS; grouping++)
+    for (enum wait_grouping grouping = COMPARE_ALL; grouping < WAIT_GROUPINGS; grouping++)
         VECTOR_FREE(validation->by[grouping].groups);
     arena_free(&validation->arena);
 }

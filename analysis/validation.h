@@ -9,7 +9,14 @@
 
 #include <stdio.h>
 
-enum grouping { GROUP_ALL, GROUP_TEAM, GROUP_PARTITION, GROUP_SIZE, GROUP_PERIOD, GROUPINGS };
+enum wait_grouping {
+    COMPARE_ALL,
+    COMPARE_BY_TEAM,
+    COMPARE_BY_PARTITION,
+    COMPARE_BY_SIZE,
+    COMPARE_BY_PERIOD,
+    WAIT_GROUPINGS
+};
 
 /* A group with fewer jobs is reported, but has no say in the verdict. */
 enum { FEWEST_JOBS_TO_JUDGE = 30, WORST_MISSES = 5 };
@@ -49,7 +56,7 @@ struct moving_mean {
 };
 
 struct validation {
-    struct grouped_waits by[GROUPINGS];
+    struct grouped_waits by[WAIT_GROUPINGS];
     struct wait_miss misses[WORST_MISSES]; /* the largest first; none is close */
     size_t miss_count;
     struct moving_mean moving_mean;
@@ -63,6 +70,11 @@ struct validation {
 bool validation_compute(struct validation *validation, const struct variant *variant, const struct trace *trace,
                         const struct records *records, struct error *error);
 void validation_free(struct validation *validation);
+
+/* Why a job is not compared. */
+enum exclusion { EXCLUDED_NOT, EXCLUDED_RUNNING, EXCLUDED_NO_RECORD, EXCLUDED_WARMUP, EXCLUDED_NEVER_STARTED };
+enum exclusion validation_exclusion(const struct variant *variant, const struct trace *trace,
+                                    const struct records *records, sim_job job);
 
 bool waits_are_close(double a, double b);
 

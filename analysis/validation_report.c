@@ -18,12 +18,12 @@ static const char *const trust_words[] = {"no", "roughly", "yes", "unknown"};
 
 static const struct {
     const char *name, *plural, *question;
-} groupings[GROUPINGS] = {
-    [GROUP_ALL] = {"all", "", ""},
-    [GROUP_TEAM] = {"team", "teams", "Which teams wait longer"},
-    [GROUP_PARTITION] = {"partition", "partitions", "Which partitions wait longer"},
-    [GROUP_SIZE] = {"size", "sizes", "Which job sizes wait longer"},
-    [GROUP_PERIOD] = {"period", "periods", "When waits are long"},
+} groupings[WAIT_GROUPINGS] = {
+    [COMPARE_ALL] = {"all", "", ""},
+    [COMPARE_BY_TEAM] = {"team", "teams", "Which teams wait longer"},
+    [COMPARE_BY_PARTITION] = {"partition", "partitions", "Which partitions wait longer"},
+    [COMPARE_BY_SIZE] = {"size", "sizes", "Which job sizes wait longer"},
+    [COMPARE_BY_PERIOD] = {"period", "periods", "When waits are long"},
 };
 
 static struct measure_text seconds(double value)
@@ -50,9 +50,9 @@ static void add_pair(struct table *table, double recorded, double simulated)
     table_cell(table, "%s", seconds(simulated).text);
 }
 
-static void add_group(struct table *table, enum grouping grouping, const struct wait_group *group)
+static void add_group(struct table *table, enum wait_grouping grouping, const struct wait_group *group)
 {
-    const bool needs_its_kind = grouping == GROUP_TEAM || grouping == GROUP_PARTITION;
+    const bool needs_its_kind = grouping == COMPARE_BY_TEAM || grouping == COMPARE_BY_PARTITION;
     table_cell(table, "%s%s%s", needs_its_kind ? groupings[grouping].name : "", needs_its_kind ? " " : "", group->name);
     table_cell(table, "%s", count_of(group->jobs).text);
     add_pair(table, group->recorded.mean, group->simulated.mean);
@@ -67,9 +67,9 @@ static void describe_groups(const struct validation *validation, struct text *ou
     table_cells(&table, "\t\trecorded\tsimulated\trecorded\tsimulated\trecorded\tsimulated\t");
     table_cells(&table, "\tjobs\tmean\tmean\tmedian\tmedian\tp95\tp95\tdistance");
     size_t not_shown = 0;
-    for (enum grouping grouping = GROUP_ALL; grouping < GROUP_PERIOD; grouping++) {
+    for (enum wait_grouping grouping = COMPARE_ALL; grouping < COMPARE_BY_PERIOD; grouping++) {
         const size_t count = validation->by[grouping].groups.count;
-        if (count < 2 && grouping != GROUP_ALL)
+        if (count < 2 && grouping != COMPARE_ALL)
             continue;
         for (size_t i = 0; i < count && i < MOST_ROWS_SHOWN; i++)
             add_group(&table, grouping, &validation->by[grouping].groups.items[i]);
@@ -129,7 +129,7 @@ static enum trust judge_level(const struct wait_group *all, struct text *out)
     return trust;
 }
 
-static void judge_ranking(const struct validation *validation, enum grouping grouping, struct text *out)
+static void judge_ranking(const struct validation *validation, enum wait_grouping grouping, struct text *out)
 {
     const struct grouped_waits *grouped = &validation->by[grouping];
     if (grouped->groups.count < 2)
@@ -144,7 +144,7 @@ static void judge_ranking(const struct validation *validation, enum grouping gro
     begin_verdict(groupings[grouping].question, trust_in_agreement(share), out);
     text_printf(out, "the recorded order in %s of %s pairs of %ss (%.0f%%)\n", count_of(grouped->pairs_alike).text,
                 count_of(grouped->pairs).text,
-                grouping == GROUP_PERIOD ? validation->period_name : groupings[grouping].name, 100 * share);
+                grouping == COMPARE_BY_PERIOD ? validation->period_name : groupings[grouping].name, 100 * share);
 }
 
 static void advise(const struct wait_group *all, enum trust level, struct text *out)
@@ -165,14 +165,14 @@ static void advise(const struct wait_group *all, enum trust level, struct text *
 
 static void describe_verdict(const struct validation *validation, struct text *out)
 {
-    const struct wait_group *all = validation->by[GROUP_ALL].groups.items;
+    const struct wait_group *all = validation->by[COMPARE_ALL].groups.items;
     if (all->jobs < FEWEST_JOBS_TO_JUDGE) {
         text_printf(out, "\nVerdict: none, because fewer than %d jobs can be compared.\n", FEWEST_JOBS_TO_JUDGE);
         return;
     }
     text_printf(out, "\nVerdict: can the model be trusted for this?\n");
     const enum trust level = judge_level(all, out);
-    for (enum grouping grouping = GROUP_TEAM; grouping < GROUPINGS; grouping++)
+    for (enum wait_grouping grouping = COMPARE_BY_TEAM; grouping < WAIT_GROUPINGS; grouping++)
         judge_ranking(validation, grouping, out);
     begin_verdict("One job's wait", trust_in_agreement(all->close_share), out);
     text_printf(out, "%.0f%% of jobs are within %.0f%% or %s of the record\n", 100 * all->close_share,
@@ -237,7 +237,7 @@ void validation_write_csv(const struct validation *validation, FILE *file)
         "by,group,jobs,recorded_mean,recorded_p50,recorded_p95,recorded_max,simulated_mean,"
         "simulated_p50,simulated_p95,simulated_max,distance,close_share,moving_mean_error,moving_mean_error_share");
     csv_end_row(&csv);
-    for (enum grouping grouping = GROUP_ALL; grouping < GROUPINGS; grouping++)
+    for (enum wait_grouping grouping = COMPARE_ALL; grouping < WAIT_GROUPINGS; grouping++)
         for (size_t i = 0; i < validation->by[grouping].groups.count; i++) {
             const struct wait_group *group = &validation->by[grouping].groups.items[i];
             csv_put_text(&csv, groupings[grouping].name);
@@ -247,7 +247,7 @@ void validation_write_csv(const struct validation *validation, FILE *file)
             put_figures(&csv, group->simulated);
             csv_put_number(&csv, group->distance);
             csv_put_number(&csv, group->close_share);
-            put_moving_mean(&csv, grouping == GROUP_ALL ? validation->moving_mean : (struct moving_mean){0});
+            put_moving_mean(&csv, grouping == COMPARE_ALL ? validation->moving_mean : (struct moving_mean){0});
             csv_end_row(&csv);
         }
     csv_flush(&csv);

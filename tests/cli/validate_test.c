@@ -77,3 +77,26 @@ Test(validate, gives_the_error_of_the_two_week_moving_mean)
     write_history(0, 1000);
     cr_expect_eq(session_run("simcluster validate site.ini | grep -c 'too short for a two-week'"), 0);
 }
+
+Test(validate, writes_a_page_with_both_waits_over_time_and_the_downtime_marked)
+{
+    write_history(0, 3000);
+    cr_expect_eq(session_run("simcluster validate site.ini > /dev/null && grep -o 'path class=\"\\(line c.\\|p.\\)\"' "
+                             "results/site-validation/validation.html | cut -d'\"' -f2 | xargs"),
+                 0);
+    cr_expect_str_eq(session_output(), "line c8 line c1 line c8 line c1\n");
+    cr_expect_eq(session_run("printf '[reservation r]\\nstart = 39h\\nduration = 1h\\n' >> site.ini && "
+                             "printf '[reservation s]\\nstart = 13h\\nduration = 6.5h\\n' >> site.ini && "
+                             "simcluster validate site.ini --csv -o page > /dev/null && "
+                             "grep -o 'path class=\"p8\" d=\"[^v]*' page/validation.html | head -n 1"),
+                 0);
+    cr_expect_str_eq(session_output(), "path class=\"p8\" d=\"M333 0.0H500\n");
+}
+
+Test(validate, fails_for_the_page_only_if_it_was_asked_for)
+{
+    write_history(0, 1000);
+    cr_expect_eq(session_run("touch results && simcluster validate site.ini"), 0);
+    cr_expect(strstr(session_output(), "warning: no page was written"), "%s", session_output());
+    cr_expect_neq(session_run("simcluster validate site.ini -o results/page"), 0);
+}

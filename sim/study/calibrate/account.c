@@ -26,7 +26,8 @@ static void describe_machine(const struct calibration *calibration, struct text 
         looked_everywhere &= calibration_infers_capacity(calibration, pool);
     text_printf(out, "  Lost capacity: %s%s%s.\n", reduced ? "nodes were out for " : "none",
                 reduced ? duration_describe(reduced).text : "",
-                looked_everywhere ? "" : "; not looked for where the scenario has node events, failures or dynamic nodes");
+                looked_everywhere ? ""
+                                  : "; not looked for where the scenario has node events, failures or dynamic nodes");
     if (stopped || reduced)
         text_printf(out, "  These take out %.1f%% of the machine's time.\n",
                     100 * downtime_share(downtime, &calibration->walk));
@@ -43,7 +44,10 @@ static void describe_queue(const struct calibration *calibration, struct text *o
     text_printf(out, "  Order and limits: ");
     for (size_t i = 0; i < count; i++)
         text_printf(out, "%s%s = %s", i ? ", " : "", strchr(lines[i].path, '.') + 1, lines[i].value);
-    text_printf(out, "%s.\n", count ? "" : searched ? "no change fits clearly better" : "kept as the scenario states them");
+    text_printf(out, "%s.\n",
+                count      ? ""
+                : searched ? "no change fits clearly better"
+                           : "kept as the scenario states them");
 }
 
 static void add_wait(struct table *table, double wait, double recorded, bool with_ratio)
@@ -81,8 +85,9 @@ static void describe_cautions(const struct calibration *calibration, struct text
     const double before = fabs(log((calibration->before[SECOND_HALF].mean + 60) / recorded));
     const double after = fabs(log((calibration->after[SECOND_HALF].mean + 60) / recorded));
     if (downtime_share(&calibration->downtime, &calibration->walk) > SUSPECT_DOWNTIME)
-        text_printf(out, "\nWarning: over %.0f%% of the machine was taken out. That probably stands in for rules that\n"
-                         "the scenario lacks, such as partitions or limits, so do not trust what it says of more nodes.\n",
+        text_printf(out,
+                    "\nWarning: over %.0f%% of the machine was taken out. That probably stands in for rules that\n"
+                    "the scenario lacks, such as partitions or limits, so do not trust what it says of more nodes.\n",
                     100 * SUSPECT_DOWNTIME);
     if (after > before)
         text_printf(out, "\nWarning: on the second half, the mean wait is further from the record than before.\n");

@@ -13,7 +13,7 @@ static bool load_stated(struct calibration *calibration, struct warnings *warnin
         return error_no_memory(error);
     for (size_t i = 0; i < source.override_count; i++)
         overrides[i] = source.overrides[i];
-    overrides[source.override_count++] = (struct override){"trace.resample", "", {.file = "calibrate"}};
+    overrides[source.override_count++] = (struct override){"trace.resample", "none", {.file = "calibrate"}};
     source.overrides = overrides;
     const struct variant_request request = {.with_recorded_waits = true};
     const bool loaded = load_variant(&calibration->stated, &source, request, warnings, error);
@@ -23,9 +23,9 @@ static bool load_stated(struct calibration *calibration, struct warnings *warnin
     calibration->stated.variant->until = SIM_NEVER;
     const struct setting *load =
         section_setting(settings_section(&calibration->stated.variant->settings, "trace", NULL), "load");
-    return load->number == 1 ||
-           error_at(error, load->where, "`load` moves arrivals away from the record; calibrate without it, and set it "
-                                        "in a variant");
+    return load->number == 1 || error_at(error, load->where,
+                                         "`load` moves arrivals away from the record; calibrate without it, and set it "
+                                         "in a variant");
 }
 
 static struct records *replay(const struct variant *variant, const struct trace *trace, struct error *error)
@@ -77,14 +77,14 @@ static bool walk_with_fit(struct calibration *calibration, const struct scenario
 bool calibration_infers_capacity(const struct calibration *calibration, uint32_t pool)
 {
     const struct variant *variant = calibration->stated.variant;
-    for (uint32_t nodeset = 0; nodeset < variant->nodeset_count; nodeset++) {
-        if (calibration->walk.pools.of_nodeset[nodeset] != pool)
-            continue;
-        if (variant->nodesets[nodeset].drained || variant->nodesets[nodeset].mtbf != SIM_NEVER)
+    for (uint32_t i = 0; i < variant->change_count; i++)
+        if (variant->changes[i].node_count)
             return false;
-        for (uint32_t i = 0; i < variant->change_count; i++)
-            if (variant->changes[i].drained[nodeset])
-                return false;
+    for (uint32_t index = 0; index < variant->nodeset_count; index++) {
+        const struct nodeset *nodeset = &variant->nodesets[index];
+        if (calibration->walk.pools.of_nodeset[index] == pool &&
+            (nodeset->drained || nodeset->down || nodeset->mtbf != SIM_NEVER))
+            return false;
     }
     return !calibration->walk.pools.all[pool].is_elastic;
 }
@@ -96,7 +96,8 @@ static struct scenario *infer_downtime(struct calibration *calibration, struct e
     downtime_free(downtime);
     for (uint32_t pool = 0; pool < calibration->walk.pools.count; pool++)
         if (!find_outages(downtime, &calibration->walk, pool) ||
-            (calibration_infers_capacity(calibration, pool) && !find_lost_capacity(downtime, &calibration->walk, pool))) {
+            (calibration_infers_capacity(calibration, pool) &&
+             !find_lost_capacity(downtime, &calibration->walk, pool))) {
             error_no_memory(error);
             return NULL;
         }

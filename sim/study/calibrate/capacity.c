@@ -104,7 +104,8 @@ double downtime_share(const struct downtime *downtime, const struct walk *walk)
         double time = fmin((double)loss->to, (double)end) - (double)loss->from;
         for (size_t j = 0; j < downtime->outages.count; j++) {
             const struct outage *outage = &downtime->outages.items[j];
-            const double both = fmin((double)loss->to, (double)outage->to) - fmax((double)loss->from, (double)outage->from);
+            const double both =
+                fmin((double)loss->to, (double)outage->to) - fmax((double)loss->from, (double)outage->from);
             time -= outage->pool == loss->pool && both > 0 ? both : 0;
         }
         out += time * loss->nodes_out;

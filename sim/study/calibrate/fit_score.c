@@ -20,7 +20,8 @@ static bool add_job(struct history_halves *halves, struct names *weeks, struct n
 {
     const struct job *own = &halves->trace->jobs.items[job];
     const uint32_t key[] = {(uint32_t)(own->submit / WEEK), own->user};
-    const struct scored_job scored = {job, names_intern(weeks, key, sizeof *key), names_intern(user_weeks, key, sizeof key)};
+    const struct scored_job scored = {job, names_intern(weeks, key, sizeof *key),
+                                      names_intern(user_weeks, key, sizeof key)};
     halves->jobs[halves->count++] = scored;
     return scored.week != NO_NAME && scored.user_week != NO_NAME;
 }
@@ -108,7 +109,8 @@ static double weekly_correlation(struct wait_sums *weeks, size_t count)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (weeks[i].jobs >= FEWEST_JOBS_A_WEEK)
-            weeks[kept++] = (struct wait_sums){weeks[i].recorded / weeks[i].jobs, weeks[i].simulated / weeks[i].jobs, 1};
+            weeks[kept++] =
+                (struct wait_sums){weeks[i].recorded / weeks[i].jobs, weeks[i].simulated / weeks[i].jobs, 1};
     const size_t stride = sizeof *weeks / sizeof(double);
     return kept < 3 ? NAN : gsl_stats_correlation(&weeks->recorded, stride, &weeks->simulated, stride, kept);
 }

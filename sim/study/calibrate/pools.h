@@ -1,4 +1,5 @@
-/* The parts of a cluster that share no jobs, such as a CPU partition and a GPU partition. Each can be down by itself. */
+/* The parts of a cluster that share no jobs, such as a CPU partition and a GPU partition. Each can be down by itself.
+ */
 #ifndef STUDY_CALIBRATE_POOLS_H
 #define STUDY_CALIBRATE_POOLS_H
 

@@ -57,8 +57,9 @@ static bool run_trial(const struct queue_fit *fit, const struct scenario *scenar
     return done;
 }
 
-static bool run_trials(const struct queue_fit *fit, const struct scenario *scenario, const struct history_halves *halves,
-                       struct queue_trial *trials, size_t count, struct error *error)
+static bool run_trials(const struct queue_fit *fit, const struct scenario *scenario,
+                       const struct history_halves *halves, struct queue_trial *trials, size_t count,
+                       struct error *error)
 {
     size_t first_failure = count;
 #pragma omp parallel for schedule(dynamic)

@@ -104,9 +104,10 @@ static bool add_limits(struct queue_fit *fit, const struct limit_context *contex
                           arena_printf(arena, "98%% of the first half's starts keep to it; the most was %.0f.", most));
     for (size_t i = 0; i < COUNT_OF(AMOUNT_SHARES); i++)
         if (context->limits[i] > 0 && peaks->work > 0 && peaks->work_above[i] <= MOST_BROKEN_WORK * peaks->work)
-            kept &= add_value(&fit->keys[FIT_AMOUNT], arena_string(arena, thousandths_format(context->limits[i]).text),
-                              arena_printf(arena, "It is %.0f%% of the cluster, and %.1f%% of the first half's work breaks it.",
-                                           100 * AMOUNT_SHARES[i], 100 * peaks->work_above[i] / peaks->work));
+            kept &= add_value(
+                &fit->keys[FIT_AMOUNT], arena_string(arena, thousandths_format(context->limits[i]).text),
+                arena_printf(arena, "It is %.0f%% of the cluster, and %.1f%% of the first half's work breaks it.",
+                             100 * AMOUNT_SHARES[i], 100 * peaks->work_above[i] / peaks->work));
     return kept;
 }
 
@@ -142,13 +143,12 @@ static bool is_open(const struct variant *variant, const char *path)
 bool queue_fit_create(struct queue_fit *fit, const struct variant *variant, const struct history_halves *halves,
                       const struct records *replay, const struct node_pools *pools)
 {
-    *fit = (struct queue_fit){
-        .keys = {[FIT_SIZE] = {"scheduler.size_weight", {NULL, "-24", "24", "240"}, .count = 4},
-                 [FIT_EXPANSION] = {"scheduler.expansion_weight", {NULL, "1", "10"}, .count = 3},
-                 [FIT_PAST_USE] = {"scheduler.past_use_weight", {NULL, "24", "240"}, .count = 3},
-                 [FIT_HEAD] = {"scheduler.head_reservation", {NULL, "no"}, .count = 2},
-                 [FIT_JOBS] = {"scheduler.max_jobs_per_user", .count = 1},
-                 [FIT_AMOUNT] = {"scheduler.max_cpus_per_user", .count = 1}}};
+    *fit = (struct queue_fit){.keys = {[FIT_SIZE] = {"scheduler.size_weight", {NULL, "-24", "24", "240"}, .count = 4},
+                                       [FIT_EXPANSION] = {"scheduler.expansion_weight", {NULL, "1", "10"}, .count = 3},
+                                       [FIT_PAST_USE] = {"scheduler.past_use_weight", {NULL, "24", "240"}, .count = 3},
+                                       [FIT_HEAD] = {"scheduler.head_reservation", {NULL, "no"}, .count = 2},
+                                       [FIT_JOBS] = {"scheduler.max_jobs_per_user", .count = 1},
+                                       [FIT_AMOUNT] = {"scheduler.max_cpus_per_user", .count = 1}}};
     if (!propose_limits(fit, halves, replay, pools))
         return false;
     const char *order = section_text(settings_section(&variant->settings, "scheduler", NULL), "order");

@@ -43,7 +43,8 @@ static void *create(struct sim *sim)
     struct walker *walker = run_context(sim);
     struct walk *walk = walker->walk;
     walker->sim = sim;
-    if (!node_pools_find(&walk->pools, sim, walker->variant, &walk->arena) || !user_limits_create(&walker->limits, sim)) {
+    if (!node_pools_find(&walk->pools, sim, walker->variant, &walk->arena) ||
+        !user_limits_create(&walker->limits, sim)) {
         sim_out_of_memory(sim);
         return NULL;
     }
@@ -76,7 +77,8 @@ static void submit(void *state, sim_job job)
     struct walker *walker = state;
     const struct sim_job_info info = sim_job_info(walker->sim, job);
     const sim_time start = walker_start_of(walker, job);
-    const struct waiting_job waiting = {job, pool_of(walker, job), info.user, info.submit, info.estimate, info.size, false};
+    const struct waiting_job waiting = {job,  pool_of(walker, job), info.user, info.submit, info.estimate, info.size,
+                                        false};
     if (waiting.pool == SIM_NONE)
         return;
     if (start > sim_now(walker->sim) && !VECTOR_PUSH(walker->waiting, waiting))

@@ -46,7 +46,7 @@ struct walker {
     VECTOR(struct waiting_job) waiting; /* sampling drops those whose recorded start has come */
 
     struct ordered_pool sets;
-    uint32_t running;        /* an ordered set, by expected end */
+    uint32_t running; /* an ordered set, by expected end */
     struct walked_job *jobs;
     uint32_t due;            /* an ordered set of recorded starts, and of the recorded ends of jobs that began late */
     VECTOR(sim_job) overdue; /* they have started in the record, and found no room yet */

@@ -3,6 +3,7 @@
 #include "study/calibrate/calibration.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -91,7 +92,8 @@ static void write_date(const struct calibration *calibration, sim_time at, struc
     const time_t seconds = (time_t)(calibration->stated.trace->epoch + at / SIM_SECOND);
     struct tm parts;
     char date[64];
-    if (calibration->stated.trace->epoch && gmtime_r(&seconds, &parts) && strftime(date, sizeof date, "%a %F %R", &parts))
+    if (calibration->stated.trace->epoch && gmtime_r(&seconds, &parts) &&
+        strftime(date, sizeof date, "%a %F %R", &parts))
         text_printf(out, "\n; From %s UTC", date);
     else
         text_printf(out, "\n; From day %lld", (long long)(at / WALK_DAY) + 1);
@@ -119,7 +121,7 @@ static void write_window(const struct calibration *calibration, struct section_n
     ini_write_header(out, "reservation", next_name(calibration, namer).text);
     text_printf(out, "start = %s\nduration = %s\nannounced = %s\n", duration_format(known_from_to[1]).text,
                 duration_format(known_from_to[2] - known_from_to[1]).text, duration_format(known_from_to[0]).text);
-    const char *before = "nodesets = ";
+    const char *before = "nodes = ";
     for (uint32_t nodeset = 0; calibration->walk.pools.count > 1 && nodeset < variant->nodeset_count; nodeset++)
         if (calibration->walk.pools.of_nodeset[nodeset] == pool) {
             text_printf(out, "%s%s", before, variant->nodesets[nodeset].name);
@@ -144,8 +146,9 @@ static void write_outages(const struct calibration *calibration, struct text *ou
             write_window(calibration, &sudden, outage->pool, (sim_time[]){outage->from, outage->from, turn}, out);
         if (turn == outage->to)
             continue;
-        text_printf(out, "; %s was announced: the nodes were empty, and hardly a limit of the 3 days before reached "
-                         "into it.\n",
+        text_printf(out,
+                    "; %s was announced: the nodes were empty, and hardly a limit of the 3 days before reached "
+                    "into it.\n",
                     outage->from < turn ? "The rest of it" : "It");
         write_window(calibration, &planned, outage->pool, (sim_time[]){known, turn, outage->to}, out);
     }

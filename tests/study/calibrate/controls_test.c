@@ -10,7 +10,8 @@ TestSuite(calibrate, .init = session_begin, .fini = session_end, .timeout = 600)
 
 #define DAY (24 * SIM_HOUR)
 
-#define CPU_NODES "[instance cpu]\ncpus = 1\nmemory_gib = 1\n[nodeset n]\ninstance_types = cpu\nstatic_node_count = 60\n"
+#define CPU_NODES                                                                                                      \
+    "[instance cpu]\ncpus = 1\nmemory_gib = 1\n[nodeset n]\ninstance_types = cpu\nstatic_node_count = 60\n"
 #define GPU_NODES                                                                                                      \
     "[instance g]\ncpus = 64\nmemory_gib = 512\ngpus = 8\n[nodeset n]\ninstance_types = g\nstatic_node_count = 8\n"
 #define TWO_PARTITIONS                                                                                                 \
@@ -20,8 +21,10 @@ TestSuite(calibrate, .init = session_begin, .fini = session_end, .timeout = 600)
 #define TIMES                                                                                                          \
     "duration = 84d\nruntime = clamp(lognormal(1h, 1.1), 1m, 11h)\noverestimate = loguniform(1.1, 4)\n"                \
     "limit_steps = 30m, 2h, 4h, 12h\nresolution = 1s\nuser = choice(a: 6, b: 2, c, d, e, f, g, h)\n"
-#define CPU_JOBS "[workload cpu]\n" TIMES "arrivals = bursty(95/d, 2)\ntasks = choice(1: 8, 2: 4, 4: 4, 8: 3, 16: 2, 32: 1)\n"
-#define GPU_JOBS "[workload gpu]\n" TIMES "arrivals = bursty(150/d, 2)\ntotal_gpus = choice(1: 8, 2: 4, 4: 4, 8: 3, 16: 1)\n"
+#define CPU_JOBS                                                                                                       \
+    "[workload cpu]\n" TIMES "arrivals = bursty(95/d, 2)\ntasks = choice(1: 8, 2: 4, 4: 4, 8: 3, 16: 2, 32: 1)\n"
+#define GPU_JOBS                                                                                                       \
+    "[workload gpu]\n" TIMES "arrivals = bursty(150/d, 2)\ntotal_gpus = choice(1: 8, 2: 4, 4: 4, 8: 3, 16: 1)\n"
 
 enum { PLANTED_OUTAGES = 12, PLANTED_JOB_LIMIT = 6 };
 
@@ -95,7 +98,8 @@ Test(calibrate, finds_nothing_under_plain_easy)
 
 Test(calibrate, keeps_what_the_scenario_states_and_finds_nothing_beside_it)
 {
-    static const char *const policies[] = {"policy = fcfs\n", "policy = easy\nmax_jobs_per_user = 3\norder = largest\n"};
+    static const char *const policies[] = {"policy = fcfs\n",
+                                           "policy = easy\nmax_jobs_per_user = 3\norder = largest\n"};
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         struct text stated = {0}, truth = {0};
         text_printf(&stated, CPU_NODES "[scheduler]\n%s[event out]\nat = 20d\nnodeset.n.drained = 12\n", policies[i]);
@@ -139,7 +143,8 @@ static struct simulated simulate_file(const char *file, int nodes)
 {
     cr_assert_eq(session_run("pwd -P | tr -d '\\n'"), 0);
     struct text ini = {0};
-    text_printf(&ini, "[scenario]\ninclude = %s/%s\n[nodeset n]\nstatic_node_count = %d\n", session_output(), file, nodes);
+    text_printf(&ini, "[scenario]\ninclude = %s/%s\n[nodeset n]\nstatic_node_count = %d\n", session_output(), file,
+                nodes);
     const struct simulated run = simulate_with(NULL, 0, text_string(&ini), NULL);
     text_free(&ini);
     return run;
@@ -187,14 +192,14 @@ Test(calibrate, finds_the_outages_of_one_partition_of_gpus)
 {
     struct text truth = {0};
     text_printf(&truth, TWO_PARTITIONS CPU_JOBS "partition = cpu\n" GPU_JOBS "partition = gpu\n");
-    plant_outages(&truth, "nodesets = g\n");
+    plant_outages(&truth, "nodes = g\n");
     write_history(text_string(&truth), TWO_PARTITIONS);
     text_free(&truth);
     struct simulated run = simulate_file("calibrated.ini", 60);
     cr_expect_geq(tally_outages(run.variant).planted_found, 9);
     simulated_free(&run);
-    cr_expect_eq(session_run("grep '^nodesets' calibrated.ini | sort -u"), 0);
-    cr_expect_str_eq(session_output(), "nodesets = g\n");
+    cr_expect_eq(session_run("grep '^nodes =' calibrated.ini | sort -u"), 0);
+    cr_expect_str_eq(session_output(), "nodes = g\n");
 }
 
 /* The record is plain EASY's, but that every twentieth job came 12 hours before the scheduler could see it. */
