@@ -214,15 +214,19 @@ Test(topology, mistakes_are_refused_with_their_cause)
     }
 }
 
-/* The oldest job has the lowest priority, but is alone in no rack: evicting it would not help, so it is spared. */
+/* The newest job is the first candidate, but shares its rack with a job that is safe. So it is spared. */
 Test(topology, kueue_evicts_for_room_and_spares_those_that_do_not_help)
 {
     struct simulated run = run_under("quota", "topology", NODES("a", 4, "rack: 2"),
-                                     "id,submit,runtime,nodes,priority,topology\nlow,0,1000,1,1,\nsafe,1,1000,1,9,"
-                                     "\nmiddle,2,1000,1,2,\nz,100,10,2,5,required rack\n");
+                                     "id,submit,runtime,nodes,priority,topology\n"
+                                     "safe,0,1000,1,9,\n"
+                                     "brief,1,5,1,1,\n"
+                                     "old,2,1000,1,1,\n"
+                                     "new,10,1000,1,1,\n"
+                                     "z,100,10,2,5,required rack\n");
     cr_expect_eq(start_of(&run, "z"), 100);
     cr_expect_eq(nodes_of(&run, "z"), 0xc);
-    cr_expect_eq(job_named(&run, "middle")->preemptions, 1);
-    cr_expect_eq(job_named(&run, "low")->preemptions, 0);
+    cr_expect_eq(job_named(&run, "old")->preemptions, 1);
+    cr_expect_eq(job_named(&run, "new")->preemptions, 0);
     simulated_free(&run);
 }

@@ -223,7 +223,7 @@ static bool can_preempt_anywhere(struct quota_run *run, const struct cycle_entry
  * that. Returns false if the full scan is needed. */
 static bool preempt_on_only_flavor(struct quota_run *run, struct cycle_entry *entry)
 {
-    if (entry->team->flavor_count != 1 ||
+    if (entry->team->flavor_count != 1 || run->options.by_topology ||
         (run->cache.resource_count > 1 && (!run->options.fair_share || run->options.starvation_limit != SIM_NEVER)))
         return false;
     entry->mode = MODE_FAILS;
