@@ -51,7 +51,8 @@ bool is_scontrol_listing(struct slice text)
     if (!assignment_next(&rest, ' ', &key, &value))
         return false;
     return (slice_equals(key, "NodeName") && has_text(text, " CPUTot=")) ||
-           (slice_equals(key, "PartitionName") && has_text(text, " TotalNodes="));
+           (slice_equals(key, "PartitionName") && has_text(text, " TotalNodes=")) ||
+           (slice_equals(key, "ReservationName") && has_text(text, " StartTime="));
 }
 
 static void add_fields(struct slurm_site *site, const struct conf_lines *lines, const char *file)
@@ -197,17 +198,39 @@ static bool is_remark(struct slice key)
     return slice_equals(key, "Reason") || slice_equals(key, "Comment") || slice_equals(key, "Extra");
 }
 
+/* Reason=replace fan [root@2025-03-04T10:00:00] says since when a node has been out. */
+static void read_reason(struct slurm_site *site, struct slice reason, struct where where)
+{
+    const char *mark = reason.length ? memrchr(reason.text, '@', reason.length) : NULL;
+    const char *close = mark ? memchr(mark, ']', (size_t)(reason.text + reason.length - mark)) : NULL;
+    if (close)
+        site_field(site, slice_of("ReasonTime"), (struct slice){mark + 1, (size_t)(close - mark - 1)}, where);
+}
+
+static enum record_kind kind_begun_by(struct slice key)
+{
+    return slice_equals(key, "NodeName")          ? RECORD_NODES
+           : slice_equals(key, "PartitionName")   ? RECORD_PARTITION
+           : slice_equals(key, "ReservationName") ? RECORD_RESERVATION
+                                                  : RECORD_KINDS;
+}
+
 void read_scontrol_listing(struct slurm_site *site, const struct source *file)
 {
     struct slice text = file->text, line, key, value;
     struct where start = {file->path, 1};
     enum record_kind kind = RECORD_NODES;
     for (struct where where = start; line_next(&text, &line); where.line++)
-        for (bool first = true; assignment_next(&line, ' ', &key, &value) && !is_remark(key); first = false) {
-            if (first && (slice_equals(key, "NodeName") || slice_equals(key, "PartitionName"))) {
+        for (bool first = true; assignment_next(&line, ' ', &key, &value); first = false) {
+            if (slice_equals(key, "Reason"))
+                read_reason(site, line, where);
+            if (is_remark(key))
+                break;
+            /* A reservation of single cores lists them under NodeName. */
+            if (first && kind_begun_by(key) != RECORD_KINDS && (kind != RECORD_RESERVATION || kind_begun_by(key) == kind)) {
                 if (site->fields.count)
                     site_add_record(site, kind, start);
-                kind = slice_equals(key, "NodeName") ? RECORD_NODES : RECORD_PARTITION;
+                kind = kind_begun_by(key);
                 start = where;
             }
             if (value.length)

@@ -73,6 +73,10 @@ static enum listing read_header(struct listing_table *table)
         table->ruler = below;
     }
     split(table, line, &table->header);
+    if (has(table, "REASON") && has(table, "TIMESTAMP") && has(table, "NODELIST"))
+        return LISTING_REASONS;
+    if (has(table, "TimeStart, Time Start") && (table->has_bars || table->ruler.length))
+        return has(table, "Name") ? LISTING_RESERVATIONS : has(table, "NodeName, Node Name") ? LISTING_EVENTS : NO_LISTING;
     if (has(table, "JobID, JobIDRaw, Submit, Start, Elapsed") ||
         (has(table, "JOBID") && !has(table, "PARTITION, PRIORITY")))
         return NO_LISTING;
@@ -146,13 +150,40 @@ static void add_sinfo_row(struct slurm_site *site, struct where where)
     site_field(site, slice_of("PartitionName"), name, where);
     site_field(site, slice_of("Nodes"), nodes, where);
     site_field(site, slice_of("MaxTime"), slice_of(record_text(row, "TIMELIMIT")), where);
+    site_field(site, slice_of("IsListing"), slice_of("yes"), where);
     site_add_record(site, RECORD_PARTITION, where);
     site_field(site, slice_of("NodeName"), nodes, where);
     FOR_EACH_VALUE (field, row)
-        if (option_listed("CPUS, MEMORY, GRES, WEIGHT", field->key))
+        if (option_listed("CPUS, MEMORY, GRES, WEIGHT, STATE", field->key))
             site_field(site, slice_of(field->key), slice_of(field->text), where);
     site_field(site, slice_of("IsListing"), slice_of("yes"), where);
     site_add_record(site, RECORD_NODES, where);
+}
+
+/* A reason may hold blanks, so the time is found by its form. The nodes follow it, after the state if that is there. */
+static void add_reason_row(struct slurm_site *site, const struct listing_row *row, struct where where)
+{
+    for (size_t back = 2; back <= row->count; back++) {
+        const struct slice time = slice_trim(row->cells[row->count - back]);
+        if (time.length != strlen("2025-03-04T10:00:00") || time.text[strlen("2025-03-04")] != 'T')
+            continue;
+        site_field(site, slice_of("ReasonTime"), time, where);
+        break;
+    }
+    site_field(site, slice_of("NodeName"), slice_trim(row->cells[row->count - 1]), where);
+    site_field(site, slice_of("State"), slice_of("DRAIN"), where);
+    site_add_record(site, RECORD_NODE_STATE, where);
+}
+
+/* sacctmgr does not escape a bar in an event's reason. */
+static void join_reason(const struct listing_table *table, struct listing_row *row)
+{
+    const size_t reason = column_of(table, "Reason");
+    if (reason >= table->header.count || row->count <= table->header.count)
+        return;
+    const size_t surplus = row->count - table->header.count;
+    memmove(&row->cells[reason + 1], &row->cells[reason + 1 + surplus], (table->header.count - reason - 1) * sizeof *row->cells);
+    row->count = table->header.count;
 }
 
 /* The numbers stand under the last headers. */
@@ -177,7 +208,8 @@ static void add_row(struct slurm_site *site, const struct listing_table *table, 
                 table->header.count);
     for (size_t i = 0; i < row->count && i < table->header.count; i++) {
         const bool is_usage =
-            listing == LISTING_SHARES && i != account && i != user && i != column_of(table, "RawShares");
+            listing == LISTING_SHARES && i != account && i != user && i != column_of(table, "RawShares") &&
+ !(site->importer->starts_from_queue && i == column_of(table, "RawUsage"));
         if (!is_usage && slice_trim(row->cells[i]).length)
             site_field(site, slice_trim(table->header.cells[i]), slice_trim(row->cells[i]), where);
     }
@@ -185,6 +217,8 @@ static void add_row(struct slurm_site *site, const struct listing_table *table, 
         add_parent(site, lineage, row->cells[account], user < row->count && slice_trim(row->cells[user]).length, where);
     if (listing == LISTING_SINFO)
         add_sinfo_row(site, where);
+    else if (listing == LISTING_RESERVATIONS || listing == LISTING_EVENTS)
+        site_add_record(site, listing == LISTING_EVENTS ? RECORD_NODE_EVENT : RECORD_PAST_RESERVATION, where);
     else
         site_add_record(site, has(table, "Account") ? RECORD_ASSOCIATION : RECORD_QOS, where);
 }
@@ -197,11 +231,14 @@ void read_listing(struct slurm_site *site, const struct source *file)
     const enum listing listing = open_table(&table, file->text);
     if (listing == LISTING_JOBS)
         import_note(site->importer, NOTE_WARNING, (struct where){0},
-                    "%s is left out: it shows the queue at one moment, and a trace comes from sacct",
+                    "%s is left out: it says too little of each job; a history comes from sacct, and a queue from `scontrol show job`",
                     basename(file->path));
     for (struct slice line; listing != LISTING_JOBS && !import_failed(site->importer) && next_line(&table, &line);) {
         split(&table, line, &row);
-        if (listing == LISTING_WEIGHTS)
+        join_reason(&table, &row);
+        if (listing == LISTING_REASONS && row.count)
+            add_reason_row(site, &row, (struct where){file->path, table.line});
+        else if (listing == LISTING_WEIGHTS)
             add_weights(site, &table, &row, (struct where){file->path, table.line});
         else
             add_row(site, &table, listing, &row, &lineage, (struct where){file->path, table.line});

@@ -21,20 +21,41 @@ static int64_t count_in(struct slurm_site *site, const struct value *record, con
     return field && !import_failed(site->importer) ? count : fallback;
 }
 
-static int64_t cpus_in(struct slurm_site *site, const struct value *record)
+/* 0-3,8 is five CPUs. */
+static int64_t listed_cpus(struct slurm_site *site, const struct value *field)
+{
+    int64_t count = 0, first = 0, last = 0;
+    for (struct slice rest = slice_of(field ? field->text : ""), range, low; field && slice_next(&rest, ',', &range);) {
+        if (slice_next(&range, '-', &low) && integer_parse(low, &first) && integer_parse(range.length ? range : low, &last) &&
+            first <= last && last < MOST_NODE_CPUS)
+            count += last - first + 1;
+        else
+            fail_at(site->importer->error, field->where, "%s is \"%s\", and should be such as 0-3,8", field->key, field->text);
+    }
+    return count;
+}
+
+/* CPUs may count a node's cores and not its threads, and then a job's CPU is a core. */
+static void read_cpus(struct slurm_site *site, const struct value *record, struct hardware *hardware)
 {
     const int64_t threads = count_in(site, record, "ThreadsPerCore", 1);
     const double sockets = (double)count_in(site, record, "Sockets", 0);
     const double on_boards =
         (double)count_in(site, record, "Boards", 1) * (double)count_in(site, record, "SocketsPerBoard", 1);
-    const double derived =
-        (sockets > 0 ? sockets : on_boards) * (double)count_in(site, record, "CoresPerSocket", 1) * (double)threads;
-    const double all = (double)count_in(site, record, "CPUTot, CPUs, Procs", (int64_t)fmin(derived, INT32_MAX));
-    const double reserved = (double)count_in(site, record, "CoreSpecCount", 0) * (double)threads;
-    if (threads > 1)
-        import_note(site->importer, NOTE_NOT_MODELLED, record->where,
-                    "whole cores for jobs on nodes with several threads a core; each thread is a CPU");
-    return count_in(site, record, "CPUEfctv", (int64_t)fmax(all - reserved, 1));
+    const double cores = (sockets > 0 ? sockets : on_boards) * (double)count_in(site, record, "CoresPerSocket", 1);
+    const int64_t all = count_in(site, record, "CPUTot, CPUs, Procs", (int64_t)fmin(cores * (double)threads, INT32_MAX));
+    hardware->threads_per_core = threads > 1 && (double)all != cores && all % threads == 0 ? threads : 1;
+    const struct value *list = record_field(record, "CPUSpecList");
+    const double reserved = list ? (double)listed_cpus(site, list)
+                                 : (double)count_in(site, record, "CoreSpecCount", 0) * (double)hardware->threads_per_core;
+    const int64_t usable = count_in(site, record, "CPUEfctv", (int64_t)fmax((double)all - reserved, 1));
+    hardware->threads_per_core = usable % hardware->threads_per_core ? 1 : hardware->threads_per_core;
+    hardware->size[SIM_CPU] = usable * SIM_WHOLE;
+}
+
+static void note_unmodelled(struct slurm_site *site, struct hardware *hardware, const char *what)
+{
+    hardware->unmodelled = import_printf(site->importer, "%s%s\n", hardware->unmodelled, what);
 }
 
 /* One of gpu, gpu:4, gpu:a100:4 and gpu:a100:4(S:0-1). */
@@ -46,7 +67,7 @@ static void add_gres(struct slurm_site *site, const struct value *field, struct 
     int64_t count = 1;
     slice_next(&gres, ':', &name);
     if (!slice_is_word(name, "gpu")) {
-        import_note(importer, NOTE_NOT_MODELLED, field->where, "the generic resource %.*s", SLICE_ARGUMENTS(name));
+        note_unmodelled(site, hardware, import_printf(importer, "the generic resource %.*s", SLICE_ARGUMENTS(name)));
         return;
     }
     while (slice_next(&gres, ':', &part))
@@ -56,8 +77,7 @@ static void add_gres(struct slurm_site *site, const struct value *field, struct 
         fail_at(importer->error, field->where, "Gres is \"%s\", and a node may have 0 to %d GPUs", field->text,
                 MOST_NODE_GPUS);
     else if (hardware->size[SIM_GPU] && strcmp(model, hardware->gpu_model) != 0)
-        import_note(importer, NOTE_NOT_MODELLED, field->where, "several types of GPU in one node; all count as %s",
-                    hardware->gpu_model);
+        note_unmodelled(site, hardware, import_printf(importer, "several types of GPU (all count as %s) in one node", hardware->gpu_model));
     else
         hardware->gpu_model = model;
     hardware->size[SIM_GPU] += import_failed(importer) ? 0 : count * SIM_WHOLE;
@@ -77,37 +97,38 @@ static void read_gres(struct slurm_site *site, const struct value *field, struct
             add_gres(site, field, gres, hardware);
 }
 
-static const struct hardware *read_hardware(struct slurm_site *site, const struct value *record)
+static struct hardware *read_hardware(struct slurm_site *site, const struct value *record)
 {
     const char *state = record_text(record, "State");
+    const bool is_last = option_listed("infinite, unlimited", record_text(record, "Weight"));
     struct hardware hardware = {.record = record,
-                                .weight = count_in(site, record, "Weight", 1),
+                                .weight = is_last ? UINT32_MAX : count_in(site, record, "Weight", 1),
+.threads_per_core = 1,
+.features = record_text(record, "Features, Feature, AvailableFeatures"),
+.unmodelled = "",
                                 .gpu_model = "",
                                 .is_future = strcasestr(state, "future")};
     if (record_field(record, "CPUs") || !record_field(record, "IsListing")) {
         const int64_t memory =
             count_in(site, record, "RealMemory, Memory", 1) - count_in(site, record, "MemSpecLimit", 0);
-        hardware.size[SIM_CPU] = cpus_in(site, record) * SIM_WHOLE;
+        read_cpus(site, record, &hardware);
         hardware.size[SIM_MEMORY] = memory > 1 ? memory : 0;
         read_gres(site, record_field(record, "Gres"), &hardware);
     }
-    if (strcasestr(state, "drain") || strcasestr(state, "fail") ||
-        (strcasestr(state, "down") && !strcasestr(state, "power")))
-        import_note(site->importer, NOTE_ASSUMED, record->where,
-                    "nodes that are down or drained now are in service; `drained` takes some out");
-    const struct hardware *kept = arena_copy(&site->importer->arena, &hardware, 1, sizeof hardware);
+    struct hardware *kept = arena_copy(&site->importer->arena, &hardware, 1, sizeof hardware);
     import_allocated(site->importer, kept);
     return kept;
 }
 
 struct definition {
     struct site_nodes *nodes;
-    const struct hardware *hardware;
+    struct hardware *hardware;
+    bool names_known_nodes;
 };
 
 static void define_node(void *context, const char *host)
 {
-    const struct definition *definition = context;
+    struct definition *definition = context;
     struct site_nodes *nodes = definition->nodes;
     struct importer *importer = nodes->site->importer;
     const struct hardware *hardware = definition->hardware;
@@ -119,6 +140,7 @@ static void define_node(void *context, const char *host)
                                                                                                   .idle_seconds = -1}));
         return;
     }
+    definition->names_known_nodes = true;
     const struct hardware **earlier = &nodes->all.items[index].hardware;
     if (!(*earlier)->size[SIM_CPU])
         *earlier = hardware;
@@ -148,6 +170,7 @@ static void visit_named(void *context, const char *host)
                 "no file describes the node %s; import its NodeName line or `scontrol show node` too", host);
 }
 
+
 /* With no feature, all nodes. */
 static void visit_with_feature(const struct node_walk *visit, const char *feature)
 {
@@ -156,9 +179,7 @@ static void visit_with_feature(const struct node_walk *visit, const char *featur
     for (size_t i = 0; i < visit->nodes->all.count; i++) {
         struct site_node *node = &visit->nodes->all.items[i];
         if (node->hardware != last)
-            has_it =
-                !feature ||
-                option_listed(record_text(node->hardware->record, "Features, Feature, AvailableFeatures"), feature);
+            has_it = !feature || list_has(node->hardware->features, slice_of(feature));
         last = node->hardware;
         if (has_it)
             visit->visit(visit->context, node);
@@ -251,8 +272,13 @@ void site_nodes_read(struct site_nodes *nodes)
         derive_nodes(site);
     for (size_t i = 0; i < site->records[RECORD_NODES].count && !import_failed(site->importer); i++) {
         const struct value *record = &site->records[RECORD_NODES].items[i];
-        struct definition definition = {nodes, read_hardware(site, record)};
+        struct definition definition = {nodes, read_hardware(site, record), false};
+        const size_t first = nodes->all.count;
         host_list_visit(site, slice_of(record_text(record, "NodeName")), record->where, define_node, &definition);
+        if (definition.hardware && !definition.names_known_nodes) {
+            definition.hardware->first_node = (uint32_t)first;
+            definition.hardware->node_count = (uint32_t)(nodes->all.count - first);
+        }
     }
     for (size_t i = 0; i < site->records[RECORD_GRES].count && !import_failed(site->importer); i++) {
         const struct value *record = &site->records[RECORD_GRES].items[i], *hosts = record_field(record, "NodeName");

@@ -69,6 +69,14 @@ bool line_next(struct slice *text, struct slice *line)
     return true;
 }
 
+bool list_has(const char *list, struct slice name)
+{
+    for (struct slice rest = slice_of(list), item; slice_next(&rest, ',', &item);)
+        if (item.length == name.length && memcmp(item.text, name.text, item.length) == 0)
+            return true;
+    return false;
+}
+
 bool is_set(const char *text)
 {
     return text[0] && strcmp(text, "(null)") != 0 && strcmp(text, "N/A") != 0 && strcmp(text, "n/a") != 0;

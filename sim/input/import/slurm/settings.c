@@ -3,7 +3,8 @@
 
 #include "base/units.h"
 #include "input/import/carried.h"
-#include "input/import/history.h"
+#include "input/import/slurm/unmodelled.h"
+#include "input/import/types.h"
 
 #include <string.h>
 
@@ -81,45 +82,37 @@ static void write_key(struct slurm_site *site, const struct spelling *spelling, 
                     spelling->form == FORM_QOS_NAMES ? with_own_qos_names(site, value, field->where) : value);
 }
 
-/* The simulator has one grace period for all jobs. */
-static void read_grace(struct slurm_site *site, const struct value *field)
-{
-    struct importer *importer = site->importer;
-    int64_t grace = 0;
-    if (field && !duration_parse(slice_of(field->text), &grace))
-        fail_at(importer->error, field->where, "GraceTime is \"%s\", and should be seconds", field->text);
-    if (!grace || carried_value(importer, "scheduler", "", "preemption_grace"))
-        return;
-    struct outline_section *scheduler = import_section(importer, "scheduler", "", field->where);
-    outline_default(&importer->outline, scheduler, "preemption_grace", field->where, duration_format(grace).text);
-    import_note(importer, NOTE_ASSUMED, field->where, "the first GraceTime holds for every partition and QOS");
-}
-
 void site_write_keys(struct slurm_site *site, const struct value *record, struct outline_section *section,
                      const char *prefix)
 {
-
+    site->owner = section;
     FOR_EACH_VALUE (field, record) {
         const struct spelling *spelling = spelling_named(section->kind, field->key);
-        if (spelling && !import_failed(site->importer))
+        if (import_failed(site->importer))
+            return;
+        if (spelling)
             write_key(site, spelling, field, section, import_printf(site->importer, "%s%s", prefix, spelling->key));
+        else
+            site_note_other_key(site, field, section->kind);
     }
-    read_grace(site, record_field(record, "GraceTime"));
-    site_note_unmodelled(site, record, section->kind, section->name);
 }
 
-static void read_selection(struct slurm_site *site)
+void site_check_accounting(struct slurm_site *site)
 {
-    const struct value *parameters = site_setting(site, "SelectTypeParameters");
-    if (!parameters)
+    struct importer *importer = site->importer;
+    const struct value *tracked = site_setting(site, "AccountingStorageTRES");
+    bool has_gpus = false, asks_for_gpus = false;
+    for (size_t i = 0; i < importer->types.count; i++)
+        has_gpus |= importer->types.items[i]->type.size[SIM_GPU] != 0;
+    for (uint32_t i = 0; importer->trace && i < importer->trace->requests.texts.count; i++)
+        asks_for_gpus |= request_total(trace_request(importer->trace, i), SIM_GPU) != 0;
+    if (!has_gpus || asks_for_gpus || !importer->jobs_are_slurms)
         return;
-    for (struct slice rest = slice_of(parameters->text), word; slice_next(&rest, ',', &word);) {
-        const char *option = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
-        if (!option_listed("CR_Core_Memory, CR_CPU_Memory, CR_Core, CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK, NONE", option))
-            import_note(site->importer, NOTE_NOT_MODELLED, parameters->where, "%s in SelectTypeParameters", option);
-    }
-    if (!strcasestr(parameters->text, "memory"))
-        history_ignore_memory(site->importer, parameters->where, "SelectTypeParameters does not count memory");
+    import_note(importer, NOTE_WARNING, tracked ? tracked->where : (struct where){0},
+                "nodes have GPUs and no job shows any, so the jobs' GPUs are unknown and count as 0; %s",
+                tracked && strcasestr(tracked->text, "gres/gpu")
+                    ? "export the jobs with ReqTRES and AllocTRES"
+                    : "Slurm records them only with gres/gpu in AccountingStorageTRES");
 }
 
 /* Where the file is silent, Slurm's default is not the scenario's. */
@@ -155,7 +148,6 @@ void site_write_settings(struct slurm_site *site)
         const struct value *record = &site->records[RECORD_SETTINGS].items[i];
         site_write_keys(site, record, import_section(importer, "slurm", "", record->where), "");
     }
-    read_selection(site);
     if (site->records[RECORD_SETTINGS].count)
         complete(site, import_section(importer, "slurm", "", (struct where){0}));
     else if (site->records[RECORD_PARTITION].count + site->records[RECORD_NODES].count +

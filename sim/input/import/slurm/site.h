@@ -15,6 +15,9 @@ enum record_kind {
     RECORD_PARTITION,
     RECORD_ASSOCIATION, /* Account, and perhaps User, Parent and Cluster */
     RECORD_QOS,
+    RECORD_RESERVATION,      /* as scontrol shows one that is not over */
+    RECORD_PAST_RESERVATION, /* as sacctmgr lists each occurrence that has begun */
+    RECORD_NODE_EVENT,
     RECORD_KINDS
 };
 
@@ -26,6 +29,10 @@ struct slurm_site {
     struct names read_files;   /* real paths */
     struct names setting_keys; /* in lower case, of the file being read; they name the last records of settings */
     struct outline seen;       /* each key as the first file gave it, defaults too */
+    const struct outline_section *owner; /* whose record is being written */
+    struct outline_section *default_partition;
+    VECTOR(struct unmodelled_setting) unmodelled;
+    struct names unmodelled_keys, unmodelled_owners;
     size_t hosts_listed;
     bool has_default_qos; /* some association sets one that is not normal */
 };
@@ -52,6 +59,9 @@ const char *site_lower_case(struct slurm_site *site, const char *text);
 /* Takes the next line, trimmed. Unlike slice_next, it gives empty lines too, so that lines can be counted. */
 bool line_next(struct slice *text, struct slice *line);
 
+/* Whether a list with commas has that very name, with the same case and hyphens. */
+bool list_has(const char *list, struct slice name);
+
 /* Whether the text is none of Slurm's ways to say that nothing is set. */
 bool is_set(const char *text);
 
@@ -77,6 +87,9 @@ enum listing {
     LISTING_SHARES,
     LISTING_SINFO,
     LISTING_WEIGHTS,
+    LISTING_REASONS,
+    LISTING_RESERVATIONS,
+    LISTING_EVENTS,
     LISTING_JOBS,
     NO_LISTING
 };
@@ -91,13 +104,13 @@ void site_write_keys(struct slurm_site *site, const struct value *record, struct
 /* The value as the scenario writes it, the same for each of Slurm's spellings; "" if nothing is set. */
 const char *site_translate(struct slurm_site *site, const struct spelling *spelling, const struct value *field);
 
-void site_note_unmodelled(struct slurm_site *site, const struct value *record, const char *kind, const char *owner);
-
 /* The section of a QOS, added with a note if no record defines it. */
 struct outline_section *site_qos(struct slurm_site *site, const char *name, struct where where);
 
 void site_write_settings(struct slurm_site *site);
-void site_write_machines(struct slurm_site *site);
 void site_write_accounts(struct slurm_site *site);
+
+/* Warns if the nodes have GPUs and the accounting that the trace is from records none. */
+void site_check_accounting(struct slurm_site *site);
 
 #endif

@@ -1,7 +1,8 @@
 #include "input/import/slurm/slurm.h"
 
 #include "input/import/carried.h"
-#include "input/import/slurm/site.h"
+#include "input/import/slurm/calendar.h"
+#include "input/import/slurm/unmodelled.h"
 
 #include <string.h>
 
@@ -62,6 +63,18 @@ static void read_file(struct slurm_site *site, const struct source *file, unsign
     }
 }
 
+static void write_site(struct slurm_site *site)
+{
+    struct site_nodes nodes = {.site = site};
+    site_write_settings(site);
+    site_write_machines(&nodes);
+    site_write_accounts(site);
+    site_write_calendar(&nodes);
+    site_check_accounting(site);
+    site_list_unmodelled(site);
+    site_nodes_free(&nodes);
+}
+
 void slurm_import(struct importer *importer, const struct source *files, size_t count)
 {
     struct slurm_site site = {.importer = importer, .seen = {.arena = &importer->arena, .error = importer->error}};
@@ -74,9 +87,7 @@ void slurm_import(struct importer *importer, const struct source *files, size_t 
         for (size_t i = 0; i < count && !import_failed(importer); i++)
             if (layouts[i] == layout)
                 read_file(&site, &files[i], layout);
-    site_write_settings(&site);
-    site_write_machines(&site);
-    site_write_accounts(&site);
+    write_site(&site);
     for (int kind = 0; kind < RECORD_KINDS; kind++) {
         importer->has_slurm |= site.records[kind].count > 0;
         VECTOR_FREE(site.records[kind]);

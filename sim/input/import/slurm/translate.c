@@ -1,5 +1,5 @@
 /* Slurm's values as the scenario writes them. What the simulator lacks is taken out, with a note. */
-#include "input/import/slurm/site.h"
+#include "input/import/slurm/unmodelled.h"
 
 #include "base/units.h"
 
@@ -68,12 +68,15 @@ static const char *modelled_items(struct slurm_site *site, const struct spelling
     struct text kept = {0};
     for (struct slice rest = slice_of(field->text), written; slice_next(&rest, ',', &written);) {
         const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(written));
+        /* Slurm once took numbers, and still does. */
+        if (strcmp(spelling->key, "AccountingStorageEnforce") == 0 && is_digit(item[0]))
+            item = same_word(item, "1") ? "associations" : same_word(item, "2") ? "limits" : same_word(item, "0") ? "none" : item;
         if (!item[0] || (strcmp(spelling->key, "AuthInfo") == 0 && !option_listed(item, "cred_expire")))
             continue;
         if (is_modelled(spelling, item))
             text_printf(&kept, "%s%s", kept.bytes.count ? "," : "", item);
         else
-            import_note(site->importer, NOTE_NOT_MODELLED, field->where, "%s in %s", item, spelling->key);
+            site_unmodelled(site, field->where, ALL_JOBS, import_printf(site->importer, "%s in %s", item, spelling->key));
     }
     return import_keep(site->importer, &kept);
 }
@@ -110,7 +113,7 @@ static const char *translate_mode(struct slurm_site *site, const struct value *f
 const char *site_translate(struct slurm_site *site, const struct spelling *spelling, const struct value *field)
 {
     double shares = 0;
-    if (!is_set(field->text) || strcmp(field->text, "-1") == 0)
+    if (!is_set(field->text) || strcmp(field->text, "-1") == 0 || strcmp(field->text, "GLOBAL") == 0)
         return "";
     switch (spelling->form) {
     case FORM_FLAG:
