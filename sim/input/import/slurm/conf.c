@@ -227,7 +227,8 @@ void read_scontrol_listing(struct slurm_site *site, const struct source *file)
             if (is_remark(key))
                 break;
             /* A reservation of single cores lists them under NodeName. */
-            if (first && kind_begun_by(key) != RECORD_KINDS && (kind != RECORD_RESERVATION || kind_begun_by(key) == kind)) {
+            if (first && kind_begun_by(key) != RECORD_KINDS &&
+                (kind != RECORD_RESERVATION || kind_begun_by(key) == kind)) {
                 if (site->fields.count)
                     site_add_record(site, kind, start);
                 kind = kind_begun_by(key);

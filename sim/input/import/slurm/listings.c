@@ -76,7 +76,9 @@ static enum listing read_header(struct listing_table *table)
     if (has(table, "REASON") && has(table, "TIMESTAMP") && has(table, "NODELIST"))
         return LISTING_REASONS;
     if (has(table, "TimeStart, Time Start") && (table->has_bars || table->ruler.length))
-        return has(table, "Name") ? LISTING_RESERVATIONS : has(table, "NodeName, Node Name") ? LISTING_EVENTS : NO_LISTING;
+        return has(table, "Name")                  ? LISTING_RESERVATIONS
+               : has(table, "NodeName, Node Name") ? LISTING_EVENTS
+                                                   : NO_LISTING;
     if (has(table, "JobID, JobIDRaw, Submit, Start, Elapsed") ||
         (has(table, "JOBID") && !has(table, "PARTITION, PRIORITY")))
         return NO_LISTING;
@@ -182,7 +184,8 @@ static void join_reason(const struct listing_table *table, struct listing_row *r
     if (reason >= table->header.count || row->count <= table->header.count)
         return;
     const size_t surplus = row->count - table->header.count;
-    memmove(&row->cells[reason + 1], &row->cells[reason + 1 + surplus], (table->header.count - reason - 1) * sizeof *row->cells);
+    memmove(&row->cells[reason + 1], &row->cells[reason + 1 + surplus],
+            (table->header.count - reason - 1) * sizeof *row->cells);
     row->count = table->header.count;
 }
 
@@ -207,9 +210,9 @@ static void add_row(struct slurm_site *site, const struct listing_table *table, 
         fail_at(site->importer->error, where, "this row has %zu cells, and the header %zu", row->count,
                 table->header.count);
     for (size_t i = 0; i < row->count && i < table->header.count; i++) {
-        const bool is_usage =
-            listing == LISTING_SHARES && i != account && i != user && i != column_of(table, "RawShares") &&
- !(site->importer->starts_from_queue && i == column_of(table, "RawUsage"));
+        const bool is_usage = listing == LISTING_SHARES && i != account && i != user &&
+                              i != column_of(table, "RawShares") &&
+                              !(site->importer->starts_from_queue && i == column_of(table, "RawUsage"));
         if (!is_usage && slice_trim(row->cells[i]).length)
             site_field(site, slice_trim(table->header.cells[i]), slice_trim(row->cells[i]), where);
     }
@@ -231,7 +234,8 @@ void read_listing(struct slurm_site *site, const struct source *file)
     const enum listing listing = open_table(&table, file->text);
     if (listing == LISTING_JOBS)
         import_note(site->importer, NOTE_WARNING, (struct where){0},
-                    "%s is left out: it says too little of each job; a history comes from sacct, and a queue from `scontrol show job`",
+                    "%s is left out: it says too little of each job; a history comes from sacct, and a queue from "
+                    "`scontrol show job`",
                     basename(file->path));
     for (struct slice line; listing != LISTING_JOBS && !import_failed(site->importer) && next_line(&table, &line);) {
         split(&table, line, &row);

@@ -26,11 +26,12 @@ static int64_t listed_cpus(struct slurm_site *site, const struct value *field)
 {
     int64_t count = 0, first = 0, last = 0;
     for (struct slice rest = slice_of(field ? field->text : ""), range, low; field && slice_next(&rest, ',', &range);) {
-        if (slice_next(&range, '-', &low) && integer_parse(low, &first) && integer_parse(range.length ? range : low, &last) &&
-            first <= last && last < MOST_NODE_CPUS)
+        if (slice_next(&range, '-', &low) && integer_parse(low, &first) &&
+            integer_parse(range.length ? range : low, &last) && first <= last && last < MOST_NODE_CPUS)
             count += last - first + 1;
         else
-            fail_at(site->importer->error, field->where, "%s is \"%s\", and should be such as 0-3,8", field->key, field->text);
+            fail_at(site->importer->error, field->where, "%s is \"%s\", and should be such as 0-3,8", field->key,
+                    field->text);
     }
     return count;
 }
@@ -43,11 +44,13 @@ static void read_cpus(struct slurm_site *site, const struct value *record, struc
     const double on_boards =
         (double)count_in(site, record, "Boards", 1) * (double)count_in(site, record, "SocketsPerBoard", 1);
     const double cores = (sockets > 0 ? sockets : on_boards) * (double)count_in(site, record, "CoresPerSocket", 1);
-    const int64_t all = count_in(site, record, "CPUTot, CPUs, Procs", (int64_t)fmin(cores * (double)threads, INT32_MAX));
+    const int64_t all =
+        count_in(site, record, "CPUTot, CPUs, Procs", (int64_t)fmin(cores * (double)threads, INT32_MAX));
     hardware->threads_per_core = threads > 1 && (double)all != cores && all % threads == 0 ? threads : 1;
     const struct value *list = record_field(record, "CPUSpecList");
-    const double reserved = list ? (double)listed_cpus(site, list)
-                                 : (double)count_in(site, record, "CoreSpecCount", 0) * (double)hardware->threads_per_core;
+    const double reserved =
+        list ? (double)listed_cpus(site, list)
+             : (double)count_in(site, record, "CoreSpecCount", 0) * (double)hardware->threads_per_core;
     const int64_t usable = count_in(site, record, "CPUEfctv", (int64_t)fmax((double)all - reserved, 1));
     hardware->threads_per_core = usable % hardware->threads_per_core ? 1 : hardware->threads_per_core;
     hardware->size[SIM_CPU] = usable * SIM_WHOLE;
@@ -77,7 +80,9 @@ static void add_gres(struct slurm_site *site, const struct value *field, struct 
         fail_at(importer->error, field->where, "Gres is \"%s\", and a node may have 0 to %d GPUs", field->text,
                 MOST_NODE_GPUS);
     else if (hardware->size[SIM_GPU] && strcmp(model, hardware->gpu_model) != 0)
-        note_unmodelled(site, hardware, import_printf(importer, "several types of GPU (all count as %s) in one node", hardware->gpu_model));
+        note_unmodelled(
+            site, hardware,
+            import_printf(importer, "several types of GPU (all count as %s) in one node", hardware->gpu_model));
     else
         hardware->gpu_model = model;
     hardware->size[SIM_GPU] += import_failed(importer) ? 0 : count * SIM_WHOLE;
@@ -103,9 +108,9 @@ static struct hardware *read_hardware(struct slurm_site *site, const struct valu
     const bool is_last = option_listed("infinite, unlimited", record_text(record, "Weight"));
     struct hardware hardware = {.record = record,
                                 .weight = is_last ? UINT32_MAX : count_in(site, record, "Weight", 1),
-.threads_per_core = 1,
-.features = record_text(record, "Features, Feature, AvailableFeatures"),
-.unmodelled = "",
+                                .threads_per_core = 1,
+                                .features = record_text(record, "Features, Feature, AvailableFeatures"),
+                                .unmodelled = "",
                                 .gpu_model = "",
                                 .is_future = strcasestr(state, "future")};
     if (record_field(record, "CPUs") || !record_field(record, "IsListing")) {
@@ -169,7 +174,6 @@ static void visit_named(void *context, const char *host)
         fail_at(visit->nodes->site->importer->error, visit->where,
                 "no file describes the node %s; import its NodeName line or `scontrol show node` too", host);
 }
-
 
 /* With no feature, all nodes. */
 static void visit_with_feature(const struct node_walk *visit, const char *feature)

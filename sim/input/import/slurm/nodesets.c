@@ -55,8 +55,9 @@ static const char *features_among(struct nodeset_writer *writer, const char *fea
     for (struct slice rest = slice_of(features), feature; slice_next(&rest, ',', &feature);) {
         const struct slice key = {feature.text, strcspn(feature.text, FEATURE_OPERATORS)};
         const bool is_valid = key.length && (key.length >= feature.length || feature.text[key.length] == '=');
-        const bool is_wanted = others ? list_has(others, feature)
-                                      : !writer->importer->trace || names_find(&writer->asked_features, key.text, key.length) != NO_NAME;
+        const bool is_wanted =
+            others ? list_has(others, feature)
+                   : !writer->importer->trace || names_find(&writer->asked_features, key.text, key.length) != NO_NAME;
         if (is_valid && is_wanted && !list_has(text_string(&kept), feature))
             text_printf(&kept, "%s%.*s", kept.bytes.count ? ", " : "", SLICE_ARGUMENTS(feature));
     }
@@ -74,9 +75,10 @@ static uint32_t class_of(struct nodeset_writer *writer, const struct site_node *
     struct text key = {0};
     for (const char *c = stem; *c; c++)
         text_append(&key, c, is_exported || !is_digit(*c));
-    text_printf(&key, " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %u %s %s", hardware->size[SIM_CPU],
-                hardware->size[SIM_MEMORY], hardware->size[SIM_GPU], hardware->weight, hardware->threads_per_core,
-                is_exported ? 0 : node->idle_seconds, node->partitions, gpu_model_of(node), writer->telling_features);
+    text_printf(&key, " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %u %s %s",
+                hardware->size[SIM_CPU], hardware->size[SIM_MEMORY], hardware->size[SIM_GPU], hardware->weight,
+                hardware->threads_per_core, is_exported ? 0 : node->idle_seconds, node->partitions, gpu_model_of(node),
+                writer->telling_features);
     const uint32_t index = key.failed ? NO_NAME : names_intern(&writer->class_keys, text_string(&key), key.bytes.count);
     text_free(&key);
     return index;
@@ -96,7 +98,8 @@ static void add_to_class(struct nodeset_writer *writer, uint32_t member)
     char stem[MOST_NAME_BYTES + 1];
     snprintf(stem, sizeof stem, "%.*s", SLICE_ARGUMENTS(fresh.stem));
     const uint32_t index = class_of(writer, node, stem);
-    if (!import_allocated(writer->importer, index != NO_NAME && (index < writer->classes.count || VECTOR_PUSH(writer->classes, fresh))))
+    if (!import_allocated(writer->importer,
+                          index != NO_NAME && (index < writer->classes.count || VECTOR_PUSH(writer->classes, fresh))))
         return;
     struct node_class *group = &writer->classes.items[index];
     group->stem = host_shared_stem(group->stem, fresh.stem);
@@ -120,9 +123,9 @@ static void write_type(struct nodeset_writer *writer, const struct node_class *g
     } else {
         import_size_type(importer, import_type(importer, name, nodeset->where), hardware->size,
                          gpu_model_of(group->first), nodeset->where);
-        if (hardware->threads_per_core > 1)
-            outline_set(&importer->outline, import_section(importer, "instance", name, nodeset->where), "threads_per_core",
-                        nodeset->where, "%" PRId64, hardware->threads_per_core);
+        if (hardware->threads_per_core > 1 && spelling_named("slurm", "SelectTypeParameters"))
+            outline_set(&importer->outline, import_section(importer, "instance", name, nodeset->where),
+                        "threads_per_core", nodeset->where, "%" PRId64, hardware->threads_per_core);
         if (!hardware->size[SIM_MEMORY])
             history_ignore_memory(importer, nodeset->where, "some nodes have no RealMemory");
     }
@@ -161,7 +164,8 @@ static void note_hardware(struct nodeset_writer *writer, struct node_class *grou
     FOR_EACH_VALUE (field, hardware->record)
         site_note_other_key(site, field, "node");
     for (struct slice rest = slice_of(hardware->unmodelled), what; line_next(&rest, &what);)
-        site_unmodelled(site, hardware->record->where, ALL_JOBS, import_printf(writer->importer, "%.*s", SLICE_ARGUMENTS(what)));
+        site_unmodelled(site, hardware->record->where, ALL_JOBS,
+                        import_printf(writer->importer, "%.*s", SLICE_ARGUMENTS(what)));
 }
 
 /* A nodeset numbers its static nodes first. */
@@ -183,7 +187,8 @@ static void write_hosts(struct nodeset_writer *writer, const struct node_class *
         return;
     if (strlen(hosts) > MOST_SCENARIO_LINE_BYTES - sizeof "hosts = ") {
         import_note(importer, NOTE_WARNING, nodeset->where,
-                    "the names of nodeset %s are too long for a line, so its nodes are called %s-0 and so on", nodeset->name, nodeset->name);
+                    "the names of nodeset %s are too long for a line, so its nodes are called %s-0 and so on",
+                    nodeset->name, nodeset->name);
         return;
     }
     outline_set(&importer->outline, nodeset, "hosts", nodeset->where, "%s", hosts);
@@ -230,7 +235,8 @@ void site_write_nodesets(struct site_nodes *nodes, nodeset_visitor *join, void *
         else
             add_to_class(&writer, i);
     }
-    for (struct node_class *group = writer.classes.items; group && group < writer.classes.items + writer.classes.count; group++) {
+    for (struct node_class *group = writer.classes.items; group && group < writer.classes.items + writer.classes.count;
+         group++) {
         if (!import_failed(importer))
             write_class(&writer, group);
         if (!import_failed(importer))

@@ -47,7 +47,8 @@ static void add_outages(struct outage_writer *writer, const struct value *record
 {
     struct site_calendar *calendar = writer->calendar;
     if (!calendar_find_nodes(calendar, record_field(record, "NodeName, DownNodes")))
-        import_note(calendar->importer, NOTE_WARNING, record->where, "outages of nodes that no file describes are left out");
+        import_note(calendar->importer, NOTE_WARNING, record->where,
+                    "outages of nodes that no file describes are left out");
     writer->where = writer->outages.count ? writer->where : record->where;
     for (size_t i = 0; i < calendar->found.count; i++) {
         outage.node = calendar->found.items[i];
@@ -71,7 +72,8 @@ static void read_state(struct outage_writer *writer, const struct value *record)
 {
     struct site_calendar *calendar = writer->calendar;
     const char *state = record_text(record, "State");
-    struct node_outage outage = {.action = !state[0] && record_field(record, "DownNodes") ? ACTION_DOWN : action_of(state),
+    struct node_outage outage = {.action =
+                                     !state[0] && record_field(record, "DownNodes") ? ACTION_DOWN : action_of(state),
                                  .end = UNKNOWN_TIME,
                                  .is_present_state = true};
     if (outage.action == ACTION_RESUME)
@@ -81,8 +83,9 @@ static void read_state(struct outage_writer *writer, const struct value *record)
     if (outage.start != UNKNOWN_TIME)
         add_outages(writer, record, outage);
     else if (!calendar->site->records[RECORD_NODE_EVENT].count)
-        import_note(calendar->importer, NOTE_ASSUMED, record->where,
-                    "nodes that are down or drained now are in service; `sacctmgr -P show event` tells when they were not");
+        import_note(
+            calendar->importer, NOTE_ASSUMED, record->where,
+            "nodes that are down or drained now are in service; `sacctmgr -P show event` tells when they were not");
 }
 
 static int by_node_and_start(const void *left, const void *right)
@@ -92,7 +95,8 @@ static int by_node_and_start(const void *left, const void *right)
         return a->node < b->node ? -1 : 1;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return a->is_present_state != b->is_present_state ? b->is_present_state - a->is_present_state : (int)b->action - (int)a->action;
+    return a->is_present_state != b->is_present_state ? b->is_present_state - a->is_present_state
+                                                      : (int)b->action - (int)a->action;
 }
 
 static void add_transition(struct outage_writer *writer, sim_time at, enum node_action action, uint32_t node)
@@ -101,8 +105,8 @@ static void add_transition(struct outage_writer *writer, sim_time at, enum node_
                      VECTOR_PUSH(writer->transitions, (struct node_transition){at > 0 ? at : 0, action, node}));
 }
 
-/* Outages of one node that touch are one. Slurm records a drain only from the end of the node's last job, so the time in
- * a node's present reason moves that event's start. Returns how many outages it took. */
+/* Outages of one node that touch are one. Slurm records a drain only from the end of the node's last job, so the time
+ * in a node's present reason moves that event's start. Returns how many outages it took. */
 static size_t join_outages(struct outage_writer *writer, const struct node_outage *first, size_t count)
 {
     sim_time end = first->end, down_from = UNKNOWN_TIME;
@@ -159,10 +163,12 @@ static void fit_into_limit(struct outage_writer *writer)
     sim_time step = 0;
     while (list_transitions(writer) > MOST_EVENTS / 2 && !import_failed(writer->calendar->importer)) {
         step = step ? 2 * step : 60 * SIM_SECOND;
-        for (struct node_outage *outage = writer->outages.items; outage < writer->outages.items + writer->outages.count; outage++) {
+        for (struct node_outage *outage = writer->outages.items; outage < writer->outages.items + writer->outages.count;
+             outage++) {
             outage->start = (outage->start + step / 2) / step * step;
             if (outage->end > 0 && outage->end != UNKNOWN_TIME)
-                outage->end = outage->end > outage->start + step ? (outage->end + step / 2) / step * step : outage->start + step;
+                outage->end =
+                    outage->end > outage->start + step ? (outage->end + step / 2) / step * step : outage->start + step;
         }
     }
     if (step)
@@ -183,7 +189,8 @@ static void write_events(struct outage_writer *writer)
             event = import_section(importer, "event", import_printf(importer, "nodes-%zu", ++number), writer->where);
             outline_set(&importer->outline, event, "at", writer->where, "%s", calendar_date(calendar, first.at));
         }
-        for (calendar->found.count = 0; at < writer->transitions.count && all[at].at == first.at && all[at].action == first.action; at++)
+        for (calendar->found.count = 0;
+             at < writer->transitions.count && all[at].at == first.at && all[at].action == first.action; at++)
             import_allocated(importer, VECTOR_PUSH(calendar->found, all[at].node));
         outline_set(&importer->outline, event, KEYS[first.action], writer->where, "%s",
                     site_host_list(calendar->nodes, calendar->found.items, calendar->found.count, false));

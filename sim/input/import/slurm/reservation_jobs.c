@@ -34,7 +34,8 @@ void reservation_jobs_sort(struct reservation_jobs *jobs)
         const struct job *own = &trace->jobs.items[job];
         if (trace->recorded_waits.items[job] < 0)
             continue;
-        import_allocated(importer, VECTOR_PUSH(jobs->starts, (struct recorded_start){own->submit + trace->recorded_waits.items[job], job}));
+        import_allocated(importer, VECTOR_PUSH(jobs->starts, (struct recorded_start){
+                                                                 own->submit + trace->recorded_waits.items[job], job}));
         jobs->longest = planned_length(own) > jobs->longest ? planned_length(own) : jobs->longest;
     }
     if (jobs->starts.count)
@@ -89,7 +90,8 @@ static bool is_admitted(const struct importer *importer, const struct site_reser
         team = section ? outline_value(&importer->outline, section, "parent") : NULL;
     }
     return !reservation->is_maintenance && is_of_team &&
-           (!reservation->users[0] || (own->user != NO_NAME && list_has(reservation->users, slice_of(trace->users.texts.items[own->user]))));
+           (!reservation->users[0] ||
+            (own->user != NO_NAME && list_has(reservation->users, slice_of(trace->users.texts.items[own->user]))));
 }
 
 /* sacct shows no reservation for a job that started in its first second. */
@@ -101,10 +103,12 @@ static void match_job_inside(struct site_calendar *calendar, const struct site_r
               : !is_admitted(calendar->importer, reservation, job) || !ran_on_its_nodes(calendar, job))
         return;
     struct short_text scratch;
-    history_correct(calendar->importer, trace_job_id(trace, job, &scratch), "reservation", reservation->section, reservation->where);
+    history_correct(calendar->importer, trace_job_id(trace, job, &scratch), "reservation", reservation->section,
+                    reservation->where);
     if (!named)
-        import_note(calendar->importer, NOTE_ASSUMED, reservation->where,
-                    "a job that started on a reservation's nodes during it, and may use it, named it; see the job.* keys");
+        import_note(
+            calendar->importer, NOTE_ASSUMED, reservation->where,
+            "a job that started on a reservation's nodes during it, and may use it, named it; see the job.* keys");
 }
 
 static const struct recorded_start *first_from(const struct reservation_jobs *jobs, sim_time time)
@@ -126,13 +130,16 @@ sim_time reservation_jobs_match(struct reservation_jobs *jobs, const struct site
     sim_time made = UNKNOWN_TIME;
     if (!jobs->starts.count)
         return made;
-    const struct recorded_start *end = first_from(jobs, reservation->every ? UNKNOWN_TIME : reservation->start + reservation->duration);
-    for (const struct recorded_start *start = first_from(jobs, reservation->start - jobs->longest); start < end; start++) {
+    const struct recorded_start *end =
+        first_from(jobs, reservation->every ? UNKNOWN_TIME : reservation->start + reservation->duration);
+    for (const struct recorded_start *start = first_from(jobs, reservation->start - jobs->longest); start < end;
+         start++) {
         const struct job *job = &trace->jobs.items[start->job];
         const sim_time into = start->at - reservation->start;
         if (into >= 0 && (!reservation->every || into % reservation->every < reservation->duration))
             match_job_inside(jobs->calendar, reservation, start->job);
-        else if (into < 0 && into + planned_length(job) > 0 && trace_request(trace, job->request)->reservation == NO_NAME &&
+        else if (into < 0 && into + planned_length(job) > 0 &&
+                 trace_request(trace, job->request)->reservation == NO_NAME &&
                  ran_on_its_nodes(jobs->calendar, start->job))
             made = into + START_MARGIN < 0 ? start->at + START_MARGIN : reservation->start;
     }

@@ -19,7 +19,8 @@ struct reservation_writer {
     size_t cluster_nodes;
 };
 
-static void note_unmodelled(struct reservation_writer *writer, const struct site_reservation *reservation, const char *what)
+static void note_unmodelled(struct reservation_writer *writer, const struct site_reservation *reservation,
+                            const char *what)
 {
     struct slurm_site *site = writer->calendar->site;
     struct outline_section *owner = outline_section(&site->seen, "reservation", reservation->name, reservation->where);
@@ -37,7 +38,8 @@ static int64_t cpus_held(const struct value *record)
 }
 
 /* Sets the calendar's `found`. False, with a note, if the reservation cannot be carried. */
-static bool find_nodes(struct reservation_writer *writer, const struct value *record, const struct site_reservation *reservation)
+static bool find_nodes(struct reservation_writer *writer, const struct value *record,
+                       const struct site_reservation *reservation)
 {
     struct site_calendar *calendar = writer->calendar;
     const struct value all = {.text = "ALL"}, *list = record_field(record, "Nodes, NodeNames");
@@ -59,8 +61,9 @@ static bool find_nodes(struct reservation_writer *writer, const struct value *re
 static void read_owners(struct reservation_writer *writer, const struct value *record, struct site_reservation *out)
 {
     const char *teams = record_text(record, "Accounts"), *users = record_text(record, "Users");
-    const bool is_listed = (teams[0] || users[0]) && teams[0] != '-' && users[0] != '-' && !record_field(record, "Groups") &&
-                           !option_listed(record_text(record, "Flags"), "MAINT") && !list_has(teams, slice_of("root"));
+    const bool is_listed = (teams[0] || users[0]) && teams[0] != '-' && users[0] != '-' &&
+                           !record_field(record, "Groups") && !option_listed(record_text(record, "Flags"), "MAINT") &&
+                           !list_has(teams, slice_of("root"));
     out->teams = is_listed ? teams : teams_that_name(writer->importer, out->name);
     out->users = is_listed ? users : "";
     out->is_maintenance = !out->teams[0] && !out->users[0];
@@ -71,20 +74,26 @@ static void read_flags(struct reservation_writer *writer, const struct value *re
     const char *flags = record_text(record, "Flags");
     for (struct slice rest = slice_of(flags), flag; slice_next(&rest, ',', &flag);) {
         const char *name = import_printf(writer->importer, "%.*s", SLICE_ARGUMENTS(flag));
-        if (!option_listed("MAINT, IGNORE_JOBS, SPEC_NODES, ALL_NODES, PART_NODES, STATIC, STATIC_ALLOC, OVERLAP, HOURLY, "
-                           "DAILY, WEEKLY, USER_DELETE, FORCE_START", name))
+        if (!option_listed(
+                "MAINT, IGNORE_JOBS, SPEC_NODES, ALL_NODES, PART_NODES, STATIC, STATIC_ALLOC, OVERLAP, HOURLY, "
+                "DAILY, WEEKLY, USER_DELETE, FORCE_START",
+                name))
             note_unmodelled(writer, out, import_printf(writer->importer, "the flag %s", name));
     }
     if (!record_field(record, "ReservationName"))
         return;
     const bool on_some_days = option_listed(flags, "WEEKDAY") || option_listed(flags, "WEEKEND");
-    out->every = option_listed(flags, "HOURLY") ? SIM_HOUR : option_listed(flags, "WEEKLY") ? 7 * DAY : on_some_days || option_listed(flags, "DAILY") ? DAY : 0;
+    out->every = option_listed(flags, "HOURLY")                  ? SIM_HOUR
+                 : option_listed(flags, "WEEKLY")                ? 7 * DAY
+                 : on_some_days || option_listed(flags, "DAILY") ? DAY
+                                                                 : 0;
     out->every = out->every > out->duration ? out->every : 0;
     if (on_some_days)
         import_note(writer->importer, NOTE_ASSUMED, out->where, "reservation %s comes every day", out->name);
 }
 
-static void write_reservation(struct reservation_writer *writer, const struct value *record, struct site_reservation *reservation)
+static void write_reservation(struct reservation_writer *writer, const struct value *record,
+                              struct site_reservation *reservation)
 {
     struct site_calendar *calendar = writer->calendar;
     struct importer *importer = writer->importer;
@@ -95,7 +104,8 @@ static void write_reservation(struct reservation_writer *writer, const struct va
         return;
     read_owners(writer, record, reservation);
     reservation->section = reservation->name;
-    for (unsigned number = 2; outline_find(outline, "reservation", reservation->section) && !import_failed(importer); number++)
+    for (unsigned number = 2; outline_find(outline, "reservation", reservation->section) && !import_failed(importer);
+         number++)
         reservation->section = import_printf(importer, "%s-%u", reservation->name, number);
     struct outline_section *section = import_section(importer, "reservation", reservation->section, where);
     outline_set(outline, section, "start", where, "%s", calendar_date(calendar, reservation->start));
@@ -103,7 +113,8 @@ static void write_reservation(struct reservation_writer *writer, const struct va
     if (reservation->every)
         outline_set(outline, section, "every", where, "%s", duration_format(reservation->every).text);
     if (calendar->found.count < writer->cluster_nodes)
-        outline_set(outline, section, "nodes", where, "%s", site_host_list(calendar->nodes, calendar->found.items, calendar->found.count, false));
+        outline_set(outline, section, "nodes", where, "%s",
+                    site_host_list(calendar->nodes, calendar->found.items, calendar->found.count, false));
     outline_set(outline, section, "teams", where, "%s", reservation->teams);
     outline_set(outline, section, "users", where, "%s", reservation->users);
     const sim_time made = reservation_jobs_match(&writer->jobs, reservation);
@@ -119,9 +130,11 @@ static bool read_times(struct reservation_writer *writer, const struct value *re
 {
     const sim_time start = calendar_time(writer->calendar, record, "StartTime, TimeStart");
     const sim_time end = calendar_time(writer->calendar, record, "EndTime, TimeEnd");
-    *out = (struct site_reservation){.name = record_text(record, "ReservationName, Name"), .start = start, .where = record->where};
+    *out = (struct site_reservation){
+        .name = record_text(record, "ReservationName, Name"), .start = start, .where = record->where};
     if (start == UNKNOWN_TIME || end == UNKNOWN_TIME || !out->name[0])
-        return fail_at(writer->importer->error, record->where, "this reservation lacks its name, start or end; is the file cut short?");
+        return fail_at(writer->importer->error, record->where,
+                       "this reservation lacks its name, start or end; is the file cut short?");
     out->duration = end - start;
     return end > start;
 }
@@ -144,7 +157,8 @@ static void move_to_first_occurrence(struct reservation_writer *writer, struct s
             is_occurrence_of(&past, shown) && past.start < shown->start)
             shown->start = past.start;
     }
-    if (site->records[RECORD_PAST_RESERVATION].count || shown->start < shown->every || writer->importer->starts_from_queue)
+    if (site->records[RECORD_PAST_RESERVATION].count || shown->start < shown->every ||
+        writer->importer->starts_from_queue)
         return;
     shown->start %= shown->every;
     import_note(writer->importer, NOTE_ASSUMED, shown->where,
@@ -157,7 +171,8 @@ static void read_shown(struct reservation_writer *writer, const struct value *re
     if (!read_times(writer, record, &reservation))
         return;
     const uint32_t index = names_intern(&writer->shown_names, reservation.name, strlen(reservation.name));
-    if (index < writer->shown.count || !import_allocated(writer->importer, index != NO_NAME && VECTOR_PUSH(writer->shown, record)))
+    if (index < writer->shown.count ||
+        !import_allocated(writer->importer, index != NO_NAME && VECTOR_PUSH(writer->shown, record)))
         return;
     read_flags(writer, record, &reservation);
     if (reservation.every)
@@ -183,11 +198,13 @@ static void read_past(struct reservation_writer *writer, const struct value *rec
 
 void calendar_write_reservations(struct site_calendar *calendar)
 {
-    struct reservation_writer writer = {.calendar = calendar, .importer = calendar->importer, .jobs.calendar = calendar};
+    struct reservation_writer writer = {
+        .calendar = calendar, .importer = calendar->importer, .jobs.calendar = calendar};
     const struct slurm_site *site = calendar->site;
     if (!site->records[RECORD_RESERVATION].count && !site->records[RECORD_PAST_RESERVATION].count)
         return;
-    for (const struct site_node *node = calendar->nodes->all.items; node < calendar->nodes->all.items + calendar->nodes->all.count; node++) {
+    for (const struct site_node *node = calendar->nodes->all.items;
+         node < calendar->nodes->all.items + calendar->nodes->all.count; node++) {
         writer.cluster_cpus += node->nodeset ? node->hardware->size[SIM_CPU] : 0;
         writer.cluster_nodes += node->nodeset != NULL;
     }

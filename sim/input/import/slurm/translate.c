@@ -70,13 +70,17 @@ static const char *modelled_items(struct slurm_site *site, const struct spelling
         const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(written));
         /* Slurm once took numbers, and still does. */
         if (strcmp(spelling->key, "AccountingStorageEnforce") == 0 && is_digit(item[0]))
-            item = same_word(item, "1") ? "associations" : same_word(item, "2") ? "limits" : same_word(item, "0") ? "none" : item;
+            item = same_word(item, "1")   ? "associations"
+                   : same_word(item, "2") ? "limits"
+                   : same_word(item, "0") ? "none"
+                                          : item;
         if (!item[0] || (strcmp(spelling->key, "AuthInfo") == 0 && !option_listed(item, "cred_expire")))
             continue;
         if (is_modelled(spelling, item))
             text_printf(&kept, "%s%s", kept.bytes.count ? "," : "", item);
         else
-            site_unmodelled(site, field->where, ALL_JOBS, import_printf(site->importer, "%s in %s", item, spelling->key));
+            site_unmodelled(site, field->where, ALL_JOBS,
+                            import_printf(site->importer, "%s in %s", item, spelling->key));
     }
     return import_keep(site->importer, &kept);
 }

@@ -69,7 +69,8 @@ static void find_owners(const struct slurm_site *site, const struct request *req
     const char *qos = trace_word(trace, request->qos), *partitions = trace_word(trace, request->partition);
     add_owner(outline, out, "slurm", slice_of(""));
     add_owner(outline, out, "qos", slice_of(qos ? qos : "normal"));
-    const struct outline_section *team = add_owner(outline, out, "team", slice_of(trace->teams.texts.items[request->team]));
+    const struct outline_section *team =
+        add_owner(outline, out, "team", slice_of(trace->teams.texts.items[request->team]));
     while (team)
         team = add_owner(outline, out, "team", value_of(outline, team, "parent"));
     add_owner(outline, out, "team", slice_of("root"));
@@ -77,7 +78,8 @@ static void find_owners(const struct slurm_site *site, const struct request *req
     if (reservation)
         add_owner(&site->seen, out, "reservation", slice_of(reservation));
     partitions = partitions ? partitions : site->default_partition ? site->default_partition->name : "";
-    for (struct slice rest = slice_of(partitions), name; slice_next(&rest, strchr(partitions, ',') ? ',' : '|', &name);) {
+    for (struct slice rest = slice_of(partitions), name;
+         slice_next(&rest, strchr(partitions, ',') ? ',' : '|', &name);) {
         const struct outline_section *partition = add_owner(outline, out, "partition", name);
         add_owner(outline, out, "qos", value_of(outline, partition, "QOS"));
         for (struct slice nodesets = value_of(outline, partition, "nodesets"), id; slice_next(&nodesets, ',', &id);)
@@ -115,7 +117,8 @@ static void count_jobs(struct slurm_site *site)
         struct job_owners owners = {0};
         find_owners(site, trace_request(trace, request), &owners);
         for (size_t i = 0; i < site->unmodelled.count; i++)
-            site->unmodelled.items[i].jobs += touches(site, i, trace_request(trace, request), &owners) ? jobs[request] : 0;
+            site->unmodelled.items[i].jobs +=
+                touches(site, i, trace_request(trace, request), &owners) ? jobs[request] : 0;
     }
 }
 
