@@ -19,7 +19,7 @@ static bool create_group(struct cluster *cluster, uint32_t set, uint32_t positio
                                  .type = listed->type,
                                  .first_node = set_state->first_node,
                                  .weight = nodeset->weight,
-                                 .price = nodeset->market == MARKET_SPOT ? type->spot_price : type->price,
+                                 .price = nodeset_price(nodeset, type),
                                  .fallback = position > 0};
     memcpy(group->size, type->allocatable, sizeof type->allocatable);
     for (int i = 0; i < SIM_MIG_PROFILES; i++) {

@@ -37,6 +37,7 @@ struct nodeset_state {
     uint32_t missing;  /* nodes with no machine that are not drained: off, in repair, or not to be had */
     uint32_t usable;   /* the most that are ever not drained */
     bool fallback_barred;
+    bool out_of_service; /* before its start, or after its end */
 };
 
 /* How many machines of a type, or of a compute resource, the cluster holds and may hold. */

@@ -18,6 +18,8 @@ static uint32_t compute_of(const struct cluster *cluster, const struct node_grou
 uint32_t provider_left(const struct cluster *cluster, uint32_t group)
 {
     const struct node_group *own = &cluster->groups[group];
+    if (cluster->nodesets[own->nodeset].out_of_service)
+        return 0;
     const uint32_t of_type = left_of(&cluster->types[own->type]), compute = compute_of(cluster, own);
     return compute == SIM_NONE ? of_type : smaller(of_type, left_of(&cluster->computes[compute]));
 }
@@ -73,11 +75,14 @@ static struct offer_bounds bounds_of(const struct cluster *cluster, const struct
     const uint32_t compute = compute_of(cluster, group);
     struct offer_bounds bounds = {UINT32_MAX, set_state->missing, UINT32_MAX, UINT32_MAX};
     if (offer == OFFER_NOW) {
-        bounds.own = eligible->second_choice && set_state->fallback_barred ? 0 : UINT32_MAX;
+        bounds.own =
+            set_state->out_of_service || (eligible->second_choice && set_state->fallback_barred) ? 0 : UINT32_MAX;
         bounds.nodeset = count_allowed(layout, &set_state->off, set_state->first_node);
         bounds.type = left_of(type);
         bounds.compute = compute == SIM_NONE ? UINT32_MAX : left_of(&cluster->computes[compute]);
-    } else if (offer == OFFER_EVER) {
+    } else if (offer == OFFER_MISSING) {
+        bounds.own = set_state->out_of_service ? 0 : UINT32_MAX;
+    } else {
         bounds.own = group->most;
         bounds.nodeset = set_state->usable;
         bounds.type = type->peak > type->held ? type->peak : type->held;

@@ -19,7 +19,7 @@ uint32_t provider_nodes(const struct cluster *cluster, const struct job_layout *
 
 enum offer_scope {
     OFFER_NOW,     /* dynamic nodes that could be requested */
-    OFFER_MISSING, /* every node with no machine, as if the provider had no limit */
+    OFFER_MISSING, /* every node in service with no machine, as if the provider had no limit */
     OFFER_EVER,    /* all machines, present ones too, at the best time from now on */
 };
 

@@ -78,6 +78,20 @@ static void tell_holders(struct sim *sim, const struct job_layout *layout, int r
     free(by_team);
 }
 
+static void tell_service(const struct sim *sim, const struct job_layout *layout, struct text *text)
+{
+    for (uint32_t i = 0, told = SIM_NONE; i < layout->eligible_count; i++) {
+        const uint32_t set = sim->cluster.groups[layout->eligible[i].group].nodeset;
+        const struct nodeset *nodeset = &sim->variant->nodesets[set];
+        if (set != told && sim->now < nodeset->service.start)
+            text_printf(text, " Nodeset %s is delivered at %s.", nodeset->name,
+                        duration_format(nodeset->service.start).text);
+        else if (set != told && sim->now >= nodeset->service.end)
+            text_printf(text, " Nodeset %s has been retired.", nodeset->name);
+        told = set;
+    }
+}
+
 static void tell_supply(struct sim *sim, const struct job_layout *layout, struct text *text)
 {
     uint32_t booting = 0, missing = 0;
@@ -85,15 +99,18 @@ static void tell_supply(struct sim *sim, const struct job_layout *layout, struct
          eligible++) {
         const struct node_group *group = &sim->cluster.groups[eligible->group];
         booting += group->by_state[SIM_NODE_BOOTING].node_count;
-        missing += eligible->second_choice ? 0 : sim->cluster.nodesets[group->nodeset].missing;
+        missing += eligible->second_choice || sim->cluster.nodesets[group->nodeset].out_of_service
+                       ? 0
+                       : sim->cluster.nodesets[group->nodeset].missing;
     }
     text_printf(text, "Of the nodes that it may use, %u %s booting and %u %s no machine.", booting,
                 booting == 1 ? "is" : "are", missing, missing == 1 ? "has" : "have");
     for (const struct eligible_group *eligible = layout->eligible;
          missing && eligible < layout->eligible + layout->eligible_count; eligible++) {
         const struct node_group *group = &sim->cluster.groups[eligible->group];
-        if (!provider_left(&sim->cluster, eligible->group))
-            text_printf(text, " Nodeset %s can get no more of %s.", sim->variant->nodesets[group->nodeset].name,
+        const struct nodeset *nodeset = &sim->variant->nodesets[group->nodeset];
+        if (service_covers(&nodeset->service, sim->now) && !provider_left(&sim->cluster, eligible->group))
+            text_printf(text, " Nodeset %s can get no more of %s.", nodeset->name,
                         sim->variant->types[group->type].name);
     }
 }
@@ -112,6 +129,7 @@ void story_tell_room(struct sim *sim, struct diagnosis diagnosis, struct text *t
     }
     if (cause == SIM_WAIT_PROVISIONING) {
         tell_supply(sim, layout, text);
+        tell_service(sim, layout, text);
         return;
     }
     const int resource = telling_resource(sim, layout);
@@ -128,6 +146,7 @@ void story_tell_room(struct sim *sim, struct diagnosis diagnosis, struct text *t
     if (cause == SIM_WAIT_ORDER)
         return;
     tell_holders(sim, layout, resource, text);
+    tell_service(sim, layout, text);
     struct layout_walk walk = {.type = layout->type, .at = sim->now};
     const struct job_layout *allowed = next_allowed_layout(sim, job, &walk);
     topology_tell_wait(sim, allowed ? allowed : layout, diagnosis.by_topology, text);

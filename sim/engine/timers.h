@@ -8,6 +8,7 @@
 /* Within an instant they fire in this order, and then by subject. */
 enum timer_kind {
     TIMER_JOB_END,
+    TIMER_SERVICE,     /* of a nodeset: its start or end */
     TIMER_SUPPLY_STEP, /* of a type */
     TIMER_SHORTAGE,
     TIMER_REPAIR, /* of a node, as are the next four */

@@ -3,9 +3,12 @@
 #define MODEL_MACHINES_H
 
 #include "base/error.h"
+#include "model/calendar.h"
 #include "model/features.h"
 #include "model/topology.h"
 #include "simcluster/types.h"
+
+#include <math.h>
 
 struct mig_profile {
     const char *name;        /* "1g.10gb" */
@@ -41,13 +44,22 @@ struct instance_type {
 
 enum market { MARKET_ON_DEMAND, MARKET_SPOT, MARKET_RESERVED, MARKET_FLEX_START };
 
-/* Its types, market and maximum duration are copied into the nodesets that use it. */
+/* When nodes are there, and for how long they are paid. */
+struct service {
+    struct written_time written_start, written_end;
+    sim_time start, end; /* a date is right only after variant_adopt_teams(); `end` is SIM_NEVER if there is none */
+    sim_time term;       /* paid for from `start`, used or not; 0 if there is none */
+};
+
+/* Its types, market, price, service and maximum duration are copied into the nodesets that use it. */
 struct compute {
     const char *name;
     enum market market;
     uint32_t
         capacity; /* nodes, over all its nodesets; SIM_NONE: unlimited. Reserved capacity is paid for when unused */
     uint32_t first_type;
+    double price; /* NAN: that of the type */
+    struct service service;
 };
 
 struct nodeset_type {
@@ -62,6 +74,8 @@ struct nodeset {
     uint32_t type_count;
     uint32_t compute; /* or SIM_NONE */
     enum market market;
+    double price;           /* NAN: that of each type */
+    struct service service; /* within that of its compute resource */
     uint32_t static_count, dynamic_count;
     uint32_t standby_count; /* idle nodes kept ready, within the limit */
     uint32_t launch_rate;   /* requests a minute; 0: any */
@@ -88,6 +102,22 @@ struct partition {
     uint32_t nodeset_count;
     sim_time max_time; /* SIM_NEVER if none */
 };
+
+/* Of one of its nodes, for an hour; NAN if unknown. */
+static inline double nodeset_price(const struct nodeset *nodeset, const struct instance_type *type)
+{
+    return !isnan(nodeset->price) ? nodeset->price : nodeset->market == MARKET_SPOT ? type->spot_price : type->price;
+}
+
+static inline bool service_covers(const struct service *service, sim_time at)
+{
+    return at >= service->start && at < service->end;
+}
+
+static inline bool service_is_permanent(const struct service *service)
+{
+    return service->start <= 0 && service->end == SIM_NEVER;
+}
 
 /* Thousandths of a GPU in `amounts` of that type, a partition counting by its compute slices. */
 static inline int64_t gpu_equivalent(const struct instance_type *type, const struct sim_amounts *amounts)

@@ -9,6 +9,9 @@
 /* The most of one resource in one quota, in the units of sim_amounts: ten billion CPUs. */
 #define MOST_QUOTA INT64_C(10000000000000)
 
+/* A percentage is kept in thousandths. */
+enum { WHOLE_PERCENT = 100 * SIM_WHOLE };
+
 /* Starts zeroed. */
 struct written_amounts {
     struct sim_amounts amounts; /* each may be SIM_UNLIMITED */

@@ -9,6 +9,10 @@ struct quota {
     uint32_t type;
     struct sim_amounts nominal;
     struct sim_amounts borrow_limit, lending_limit; /* SIM_UNLIMITED where there is none */
+    /* Written in percent: `nominal` follows the fleet, and so does `borrow_limit` unless borrow_percent is below 0. */
+    bool is_share;
+    double share;           /* from 0 to 1 */
+    int64_t borrow_percent; /* in thousandths */
 };
 
 /* What teams and cohorts have in common. */

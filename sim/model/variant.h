@@ -27,7 +27,7 @@ struct changed_section {
     struct section section;
 };
 
-/* An [event]. Indices are as in the variant. */
+/* An [event], or a start or end of nodes that quotas in percent follow. Indices are as in the variant. */
 struct change {
     const char *name;
     struct written_time written_at;
@@ -38,7 +38,10 @@ struct change {
     uint32_t section_count;
     const struct node_change *nodes;
     uint32_t node_count;
+    bool resizes_fleet; /* it is such a start or end, and is named after its nodeset or compute resource */
 };
+
+enum chargeback_rule { CHARGE_BY_USE, CHARGE_BY_QUOTA, CHARGE_BY_QUOTA_AND_LOANS };
 
 struct variant {
     const char *name;
@@ -48,6 +51,7 @@ struct variant {
     sim_time warmup;
     sim_time until; /* SIM_NEVER if none */
     uint32_t replications;
+    enum chargeback_rule chargeback;
 
     uint32_t type_count, compute_count, nodeset_count, partition_count;
     const struct instance_type *types; /* only those that a nodeset, compute resource or quota names */

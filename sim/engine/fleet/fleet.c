@@ -84,6 +84,7 @@ void fleet_create(struct sim *sim)
     if (has_failed(sim))
         return;
     supply_set_limits(sim);
+    service_set_limits(sim);
     for (uint32_t set = 0; set < variant->nodeset_count && !has_failed(sim); set++)
         fill_nodeset(sim, set);
     for (uint32_t set = 0; set < variant->nodeset_count && !has_failed(sim); set++) {
@@ -124,6 +125,7 @@ void fleet_begin(struct sim *sim)
     }
     if (!sim->tracks_nodes)
         return;
+    service_begin(sim);
     supply_begin(sim);
     faults_begin(sim);
 }
@@ -152,7 +154,8 @@ sim_time fleet_last_planned_change(const struct sim *sim)
         if (supply->step_count && supply->steps[supply->step_count - 1].from > last)
             last = supply->steps[supply->step_count - 1].from;
     }
-    return last;
+    const sim_time delivery = service_last_delivery(variant);
+    return delivery > last ? delivery : last;
 }
 
 bool fleet_has_outages(const struct sim *sim)
@@ -167,6 +170,9 @@ void fleet_on_timer(struct sim *sim, struct timer timer)
 {
     const uint32_t subject = timer_subject(timer);
     switch (timer_kind(timer)) {
+    case TIMER_SERVICE:
+        service_on_timer(sim, subject);
+        break;
     case TIMER_SUPPLY_STEP:
     case TIMER_SHORTAGE:
         supply_on_timer(sim, timer);

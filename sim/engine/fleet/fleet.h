@@ -19,7 +19,8 @@ sim_time fleet_last_planned_change(const struct sim *sim);
 
 bool fleet_has_outages(const struct sim *sim); /* some event drains nodes or sets them down */
 
-/* Drains, sets down or resumes the event's nodes. The run must be deferring. */
+/* Drains, sets down or resumes the event's nodes, or books the quotas that follow a delivery. The run must be
+ * deferring. */
 void fleet_apply_event(struct sim *sim, const struct change *change);
 
 /* The rest is for runs that track nodes. These three must be called while the run is deferring. */

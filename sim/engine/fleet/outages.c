@@ -117,6 +117,8 @@ void fleet_apply_event(struct sim *sim, const struct change *change)
 {
     struct fleet *fleet = sim->fleet;
     bool any_down = false;
+    if (change->resizes_fleet)
+        ledger_hierarchy(sim->ledger, sim->now, &change->hierarchy);
     fleet->scratch.count = 0;
     for (uint32_t i = 0; i < change->node_count; i++)
         apply(sim, &change->nodes[i]);

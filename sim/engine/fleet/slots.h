@@ -105,6 +105,12 @@ void supply_on_timer(struct sim *sim, struct timer timer);
 void supply_give_notice(struct sim *sim, uint32_t node);
 void supply_changed(struct sim *sim);
 
+/* service.c */
+void service_set_limits(struct sim *sim);
+void service_begin(struct sim *sim);
+void service_on_timer(struct sim *sim, uint32_t set);
+sim_time service_last_delivery(const struct variant *variant);
+
 /* faults.c */
 void faults_begin(struct sim *sim);
 void faults_on_timer(struct sim *sim, struct timer timer);

@@ -18,6 +18,9 @@ const struct sim_key scenario_keys[] = {
      .help = "When to stop; jobs that have not ended are unfinished."},
     {"scenario", "baseline", SIM_KEY_TEXT,
      .help = "The variant that the others are compared with. Default: the first."},
+    {"scenario", "chargeback", SIM_KEY_CHOICE, .fallback = "use", .choices = "use, quota, quota_and_loans",
+     .help = "How the cost is split into the teams' bills: by use, by quota, or by quota with borrowers paying "
+             "lenders."},
 
     {"scheduler", "policy", SIM_KEY_TEXT,
      .help = "fcfs, easy, conservative, quota, slurm or a plug-in's name. Default: quota if a team has one, else "
@@ -64,6 +67,12 @@ const struct sim_key scenario_keys[] = {
      .help = "The most nodes, over all nodesets that use it. Default: no limit."},
     {"compute", "max_duration", SIM_KEY_DURATION, .low = 1, .high = OR_NEVER,
      .help = "The life of a node. Default: 7d for flex_start, else no limit."},
+    {"compute", "price", SIM_KEY_NUMBER, .high = 1e9, .help = "Of one node, for an hour. Default: its type's."},
+    {"compute", "start", SIM_KEY_DURATION, .low = OR_DATE, .help = "When its nodes can first be had."},
+    {"compute", "end", SIM_KEY_DURATION, .low = OR_DATE,
+     .help = "When its nodes go. Reserved capacity is paid for until then, as a capacity block is."},
+    {"compute", "term", SIM_KEY_DURATION, .low = 1,
+     .help = "Its capacity is paid for this long from its start, even past the end of the run."},
 
     {"nodeset", "instance_types", SIM_KEY_TEXT,
      .help = "Each new node is of the first listed type that has capacity and suits its job."},
@@ -102,6 +111,13 @@ const struct sim_key scenario_keys[] = {
      .help = "How its nodes are bought. Default: as its compute resource, else on_demand."},
     {"nodeset", "max_duration", SIM_KEY_DURATION, .low = 1, .high = OR_NEVER,
      .help = "The life of a node. Default: as its compute resource; 7d for flex_start."},
+    {"nodeset", "price", SIM_KEY_NUMBER, .high = 1e9,
+     .help = "Of one node of any of its types, for an hour. Default: as its compute resource, else the type's."},
+    {"nodeset", "start", SIM_KEY_DURATION, .low = OR_DATE, .help = "When its nodes are delivered."},
+    {"nodeset", "end", SIM_KEY_DURATION, .low = OR_DATE,
+     .help = "When its nodes are retired, and the jobs on them interrupted. Reserved nodes are paid for until then."},
+    {"nodeset", "term", SIM_KEY_DURATION, .low = 1,
+     .help = "Its static nodes are paid for this long from its start, even past the end of the run."},
     {"nodeset", "spot_notice", SIM_KEY_DURATION, .fallback = "0",
      .help = "The warning before a spot node is taken back."},
     {"nodeset", "spot_lifetime", SIM_KEY_DURATION, .fallback = "never", .low = 1, .high = OR_NEVER,
@@ -127,7 +143,8 @@ const struct sim_key scenario_keys[] = {
      .help = "The longest time limit, and the limit of jobs that have none."},
 
     {"team", "quota.*", SIM_KEY_TEXT,
-     .help = "Quota on an instance type: `2 instances`, or any of `16 gpus, 100 cpus, 512 gib, 4 mig-1g.10gb`."},
+     .help = "Quota on an instance type: `2 instances`, `30%` of the fleet, or any of `16 gpus, 100 cpus, 512 gib, "
+             "4 mig-1g.10gb`."},
     {"team", "span_speed", SIM_KEY_TEXT,
      .help = "The speed of its jobs when they span a level, unless they give their own: `rack: 0.9, block: 0.7`."},
     {"team", "strategy", SIM_KEY_CHOICE, .fallback = "lend_and_borrow", .choices = "lend_and_borrow, lend, dont_lend",
@@ -174,7 +191,7 @@ const struct sim_key scenario_keys[] = {
 
     {"goals", "*", SIM_KEY_TEXT, .help = "A bound on a measure: `team.*.wait_p95 = at most 30m`."},
 
-    {"tune", "*", SIM_KEY_TEXT, .help = "What to `minimize` or `maximize`, and the range to search for each path."},
+    {"tune", "*", SIM_KEY_TEXT, .help = "What to `minimize` or `maximize`, the range to search for each path, and what to `divide`."},
 
     {0},
 };

@@ -35,6 +35,23 @@ static bool ignores_quotas(struct key_in_context key)
     return !key.variant->uses_quotas;
 }
 
+/* Under any policy, bills may go by quota. */
+static bool has_no_use_for_quotas(struct key_in_context key)
+{
+    return ignores_quotas(key) && key.variant->chargeback == CHARGE_BY_USE;
+}
+
+static bool nobody_has_quota(struct key_in_context key)
+{
+    const struct variant *variant = key.variant;
+    const struct hierarchy *last =
+        variant->change_count ? &variant->changes[variant->change_count - 1].hierarchy : &variant->hierarchy;
+    for (uint32_t team = 0; team < last->team_count; team++)
+        if (last->teams[team].holder.quota_count)
+            return false;
+    return true;
+}
+
 static bool does_not_borrow(struct key_in_context key)
 {
     return !is_set_to(key.section, "strategy", "lend_and_borrow");
@@ -105,6 +122,11 @@ static bool has_no_dynamic_nodes(struct key_in_context key)
     return section_number(key.section, "max_dynamic_node_count") == 0;
 }
 
+static bool has_no_static_nodes(struct key_in_context key)
+{
+    return section_number(key.section, "static_node_count") == 0;
+}
+
 static bool has_no_fallback(struct key_in_context key)
 {
     return nodeset_of(key)->type_count == 1;
@@ -146,8 +168,12 @@ static const struct {
     bool (*holds)(struct key_in_context key);
     const char *reason; /* and after a semicolon, the remedy */
 } RULES[] = {
-    {"team, cohort", "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, cohort",
-     ignores_quotas, "the policy does not decide by quotas; set [scheduler] policy = quota"},
+    {"team, cohort", "quota.*", has_no_use_for_quotas,
+     "the policy does not decide by quotas; set [scheduler] policy = quota"},
+    {"scenario", "chargeback", nobody_has_quota,
+     "no team has a quota, so the bills go by use; add quota.TYPE to the teams"},
+    {"team, cohort", "strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, cohort", ignores_quotas,
+     "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"scheduler", "idle_resource_sharing", ignores_quotas,
      "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"scheduler", "order", has_order_plugin, "order_plugin replaces it; remove one of the two"},
@@ -172,6 +198,8 @@ static const struct {
     {"instance", "usage_weight", forgets_usage, "past use does not count; set [scheduler] usage_half_life"},
     {"nodeset", "idle_timeout, standby_node_count", has_no_dynamic_nodes,
      "the nodeset has only static nodes; give it a max_dynamic_node_count"},
+    {"nodeset", "term", has_no_static_nodes,
+     "a term pays for static nodes, and the nodeset has none; give it a static_node_count"},
     {"nodeset", "fallback_wait, move_back", has_no_fallback,
      "the nodeset has one instance type; list another in instance_types"},
     {"nodeset", "spot_notice, spot_lifetime", is_not_spot, "these are not spot nodes; set market = spot"},

@@ -33,7 +33,10 @@ bool resolve_computes(struct resolver *resolver)
                                        .market = market,
                                        .capacity = section_setting(section, "capacity") ? count_of(section, "capacity")
                                                                                         : SIM_NONE,
-                                       .first_type = types[0].type};
+                                       .first_type = types[0].type,
+                                       .price = section_number(section, "price")};
+        if (!resolve_service(resolver, section, NULL, &computes[i].service))
+            return false;
     }
     variant->computes = computes;
     return computes;
@@ -145,12 +148,13 @@ static bool resolve_features(struct resolver *resolver, const struct setting *li
     return true;
 }
 
-/* A nodeset's own market and maximum duration go before those of its compute resource. */
+/* A nodeset's own market, price and maximum duration go before those of its compute resource. */
 static void resolve_market(const struct section *section, const struct section *compute, struct nodeset *out)
 {
     const struct section *buyer = section_setting(section, "market") ? section : compute;
     const struct section *limiter = section_setting(section, "max_duration") ? section : compute;
     out->market = buyer ? (enum market)section_number(buyer, "market") : MARKET_ON_DEMAND;
+    out->price = section_number(section_setting(section, "price") ? section : compute, "price");
     if (section_setting(limiter, "max_duration"))
         out->max_duration = section_duration(limiter, "max_duration");
     else
@@ -188,6 +192,8 @@ static bool resolve_nodeset(struct resolver *resolver, const struct section *sec
         compute = settings_section(&resolver->variant->settings, "compute", compute_id->text);
     }
     resolve_market(section, compute, out);
+    if (!resolve_service(resolver, section, compute ? &resolver->variant->computes[out->compute] : NULL, &out->service))
+        return false;
     if (!section_setting(section, "static_node_count")->written && !out->dynamic_count)
         warn_at(resolver->warnings, section->where,
                 "nodeset %s has no nodes; give it a static_node_count or a max_dynamic_node_count", out->name);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum line_kind { LINE_QUOTA, LINE_BORROW_LIMIT, LINE_LENDING_LIMIT, LINE_OTHER };
-enum { MOST_PERCENT = 1000000000, WHOLE_PERCENT = 100 * SIM_WHOLE };
+enum { MOST_PERCENT = 1000000000 };
 
 struct quota_list {
     struct quota *quotas;
@@ -25,6 +25,26 @@ static enum line_kind kind_of(const struct setting *setting)
         if (strcmp(setting->key->name, KEYS[i]) == 0)
             return (enum line_kind)i;
     return LINE_OTHER;
+}
+
+static bool is_in_percent(const struct setting *setting)
+{
+    return setting->text[strlen(setting->text) - 1] == '%';
+}
+
+static bool read_share(struct resolver *resolver, const struct setting *line, struct quota *quota)
+{
+    const char *pointed;
+    double percent;
+    if (!decimal_comma_to_point(line, resolver->arena, &pointed, resolver->error))
+        return false;
+    if (!number_parse(slice_trim((struct slice){pointed, strlen(pointed) - 1}), &percent) || percent < 0 ||
+        percent > 100)
+        return error_at(resolver->error, line->where,
+                        "%s \"%.200s\" is not one percentage of the fleet, from 0%% to 100%%", line->name, line->text);
+    quota->is_share = true;
+    quota->share = percent / 100;
+    return true;
 }
 
 static bool read_percent(struct resolver *resolver, const struct setting *setting, int64_t *out)
@@ -50,6 +70,10 @@ static bool read_amounts(struct resolver *resolver, const struct setting *line, 
                          struct sim_amounts *out)
 {
     struct written_amounts written;
+    if (is_in_percent(line))
+        return error_at(resolver->error, line->where,
+                        "%s takes amounts such as 8 gpus; only quota.TYPE and borrow_limit take a percentage",
+                        line->name);
     if (!ratio_parse(slice_of(line->text), type, kind_of(line) != LINE_QUOTA, line->where, &written, resolver->error))
         return false;
     *out = ratio_fill(&written, type);
@@ -63,7 +87,7 @@ static bool read_amounts(struct resolver *resolver, const struct setting *line, 
 static struct quota *add_quota(struct quota_list *list, uint32_t type, const struct sim_amounts *nominal)
 {
     struct quota *quota = &list->quotas[list->count++];
-    *quota = (struct quota){.type = type, .nominal = *nominal};
+    *quota = (struct quota){.type = type, .nominal = *nominal, .borrow_percent = list->percent};
     for (int resource = 0; resource < SIM_RESOURCES; resource++) {
         quota->borrow_limit.of[resource] = ratio_scale(nominal->of[resource], list->percent, WHOLE_PERCENT);
         quota->lending_limit.of[resource] = SIM_UNLIMITED;
@@ -75,8 +99,11 @@ static bool add_line(struct resolver *resolver, const struct setting *line, stru
 {
     struct known_type *known = resolver_find_type(resolver, slice_of(line->argument), line->where);
     struct sim_amounts amounts;
-    if (!known || resolver_use_type(resolver, known) == SIM_NONE ||
-        !read_amounts(resolver, line, &known->type, &amounts))
+    if (!known || resolver_use_type(resolver, known) == SIM_NONE)
+        return false;
+    if (kind_of(line) == LINE_QUOTA && is_in_percent(line))
+        return read_share(resolver, line, add_quota(list, known->index, &(struct sim_amounts){0}));
+    if (!read_amounts(resolver, line, &known->type, &amounts))
         return false;
     if (kind_of(line) == LINE_QUOTA) {
         add_quota(list, known->index, &amounts);
@@ -92,6 +119,8 @@ static bool add_line(struct resolver *resolver, const struct setting *line, stru
         add_quota(list, known->index, &(struct sim_amounts){0});
     }
     *(kind_of(line) == LINE_BORROW_LIMIT ? &quota->borrow_limit : &quota->lending_limit) = amounts;
+    if (kind_of(line) == LINE_BORROW_LIMIT)
+        quota->borrow_percent = -1;
     return true;
 }
 
@@ -117,8 +146,10 @@ bool resolve_quotas(struct resolver *resolver, const struct section *section, co
         !add_lines(resolver, section, false, &list) || !add_lines(resolver, section, true, &list))
         return false;
     for (uint32_t i = 0; team && i < list.count; i++) {
-        if (team->strategy != STRATEGY_LEND_AND_BORROW)
+        if (team->strategy != STRATEGY_LEND_AND_BORROW) {
             list.quotas[i].borrow_limit = (struct sim_amounts){0};
+            list.quotas[i].borrow_percent = -1;
+        }
         if (team->strategy == STRATEGY_DONT_LEND)
             list.quotas[i].lending_limit = (struct sim_amounts){0};
     }

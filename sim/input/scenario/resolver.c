@@ -71,6 +71,7 @@ static bool resolve_scenario(struct resolver *resolver, const char *path)
     variant->scenario_name = name ? name->text : file_stem(path, resolver->arena);
     variant->seed = (uint64_t)section_number(section, "seed");
     variant->replications = (uint32_t)section_number(section, "replications");
+    variant->chargeback = (enum chargeback_rule)section_number(section, "chargeback");
     variant->warmup = section_duration(section, "warmup");
     variant->until = section_duration(section, "until");
     if (variant->warmup && variant->warmup >= variant->until)
@@ -159,7 +160,7 @@ bool resolve_variant(struct variant *variant, struct draft *draft, struct warnin
                           resolve_computes(&resolver) && resolve_nodesets(&resolver) && resolve_partitions(&resolver) &&
                           resolve_hierarchy(&resolver) && resolve_scheduler(&resolver, draft->table) &&
                           resolve_hosts(&resolver) && resolve_reservations(&resolver) &&
-                          resolve_events(&resolver, draft) && keep_types(&resolver);
+                          resolve_events(&resolver, draft) && keep_types(&resolver) && resolve_shares(&resolver);
     names_free(&resolver.type_names);
     names_free(&resolver.cohort_names);
     names_free(&resolver.host_names);

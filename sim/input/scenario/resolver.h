@@ -80,9 +80,19 @@ bool resolve_quotas(struct resolver *resolver, const struct section *section, co
 bool resolve_hosts(struct resolver *resolver);
 const struct host_range *resolve_host_list(struct resolver *resolver, const struct setting *setting, uint32_t *count);
 
-/* times.c: a setting that may be a date; and, once the trace is known, the times of all reservations and events. */
+/* times.c: a setting that may be a date; and, once the trace is known, one such time and all of the variant's. */
 bool resolve_time(struct resolver *resolver, const struct setting *setting, struct written_time *out);
+bool time_in_run(struct written_time written, const struct trace *trace, sim_time *out, struct error *error);
 bool resolve_dates(struct variant *variant, const struct trace *trace, struct error *error);
+
+/* service.c: `compute` is the one that a nodeset uses, or NULL. The second is for when the trace is known. */
+bool resolve_service(struct resolver *resolver, const struct section *section, const struct compute *compute,
+                     struct service *out);
+bool place_services(struct variant *variant, const struct trace *trace, struct error *error);
+
+/* shares.c: quotas in percent. The first comes after all else, and the second once all times are known. */
+bool resolve_shares(struct resolver *resolver);
+bool place_shares(struct variant *variant, struct error *error);
 
 /* reservations.c */
 bool resolve_reservations(struct resolver *resolver);

@@ -1,4 +1,4 @@
-/* The times of reservations and events, which may be written as dates. */
+/* The times of reservations, events and deliveries, which may be written as dates. */
 #include "input/scenario/resolver.h"
 
 #include "input/trace/dates.h"
@@ -30,7 +30,7 @@ bool resolve_time(struct resolver *resolver, const struct setting *setting, stru
     return true;
 }
 
-static bool time_in_run(struct written_time written, const struct trace *trace, sim_time *out, struct error *error)
+bool time_in_run(struct written_time written, const struct trace *trace, sim_time *out, struct error *error)
 {
     if (written.is_date && !trace->epoch)
         return error_at(error, written.where,
@@ -81,6 +81,7 @@ static bool place_events(struct variant *variant, const struct trace *trace, str
 
 bool resolve_dates(struct variant *variant, const struct trace *trace, struct error *error)
 {
-    return (!variant->reservation_count || place_reservations(variant, trace, error)) &&
-           (!variant->change_count || place_events(variant, trace, error));
+    return place_services(variant, trace, error) &&
+           (!variant->reservation_count || place_reservations(variant, trace, error)) &&
+           (!variant->change_count || place_events(variant, trace, error)) && place_shares(variant, error);
 }
