@@ -1,6 +1,7 @@
 #include "analysis/chart_data.h"
 
 #include "analysis/bill.h"
+#include "analysis/chart_topology.h"
 #include "analysis/top_k.h"
 
 #include <math.h>
@@ -79,7 +80,7 @@ static bool *mark_busiest_teams(const struct finished_run *run, uint32_t most)
     return marks;
 }
 
-static struct time_axis coarser_axis(const struct finished_run *run, uint32_t most_points)
+struct time_axis coarser_axis(const struct finished_run *run, uint32_t most_points)
 {
     struct time_axis axis = timeline_axis(run);
     const uint32_t merged = axis.count > most_points ? (axis.count + most_points - 1) / most_points : 1;
@@ -237,6 +238,7 @@ void chart_run(struct named_arrays *charts, const struct finished_run *run, cons
                       run->records->idle_gpu_hours[cause]);
     chart_teams(charts, run);
     chart_loans(charts, run);
+    chart_topology(charts, run);
     chart_types(charts, run, &axis);
     chart_capacity_and_cost(charts, run, &axis);
 }

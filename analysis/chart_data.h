@@ -45,7 +45,10 @@ void chart_causes(struct named_arrays *charts, const char *team, const struct jo
 void chart_run(struct named_arrays *charts, const struct finished_run *run, const struct job_stats *all_jobs);
 void chart_add_axis(struct named_arrays *charts, const char *owner, struct time_axis axis);
 
-/* `owner` is NULL or TEAMS_TIME. It has no intervals if it is absent or makes no sense. */
+/* The run's timeline, with neighbouring intervals joined until there are few enough. */
+struct time_axis coarser_axis(const struct finished_run *run, uint32_t most_points);
+
+/* `owner` is NULL, TEAMS_TIME or DOMAINS_TIME. It has no intervals if it is absent or makes no sense. */
 struct time_axis chart_axis(const struct named_arrays *charts, const char *owner);
 
 #endif

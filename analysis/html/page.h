@@ -32,6 +32,7 @@ void draw_sweep(struct page *page);
 void draw_cluster_use(struct page *page);
 void draw_wait_spreads(struct page *page);
 void draw_causes(struct page *page);
+void draw_topology(struct page *page);
 void draw_loans(struct page *page);
 void draw_fleet(struct page *page);
 void draw_teams(struct page *page);

@@ -70,6 +70,9 @@ static bool simulate(struct runner *runner, struct task *task, struct run_reques
                      struct run_output *product, struct error *error)
 {
     request.details = outputs_details(outputs) | runner->study->measured.details;
+    /* The page compares what topology costs over all replications. */
+    if (request.variant->topology.domain_count && outputs_have(runner->study->request.outputs, OUTPUT_PAGE))
+        request.details |= measure_details(MEASURE_TOPOLOGY_WAIT_MEAN) | measure_details(MEASURE_SPANNING_SHARE);
     struct records *records = progress_simulate(&runner->progress, task, request, error);
     struct finished_run run = {request.variant, request.trace, records, request.replication, NULL};
     bool done =

@@ -83,15 +83,15 @@ static void hold_constraints(const struct sim_policy *policy)
         struct drawn_topology drawn =
             drawn_topology_create(seed, seed % 2 ? STATIC : STATIC | DRAWN_ELASTIC, seed % 4 < 2);
         watch.drawn = &drawn;
-        struct simulated run = drawn_simulate(&drawn.drawn, "watcher", &watcher, ALL_DETAILS);
-        struct simulated bare = drawn_simulate(&drawn.drawn, policy->name, NULL, 0);
+        struct simulated run = drawn_simulate(&drawn.drawn, policy->name, NULL, ALL_DETAILS);
+        struct simulated watched = drawn_simulate(&drawn.drawn, "watcher", &watcher, 0);
         const char *broken = broken_invariant(&run);
         cr_assert_null(broken, "%s; " DRAWN_FORMAT, broken, DRAWN_ARGUMENTS(&drawn.drawn));
-        cr_assert(same_schedule(&run, &bare), "the reports change a decision; " DRAWN_FORMAT,
+        cr_assert(same_schedule(&run, &watched), "the reports change a decision; " DRAWN_FORMAT,
                   DRAWN_ARGUMENTS(&drawn.drawn));
         check_topology_is_part_of_fragmentation(&run);
         simulated_free(&run);
-        simulated_free(&bare);
+        simulated_free(&watched);
         drawn_free(&drawn.drawn);
         watch.drawn = NULL;
     }

@@ -67,6 +67,37 @@ static void write_capacity(struct text *out, const char *label, struct sim_amoun
                 overview_amount(capacity.of[SIM_MEMORY], SIM_MEMORY).text);
 }
 
+static void add_level(struct table *table, const struct topology *topology, uint32_t level)
+{
+    uint32_t count = 0, fewest = UINT32_MAX, most = 0;
+    for (uint32_t i = 0; i < topology->domain_count; i++) {
+        const struct topology_domain *domain = &topology->domains[i];
+        if (domain->level != level)
+            continue;
+        count++;
+        fewest = domain->node_count < fewest ? domain->node_count : fewest;
+        most = domain->node_count > most ? domain->node_count : most;
+    }
+    if (!count)
+        return;
+    table_cell(table, "%s", topology->level_names[level]);
+    table_cell(table, "%u", count);
+    if (fewest == most)
+        table_cell(table, "%u", most);
+    else
+        table_cell(table, "%u to %u", fewest, most);
+}
+
+static void write_topology(struct text *out, const struct topology *topology)
+{
+    struct table table = {.alignment = "lrr"};
+    table_cells(&table, "level\tdomains\tnodes in each");
+    for (uint32_t level = LEVEL_NODE + 1; level < topology->level_count; level++)
+        add_level(&table, topology, level);
+    text_printf(out, "\nTopology\n");
+    table_finish(&table, out);
+}
+
 void overview_machines(struct text *out, const struct variant *variant)
 {
     struct table table = {.alignment = "lrrlllrrrr"};
@@ -83,4 +114,6 @@ void overview_machines(struct text *out, const struct variant *variant)
                    overview_capacity(variant, false));
     if (has_dynamic)
         write_capacity(out, "With all dynamic nodes", overview_capacity(variant, true));
+    if (variant->topology.domain_count)
+        write_topology(out, &variant->topology);
 }
