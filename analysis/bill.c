@@ -1,6 +1,7 @@
 #include "analysis/bill.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Less than this is rounding, not unused capacity. */
 #define LEAST_HOURS 1e-6
@@ -13,12 +14,14 @@ static struct bill_line *line_of(struct bill *bill, const size_t *first_line, ui
     return &bill->lines[line];
 }
 
-static void add_life(const struct finished_run *run, const struct node_life *life, struct bill_line *line)
+static void add_life(const struct finished_run *run, const struct node_life *life, sim_time end, struct bill_line *line)
 {
-    if (life->ended < run->variant->warmup)
+    const sim_time ended = life->ended < end ? life->ended : end;
+    if (ended < run->variant->warmup || life->requested > end)
         return;
-    const double hours = measured_hours(run, life->requested, life->ended);
-    const double booting = measured_hours(run, life->requested, life->ready < 0 ? life->ended : life->ready);
+    const double hours = measured_hours(run, life->requested, ended);
+    const double booting =
+        measured_hours(run, life->requested, life->ready < 0 || life->ready > ended ? ended : life->ready);
     line->nodes++;
     line->node_hours += hours;
     line->booting_hours += booting;
@@ -34,7 +37,7 @@ static void add_unused_reservations(const struct finished_run *run, struct bill 
         const struct compute *compute = &variant->computes[i];
         if (!is_prepaid(compute))
             continue;
-        double hours = compute->capacity * measured_hours(run, 0, run->records->end);
+        double hours = compute->capacity * measured_hours(run, 0, bill->end);
         for (size_t line = 0; line < nodeset_lines; line++)
             hours -= bill->lines[line].compute == i ? bill->lines[line].node_hours : 0;
         if (hours > LEAST_HOURS)
@@ -73,9 +76,11 @@ static void fill_lines(const struct finished_run *run, const size_t *first_line,
             bill->lines[bill->line_count++] = (struct bill_line){
                 .nodeset = i, .compute = nodeset->compute, .type = nodeset->types[place].type, .fallback = place > 0};
     }
-    for (size_t i = 0; i < run->records->lives.count; i++) {
-        const struct node_life *life = &run->records->lives.items[i];
-        add_life(run, life, line_of(bill, first_line, life->nodeset, life->type));
+    const bool past_end = bill->end > run->records->end;
+    const struct node_life *lives = past_end ? run->records->lives_past_end : run->records->lives.items;
+    for (size_t i = 0; i < (past_end ? run->records->count_past_end : run->records->lives.count); i++) {
+        const struct node_life *life = &lives[i];
+        add_life(run, life, bill->end, line_of(bill, first_line, life->nodeset, life->type));
     }
     for (size_t i = 0; i < run->records->accounts->entry_count; i++) {
         const struct spending_entry *entry = &run->records->accounts->entries[i];
@@ -86,10 +91,10 @@ static void fill_lines(const struct finished_run *run, const size_t *first_line,
         add_to_total(variant, &bill->lines[i], bill);
 }
 
-bool bill_compute(const struct finished_run *run, struct bill *bill)
+static bool draw_up(const struct finished_run *run, sim_time end, struct bill *bill)
 {
     const struct variant *variant = run->variant;
-    *bill = (struct bill){0};
+    *bill = (struct bill){.end = end};
     size_t *first_line = calloc((size_t)variant->nodeset_count + 1, sizeof *first_line);
     if (!first_line)
         return false;
@@ -100,6 +105,17 @@ bool bill_compute(const struct finished_run *run, struct bill *bill)
         fill_lines(run, first_line, bill);
     free(first_line);
     return bill->lines;
+}
+
+bool bill_compute(const struct finished_run *run, struct bill *bill)
+{
+    const bool has_period = draw_up(run, run->records->period_end, bill);
+    struct period_bill period = {.cost = bill->total.cost};
+    memcpy(period.held_hours, bill->held_hours, sizeof period.held_hours);
+    bill_free(bill);
+    const bool drawn_up = has_period && draw_up(run, run->records->end, bill);
+    bill->period = period;
+    return drawn_up;
 }
 
 void bill_free(struct bill *bill)

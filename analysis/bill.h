@@ -14,12 +14,19 @@ struct bill_line {
     struct spending jobs;
 };
 
+/* The totals of the same bill, drawn up to the period's end. */
+struct period_bill {
+    double cost, held_hours[SIM_BASIC_RESOURCES];
+};
+
 struct bill {
     struct bill_line *lines; /* by nodeset and its order of types, then by compute resource */
     size_t line_count;
     struct bill_line total;
     uint64_t fallback_nodes;
     double held_hours[SIM_BASIC_RESOURCES]; /* by ready nodes */
+    sim_time end;                           /* of the run */
+    struct period_bill period;
 };
 
 /* False when out of memory. Either way, release it with bill_free. */

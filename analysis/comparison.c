@@ -101,6 +101,7 @@ static struct measures usable_measures(const struct run_summary *summary)
         return summary->overall;
     struct measures measures = unknown_measures();
     measures.of[MEASURE_EVICTION_STORM] = summary->overall.of[MEASURE_EVICTION_STORM];
+    measures.of[MEASURE_EVICTION_STORM_TIME] = summary->overall.of[MEASURE_EVICTION_STORM_TIME];
     return measures;
 }
 
@@ -213,13 +214,23 @@ static bool keep_ranked(struct comparison *comparison, uint32_t variant, const s
     return true;
 }
 
+/* Format 1 did not count stuck jobs, but without `until` nothing else cuts a job off. */
+static bool has_stuck_jobs(const struct compared_variant *variant, const double *of)
+{
+    return isnan(of[MEASURE_STUCK]) ? !variant->has_until && of[MEASURE_UNFINISHED] > 0 : of[MEASURE_STUCK] > 0;
+}
+
 static void note_run(struct comparison *comparison, uint32_t variant, const struct run_summary *summary)
 {
     struct variant_moments *moments = &comparison->variants[variant];
-    const enum run_failure failure = is_storm(summary) ? FAILURE_STORM : FAILURE_NONE;
+    const enum run_failure failure = is_storm(summary) ? FAILURE_STORM
+                                     : has_stuck_jobs(&comparison->plan.variants[variant], summary->overall.of)
+                                         ? FAILURE_STUCK_JOBS
+                                         : FAILURE_NONE;
     moments->failure = failure > moments->failure ? failure : moments->failure;
     moments->run_count++;
     comparison->uses_gpus |= summary->resource == SIM_GPU;
+    comparison->has_period |= !isnan(summary->overall.of[MEASURE_PERIOD_CPU_UTILIZATION]);
     comparison->kinds_left_out |= summary->kinds_left_out;
     comparison->start_limits = summary->start_limits;
 }

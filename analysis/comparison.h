@@ -7,12 +7,21 @@
 
 #include <stdio.h>
 
+struct setting_change {
+    const char *path;
+    const char *before, *after; /* NULL where there is no such setting */
+};
+
 /* A named variant, or one at a point of a sweep. */
 struct compared_variant {
     const char *name;
     const char *family;       /* the named variant that it comes from */
     const char *const *point; /* its value on each axis, as written; NULL if it is not a point of the sweep */
     uint32_t replications;
+    uint32_t load;                        /* in the plan's loads */
+    const struct setting_change *changes; /* from the baseline; NULL for a point of the sweep */
+    uint32_t change_count;
+    bool has_until;
 };
 
 /* Borrowed, with all that it points to, for the life of the comparison. */
@@ -23,6 +32,11 @@ struct comparison_plan {
     uint32_t baseline;       /* in `variants` */
     const char *const *axes; /* the paths of the [sweep] lines */
     uint32_t axis_count;
+    const char *const *loads; /* what sets each apart: "trace.load = 1.2" */
+    uint32_t load_count;      /* 0 stands for 1 */
+    const struct goal *goals;
+    size_t goal_count;
+    const char *currency; /* NULL stands for USD */
 };
 
 /* Named variants and the baseline are shown in full; other points of a sweep only in its table and charts. */
@@ -72,12 +86,16 @@ struct estimate comparison_mean(const struct comparison *comparison, uint32_t va
 struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t group,
                                       enum measure measure);
 
-/* The variant minus any other, replication by replication, for the whole run's mean wait or one of its costs. */
+/* The variant minus any other, replication by replication, for the whole run's mean wait, costs or rejected jobs. */
 struct estimate comparison_paired(const struct comparison *comparison, uint32_t variant, uint32_t other,
                                   enum measure measure);
 
 /* The measure of the share of jobs that started within that time; MEASURE_SLOTS if the runs lack it. */
 enum measure comparison_started_within(const struct comparison *comparison, sim_time limit);
+
+/* The measure that reports lead with: the twin for the main resource, and over the period unless that has no length or
+ * the runs were stored without it. */
+enum measure comparison_leading(const struct comparison *comparison, enum measure measure);
 
 /* How many of the variant's runs have come. */
 uint32_t comparison_run_count(const struct comparison *comparison, uint32_t variant);
@@ -99,6 +117,9 @@ enum significance {
 
 enum significance significance_of(struct estimate difference);
 
+/* As the files spell it: "higher", "within_noise". NULL if it is unknown. */
+const char *significance_name(struct estimate difference);
+
 const struct comparison_plan *comparison_plan(const struct comparison *comparison);
 
 /* The first replication of a named variant or of the baseline, without its groups; NULL for another, or if it has not
@@ -108,8 +129,10 @@ const struct run_summary *comparison_summary(const struct comparison *comparison
 /* SIM_GPU, or SIM_CPU if no job of any run asks for a GPU. */
 uint32_t comparison_resource(const struct comparison *comparison);
 
-/* Appends the comparison for a terminal, within 100 columns. Check out->failed. */
-void comparison_describe(const struct comparison *comparison, struct text *out);
+enum comparison_format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON };
+
+/* Appends the verdict, the tables and the findings. Text is for a terminal of 100 columns. Check out->failed. */
+void comparison_describe(const struct comparison *comparison, enum comparison_format format, struct text *out);
 
 /* comparison.csv, groups.csv and report.html. False, with errno set, after a write error or when out of memory. */
 bool comparison_write_csv(const struct comparison *comparison, FILE *file);

@@ -25,7 +25,7 @@ struct measure_moments {
 };
 
 /* What variants are ranked by. Each run's are kept, so that any two variants can be paired. */
-static const enum measure RANKED[] = {MEASURE_WAIT_MEAN, MEASURE_COST};
+static const enum measure RANKED[] = {MEASURE_WAIT_MEAN, MEASURE_COST, MEASURE_PERIOD_COST, MEASURE_REJECTED};
 
 struct variant_moments {
     struct measure_moments *cells[LEVEL_COUNT]; /* by group and column */
@@ -57,7 +57,7 @@ struct comparison {
     VECTOR(struct pending_replication) pending;
     struct start_limits start_limits;
     uint32_t kinds_left_out;
-    bool uses_gpus;
+    bool uses_gpus, has_period;
 };
 
 static inline void moments_add(struct moments *moments, double value)

@@ -33,6 +33,18 @@ enum measure comparison_started_within(const struct comparison *comparison, sim_
     return (enum measure)MEASURE_SLOTS;
 }
 
+enum measure comparison_leading(const struct comparison *comparison, enum measure measure)
+{
+    static const enum measure OVER_THE_PERIOD[][2] = {
+        {MEASURE_COST, MEASURE_PERIOD_COST},
+        {MEASURE_GPU_UTILIZATION, MEASURE_PERIOD_GPU_UTILIZATION},
+        {MEASURE_COST_PER_USEFUL_GPU_HOUR, MEASURE_PERIOD_COST_PER_USEFUL_GPU_HOUR},
+    };
+    for (size_t i = 0; comparison->has_period && i < COUNT_OF(OVER_THE_PERIOD); i++)
+        measure = measure == OVER_THE_PERIOD[i][0] ? OVER_THE_PERIOD[i][1] : measure;
+    return measure_in(measure, comparison_resource(comparison));
+}
+
 uint32_t comparison_run_count(const struct comparison *comparison, uint32_t variant)
 {
     return comparison->variants[variant].run_count;
@@ -122,4 +134,20 @@ enum significance significance_of(struct estimate difference)
     if (difference.count < 2 || difference.high == difference.low)
         return CHANGE_UNTESTED;
     return difference.low > 0 || difference.high < 0 ? CHANGE_CLEAR : CHANGE_NOISE;
+}
+
+const char *significance_name(struct estimate difference)
+{
+    switch (significance_of(difference)) {
+    case CHANGE_SAME:
+        return "same";
+    case CHANGE_UNTESTED:
+        return "untested";
+    case CHANGE_NOISE:
+        return "within_noise";
+    case CHANGE_CLEAR:
+        return difference.mean > 0 ? "higher" : "lower";
+    default:
+        return NULL;
+    }
 }

@@ -31,6 +31,11 @@ struct metric_value {
     enum run_failure failure; /* of the variant */
 };
 
+static inline struct goals comparison_goals(const struct comparison *comparison)
+{
+    return (struct goals){comparison_plan(comparison)->goals, comparison_plan(comparison)->goal_count};
+}
+
 bool metric_names_group(const struct metric *metric);
 
 /* Add to the request what runs must measure before the metrics can be read. False if that is more than it can hold. */

@@ -220,6 +220,46 @@ static bool begin_by_request(const struct finished_run *run, struct job_groups *
     return groups->of_request;
 }
 
+/* SIM_NONE if it can run on several, or on none. */
+static uint32_t only_type_of(const struct finished_run *run, uint32_t request)
+{
+    const uint32_t types = run->variant->type_count;
+    const uint64_t allowed =
+        types < 64 ? ~run->records->requests[request].refused_types & ((UINT64_C(1) << types) - 1) : 0;
+    return allowed && !(allowed & (allowed - 1)) ? (uint32_t)__builtin_ctzll(allowed) : SIM_NONE;
+}
+
+/* In job_record.type's terms. A job that never ran belongs to the only type that could have run it. */
+static uint8_t type_code_of(const struct finished_run *run, sim_job job)
+{
+    const uint8_t code = run->records->jobs[job].type;
+    return code ? code : (uint8_t)(only_type_of(run, run->trace->jobs.items[job].request) + 1);
+}
+
+static const char *type_name(const struct variant *variant, uint32_t code)
+{
+    return !code ? NO_GROUP : code == UINT8_MAX ? "(others)" : variant->types[code - 1].name;
+}
+
+static bool find_types(const struct finished_run *run, struct job_groups *groups)
+{
+    if (run->variant->type_count == 1)
+        return add_group(groups, run->variant->types[0].name) != NO_NAME;
+    bool occurs[UINT8_MAX + 1] = {false};
+    uint32_t group_of[UINT8_MAX + 1];
+    groups->of_job = calloc((size_t)run->records->job_count + 1, sizeof *groups->of_job);
+    if (!groups->of_job)
+        return false;
+    for (sim_job job = 0; job < run->records->job_count; job++)
+        occurs[groups->of_job[job] = type_code_of(run, job)] = true;
+    for (uint32_t code = 0; code <= UINT8_MAX; code++)
+        if (occurs[code] && (group_of[code] = add_group(groups, type_name(run->variant, code))) == NO_NAME)
+            return false;
+    for (sim_job job = 0; job < run->records->job_count; job++)
+        groups->of_job[job] = group_of[groups->of_job[job]];
+    return true;
+}
+
 bool job_groups_find(const struct finished_run *run, enum group_kind kind, struct job_groups *groups)
 {
     if (!begin_by_request(run, groups))
@@ -233,6 +273,8 @@ bool job_groups_find(const struct finished_run *run, enum group_kind kind, struc
         return find_by_name(run, groups, qos_of);
     case GROUP_PRIORITY:
         return find_priorities(run, groups);
+    case GROUP_INSTANCE_TYPE:
+        return find_types(run, groups);
     default:
         return find_sizes(run, groups);
     }

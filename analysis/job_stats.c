@@ -51,11 +51,6 @@ struct delays {
     size_t count;
 };
 
-static inline uint32_t group_of(const struct trace *trace, struct job_grouping grouping, size_t job)
-{
-    return grouping.of_job ? grouping.of_job[job] : grouping.of_request[trace->jobs.items[job].request];
-}
-
 static inline double slowdown_of(const struct finished_run *run, const struct job *job, sim_time end)
 {
     sim_time limit = job->time_limit;
@@ -78,9 +73,9 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
 {
     const uint32_t resource = run->records->accounts->resource;
     size_t delayed = 0;
-    for (size_t i = first; i < run->trace->jobs.count; i++) {
+    for (size_t i = first; i < run->records->job_count; i++) {
         const struct job_record *record = &run->records->jobs[i];
-        const uint32_t group = group_of(run->trace, grouping, i);
+        const uint32_t group = group_of_job(run->trace, grouping, i);
         struct sums *sums = &groups[group];
         sums->states[record->state]++;
         if (!wait_counts(record))
@@ -105,14 +100,14 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
 
 static void add_causes(const struct finished_run *run, struct job_grouping grouping, size_t first, struct sums *groups)
 {
-    for (size_t i = first; run->records->waits && i < run->trace->jobs.count; i++) {
+    for (size_t i = first; run->records->waits && i < run->records->job_count; i++) {
         if (!wait_counts(&run->records->jobs[i]))
             continue;
-        double *causes = groups[group_of(run->trace, grouping, i)].causes;
+        double *causes = groups[group_of_job(run->trace, grouping, i)].causes;
         for (int cause = 0; cause < SIM_CAUSES; cause++)
             causes[cause] += (double)run->records->waits[i][cause];
         if (run->records->topology_waits)
-            groups[group_of(run->trace, grouping, i)].topology += (double)run->records->topology_waits[i];
+            groups[group_of_job(run->trace, grouping, i)].topology += (double)run->records->topology_waits[i];
     }
 }
 
@@ -120,8 +115,8 @@ static void add_causes(const struct finished_run *run, struct job_grouping group
 static size_t add_warmup(const struct finished_run *run, struct job_grouping grouping, struct sums *groups)
 {
     size_t i = 0;
-    for (; i < run->trace->jobs.count && run->trace->jobs.items[i].submit < run->variant->warmup; i++) {
-        struct sums *sums = &groups[group_of(run->trace, grouping, i)];
+    for (; i < run->records->job_count && run->trace->jobs.items[i].submit < run->variant->warmup; i++) {
+        struct sums *sums = &groups[group_of_job(run->trace, grouping, i)];
         sums->warmup++;
         if (run->records->jobs[i].end > sums->last_end)
             sums->last_end = run->records->jobs[i].end;
@@ -221,7 +216,7 @@ static bool describe(const struct finished_run *run, struct job_grouping groupin
 
 struct job_stats *job_stats_by(const struct finished_run *run, struct job_grouping grouping)
 {
-    const size_t jobs = run->trace->jobs.count;
+    const size_t jobs = run->records->job_count;
     const bool grouped = grouping.count > 1;
     struct job_stats *stats = calloc((size_t)grouping.count + 1, sizeof *stats);
     struct sums *sums = calloc((size_t)grouping.count + 1, sizeof *sums);
@@ -241,10 +236,10 @@ struct job_stats *job_stats_by(const struct finished_run *run, struct job_groupi
 void count_started_within(const struct finished_run *run, struct job_grouping grouping, sim_time limit, double *counts)
 {
     memset(counts, 0, ((size_t)grouping.count + 1) * sizeof *counts);
-    for (size_t i = 0; i < run->trace->jobs.count; i++) {
+    for (size_t i = 0; i < run->records->job_count; i++) {
         const sim_time submit = run->trace->jobs.items[i].submit, start = run->records->jobs[i].start;
         if (submit >= run->variant->warmup && start >= 0 && start - submit <= limit) {
-            counts[group_of(run->trace, grouping, i)]++;
+            counts[group_of_job(run->trace, grouping, i)]++;
             counts[grouping.count]++;
         }
     }

@@ -32,6 +32,11 @@ struct job_grouping {
     uint32_t count;
 };
 
+static inline uint32_t group_of_job(const struct trace *trace, struct job_grouping grouping, size_t job)
+{
+    return grouping.of_job ? grouping.of_job[job] : grouping.of_request[trace->jobs.items[job].request];
+}
+
 /* From malloc: one entry for each group and then one for all jobs. NULL when out of memory. */
 struct job_stats *job_stats_by(const struct finished_run *run, struct job_grouping grouping);
 

@@ -31,6 +31,31 @@ void measure_jobs(const struct job_stats *stats, double *of)
     of[MEASURE_PREEMPTIONS] = stats->preemptions;
 }
 
+void measure_totals(const struct finished_run *run, const struct group_totals *totals, double *of)
+{
+    of[MEASURE_STUCK] = totals->stuck;
+    of[MEASURE_LOST_GPU_HOURS] = totals->lost_hours[SIM_GPU];
+    of[MEASURE_LOST_CPU_HOURS] = totals->lost_hours[SIM_CPU];
+    if (run->records->eviction_storm)
+        return;
+    of[MEASURE_PERIOD_WAITING_JOBS] = totals->waiting_jobs;
+    of[MEASURE_PERIOD_WAITING_GPU_HOURS] = totals->waiting_hours[SIM_GPU];
+    of[MEASURE_PERIOD_WAITING_CPU_HOURS] = totals->waiting_hours[SIM_CPU];
+}
+
+/* A period with no length has no figures, and neither has one that a storm cut short. */
+static void measure_period(const struct finished_run *run, const struct period_use *use, const struct period_bill *bill,
+                           double cost, double *of)
+{
+    if (run->records->eviction_storm || run->records->period_end <= run->variant->warmup)
+        return;
+    of[MEASURE_PERIOD_COST] = cost;
+    for (uint32_t r = 0; r < ACCOUNTED_RESOURCES; r++) {
+        of[measure_in(MEASURE_PERIOD_GPU_UTILIZATION, r)] = ratio(use->hours[r], bill->held_hours[r]);
+        of[measure_in(MEASURE_PERIOD_COST_PER_USEFUL_GPU_HOUR, r)] = ratio(cost, use->work_hours[r]);
+    }
+}
+
 static void measure_account(const struct team_account *account, const struct bill *bill, double cost, double *of)
 {
     const struct spending *spending = &account->spending;
@@ -51,8 +76,8 @@ static void measure_account(const struct team_account *account, const struct bil
     of[MEASURE_COST] = cost;
     of[MEASURE_COST_USEFUL] = spending->useful_cost;
     of[MEASURE_COST_LOST] = spending->lost_cost;
-    of[MEASURE_COST_PER_USEFUL_GPU_HOUR] = ratio(cost, gpu_hours - spending->lost_hours[SIM_GPU]);
-    of[MEASURE_COST_PER_USEFUL_CPU_HOUR] = ratio(cost, cpu_hours - spending->lost_hours[SIM_CPU]);
+    of[MEASURE_COST_PER_USEFUL_GPU_HOUR] = ratio(cost, account->work_hours[SIM_GPU]);
+    of[MEASURE_COST_PER_USEFUL_CPU_HOUR] = ratio(cost, account->work_hours[SIM_CPU]);
     of[MEASURE_FALLBACK_GPU_SHARE] = ratio(spending->fallback_hours[SIM_GPU], gpu_hours);
     of[MEASURE_FALLBACK_CPU_SHARE] = ratio(spending->fallback_hours[SIM_CPU], cpu_hours);
     of[MEASURE_FALLBACK_EXTRA_TIME] = account->slowed_seconds;
@@ -77,6 +102,7 @@ void measure_team(const struct finished_run *run, const struct bill *bill, uint3
     if (run->records->accounts->has_reclaim_waits)
         of[MEASURE_RECLAIM_WAIT_MAX] = (double)account->reclaim.longest / SIM_SECOND;
     measure_account(account, bill, account->spending.useful_cost + account->spending.lost_cost, of);
+    measure_period(run, &account->period, &bill->period, account->period.cost, of);
 }
 
 static double jain_index(const struct group_list *teams)
@@ -100,8 +126,12 @@ static struct team_account all_accounts(const struct finished_run *run, const st
         const struct team_account *account = &run->records->accounts->teams[team];
         all.interruptions += account->interruptions;
         all.slowed_seconds += account->slowed_seconds;
-        for (int r = 0; r < ACCOUNTED_RESOURCES; r++)
+        for (int r = 0; r < ACCOUNTED_RESOURCES; r++) {
             all.borrowed_hours[r] += account->borrowed_hours[r];
+            all.work_hours[r] += account->work_hours[r];
+            all.period.hours[r] += account->period.hours[r];
+            all.period.work_hours[r] += account->period.work_hours[r];
+        }
     }
     /* Cohorts and unallocated capacity lend too. */
     memcpy(all.lent_hours, all.borrowed_hours, sizeof all.lent_hours);
@@ -139,6 +169,9 @@ void measure_run(const struct finished_run *run, const struct bill *bill, const 
 {
     const struct team_account all = all_accounts(run, bill);
     measure_account(&all, bill, bill->total.cost, of);
+    measure_period(run, &all.period, &bill->period, bill->period.cost, of);
+    of[MEASURE_PERIOD_END] = run->records->eviction_storm ? NAN : (double)run->records->period_end / SIM_SECOND;
+    of[MEASURE_EVICTION_STORM_TIME] = run->records->eviction_storm ? (double)run->records->end / SIM_SECOND : NAN;
     of[MEASURE_SKIPPED] = (double)trace_skipped_rows(run->trace);
     of[MEASURE_EVICTION_LOOPS] = (double)run->records->eviction_loops;
     of[MEASURE_EVICTION_STORM] = run->records->eviction_storm;

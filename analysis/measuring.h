@@ -3,11 +3,13 @@
 #define ANALYSIS_MEASURING_H
 
 #include "analysis/bill.h"
+#include "analysis/group_totals.h"
 #include "analysis/run_summary.h"
 
 /* For the whole run and for any group. The second follows the first, and `limit` is its place in the start limits. */
 void measure_jobs(const struct job_stats *stats, double *of);
 void measure_started_share(double started, uint32_t limit, double *of);
+void measure_totals(const struct finished_run *run, const struct group_totals *totals, double *of);
 
 /* Use, sharing and cost. The teams are measured before the run. */
 void measure_team(const struct finished_run *run, const struct bill *bill, uint32_t team, double *of);

@@ -170,21 +170,26 @@ static bool measure_groups(struct summarizer *work, enum group_kind kind, const 
     const bool holds_all_jobs = all == 1 && kind != GROUP_TEAM;
     struct job_stats *found = holds_all_jobs ? NULL : job_stats_by(work->run, grouping_of(groups));
     const struct job_stats *stats = holds_all_jobs ? &work->all_jobs : found;
-    bool done = stats;
+    struct group_totals *totals = group_totals_by(work->run, grouping_of(groups));
+    bool done = stats && totals;
     if (done && kind == GROUP_TEAM) {
         work->all_jobs = stats[all];
         measure_jobs(&stats[all], work->summary->overall.of);
+        measure_totals(work->run, &totals[all], work->summary->overall.of);
     }
     for (size_t i = 0; done && i < count; i++) {
         const char *name = groups->names.texts.items[i];
         struct measures *measures = summary_add_group(work->summary, kind, name);
         done = measures;
-        if (done)
-            measure_jobs(&stats[i], measures->of);
-        if (done && work->request->charts)
+        if (!done)
+            break;
+        measure_jobs(&stats[i], measures->of);
+        measure_totals(work->run, &totals[i], measures->of);
+        if (work->request->charts)
             chart_waits(&work->summary->charts, kind, name, &stats[i]);
     }
     free(found);
+    free(totals);
     return done && measure_starts(work, kind, groups, count);
 }
 
@@ -206,7 +211,7 @@ static bool measure_kind(struct summarizer *work, enum group_kind kind)
 static bool measure_all_groups(struct summarizer *work)
 {
     bool done = true;
-    for (enum group_kind kind = GROUP_TEAM; done && kind < GROUP_INSTANCE_TYPE; kind++)
+    for (enum group_kind kind = GROUP_TEAM; done && kind < GROUP_SIZE_RANGE; kind++)
         done = measure_kind(work, kind);
     for (uint32_t i = 0; done && i < work->request->size_range_count; i++) {
         struct job_groups groups;

@@ -81,7 +81,7 @@ struct span_tallies *spans_by_team(const struct finished_run *run)
 static double mean_topology_wait(const struct finished_run *run)
 {
     double sum = 0, count = 0;
-    for (size_t job = 0; job < run->trace->jobs.count; job++)
+    for (size_t job = 0; job < run->records->job_count; job++)
         if (run->trace->jobs.items[job].submit >= run->variant->warmup &&
             run->records->jobs[job].state != SIM_JOB_REJECTED) {
             sum += run->records->topology_waits ? (double)run->records->topology_waits[job] / SIM_SECOND : 0;

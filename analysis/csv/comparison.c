@@ -3,22 +3,6 @@
 
 #include "base/csv_writer.h"
 
-static const char *verdict_name(struct estimate difference)
-{
-    switch (significance_of(difference)) {
-    case CHANGE_SAME:
-        return "same";
-    case CHANGE_UNTESTED:
-        return "untested";
-    case CHANGE_NOISE:
-        return "within_noise";
-    case CHANGE_CLEAR:
-        return difference.mean > 0 ? "higher" : "lower";
-    default:
-        return NULL;
-    }
-}
-
 static void put_estimate(struct csv_writer *csv, struct estimate estimate)
 {
     csv_put_number(csv, estimate.mean);
@@ -47,7 +31,7 @@ static void write_group(const struct comparison *comparison, struct csv_writer *
         put_estimate(csv, mean);
         csv_put_text(csv, plan->variants[plan->baseline].name);
         put_estimate(csv, difference);
-        csv_put_text(csv, variant == plan->baseline ? "baseline" : verdict_name(difference));
+        csv_put_text(csv, variant == plan->baseline ? "baseline" : significance_name(difference));
         csv_end_row(csv);
     }
 }

@@ -12,7 +12,16 @@ static void put_job_id(struct csv_writer *csv, const struct trace *trace, sim_jo
         csv_put_text(csv, trace_id_text(trace, id, &scratch));
 }
 
-static void write_job(const struct finished_run *run, struct csv_writer *csv, sim_job index)
+/* `groups` is by kind. */
+static void put_groups(const struct finished_run *run, const struct job_groups *groups, struct csv_writer *csv,
+                       sim_job job)
+{
+    for (enum group_kind kind = GROUP_PARTITION; kind < GROUP_SIZE_RANGE; kind++)
+        csv_put_text(csv, groups[kind].names.texts.items[group_of_job(run->trace, grouping_of(&groups[kind]), job)]);
+}
+
+static void write_job(const struct finished_run *run, const struct job_groups *groups, struct csv_writer *csv,
+                      sim_job index)
 {
     const struct records *records = run->records;
     const struct job *job = &run->trace->jobs.items[index];
@@ -36,14 +45,21 @@ static void write_job(const struct finished_run *run, struct csv_writer *csv, si
     csv_put_thousandths(csv, request->demand[SIM_GPU]);
     csv_put_thousandths(csv, request->demand[SIM_CPU]);
     put_time(csv, rejected || !records->waits ? -1 : records->topology_waits ? records->topology_waits[index] : 0);
+    put_groups(run, groups, csv, index);
     csv_end_row(csv);
 }
 
 static bool write_jobs(const struct finished_run *run, struct csv_writer *csv)
 {
-    for (sim_job job = 0; job < run->trace->jobs.count; job++)
-        write_job(run, csv, job);
-    return true;
+    struct job_groups groups[GROUP_SIZE_RANGE] = {0};
+    bool found = true;
+    for (enum group_kind kind = GROUP_PARTITION; found && kind < GROUP_SIZE_RANGE; kind++)
+        found = job_groups_find(run, kind, &groups[kind]);
+    for (sim_job job = 0; found && job < run->records->job_count; job++)
+        write_job(run, groups, csv, job);
+    for (enum group_kind kind = GROUP_PARTITION; kind < GROUP_SIZE_RANGE; kind++)
+        job_groups_free(&groups[kind]);
+    return found;
 }
 
 static bool write_runs(const struct finished_run *run, struct csv_writer *csv)
@@ -76,7 +92,7 @@ static bool write_runs(const struct finished_run *run, struct csv_writer *csv)
 const struct csv_report JOBS_CSV = {
     .info = {.name = "jobs", .details = DETAIL_CAUSES, .per_job = true},
     .columns = "id,team,submit,start,end,wait,state,reason,preemptions," CAUSE_COLUMNS
-               ",user,priority,gpus,cpus,wait_topology",
+               ",user,priority,gpus,cpus,wait_topology,partition,qos,priority_class,size,instance_type",
     .write = write_jobs,
 };
 

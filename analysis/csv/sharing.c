@@ -56,7 +56,7 @@ static bool write_evictions(const struct finished_run *run, struct csv_writer *c
     for (size_t i = 0; i < accounts->eviction_count; i++) {
         const struct eviction *eviction = &accounts->evictions[i];
         begin_row(run, csv);
-        csv_put_text(csv, run_team_name(run, eviction->evictor));
+        csv_put_text(csv, eviction->evictor == SIM_NONE ? NO_GROUP : run_team_name(run, eviction->evictor));
         csv_put_text(csv, run_team_name(run, eviction->victim));
         csv_put_integer(csv, (int64_t)eviction->count);
         end_with_hours(csv, eviction->lost_hours);

@@ -29,7 +29,7 @@ static uint32_t find_member(struct team_users *members, uint32_t team, uint32_t 
 static bool find_members(const struct finished_run *run, struct team_users *members)
 {
     const struct trace *trace = run->trace;
-    for (size_t i = 0; i < trace->jobs.count; i++) {
+    for (size_t i = 0; i < run->records->job_count; i++) {
         const struct job *job = &trace->jobs.items[i];
         const uint32_t team = run->records->requests[job->request].team;
         uint32_t *latest = &members->latest[job->user == NO_NAME ? trace->users.texts.count : job->user];

@@ -237,7 +237,8 @@ static void draw_cost(struct page *page)
     for (uint32_t i = 0; i < page->charted_count; i++) {
         const struct charted_variant *charted = &page->charted[i];
         const struct time_axis time = chart_axis(charted->charts, NULL);
-        struct chart chart = begin_over_time(page, i, NULL, scale_of_amounts("cost", UNIT_MONEY, most));
+        struct chart chart = begin_over_time(
+            page, i, NULL, scale_of_amounts(label_of(currency_of(page->comparison), 8).text, UNIT_MONEY, most));
         if (isnan(comparison_summary(page->comparison, charted->variant)->overall.of[MEASURE_COST]))
             chart_text(&chart, PLOT_WIDTH / 2.0, 0, HEIGHT / 2.0, "mid", "a price is unknown");
         else

@@ -1,16 +1,12 @@
 /* The page as a whole: its findings and tables, and the order of its sections. */
 #include "analysis/html/page.h"
 
-static void put_findings(struct page *page)
+static void put_list(struct page *page, const struct finding_list *list)
 {
-    begin_section(page->out, "findings", "Findings", NULL);
     PUT(page, "<ul>");
-    for (size_t i = 0; i < page->presentation->findings.count; i++) {
-        const struct finding *finding = &page->presentation->findings.items[i];
-        put_element(page->out, finding->nested ? "li class=\"nested\"" : "li", finding->text);
-    }
+    for (size_t i = 0; i < list->count; i++)
+        put_element(page->out, list->items[i].nested ? "li class=\"nested\"" : "li", list->items[i].text);
     PUT(page, "</ul>");
-    end_section(page->out);
 }
 
 static void put_result_table(struct page *page, const struct result_table *result)
@@ -21,12 +17,36 @@ static void put_result_table(struct page *page, const struct result_table *resul
         put_element(page->out, "p class=\"note\"", result->footnote);
 }
 
+static void put_verdict(struct page *page)
+{
+    const struct presentation *presentation = page->presentation;
+    PUT(page, "<section id=\"verdict\">");
+    put_element(page->out, "p class=\"verdict\"", presentation->headline);
+    put_list(page, &presentation->verdict);
+    for (size_t i = 0; i < presentation->verdict_tables; i++)
+        put_result_table(page, &presentation->tables.items[i]);
+    if (presentation->changes.count) {
+        put_element(page->out, "h3", CHANGES_TITLE);
+        put_list(page, &presentation->changes);
+    }
+    end_section(page->out);
+}
+
+static void put_findings(struct page *page)
+{
+    if (!page->presentation->findings.count)
+        return;
+    begin_section(page->out, "findings", "Findings", NULL);
+    put_list(page, &page->presentation->findings);
+    end_section(page->out);
+}
+
 static void put_tables(struct page *page)
 {
     const bool compares = comparison_plan(page->comparison)->variant_count > 1;
     begin_section(page->out, "figures", "The figures",
                   compares ? "A change in blue is for the better, and one in bold orange for the worse." : NULL);
-    for (size_t i = 0; i < page->presentation->tables.count; i++)
+    for (size_t i = page->presentation->verdict_tables; i < page->presentation->tables.count; i++)
         put_result_table(page, &page->presentation->tables.items[i]);
     if (page->presentation->has_intervals)
         put_element(page->out, "p class=\"note\"", INTERVAL_NOTE);
@@ -64,8 +84,9 @@ static void put_page(struct page *page)
     choose_charted(page);
     begin_page(page->out, label_of(comparison_plan(page->comparison)->scenario_name, LONGEST_LABEL).text,
                page->presentation->scope);
-    put_findings(page);
+    put_verdict(page);
     draw_variants(page);
+    put_findings(page);
     draw_sweep(page);
     put_tables(page);
     if (page->charted_count)

@@ -8,6 +8,8 @@
 enum { MOST_CURVE_POINTS = 100, MOST_HEAT_CELLS = 12, LONGEST_VALUE = 14 };
 _Static_assert((int)GRID_SHEETS <= (int)VARIANT_COLOURS, "each sheet's curve needs a colour");
 
+#define LEFT_OUT "A point that ends in a storm or leaves jobs stuck is not drawn."
+
 struct thinned {
     uint32_t count, places[MOST_CURVE_POINTS];
 };
@@ -125,7 +127,8 @@ static void draw_curves(struct page *page, const struct grid *grid, enum measure
     const struct measure_info *info = &MEASURES[measure];
     double places[MOST_CURVE_POINTS] = {0};
     place_columns(grid, &columns, places);
-    struct chart chart = chart_begin(page->out, (struct chart_frame){info->label, NULL, 190, AXIS_MARGIN, 0});
+    struct chart chart = chart_begin(
+        page->out, (struct chart_frame){measure_label(page->comparison, measure).text, NULL, 190, AXIS_MARGIN, 0});
     chart.y = scale_of_amounts(info->label, info->unit, span_of(page, grid, measure).top);
     chart_y_axis(&chart);
     draw_columns(page, &chart, grid, &columns, places);
@@ -146,7 +149,9 @@ static void put_heat_map(struct page *page, const struct grid *grid, uint32_t sh
     const struct comparison_plan *plan = comparison_plan(page->comparison);
     const struct thinned columns = thin(&grid->columns, MOST_HEAT_CELLS), rows = thin(&grid->rows, MOST_HEAT_CELLS);
     const char *name = grid->sheets.texts.items[sheet];
-    PUT(page, "<table class=\"heat\"><caption>%s%s", MEASURES[measure].label, *name ? ": " : "");
+    PUT(page, "<table class=\"heat\"><caption>");
+    put_text(page->out, measure_label(page->comparison, measure).text);
+    PUT(page, "%s", *name ? ": " : "");
     put_text(page->out, label_of(name, LONGEST_LABEL).text);
     PUT(page, "</caption><tr><th>");
     put_text(page->out, axis_label(plan, grid->down).text);
@@ -184,7 +189,7 @@ static void put_curves(struct page *page, const struct grid *grid)
     PUT(page, "</p>");
     begin_charts(page->out, false);
     for (uint32_t i = 0; i < count; i++)
-        draw_curves(page, grid, measure_in(SHOWN[i], page->presentation->resource));
+        draw_curves(page, grid, comparison_leading(page->comparison, SHOWN[i]));
     end_charts(page->out);
     note_the_rest(page, grid);
 }
@@ -194,11 +199,16 @@ static void put_heat_maps(struct page *page, const struct grid *grid)
     static const enum measure SHOWN[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95, MEASURE_COST};
     PUT(page, "<div class=\"wide\">");
     for (size_t i = 0; i < COUNT_OF(SHOWN); i++) {
-        const struct value_range span = span_of(page, grid, SHOWN[i]);
+        const struct value_range span = span_of(page, grid, comparison_leading(page->comparison, SHOWN[i]));
         for (uint32_t sheet = 0; span.highest > span.lowest && sheet < grid->sheet_count; sheet++)
-            put_heat_map(page, grid, sheet, SHOWN[i], span);
+            put_heat_map(page, grid, sheet, comparison_leading(page->comparison, SHOWN[i]), span);
     }
     PUT(page, "</div>");
+    if (grid->columns.texts.count > MOST_HEAT_CELLS || grid->rows.texts.count > MOST_HEAT_CELLS)
+        PUT(page,
+            "<p class=\"note\">The maps show at most %d values of each line, evenly spaced; comparison.csv has "
+            "all.</p>",
+            MOST_HEAT_CELLS);
     note_the_rest(page, grid);
 }
 
@@ -219,7 +229,7 @@ void draw_sweep(struct page *page)
     if (across == SIM_NONE)
         return;
     begin_section(page->out, "sweep", "The sweep",
-                  page->presentation->has_intervals ? "Upright lines are 95% intervals." : NULL);
+                  page->presentation->has_intervals ? "Upright lines are 95% intervals. " LEFT_OUT : LEFT_OUT);
     put_grid(page, across, SIM_NONE, put_curves);
     if (down != SIM_NONE)
         put_grid(page, across, down, put_heat_maps);

@@ -44,8 +44,9 @@ static void draw_measure(struct page *page, enum measure measure)
         const size_t width = text_width(variant_label(page->comparison, page->presentation->featured[i]).text);
         longest = width > longest ? width : longest;
     }
-    struct chart chart = chart_begin(
-        page->out, (struct chart_frame){info->label, NULL, ROW_HEIGHT * count, margin_for(longest), ROOM_FOR_VALUE});
+    struct chart chart =
+        chart_begin(page->out, (struct chart_frame){measure_label(page->comparison, measure).text, NULL,
+                                                    ROW_HEIGHT * count, margin_for(longest), ROOM_FOR_VALUE});
     chart.x = scale_of_amounts(info->label, info->unit, highest(page, measure));
     chart_x_axis(&chart);
     for (uint32_t i = 0; i < count; i++)
@@ -71,7 +72,7 @@ void draw_variants(struct page *page)
     uint32_t drawn = 0;
     begin_charts(page->out, true);
     for (size_t i = 0; i < COUNT_OF(CANDIDATES) && drawn < MOST_PANELS; i++) {
-        const enum measure measure = measure_in(CANDIDATES[i], page->presentation->resource);
+        const enum measure measure = comparison_leading(page->comparison, CANDIDATES[i]);
         if (highest(page, measure) > 0) {
             draw_measure(page, measure);
             drawn++;

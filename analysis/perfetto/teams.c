@@ -32,7 +32,7 @@ static void add_stretch(struct steps *steps, sim_job job, enum counter counter, 
 static void add_jobs(struct steps *steps, sim_time *queued_at)
 {
     const struct finished_run *run = steps->events->run;
-    for (sim_job job = 0; job < run->trace->jobs.count; job++)
+    for (sim_job job = 0; job < run->records->job_count; job++)
         queued_at[job] = run->trace->jobs.items[job].submit;
     for (size_t i = 0; i < run->records->attempts.count; i++) {
         const struct attempt_record *attempt = &run->records->attempts.items[i];
@@ -40,7 +40,7 @@ static void add_jobs(struct steps *steps, sim_time *queued_at)
         queued_at[attempt->job] = attempt_end(run, attempt);
         add_stretch(steps, attempt->job, COUNTER_RUNNING, attempt->start, queued_at[attempt->job]);
     }
-    for (sim_job job = 0; job < run->trace->jobs.count; job++)
+    for (sim_job job = 0; job < run->records->job_count; job++)
         if (run->records->jobs[job].state == SIM_JOB_UNFINISHED)
             add_stretch(steps, job, COUNTER_WAITING, queued_at[job], run->records->end);
 }

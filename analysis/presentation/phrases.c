@@ -1,7 +1,10 @@
 #include "analysis/presentation/phrases.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
+
+enum { LONGEST_CURRENCY = 8 };
 
 static bool continues_character(char byte)
 {
@@ -33,6 +36,49 @@ struct label label_of(const char *name, size_t width)
         name += length;
     }
     return label;
+}
+
+/* What is too long is cut between characters. */
+PRINTF_LIKE(1) static struct label label_printf(const char *format, ...)
+{
+    char text[sizeof(struct label) + 1] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct label label = {""};
+    size_t length = strnlen(text, sizeof label.text - 1);
+    while (length && continues_character(text[length]))
+        length--;
+    memcpy(label.text, text, length);
+    return label;
+}
+
+/* Whether a line of the sweep sets the load: then the loads' names have its key. */
+static bool is_load_axis(const struct comparison_plan *plan, uint32_t variant, uint32_t axis)
+{
+    const char *dot = strrchr(plan->axes[axis], '.');
+    return plan->load_count > 1 && dot &&
+           strstr(plan->loads[plan->variants[variant].load], label_printf("%s = ", dot).text);
+}
+
+struct label choice_label(const struct comparison *comparison, uint32_t variant)
+{
+    const struct comparison_plan *plan = comparison_plan(comparison);
+    const struct compared_variant *point = &plan->variants[variant];
+    if (!point->point)
+        return variant_label(comparison, variant);
+    struct label settings = {""};
+    for (uint32_t axis = 0; axis < plan->axis_count; axis++)
+        if (!is_load_axis(plan, variant, axis))
+            settings = label_printf("%s%s%s = %s", settings.text, *settings.text ? " and " : "",
+                                    label_of(plan->axes[axis], LONGEST_LABEL).text,
+                                    label_of(point->point[axis], LONGEST_LABEL).text);
+    const bool has_families = !plan->variants[1].point;
+    if (*settings.text && !has_families)
+        return settings;
+    return label_printf("%s%s%s", label_of(point->family, LONGEST_LABEL).text, *settings.text ? " with " : "",
+                        settings.text);
 }
 
 struct label variant_label(const struct comparison *comparison, uint32_t variant)
@@ -127,8 +173,42 @@ enum tone tone_of(struct estimate difference, enum measure measure)
 
 struct label storm_phrase(const struct comparison *comparison, uint32_t variant)
 {
-    (void)comparison, (void)variant;
-    return (struct label){"storm"};
+    const double time = overall_mean(comparison, variant, MEASURE_EVICTION_STORM_TIME);
+    return isnan(time) ? label_printf("storm") : label_printf("storm at %s", unit_describe(UNIT_SECONDS, time).text);
+}
+
+const char *currency_of(const struct comparison *comparison)
+{
+    return comparison_plan(comparison)->currency ? comparison_plan(comparison)->currency : "USD";
+}
+
+struct label measure_label(const struct comparison *comparison, enum measure measure)
+{
+    if (MEASURES[measure].unit != UNIT_MONEY)
+        return label_printf("%s", MEASURES[measure].label);
+    return label_printf("%s (%s)", MEASURES[measure].label, label_of(currency_of(comparison), LONGEST_CURRENCY).text);
+}
+
+struct label amount_label(const struct comparison *comparison, enum measure measure, double value)
+{
+    if (MEASURES[measure].unit != UNIT_MONEY || isnan(value))
+        return label_printf("%s", measure_describe(measure, value).text);
+    return label_printf("%s %s", measure_describe(measure, value).text,
+                        label_of(currency_of(comparison), LONGEST_CURRENCY).text);
+}
+
+struct label goal_label(const struct comparison *comparison, const struct goal *goal)
+{
+    return label_printf("%s %s %s", label_of(goal->metric.path, LONGEST_LABEL).text, goal_relation(goal),
+                        amount_label(comparison, goal->metric.measure, goal->bound).text);
+}
+
+struct label goal_value_label(const struct comparison *comparison, const struct goal *goal,
+                              const struct metric_value *value)
+{
+    const bool found = value->group && strcmp(value->group, goal->metric.group) != 0;
+    return label_printf("%s%s%s", amount_label(comparison, goal->metric.measure, value->estimate.mean).text,
+                        found ? " for " : "", label_of(found ? value->group : "", LONGEST_LABEL / 2).text);
 }
 
 void sort_by_size(const struct comparison *comparison, uint32_t *groups, uint32_t count)

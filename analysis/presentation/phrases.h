@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_PRESENTATION_PHRASES_H
 #define ANALYSIS_PRESENTATION_PHRASES_H
 
-#include "analysis/comparison.h"
+#include "analysis/goals.h"
 #include "base/table.h"
 
 enum { LONGEST_LABEL = 60 };
@@ -14,6 +14,11 @@ struct label {
 /* A user's name on one line, its middle left out if it is wider than `width`, which is at most LONGEST_LABEL. */
 struct label label_of(const char *name, size_t width);
 struct label variant_label(const struct comparison *comparison, uint32_t variant);
+
+/* As variant_label, but a point of a sweep is named by its settings, without those of its load: "team.*.borrow_limit =
+ * 50". */
+struct label choice_label(const struct comparison *comparison, uint32_t variant);
+
 struct label group_label(const struct comparison *comparison, uint32_t group);
 
 /* The path of a [sweep] line, without its section unless that tells it from another. */
@@ -32,6 +37,16 @@ bool suits_percentage(const struct comparison *comparison, uint32_t variant, uin
 /* The change from the baseline, as a percentage if that suits it. */
 struct label change_phrase(const struct comparison *comparison, uint32_t variant, uint32_t group, enum measure measure);
 
+/* With the currency, where the measure is money: "cost (USD)", "1,200 USD", "cost at most 5,000 USD". */
+const char *currency_of(const struct comparison *comparison);
+struct label measure_label(const struct comparison *comparison, enum measure measure);
+struct label amount_label(const struct comparison *comparison, enum measure measure, double value);
+struct label goal_label(const struct comparison *comparison, const struct goal *goal);
+
+/* "42m for vision". */
+struct label goal_value_label(const struct comparison *comparison, const struct goal *goal,
+                              const struct metric_value *value);
+
 /* "storm at 3d 2h". */
 struct label storm_phrase(const struct comparison *comparison, uint32_t variant);
 
@@ -44,6 +59,12 @@ enum tone tone_of(struct estimate difference, enum measure measure);
 static inline double overall_mean(const struct comparison *comparison, uint32_t variant, enum measure measure)
 {
     return comparison_mean(comparison, variant, SIM_NONE, measure).mean;
+}
+
+static inline struct measure_text overall_text(const struct comparison *comparison, uint32_t variant,
+                                               enum measure measure)
+{
+    return measure_describe(measure, overall_mean(comparison, variant, measure));
 }
 
 static inline const char *resource_name(uint32_t resource)

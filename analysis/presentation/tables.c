@@ -24,8 +24,11 @@ static void add_overall_table(struct presentation *presentation)
         MEASURE_WAIT_MEAN,
         MEASURE_WAIT_P95,
         MEASURE_WAIT_MAX,
-        MEASURE_SLOWDOWN_MEAN,
         MEASURE_GPU_UTILIZATION,
+        MEASURE_COST,
+        MEASURE_COST_PER_USEFUL_GPU_HOUR,
+        MEASURE_PERIOD_WAITING_GPU_HOURS,
+        MEASURE_SLOWDOWN_MEAN,
         MEASURE_BORROWED_GPU_HOURS,
         MEASURE_PREEMPTIONS,
         MEASURE_INTERRUPTIONS,
@@ -33,20 +36,19 @@ static void add_overall_table(struct presentation *presentation)
         MEASURE_EVICTION_LOOPS,
         MEASURE_FAIRNESS,
         MEASURE_MAKESPAN,
-        MEASURE_COST,
-        MEASURE_COST_PER_USEFUL_GPU_HOUR,
         MEASURE_FALLBACK_GPU_SHARE,
         MEASURE_TIMEOUT,
         MEASURE_REJECTED,
         MEASURE_UNFINISHED,
+        MEASURE_STUCK,
         MEASURE_SKIPPED,
     };
     struct result_table *result = add_table_of_variants(presentation, "Overall");
     for (size_t i = 0; result && i < COUNT_OF(ROWS); i++) {
-        const enum measure measure = measure_in(ROWS[i], presentation->resource);
+        const enum measure measure = comparison_leading(presentation->comparison, ROWS[i]);
         if (!is_worth_a_row(presentation, measure))
             continue;
-        table_cell(&result->table, "%s", MEASURES[measure].label);
+        table_cell(&result->table, "%s", measure_label(presentation->comparison, measure).text);
         put_row_of_variants(presentation, &result->table, SIM_NONE, measure);
     }
 }
@@ -149,20 +151,37 @@ static void put_point(const struct presentation *presentation, struct table *tab
                        .text);
 }
 
+static const char *standing_word(const struct presentation *presentation, uint32_t variant)
+{
+    static const char *const WORDS[] = {[STANDING_RANKED] = "",
+                                        [STANDING_MISSES_GOAL] = "misses a goal",
+                                        [STANDING_REJECTS_MORE] = "rejects jobs",
+                                        [STANDING_STUCK_JOBS] = "stuck jobs",
+                                        [STANDING_STORM] = ""};
+    const struct ranking *ranking =
+        &presentation->rankings[comparison_plan(presentation->comparison)->variants[variant].load];
+    return variant == ranking->best && ranking->variant_count > 1
+               ? "best"
+               : WORDS[standing_of(presentation->comparison, ranking, variant)];
+}
+
 static struct result_table *add_points(struct presentation *presentation, const uint32_t *points, uint32_t count)
 {
     const struct comparison *comparison = presentation->comparison;
     const struct comparison_plan *plan = comparison_plan(comparison);
     const enum measure measures[] = {MEASURE_WAIT_MEAN, MEASURE_WAIT_P95,
-                                     measure_in(MEASURE_GPU_UTILIZATION, presentation->resource), MEASURE_COST};
+                                     comparison_leading(comparison, MEASURE_GPU_UTILIZATION),
+                                     comparison_leading(comparison, MEASURE_COST)};
     const uint32_t axes = plan->axis_count < MOST_LISTED_AXES ? plan->axis_count : MOST_LISTED_AXES;
     const uint32_t columns = (uint32_t)COUNT_OF(measures) - !measure_occurs(presentation, measures[3]);
-    struct result_table *result = add_table(presentation, "Sweep", (presentation->featured_count > 1) + axes, columns);
+    struct result_table *result =
+        add_table(presentation, "Sweep", (presentation->featured_count > 1) + axes, columns + 1);
     if (!result)
         return NULL;
     put_point(presentation, &result->table, NULL, axes);
     for (uint32_t c = 0; c < columns; c++)
-        table_cell(&result->table, "%s", MEASURES[measures[c]].label);
+        table_cell(&result->table, "%s", measure_label(comparison, measures[c]).text);
+    table_cell(&result->table, "%s", "");
     const bool as_percentage = all_suit_percentage(comparison, points, count, SIM_NONE, measures[0]) &&
                                (columns < 4 || all_suit_percentage(comparison, points, count, SIM_NONE, measures[3]));
     for (uint32_t i = 0; i < count; i++) {
@@ -174,6 +193,7 @@ static struct result_table *add_points(struct presentation *presentation, const 
             else
                 put_value(&result->table, comparison, figure);
         }
+        table_cell(&result->table, "%s", standing_word(presentation, points[i]));
     }
     return result;
 }
@@ -185,8 +205,7 @@ static void add_sweep_table(struct presentation *presentation)
     uint32_t points[MOST_LISTED_POINTS], all = 0;
     presentation->failed |= !merits;
     for (uint32_t variant = 0; merits && variant < plan->variant_count; variant++) {
-        const double wait = fmin(overall_mean(presentation->comparison, variant, MEASURE_WAIT_MEAN), 1e300);
-        merits[variant] = plan->variants[variant].point ? 1 / (1 + wait) : 0;
+        merits[variant] = plan->variants[variant].point ? variant_merit(presentation, variant) : 0;
         all += merits[variant] > 0;
     }
     if (!all)
@@ -205,6 +224,4 @@ void add_tables(struct presentation *presentation)
     for (enum group_kind kind = GROUP_TEAM; kind < GROUP_SIZE_RANGE; kind++)
         add_group_table(presentation, kind);
     add_sweep_table(presentation);
-    for (size_t i = 0; i < presentation->tables.count; i++)
-        presentation->failed |= presentation->tables.items[i].table.failed;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 100, WIDEST_LABEL = 34, WIDEST_HEADING = 24, ROOM_FOR_LABELS = 60, LONGEST_UNBROKEN = 24 };
+enum { WIDTH = 100, WIDEST_LABEL = 48, WIDEST_HEADING = 24, ROOM_FOR_LABELS = 60, LONGEST_UNBROKEN = 24 };
 
 static void pad(struct text *out, size_t blanks)
 {
@@ -65,25 +65,34 @@ static void write_table(struct text *out, const struct result_table *result)
         wrap(out, "", result->footnote);
 }
 
-static void write_presentation(struct text *out, struct presentation *presentation)
+static void write_list(struct text *out, const struct finding_list *list)
 {
-    const char *name = comparison_plan(presentation->comparison)->scenario_name;
-    text_printf(&presentation->draft, "%s: %s", label_of(name, LONGEST_LABEL).text, presentation->scope);
-    wrap(out, "", presentation_keep_draft(presentation));
-    for (size_t i = 0; i < presentation->tables.count; i++)
+    for (size_t i = 0; i < list->count; i++)
+        wrap(out, list->items[i].nested ? "  - " : "- ", list->items[i].text);
+}
+
+void write_for_terminal(const struct presentation *presentation, struct text *out)
+{
+    struct text title = {0};
+    text_printf(&title, "%s: %s",
+                label_of(comparison_plan(presentation->comparison)->scenario_name, LONGEST_LABEL).text,
+                presentation->scope);
+    wrap(out, "", text_string(&title));
+    out->failed |= title.failed;
+    text_free(&title);
+    end_line(out);
+    wrap(out, "", presentation->headline);
+    write_list(out, &presentation->verdict);
+    for (size_t i = 0; i < presentation->verdict_tables; i++)
+        write_table(out, &presentation->tables.items[i]);
+    if (presentation->changes.count)
+        text_printf(out, "\n" CHANGES_TITLE "\n");
+    write_list(out, &presentation->changes);
+    for (size_t i = presentation->verdict_tables; i < presentation->tables.count; i++)
         write_table(out, &presentation->tables.items[i]);
     if (presentation->has_intervals)
         wrap(out, "", INTERVAL_NOTE);
-    end_line(out);
-    for (size_t i = 0; i < presentation->findings.count; i++)
-        wrap(out, presentation->findings.items[i].nested ? "  - " : "- ", presentation->findings.items[i].text);
-}
-
-void comparison_describe(const struct comparison *comparison, struct text *out)
-{
-    struct presentation presentation;
-    if (presentation_make(&presentation, comparison))
-        write_presentation(out, &presentation);
-    out->failed |= presentation.failed || presentation.draft.failed;
-    presentation_free(&presentation);
+    if (presentation->findings.count)
+        end_line(out);
+    write_list(out, &presentation->findings);
 }

@@ -30,14 +30,14 @@ static void side_add(struct side *side, uint32_t team, double amount)
 static void name_side(struct presentation *presentation, const struct side *side)
 {
     for (uint32_t i = 0; i < side->count && i < MOST_NAMED; i++)
-        text_printf(&presentation->draft, "%s%s (%s)",
-                    !i                     ? ""
-                    : i + 1 == side->count ? " and "
-                                           : ", ",
-                    group_label(presentation->comparison, side->teams[i]).text,
-                    signed_amount(UNIT_SECONDS, side->amounts[i]).text);
+        SAY(presentation, "%s%s (%s)",
+            !i                     ? ""
+            : i + 1 == side->count ? " and "
+                                   : ", ",
+            group_label(presentation->comparison, side->teams[i]).text,
+            signed_amount(UNIT_SECONDS, side->amounts[i]).text);
     if (side->count > MOST_NAMED)
-        text_printf(&presentation->draft, " and %u more", side->count - MOST_NAMED);
+        SAY(presentation, " and %u more", side->count - MOST_NAMED);
 }
 
 /* Only differences from the baseline are paired. Between two others, the sum of their margins bounds the true one. */
@@ -59,7 +59,8 @@ uint32_t describe_winners(struct presentation *presentation, uint32_t variant, u
         const enum significance significance = significance_of(change);
         teams += significance != CHANGE_UNKNOWN;
         unclear += significance == CHANGE_NOISE;
-        if (significance == CHANGE_CLEAR || significance == CHANGE_UNTESTED)
+        if ((significance == CHANGE_CLEAR || significance == CHANGE_UNTESTED) &&
+            wait_change_matters(presentation->comparison, reference, team, change.mean))
             side_add(change.mean < 0 ? &gain : &loss, team, change.mean);
     }
     if (dry)
@@ -80,7 +81,8 @@ uint32_t describe_winners(struct presentation *presentation, uint32_t variant, u
         name_side(presentation, &gain);
         text_printf(draft, " waits less");
     } else {
-        text_printf(draft, loss.count ? "no team%s waits less" : "no team's wait%s changes", unclear ? " clearly" : "");
+        text_printf(draft, loss.count ? "no team%s waits less" : "no team's wait%s changes much",
+                    unclear ? " clearly" : "");
     }
     if (unclear && (gain.count || loss.count))
         text_printf(draft, "; for %u other%s the change is within noise", unclear, plural(unclear));
@@ -106,11 +108,10 @@ uint32_t twin_without_sharing(const struct presentation *presentation, uint32_t 
 static void describe_sharing(struct presentation *presentation, uint32_t variant, uint32_t twin)
 {
     const bool some_lose = describe_winners(presentation, variant, twin, true);
-    text_printf(&presentation->draft, "%s: %s; ", variant_label(presentation->comparison, variant).text,
-                some_lose ? "yes" : "no");
+    SAY(presentation, "%s: %s; ", variant_label(presentation->comparison, variant).text, some_lose ? "yes" : "no");
     describe_winners(presentation, variant, twin, false);
-    text_printf(&presentation->draft, ".");
-    presentation_end_finding(presentation, true);
+    SAY(presentation, ".");
+    end_finding(presentation, true);
 }
 
 static uint32_t longest_waiting_lender(const struct comparison *comparison, uint32_t variant)
@@ -140,7 +141,7 @@ static void describe_reclaims(struct presentation *presentation)
     if (!begun)
         return;
     SAY(presentation, "%s.", presentation->has_intervals ? ", as a mean over the replications" : "");
-    presentation_end_finding(presentation, false);
+    end_finding(presentation, false);
 }
 
 void add_sharing_findings(struct presentation *presentation)
@@ -151,13 +152,14 @@ void add_sharing_findings(struct presentation *presentation)
     bool any_borrowed = false;
     for (uint32_t i = 0; i < presentation->featured_count; i++) {
         const uint32_t variant = presentation->featured[i], twin = twin_without_sharing(presentation, variant);
-        any_borrowed |= overall_mean(comparison, variant, borrowed) > 0;
-        if (twin == SIM_NONE)
+        any_borrowed |= twin == SIM_NONE && shares(comparison_summary(comparison, variant)) &&
+                        overall_mean(comparison, variant, borrowed) > 0;
+        if (twin == SIM_NONE || comparison_failure(comparison, variant) || comparison_failure(comparison, twin))
             continue;
         if (twin != last_twin) {
-            text_printf(&presentation->draft, "Is anyone worse off for sharing? By mean wait, against %s:",
-                        variant_label(comparison, twin).text);
-            presentation_end_finding(presentation, false);
+            SAY(presentation,
+                "Is anyone worse off for sharing? By mean wait, against %s:", variant_label(comparison, twin).text);
+            end_finding(presentation, false);
         }
         last_twin = twin;
         describe_sharing(presentation, variant, twin);
@@ -165,7 +167,7 @@ void add_sharing_findings(struct presentation *presentation)
     if (any_borrowed && last_twin == SIM_NONE) {
         text_printf(&presentation->draft,
                     "To see whether anyone is worse off for sharing, run a variant with team.*.strategy = dont_lend.");
-        presentation_end_finding(presentation, false);
+        end_finding(presentation, false);
     }
     describe_reclaims(presentation);
 }

@@ -6,10 +6,12 @@ static int write_merged(const struct invocation *invocation, struct merge *merge
 {
     const char *folder = result_folder(invocation, merge->study.plan.compared.scenario_name, "", &merge->arena);
     struct error error;
-    if (!(folder ? merge_write(merge, folder, &error) : error_no_memory(&error)))
+    enum comparison_format format;
+    if (!read_format(invocation, &format, &error) ||
+        !(folder ? merge_write(merge, folder, &error) : error_no_memory(&error)))
         return print_error(&error);
     print_warnings(&merge->study.warnings);
-    return print_findings(&merge->study, folder, option_value(invocation, "quiet"));
+    return print_findings(&merge->study, format, folder, option_value(invocation, "quiet"));
 }
 
 static int run(const struct invocation *invocation)
@@ -26,6 +28,7 @@ static int run(const struct invocation *invocation)
 
 static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/NAME"},
+    FORMAT_OPTION,
     {.name = "plugin", .value = "FILE.so", .help = "a plug-in that the shards were run with", .repeatable = true},
     {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},
     {0},

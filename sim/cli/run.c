@@ -31,19 +31,20 @@ static int print_failure(const struct study *study, const struct error *error)
     return status;
 }
 
-static int print_success(const struct study *study, const char *folder, bool quiet)
+static int print_success(const struct study *study, enum comparison_format format, const char *folder, bool quiet)
 {
     if (study->runs_resumed && !quiet)
         fprintf(stderr, "%zu of %zu runs were already done\n", study->runs_resumed, study_run_count(study));
     if (!study->request.shard_count)
-        return print_findings(study, folder, quiet);
+        return print_findings(study, format, folder, quiet);
     if (!quiet)
         printf("Shard %u/%u, %zu of the study's %zu runs, is in %s\n", study->share.index, study->share.count,
                study_run_count(study), study->plan.run_count, folder);
     return EXIT_DONE;
 }
 
-static int run_prepared(const struct invocation *invocation, struct study *study, int threads)
+static int run_prepared(const struct invocation *invocation, struct study *study, enum comparison_format format,
+                        int threads)
 {
     const bool quiet = option_value(invocation, "quiet");
     char suffix[40] = "";
@@ -58,7 +59,7 @@ static int run_prepared(const struct invocation *invocation, struct study *study
     const bool done = options.folder ? study_run(study, &options, &error) : error_no_memory(&error);
     watch_end(&watch);
     print_warnings(&study->warnings);
-    return done ? print_success(study, options.folder, quiet) : print_failure(study, &error);
+    return done ? print_success(study, format, options.folder, quiet) : print_failure(study, &error);
 }
 
 /* A word that is no file, and is close to the name of a command, was meant as that command. */
@@ -101,11 +102,12 @@ static int run(const struct invocation *invocation)
     struct study study = {0};
     struct error error;
     int64_t threads = 0;
-    const bool prepared = option_integer(invocation, "threads", 1, MOST_THREADS, &threads, &error) &&
-                          read_study_request(invocation, &arena, &request, &error) &&
-                          read_shard(option_value(invocation, "shard"), &request, &error) &&
-                          study_prepare(&study, request, &error);
-    status = prepared ? run_prepared(invocation, &study, (int)threads) : print_error(&error);
+    enum comparison_format format = FORMAT_TEXT;
+    const bool prepared =
+        option_integer(invocation, "threads", 1, MOST_THREADS, &threads, &error) &&
+        read_format(invocation, &format, &error) && read_study_request(invocation, &arena, &request, &error) &&
+        read_shard(option_value(invocation, "shard"), &request, &error) && study_prepare(&study, request, &error);
+    status = prepared ? run_prepared(invocation, &study, format, (int)threads) : print_error(&error);
     study_free(&study);
     arena_free(&arena);
     watch_pass_signal_on();
@@ -116,6 +118,7 @@ static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/NAME"},
     {.name = "reports", .value = "A,B", .help = "only these reports: summary, teams, jobs, comparison, html, ..."},
     {.name = "every-run", .help = "per-job reports for all replications and sweep points"},
+    FORMAT_OPTION,
     {.name = "threads", .letter = 'j', .value = "N", .help = "runs side by side; default: all cores"},
     {.name = "shard", .value = "I/N", .help = "only this share of the runs, I from 0; see merge"},
     {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},

@@ -24,22 +24,29 @@ const char *result_folder(const struct invocation *invocation, const char *scena
     return given ? given : arena_printf(arena, "results/%s%s", scenario_name, suffix);
 }
 
-int print_findings(const struct study *study, const char *folder, bool quiet)
+bool read_format(const struct invocation *invocation, enum comparison_format *out, struct error *error)
+{
+    static const char *const NAMES[] = {[FORMAT_TEXT] = "text", [FORMAT_MARKDOWN] = "markdown", [FORMAT_JSON] = "json"};
+    const char *name = option_value(invocation, "format");
+    for (*out = FORMAT_TEXT; *out < COUNT_OF(NAMES); ++*out)
+        if (!name || same_word(name, NAMES[*out]))
+            return true;
+    return error_input(error, "--format %s: write text, markdown or json", name);
+}
+
+int print_findings(const struct study *study, enum comparison_format format, const char *folder, bool quiet)
 {
     const bool met = study_meets_goals(study);
     struct text text = {0};
-    if (!quiet) {
-        comparison_describe(study->comparison, &text);
-        text_printf(&text, "%s", study->goals.count ? "\n" : "");
-    }
-    if (!quiet || !met)
-        goals_describe(study->goals, &study->plan.compared, study->comparison, &text);
     int status = EXIT_DONE;
-    if (quiet) {
-        fputs(text_string(&text), stderr);
-    } else {
-        text_printf(&text, "\nReports are in %s\n", folder);
+    if (format != FORMAT_TEXT || !quiet) {
+        comparison_describe(study->comparison, format, &text);
+        if (format == FORMAT_TEXT)
+            text_printf(&text, "\nReports are in %s\n", folder);
         status = print_text(&text);
+    } else if (!met) {
+        goals_describe(study->goals, &study->plan.compared, study->comparison, &text);
+        fputs(text_string(&text), stderr);
     }
     text_free(&text);
     return status == EXIT_DONE && !met ? EXIT_GOAL_MISSED : status;

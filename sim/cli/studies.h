@@ -15,7 +15,14 @@ bool read_study_request(const struct invocation *invocation, struct arena *arena
 const char *result_folder(const struct invocation *invocation, const char *scenario_name, const char *suffix,
                           struct arena *arena);
 
-/* Prints a whole study's comparison and goals, and returns the exit status. */
-int print_findings(const struct study *study, const char *folder, bool quiet);
+#define FORMAT_OPTION                                                                                                  \
+    {                                                                                                                  \
+        .name = "format", .value = "FORM", .help = "print the comparison as text (default), markdown or json"          \
+    }
+bool read_format(const struct invocation *invocation, enum comparison_format *out, struct error *error);
+
+/* Prints a whole study's comparison, and returns the exit status. Markdown and JSON are printed alone, even if quiet.
+ */
+int print_findings(const struct study *study, enum comparison_format format, const char *folder, bool quiet);
 
 #endif

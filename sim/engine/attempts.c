@@ -81,6 +81,7 @@ inline void attempt_take(struct sim *sim, struct attempt *attempt)
 static inline struct ledger_attempt ledger_view(const struct sim *sim, const struct attempt *attempt)
 {
     return (struct ledger_attempt){.team = request_of(sim, attempt->job)->team,
+                                   .job = &sim->jobs[attempt->job],
                                    .uses = attempt->uses.items,
                                    .use_count = (uint32_t)attempt->uses.count,
                                    .start = attempt->start,
@@ -109,6 +110,8 @@ static inline void launch(struct sim *sim, struct attempt *attempt)
     job_end_wait(sim, job);
     record->state = SIM_JOB_RUNNING;
     record->start = record->start < 0 ? sim->now : record->start;
+    const uint32_t type = attempt->uses.count ? attempt->uses.items[0].type + 1 : 0;
+    record->type = type < UINT8_MAX ? (uint8_t)type : UINT8_MAX;
     attempt->delayed = false;
     const sim_time completion = sim->now + attempt->duration;
     if (completion <= attempt->expected_end)
@@ -181,6 +184,7 @@ static inline void stop_running(struct sim *sim, const struct attempt *attempt, 
     struct ledger_attempt view = ledger_view(sim, attempt);
     view.outcome = outcome;
     view.lost = lost;
+    view.speed = attempt->speed;
     view.slowed = holdings_slowdown(sim, attempt, sim->now - attempt->start);
     view.evictor = evictor == SIM_NONE ? SIM_NONE : request_of(sim, evictor)->team;
     ledger_attempt_ended(sim->ledger, sim->now, &view);
@@ -218,6 +222,8 @@ static inline void conclude(struct sim *sim, const struct attempt *attempt, enum
 static void requeue(struct sim *sim, const struct attempt *attempt, const char *reason_to_give_up)
 {
     const sim_job job = attempt->job;
+    if (reason_to_give_up)
+        got_memory(sim, VECTOR_PUSH(sim->records->stuck, job));
     if (attempt->cancelled || reason_to_give_up) {
         job_end_wait(sim, job);
         conclude(sim, attempt, SIM_JOB_UNFINISHED,
@@ -320,7 +326,6 @@ void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool 
         if (job == sim->watched)
             story_stopped(sim, attempt, OUTCOME_PREEMPTED, 0);
         (state == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
-        sim->job_records[job].preemptions++;
     }
     requeue(sim, attempt, NULL);
 }

@@ -7,6 +7,7 @@
 #include "engine/fleet/fleet.h"
 #include "engine/jobs.h"
 #include "engine/notices.h"
+#include "engine/period.h"
 #include "engine/prefetch.h"
 #include "engine/settings.h"
 #include "engine/topology.h"
@@ -151,6 +152,8 @@ bool clock_run(struct sim *sim)
         const sim_time next = next_instant(sim);
         if (sim->ended == sim->job_count || next >= SIM_NEVER || has_stalled(sim, &watchdog, next))
             break;
+        if (next > sim->records->period_end && sim->now <= sim->records->period_end)
+            period_note_waiting(sim);
         if (next > sim->variant->until)
             return true;
         if (next > MOST_TIME && !sim->running && sim->arrived == sim->job_count)

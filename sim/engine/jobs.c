@@ -138,10 +138,9 @@ void jobs_close(struct sim *sim, bool cut_short)
     if (!cut_short)
         sim_warn(sim, "%u %s no progress and ended as unfinished; `simcluster explain` tells why a job waited",
                  sim->job_count - sim->ended, sim->job_count - sim->ended == 1 ? "job made" : "jobs made");
+    const sim_time until = sim->records->end > sim->records->period_end ? sim->records->end : sim->records->period_end;
     for (sim_job job = 0; job < sim->job_count; job++) {
         const enum sim_job_state state = state_of(sim, job);
-        const sim_time submit = sim->jobs[job].submit;
-        const sim_time until = sim->records->end > submit ? sim->records->end : submit;
         if (state >= SIM_JOB_COMPLETED)
             continue;
         if (state == SIM_JOB_FUTURE) {

@@ -8,6 +8,8 @@ void records_destroy(struct records *records)
     names_free(&records->type_lists);
     warnings_free(&records->warnings);
     VECTOR_FREE(records->lives);
+    VECTOR_FREE(records->waiting);
+    VECTOR_FREE(records->stuck);
     VECTOR_FREE(records->standings);
     VECTOR_FREE(records->attempts);
     VECTOR_FREE(records->ranges);

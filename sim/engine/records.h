@@ -20,6 +20,13 @@ struct job_record {
     uint32_t preemptions;
     uint16_t reason; /* in records.reasons; 0 is "" */
     uint8_t state;   /* enum sim_job_state, from SIM_JOB_COMPLETED on */
+    uint8_t type;    /* 1 + the type of its last attempt's first node, or UINT8_MAX if that is more; 0 for none */
+};
+
+/* A job that was waiting at the period's end. */
+struct waiting_work {
+    sim_time time_left;
+    sim_job job;
 };
 
 /* What a request of the trace means in this variant. */
@@ -108,7 +115,8 @@ struct window_record {
 };
 
 struct records {
-    sim_time end; /* the last job's end, or the time at which `until` or a storm cut the run short */
+    sim_time end;       /* the last job's end, or the time at which `until` or a storm cut the run short */
+    uint32_t job_count; /* the trace's first that many jobs; later ones were submitted after the run was cut short */
     struct job_record *jobs;
     struct request_record *requests;
     struct names reasons;
@@ -120,6 +128,12 @@ struct records {
     VECTOR(struct user_standing) standings;
     struct accounts *accounts; /* from the ledger */
     struct warnings warnings;
+
+    sim_time period_end; /* see period.h; it may be later than `end` */
+    VECTOR(struct waiting_work) waiting;
+    VECTOR(sim_job) stuck;            /* jobs that would never have finished, however long the run */
+    struct node_life *lives_past_end; /* as `lives`, but up to the period's end; NULL unless that is later */
+    size_t count_past_end;
 
     VECTOR(struct attempt_record) attempts; /* by start, then in the order started */
     VECTOR(struct node_range) ranges;

@@ -12,6 +12,7 @@
 #include "engine/jobs.h"
 #include "engine/occupancy.h"
 #include "engine/order.h"
+#include "engine/period.h"
 #include "engine/quotas.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
@@ -26,6 +27,8 @@ static bool open_records(struct sim *sim)
         first_node[set] = sim->cluster.nodesets[set].first_node;
     records->first_node = first_node;
     records->end = SIM_NEVER;
+    records->period_end = period_end_of(sim->variant, sim->trace);
+    records->job_count = sim->job_count;
     sim->job_records = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);
     return first_node && records->jobs && names_intern(&records->reasons, "", 0) == 0;
 }
@@ -93,6 +96,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
 
 static void close_records(struct sim *sim, bool cut_short)
 {
+    const sim_time idle_since = sim->running ? SIM_NEVER : sim->last_end;
     if (cut_short) {
         if (sim->causes)
             causes_advance(sim, sim->variant->until);
@@ -104,6 +108,7 @@ static void close_records(struct sim *sim, bool cut_short)
         sim->policy->finish(sim->policy_state);
     attempts_close(sim);
     sim->records->end = sim->last_end;
+    period_close(sim, cut_short, idle_since);
     jobs_close(sim, cut_short);
     fleet_close(sim);
     if (got_memory(sim, ledger_close(sim->ledger)))

@@ -112,7 +112,7 @@ bool simcluster_run_job(const struct simcluster_run *run, size_t index, struct s
                                          [SIM_JOB_UNFINISHED] = "unfinished",
                                          [SIM_JOB_CANCELLED] = "cancelled"};
     const struct finished_run *finished = run->finished;
-    if (index >= finished->trace->jobs.count)
+    if (index >= finished->records->job_count)
         return false;
     const struct job *job = &finished->trace->jobs.items[index];
     const struct job_record *record = &finished->records->jobs[index];

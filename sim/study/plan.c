@@ -4,6 +4,7 @@
 #include "input/scenario/no_effect.h"
 #include "model/limits.h"
 #include "study/loaded_variant.h"
+#include "study/variant_diff.h"
 
 #include <string.h>
 
@@ -65,9 +66,12 @@ static bool read_study_keys(struct run_plan *plan, const char **baseline, struct
     const char *written = section_text(settings_section(&first->settings, "scenario", NULL), "baseline");
     *baseline = arena_string(&plan->arena, written ? written : "");
     plan->compared.scenario_name = arena_string(&plan->arena, first->scenario_name);
+    plan->compared.currency =
+        arena_string(&plan->arena, section_text(settings_section(&first->settings, "scenario", NULL), "currency"));
     const uint32_t replications = first->replications;
     variant_destroy(first);
-    return *baseline && plan->compared.scenario_name ? read_sweep(plan, replications, error) : error_no_memory(error);
+    return *baseline && plan->compared.scenario_name && plan->compared.currency ? read_sweep(plan, replications, error)
+                                                                                : error_no_memory(error);
 }
 
 static bool name_point(struct run_plan *plan, const char *family, uint32_t point, struct compared_variant *out)
@@ -166,21 +170,44 @@ static void clear_effective_keys(const struct run_plan *plan, struct effect_audi
     }
 }
 
+/* Notes what a comparison tells of the variant. `loads` gathers the loads of all. */
+static bool describe_variant(struct run_plan *plan, const struct variant *baseline, const struct variant *variant,
+                             struct names *loads, struct compared_variant *out, struct error *error)
+{
+    out->replications = variant->replications;
+    out->has_until = variant->until != SIM_NEVER;
+    out->load = intern_load(loads, &variant->settings);
+    return (out->load != NO_NAME &&
+            (out->point || list_changes(&baseline->settings, &variant->settings, &plan->arena, out))) ||
+           error_no_memory(error);
+}
+
+static bool name_loads(struct run_plan *plan, const struct names *loads, struct error *error)
+{
+    plan->compared.loads = describe_loads(loads, &plan->arena);
+    plan->compared.load_count = (uint32_t)loads->texts.count;
+    return plan->compared.loads || error_no_memory(error);
+}
+
 static bool resolve_all(struct run_plan *plan, struct compared_variant *variants, struct plan_visitor visitor,
                         struct warnings *warnings, struct error *error)
 {
     struct effect_audit audit = {.scenario = plan->scenario};
-    bool accepted = true;
+    struct names loads = {0};
+    struct variant *baseline = plan_resolve(plan, plan->compared.baseline, NULL, error);
+    bool accepted = baseline;
     for (uint32_t i = 0; accepted && i < plan->compared.variant_count; i++) {
         struct variant *variant = plan_resolve(plan, i, warnings, error);
         accepted = variant && count_runs(plan, variant, error) &&
+                   describe_variant(plan, baseline, variant, &loads, &variants[i], error) &&
                    (!visitor.visit || visitor.visit(visitor.context, variant, error));
-        if (accepted) {
-            variants[i].replications = variant->replications;
+        if (accepted)
             effect_audit_collect(&audit, variant);
-        }
         variant_destroy(variant);
     }
+    accepted = accepted && name_loads(plan, &loads, error);
+    variant_destroy(baseline);
+    names_free(&loads);
     if (accepted)
         clear_effective_keys(plan, &audit);
     return (effect_audit_finish(&audit, accepted ? warnings : NULL) || error_no_memory(error)) && accepted;

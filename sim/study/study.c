@@ -16,6 +16,8 @@ static bool load_and_plan(struct study *study, struct study_request request, str
         !goals_request(study->goals, &study->measured, error) ||
         !plan_make(&study->plan, study->scenario, request.variants, visitor, &study->warnings, error))
         return false;
+    study->plan.compared.goals = study->goals.items;
+    study->plan.compared.goal_count = study->goals.count;
     study->comparison = comparison_create(&study->plan.compared);
     return study->comparison || error_no_memory(error);
 }

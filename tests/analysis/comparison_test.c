@@ -12,7 +12,8 @@ static void begin(struct compared *compared, uint32_t variants, uint32_t replica
     static const char *const NAMES[] = {"base", "second", "third"};
     *compared = (struct compared){0};
     for (uint32_t i = 0; i < variants; i++)
-        compared->variants[i] = (struct compared_variant){NAMES[i], NAMES[i], NULL, replications};
+        compared->variants[i] =
+            (struct compared_variant){.name = NAMES[i], .family = NAMES[i], .replications = replications};
     compared->comparison = comparison_create(
         &(struct comparison_plan){.scenario_name = "test", .variants = compared->variants, .variant_count = variants});
 }
@@ -42,7 +43,7 @@ static void add_wait(struct compared *compared, uint32_t variant, uint32_t repli
 static const char *sentences(struct compared *compared)
 {
     struct text lines = {0};
-    comparison_describe(compared->comparison, &lines);
+    comparison_describe(compared->comparison, FORMAT_TEXT, &lines);
     text_clear(&compared->text);
     for (const char *word = text_string(&lines); *(word += strspn(word, " \n")); word += strcspn(word, " \n"))
         text_printf(&compared->text, "%.*s ", (int)strcspn(word, " \n"), word);

@@ -40,8 +40,20 @@ struct reclaim_waits {
     uint64_t count;
 };
 
+/* What attempts used within the period, and what that cost. */
+struct period_use {
+    double hours[ACCOUNTED_RESOURCES], work_hours[ACCOUNTED_RESOURCES];
+    double cost;
+};
+
+struct lost_work {
+    double hours[ACCOUNTED_RESOURCES];
+};
+
 struct team_account {
     struct spending spending;
+    double work_hours[ACCOUNTED_RESOURCES]; /* the hours that were not lost, each times its speed */
+    struct period_use period;
     double borrowed_hours[ACCOUNTED_RESOURCES], lent_hours[ACCOUNTED_RESOURCES];
     double due_hours; /* of accounts.resource; NAN if the run has one team, which is then not measured */
     double slowed_seconds;
@@ -56,8 +68,8 @@ struct loan {
 };
 
 struct eviction {
-    uint32_t evictor, victim; /* teams */
-    uint64_t count;
+    uint32_t evictor, victim; /* teams; the evictor is SIM_NONE if no job asked for the eviction */
+    uint64_t count;           /* without the jobs of the warm-up */
     double lost_hours[ACCOUNTED_RESOURCES];
 };
 
@@ -91,6 +103,7 @@ struct accounts {
     struct team_account *teams;
     const struct spending_entry *entries; /* by team, nodeset and the nodeset's order of types */
     size_t entry_count;
+    const struct lost_work *lost_by_request; /* NULL if no work was lost */
 
     /* With DETAIL_BORROWING: */
     bool has_reclaim_waits;

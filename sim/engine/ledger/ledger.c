@@ -259,7 +259,7 @@ static bool open_accounts(struct ledger *ledger, const struct run_request *reque
         return false;
     records->accounts->resource = scarce_resource(request->trace, records);
     records->accounts->teams = arena_array(&records->arena, ledger->hierarchy->team_count, sizeof(struct team_account));
-    ledger->usage = usage_create(request, records->accounts);
+    ledger->usage = usage_create(request, records);
     return records->accounts->teams && ledger->usage;
 }
 

@@ -15,11 +15,13 @@ struct ledger_use {
 
 struct ledger_attempt {
     uint32_t team;
+    const struct job *job;
     const struct ledger_use *uses;
     uint32_t use_count;
     sim_time start;
     /* Set at its end only: */
     enum outcome outcome;
+    double speed;     /* the part of its runtime that it did in a unit of time */
     sim_time lost;    /* the last part of its time, which must be run again */
     sim_time slowed;  /* how much longer it ran than on its nodesets' first types; may be negative */
     uint32_t evictor; /* a team, or SIM_NONE */

@@ -4,6 +4,9 @@ struct usage {
     const struct variant *variant;
     struct accounts *accounts;
     bool counts_evictions;
+    sim_time period_end;
+    size_t request_count;
+    struct lost_work *lost_by_request; /* made at the first loss */
     /* A slot is one type of one nodeset. Until the close, sums have milliseconds in place of hours. */
     uint32_t *first_slot;   /* by nodeset, and then the number of slots */
     struct spending **rows; /* by team and slot; a team's row is made at its first attempt */
@@ -12,14 +15,16 @@ struct usage {
     struct arena arena;
 };
 
-struct usage *usage_create(const struct run_request *request, struct accounts *accounts)
+struct usage *usage_create(const struct run_request *request, const struct records *records)
 {
     struct usage *usage = calloc(1, sizeof *usage);
     if (!usage)
         return NULL;
     const struct variant *variant = request->variant;
     usage->variant = variant;
-    usage->accounts = accounts;
+    usage->accounts = records->accounts;
+    usage->period_end = records->period_end;
+    usage->request_count = request->trace->requests.texts.count;
     usage->counts_evictions = request->details & DETAIL_BORROWING;
     usage->first_slot = arena_array(&usage->arena, variant->nodeset_count + 1, sizeof *usage->first_slot);
     usage->rows = arena_array(&usage->arena, variant->hierarchy.team_count, sizeof(struct spending *));
@@ -68,7 +73,7 @@ static bool add_eviction(struct usage *usage, const struct ledger_attempt *attem
         !VECTOR_PUSH(usage->evictions, (struct eviction){.evictor = pair[0], .victim = pair[1]}))
         return false;
     struct eviction *eviction = &usage->evictions.items[index];
-    eviction->count++;
+    eviction->count += attempt->job->submit >= usage->variant->warmup;
     for (uint32_t i = 0; i < attempt->use_count; i++)
         for (int r = 0; r < ACCOUNTED_RESOURCES; r++)
             eviction->lost_hours[r] += whole_hours((double)attempt->uses[i].amounts[r] * lost);
@@ -82,6 +87,37 @@ static uint32_t slot_of(const struct usage *usage, const struct ledger_use *use)
     while (place + 1 < nodeset->type_count && nodeset->types[place].type != use->type)
         place++;
     return usage->first_slot[use->nodeset] + place;
+}
+
+static bool add_loss_of_request(struct usage *usage, const struct ledger_attempt *attempt, double lost)
+{
+    if (!usage->lost_by_request &&
+        !(usage->lost_by_request = arena_array(&usage->arena, usage->request_count, sizeof(struct lost_work))))
+        return false;
+    for (uint32_t i = 0; i < attempt->use_count; i++)
+        for (int r = 0; r < ACCOUNTED_RESOURCES; r++)
+            usage->lost_by_request[attempt->job->request].hours[r] +=
+                whole_hours((double)attempt->uses[i].amounts[r] * lost);
+    return true;
+}
+
+/* `time` is the attempt's after the warm-up, and `kept` the first part of that, which was not lost. */
+static inline void add_work(struct usage *usage, const struct ledger_attempt *attempt, sim_time end, double time,
+                            double kept)
+{
+    struct team_account *account = &usage->accounts->teams[attempt->team];
+    const double beyond = end > usage->period_end ? (double)(end - usage->period_end) : 0;
+    const double within = time > beyond ? time - beyond : 0, kept_within = kept < within ? kept : within;
+    for (const struct ledger_use *use = attempt->uses; use < attempt->uses + attempt->use_count; use++) {
+        for (int r = 0; r < ACCOUNTED_RESOURCES; r++) {
+            const double amount = (double)use->amounts[r];
+            account->work_hours[r] += amount * attempt->speed * kept;
+            account->period.hours[r] += amount * within;
+            account->period.work_hours[r] += amount * attempt->speed * kept_within;
+        }
+        if (within > 0)
+            account->period.cost += use->nodes * use->price * within;
+    }
 }
 
 bool usage_add(struct usage *usage, sim_time end, const struct ledger_attempt *attempt)
@@ -113,8 +149,12 @@ bool usage_add(struct usage *usage, sim_time end, const struct ledger_attempt *a
 
     struct team_account *account = &usage->accounts->teams[attempt->team];
     account->slowed_seconds += slowed * 1e-3;
-    account->interruptions += attempt->outcome == OUTCOME_INTERRUPTED || attempt->outcome == OUTCOME_FAILED;
-    return attempt->evictor == SIM_NONE || !usage->counts_evictions || add_eviction(usage, attempt, lost);
+    if (attempt->outcome == OUTCOME_INTERRUPTED || attempt->outcome == OUTCOME_FAILED)
+        account->interruptions += attempt->job->submit >= variant->warmup;
+    add_work(usage, attempt, end, time, time - lost);
+    if (attempt->lost && !add_loss_of_request(usage, attempt, lost))
+        return false;
+    return attempt->outcome != OUTCOME_PREEMPTED || !usage->counts_evictions || add_eviction(usage, attempt, lost);
 }
 
 static struct spending in_hours(const struct spending *sum, bool fallback)
@@ -164,6 +204,16 @@ static int compare_evictions(const void *left, const void *right)
     return (a->victim > b->victim) - (a->victim < b->victim);
 }
 
+static void close_work(struct team_account *account)
+{
+    for (int r = 0; r < ACCOUNTED_RESOURCES; r++) {
+        account->work_hours[r] = whole_hours(account->work_hours[r]);
+        account->period.hours[r] = whole_hours(account->period.hours[r]);
+        account->period.work_hours[r] = whole_hours(account->period.work_hours[r]);
+    }
+    account->period.cost /= (double)SIM_HOUR;
+}
+
 bool usage_close(struct usage *usage, struct arena *arena)
 {
     struct accounts *accounts = usage->accounts;
@@ -174,6 +224,11 @@ bool usage_close(struct usage *usage, struct arena *arena)
     accounts->entry_count = list_entries(usage, entries);
     for (size_t i = 0; i < accounts->entry_count; i++)
         spending_add(&accounts->teams[entries[i].team].spending, &entries[i].spending);
+    for (uint32_t team = 0; team < usage->variant->hierarchy.team_count; team++)
+        close_work(&accounts->teams[team]);
+    if (usage->lost_by_request && !(accounts->lost_by_request = arena_copy(
+                                        arena, usage->lost_by_request, usage->request_count, sizeof(struct lost_work))))
+        return false;
 
     if (!usage->evictions.count)
         return true;

@@ -6,7 +6,7 @@
 #include "engine/ledger/ledger.h"
 
 /* Borrows both arguments. NULL when out of memory. */
-struct usage *usage_create(const struct run_request *request, struct accounts *accounts);
+struct usage *usage_create(const struct run_request *request, const struct records *records);
 void usage_destroy(struct usage *usage); /* accepts NULL */
 
 /* Both return false when out of memory. */

@@ -18,6 +18,8 @@ const struct sim_key scenario_keys[] = {
      .help = "When to stop; jobs that have not ended are unfinished."},
     {"scenario", "baseline", SIM_KEY_TEXT,
      .help = "The variant that the others are compared with. Default: the first."},
+    {"scenario", "currency", SIM_KEY_TEXT, .fallback = "USD",
+     .help = "What the reports call the unit of all prices. Nothing is converted, and the catalogue is in US dollars."},
     {"scenario", "chargeback", SIM_KEY_CHOICE, .fallback = "use", .choices = "use, quota, quota_and_loans",
      .help = "How the cost is split into the teams' bills: by use, by quota, or by quota with borrowers paying "
              "lenders."},

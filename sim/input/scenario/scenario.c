@@ -16,7 +16,8 @@ static bool check_path(const struct draft *draft, const struct override *line, s
     if (!override_target(draft, line, &target, error))
         return false;
     if (strcmp(target.kind->name, "scenario") == 0 &&
-        (strcmp(target.setting.name, "name") == 0 || strcmp(target.setting.name, "baseline") == 0))
+        (strcmp(target.setting.name, "name") == 0 || strcmp(target.setting.name, "baseline") == 0 ||
+         strcmp(target.setting.name, "currency") == 0))
         return error_at(error, line->where, "%s is the same for all runs; set it in [scenario]", target.setting.name);
     const char *path = arena_printf(draft->arena, "%s\n%s\n%.*s\n%s", line->where.file, target.kind->name,
                                     SLICE_ARGUMENTS(target.name), target.setting.name);
