@@ -30,6 +30,7 @@ struct request {
     uint32_t topology, slice, span_speeds, switches; /* likewise, already checked; model/topology.h reads them */
     uint32_t mig_count;
     uint32_t segment_size; /* Slurm's --segment, or 0 */
+    uint32_t min_count;    /* below `count`: the fewest nodes or tasks that it can run with; or 0 */
 };
 
 struct job {

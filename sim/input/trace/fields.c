@@ -28,6 +28,7 @@ static const struct {
     [FIELD_PRIORITY] = {"priority", "priority_class", QUANTITY_NONE},
     [FIELD_NODES] = {"nodes", "", QUANTITY_NONE},
     [FIELD_TASKS] = {"tasks", "", QUANTITY_NONE},
+    [FIELD_MIN_COUNT] = {"min_count", "", QUANTITY_NONE},
     [FIELD_CPUS] = {"cpus", "", QUANTITY_AMOUNT},
     [FIELD_MEMORY] = {"memory_gib", "", QUANTITY_MEMORY},
     [FIELD_GPUS] = {"gpus", "", QUANTITY_AMOUNT},

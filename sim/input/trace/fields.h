@@ -24,6 +24,7 @@ enum field {
     FIELD_PRIORITY,
     FIELD_NODES,
     FIELD_TASKS,
+    FIELD_MIN_COUNT,
     FIELD_CPUS,
     FIELD_MEMORY,
     FIELD_GPUS,

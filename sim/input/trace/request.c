@@ -167,6 +167,19 @@ static bool read_count(struct reading *reading, struct request *request)
     return tasks <= 0 || share_among_tasks(reading, request);
 }
 
+static bool read_min_count(struct reading *reading, struct request *request)
+{
+    int64_t least = 0;
+    if (!cell_count(reading, FIELD_MIN_COUNT, MOST_TASKS, &least))
+        return false;
+    if (!least || least == request->count)
+        return true;
+    if (request->total[SIM_GPU] || request->total[SIM_CPU] || request->total[SIM_MEMORY])
+        return cell_error(reading, FIELD_MIN_COUNT, "needs amounts for each node or task, and not for the whole job");
+    request->min_count = (uint32_t)least;
+    return least < request->count || cell_error(reading, FIELD_MIN_COUNT, "is more than the job's nodes or tasks");
+}
+
 static bool check_gpus(const struct reading *reading, const struct request *request)
 {
     const int64_t each = request->each[SIM_GPU], total = request->total[SIM_GPU];
@@ -181,9 +194,10 @@ static bool parse_request(struct reading *reading, uint32_t *out)
     struct request request = request_blank();
     struct slice team;
     if (!cell_text(reading, FIELD_TEAM, &team) || !read_priority(reading, &request) ||
-        !read_amounts(reading, &request) || !read_count(reading, &request) || !check_gpus(reading, &request) ||
-        !read_mig(reading, &request) || !read_speeds(reading, &request) || !read_exclusive(reading, &request) ||
-        !read_topology(reading, &request) || !cell_duration(reading, FIELD_CHECKPOINT, &request.checkpoint) ||
+        !read_amounts(reading, &request) || !read_count(reading, &request) || !read_min_count(reading, &request) ||
+        !check_gpus(reading, &request) || !read_mig(reading, &request) || !read_speeds(reading, &request) ||
+        !read_exclusive(reading, &request) || !read_topology(reading, &request) ||
+        !cell_duration(reading, FIELD_CHECKPOINT, &request.checkpoint) ||
         !read_list(reading, FIELD_INSTANCE_TYPES, &request.instance_types) ||
         !read_list(reading, FIELD_GPU_MODEL, &request.gpu_models) ||
         !read_list(reading, FIELD_STORAGE, &request.storage) ||

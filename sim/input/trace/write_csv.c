@@ -70,6 +70,8 @@ static int64_t amount_of(const struct request *request, enum field field)
         return distinct ? (int64_t)request->count * SIM_WHOLE : 0;
     case FIELD_TASKS:
         return distinct || request->count == 1 ? 0 : (int64_t)request->count * SIM_WHOLE;
+    case FIELD_MIN_COUNT:
+        return (int64_t)request->min_count * SIM_WHOLE;
     case FIELD_CPUS:
         return request->each[SIM_CPU];
     case FIELD_MEMORY:

@@ -59,6 +59,7 @@ static void warn_of_losses(const struct trace *trace, struct warnings *warnings)
         else if (request_total(request, SIM_GPU))
             warn_at(warnings, nowhere, "SWF has no GPUs, so they are left out; CSV keeps them");
         if (request->priority || request->checkpoint || request->flags || request->mig_count || request->segment_size ||
+            request->min_count ||
             (request->priority_class & request->partition & request->qos & request->instance_types &
              request->gpu_models & request->storage & request->speeds & request->topology & request->slice &
              request->span_speeds & request->switches) != NO_NAME)

@@ -147,6 +147,8 @@ const struct sim_key workload_keys[] = {
     {"workload", "priority", SIM_KEY_TEXT, .check = check_words, .help = "A priority class or a number."},
     {"workload", "nodes", SIM_KEY_TEXT, .check = check_amounts, .help = "Distinct nodes."},
     {"workload", "tasks", SIM_KEY_TEXT, .check = check_amounts, .help = "Parts that may share nodes."},
+    {"workload", "min_count", SIM_KEY_TEXT, .check = check_words,
+     .help = "The fewest nodes or tasks that it can run with, under quota."},
     {"workload", "gpus", SIM_KEY_TEXT, .check = check_amounts, .help = "GPUs for each node or task."},
     {"workload", "cpus", SIM_KEY_TEXT, .check = check_amounts, .help = "CPUs for each node or task."},
     {"workload", "memory_gib", SIM_KEY_TEXT, .check = check_memory, .help = "Memory for each node or task."},

@@ -19,6 +19,7 @@ static const struct {
     {"cpus", DRAW_AMOUNT, true},
     {"memory_gib", DRAW_MEMORY, true},
     {"total_memory_gib", DRAW_MEMORY, true},
+    {"min_count", DRAW_WORD, false},
     {"mig", DRAW_WORD, false},
     {"team", DRAW_WORD, false},
     {"account", DRAW_WORD, false},

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define PROVISIONING_CLASSES "none, check_capacity, atomic_scale_up, queued"
+
 // clang-format off
 const struct sim_key quota_keys[] = {
     {"scheduler", "fair_share", SIM_KEY_BOOLEAN, .default_value = "enabled",
@@ -22,6 +24,25 @@ const struct sim_key quota_keys[] = {
     {"scheduler", "eviction_storm_limit", SIM_KEY_INTEGER, .default_value = "10000", .high = 1e15,
      .help = "Under quota, the run stops as a storm when a meter reaches this. An eviction adds 1 to the meter, and "
              "an arrival or a completion takes off 10. With 0 the run never stops."},
+    {"scheduler", "pods_ready_timeout", SIM_KEY_DURATION, .default_value = "0",
+     .help = "Under quota, above 0, an admitted job that does not run within this time gives its quota back, and is "
+             "queued again after a delay. This is Kueue's waitForPodsReady."},
+    {"scheduler", "pods_ready_block_admission", SIM_KEY_BOOLEAN, .default_value = "no",
+     .help = "Whether the next admission then waits until every admitted job runs."},
+    {"scheduler", "pods_ready_requeue_order", SIM_KEY_CHOICE, .default_value = "eviction",
+     .choices = "eviction, creation", .help = "Which time gives a job its place in the queue after such a timeout."},
+    {"scheduler", "pods_ready_requeue_limit", SIM_KEY_INTEGER, .high = 1e9,
+     .help = "How often a job is queued again after such a timeout, before it is given up. Default: no limit."},
+    {"scheduler", "pods_ready_backoff_base", SIM_KEY_DURATION, .default_value = "1m",
+     .help = "The delay after a job's first such timeout. It doubles each time."},
+    {"scheduler", "pods_ready_backoff_max", SIM_KEY_DURATION, .default_value = "1h", .help = "The longest such delay."},
+    {"scheduler", "provisioning_retry_limit", SIM_KEY_INTEGER, .default_value = "3", .high = 1e9,
+     .help = "Under quota, how often a job is queued again after its provisioning request failed, before it is given "
+             "up."},
+    {"scheduler", "provisioning_backoff_base", SIM_KEY_DURATION, .default_value = "1m",
+     .help = "The delay after a job's first such failure. It doubles each time."},
+    {"scheduler", "provisioning_backoff_max", SIM_KEY_DURATION, .default_value = "30m",
+     .help = "The longest such delay."},
     {"instance", "usage_weight", SIM_KEY_NUMBER, .high = 1e9,
      .help = "What past use of this type counts for under usage_half_life. Default: 1."},
 
@@ -40,6 +61,10 @@ const struct sim_key quota_keys[] = {
     {"team", "when_can_preempt", SIM_KEY_CHOICE, .default_value = "try_next_flavor",
      .choices = "may_stop_search, try_next_flavor",
      .help = "Whether a job that fits a type by evicting tries the next type first."},
+    {"team", "provisioning_request", SIM_KEY_CHOICE, .default_value = "none", .choices = PROVISIONING_CLASSES,
+     .help = "What a job that has its quota asks of the autoscaler before it is admitted."},
+    {"team", "provisioning_request.*", SIM_KEY_CHOICE, .choices = PROVISIONING_CLASSES,
+     .help = "The same for the jobs that are given this instance type."},
     {0},
 };
 // clang-format on
