@@ -74,6 +74,7 @@ static void put_charts(struct page *page)
     draw_cluster_use(page);
     draw_wait_spreads(page);
     draw_causes(page);
+    draw_topology(page);
     draw_loans(page);
     draw_fleet(page);
     draw_teams(page);

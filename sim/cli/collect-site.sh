@@ -45,6 +45,12 @@ grep -Eq '^PrivateData *=.*(jobs|accounts|users|usage|events|reservations)' "$fo
 limits=GrpJobs,GrpJobsAccrue,GrpSubmitJobs,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpWall,MaxTRES,MaxTRESMins,MaxTRESPerNode,MaxWall
 collect partitions.txt scontrol -a show partition
 collect nodes.txt scontrol -a show node
+# Only Slurm 25.05 and later have topoconf, which lists the topologies of all partitions.
+if grep -qs ' Topology=' "$folder/partitions.txt"; then
+    collect topology.yaml scontrol show topoconf
+elif grep -Eq '^TopologyPlugin *= *topology/(tree|block)' "$folder/config.txt"; then
+    collect topology.txt scontrol show topology
+fi
 collect accounts.psv sacctmgr -P show assoc tree cluster="$cluster" \
     format="Cluster,Account,User,ParentName,Partition,Fairshare,Priority,QOS,DefaultQOS,$limits,MaxJobs,MaxJobsAccrue,MaxSubmitJobs"
 collect qos.psv sacctmgr -P show qos \

@@ -195,7 +195,7 @@ static void sort_file(struct opened_file *file, struct slice beginning)
         source.text = keep_bytes(importer, slice_trim(beginning));
         import_allocated(importer, importer->request->without_jobs || VECTOR_PUSH(sources->queues, source));
     } else if (slurm_recognises(beginning)) {
-        syntax = SYNTAX_SLURM;
+        syntax = slurm_holds_only_topology(beginning) ? SYNTAX_OTHER : SYNTAX_SLURM;
         source.text = read_rest(importer, file->stream);
         import_allocated(importer, VECTOR_PUSH(sources->slurm_files, source));
     } else if (is_scenario(beginning) && !looks_like_yaml(beginning)) {

@@ -19,10 +19,19 @@ static const struct format_column own_columns[] = {
 };
 
 static const char *const detail_names[SACCT_DETAILS] = {
-    [SACCT_STATE] = "state",       [SACCT_NODE_LIST] = "nodelist",      [SACCT_ALLOCATED] = "alloctres",
-    [SACCT_REQUESTED] = "reqtres", [SACCT_MEMORY] = "reqmem",           [SACCT_GRES] = "reqgres allocgres",
-    [SACCT_ELIGIBLE] = "eligible", [SACCT_CONSTRAINTS] = "constraints", [SACCT_RESERVATION] = "reservation",
-    [SACCT_REASON] = "reason",     [SACCT_DEPENDENCY] = "dependency",   [SACCT_SUBMIT_LINE] = "submitline",
+    [SACCT_STATE] = "state",
+    [SACCT_NODE_LIST] = "nodelist",
+    [SACCT_ALLOCATED] = "alloctres",
+    [SACCT_REQUESTED] = "reqtres",
+    [SACCT_MEMORY] = "reqmem",
+    [SACCT_GRES] = "reqgres allocgres",
+    [SACCT_ELIGIBLE] = "eligible",
+    [SACCT_CONSTRAINTS] = "constraints",
+    [SACCT_RESERVATION] = "reservation",
+    [SACCT_REASON] = "reason",
+    [SACCT_DEPENDENCY] = "dependency",
+    [SACCT_SUBMIT_LINE] = "submitline",
+    [SACCT_SEGMENT_SIZE] = "segmentsize",
 };
 
 bool read_sacct(struct reading *reading)

@@ -1,6 +1,8 @@
 /* What a record says of its job beyond a run: constraints, reservation, array, dependencies, and how it waited. */
 #include "input/trace/cells.h"
 #include "input/trace/sacct_record.h"
+#include "model/limits.h"
+#include "model/topology.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,7 +12,7 @@ enum { MOST_ARRAY_INDEX = 4000001 };
 
 /* What sbatch was told, which the other columns have lost. */
 struct submit_options {
-    struct slice dependency, partitions, array;
+    struct slice dependency, partitions, array, switches, segment;
 };
 
 static struct slice detail(const struct sacct *sacct, enum sacct_detail which)
@@ -25,7 +27,7 @@ static struct slice after(struct slice text, char mark)
     return found ? (struct slice){found + 1, (size_t)(text.text + text.length - found - 1)} : slice_of("");
 }
 
-/* -d VALUE, -dVALUE, --dependency VALUE or --dependency=VALUE. */
+/* -d VALUE, -dVALUE, --dependency VALUE or --dependency=VALUE. The letter is 0 if there is no short form. */
 static void take_option(struct slice word, struct slice rest, char letter, const char *name, struct slice *out)
 {
     const size_t length = word.text[1] == letter ? 2 : strlen(name);
@@ -54,6 +56,9 @@ static struct submit_options read_submit_line(struct slice line)
         take_option(word, line, 'd', "--dependency", &options.dependency);
         take_option(word, line, 'p', "--partition", &options.partitions);
         take_option(word, line, 'a', "--array", &options.array);
+        take_option(word, line, 0, "--switches", &options.switches);
+        take_option(word, line, 0, "--switch", &options.switches);
+        take_option(word, line, 0, "--segment", &options.segment);
     }
     return options;
 }
@@ -104,6 +109,19 @@ static void offer_array(struct sacct *sacct, struct slice option)
     sacct_offer(reading, FIELD_ARRAY, array);
     sacct_offer(reading, FIELD_ARRAY_LIMIT,
                 array.length && integer_parse(limit, &number) && number > 0 ? limit : slice_of(""));
+}
+
+/* A job that asked for neither shows 0 or nothing, and a command line may hold a variable of the shell. */
+static void offer_topology(struct sacct *sacct, const struct submit_options *options)
+{
+    const struct slice switches = options->switches.length ? options->switches : detail(sacct, SACCT_SWITCHES);
+    const struct slice segment = options->segment.length ? options->segment : detail(sacct, SACCT_SEGMENT_SIZE);
+    uint32_t count;
+    int64_t wait, size;
+    sacct_offer(sacct->reading, FIELD_SWITCHES,
+                switches.length && topology_switches_parse(switches, &count, &wait) ? switches : slice_of(""));
+    sacct_offer(sacct->reading, FIELD_SEGMENT_SIZE,
+                integer_parse(segment, &size) && size > 0 && size <= MOST_NODES ? segment : slice_of(""));
 }
 
 static void add_to_totals(struct sacct *sacct, enum run_ending ending)
@@ -199,6 +217,7 @@ bool sacct_add_jobs(struct sacct *sacct, enum run_ending ending)
     offer_features(sacct);
     offer_partitions(sacct, options.partitions);
     offer_array(sacct, options.array);
+    offer_topology(sacct, &options);
     if ((dependency.length && !run.dependency) || sacct->features.failed || sacct->partitions.failed ||
         sacct->task_id.failed)
         return error_no_memory(reading->error);

@@ -24,6 +24,8 @@ enum sacct_detail {
     SACCT_SEEN_AT, /* a time that is not after that of the listing */
     SACCT_SHARING, /* NO for a job that asked for whole nodes */
     SACCT_NICE,
+    SACCT_SWITCHES, /* 2@00:05:00 */
+    SACCT_SEGMENT_SIZE,
     SACCT_DETAILS,
     SACCT_RUN_DETAILS = SACCT_ELIGIBLE
 };

@@ -38,6 +38,8 @@ static const char *const detail_names[SACCT_DETAILS] = {
     [SACCT_SEEN_AT] = "lastschedeval",
     [SACCT_SHARING] = "over_subscribe",
     [SACCT_NICE] = "nice",
+    [SACCT_SWITCHES] = "switches",
+    [SACCT_SEGMENT_SIZE] = "segmentsize",
 };
 
 /* ---- scontrol show job ---- */
@@ -48,7 +50,7 @@ enum { KEY_ID, KEY_ARRAY, KEY_TASKS, KEY_USER, SCONTROL_KEYS = 40 };
     "JobId,ArrayJobId,ArrayTaskId,UserId,Account,Partition,QOS,SubmitTime,StartTime,EndTime,RunTime,TimeLimit,"        \
     "NumNodes,NumCPUs,JobState,NodeList,AllocTRES,ReqTRES,MinMemoryNode,TresPerNode,EligibleTime,Features,"            \
     "Reservation,Reason,Dependency,ArrayTaskThrottle,AccrueTime,LastSchedEval,OverSubscribe,Nice,Priority,GroupId,"    \
-    "WCKey,JobName"
+    "WCKey,JobName,Switches,SegmentSize"
 
 struct scontrol_jobs {
     struct sacct *sacct;

@@ -2,6 +2,7 @@
 #include "input/import/slurm/site.h"
 
 #include "input/import/slurm/conf_lines.h"
+#include "input/import/slurm/topology.h"
 #include "model/limits.h"
 
 #include <string.h>
@@ -131,6 +132,9 @@ static void read_line(struct slurm_site *site, const struct conf_lines *lines, s
     } else if (describes_gres(lines)) {
         add_fields(site, lines, where.file);
         site_add_record(site, RECORD_GRES, where);
+    } else if (is_topology_key(key)) {
+        add_fields(site, lines, where.file);
+        site_add_record(site, RECORD_TOPOLOGY, where);
     } else if (slice_is_word(key, "NodeName")) {
         read_entry(site, RECORD_NODES, &site->node_defaults, lines, where);
     } else if (slice_is_word(key, "PartitionName")) {

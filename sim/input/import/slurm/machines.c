@@ -3,6 +3,7 @@
 
 #include "input/import/carried.h"
 #include "input/import/marks.h"
+#include "input/import/slurm/topology.h"
 
 #include <string.h>
 
@@ -135,12 +136,14 @@ void site_write_machines(struct site_nodes *nodes)
     struct site_machines machines = {.nodes = nodes, .importer = site->importer};
     if (outline_count(&site->importer->outline, "nodeset")) {
         amend_partitions(site);
+        site_apply_topology(nodes);
         return;
     }
     site_nodes_read(nodes);
     read_partitions(&machines);
     if (nodes->all.count)
         site_read_power_saving(nodes);
+    site_apply_topology(nodes);
     site_write_nodesets(nodes, join_nodeset, &machines);
     drop_idle_partitions(&machines);
     names_free(&machines.sets);

@@ -23,6 +23,7 @@ struct site_node {
     uint32_t last_partition;
     int64_t idle_seconds; /* after which it is powered down; -1 if never */
     bool has_partition_idle_time, stays_on;
+    const struct imported_domain *domain; /* its leaf switch or block, or NULL */
     /* Once the machines are written. The nodeset is NULL for a node that is left out. */
     const struct outline_section *nodeset;
     uint32_t number; /* within it */

@@ -1,9 +1,11 @@
-/* Nodesets: nodes that share their name's letters, hardware, weight, partitions, idle time and features. */
+/* Nodesets: nodes that share their name's letters, hardware, weight, partitions, idle time, features and levels. */
 #include "input/import/slurm/nodes.h"
 
 #include "base/units.h"
 #include "input/import/carried.h"
+#include "input/import/domains.h"
 #include "input/import/history.h"
+#include "input/import/slurm/topology.h"
 #include "input/import/slurm/unmodelled.h"
 #include "input/import/types.h"
 #include "model/features.h"
@@ -79,6 +81,7 @@ static uint32_t class_of(struct nodeset_writer *writer, const struct site_node *
                 hardware->size[SIM_CPU], hardware->size[SIM_MEMORY], hardware->size[SIM_GPU], hardware->weight,
                 hardware->threads_per_core, is_exported ? 0 : node->idle_seconds, node->partitions, gpu_model_of(node),
                 writer->telling_features);
+    text_printf(&key, "\n%s", node->domain ? node->domain->levels : "");
     const uint32_t index = key.failed ? NO_NAME : names_intern(&writer->class_keys, text_string(&key), key.bytes.count);
     text_free(&key);
     return index;
@@ -182,6 +185,7 @@ static void write_hosts(struct nodeset_writer *writer, const struct node_class *
         node->number = next[is_static(node)]++;
         order[node->number] = group->members.items[i];
     }
+    site_write_topology(writer->nodes, nodeset, order, group->members.count);
     const char *hosts = site_host_list(writer->nodes, order, group->members.count, true);
     if (strcmp(hosts, site_host_list(writer->nodes, order, group->members.count, false)) == 0)
         return;

@@ -7,7 +7,7 @@
 static const struct {
     const char *kinds, *names;
 } NEED_NO_NOTE[] = {
-    {"slurm", "ClusterName, SuspendTime, SuspendExcNodes, SuspendExcParts, GresTypes"},
+    {"slurm", "ClusterName, SuspendTime, SuspendExcNodes, SuspendExcParts, GresTypes, TopologyPlugin, TopologyParam"},
     {"slurm",
      "Accounting*, AcctGather*, Auth*, Backup*, Bcast*, Sbcast*, Cert*, Control*, CpuFreq*, GpuFreq*, Cred*, Crypto*, "
      "ExtSensors*, GroupUpdate*, HealthCheck*, JobAcctGather*, JobComp*, JobCredential*, Launch*, Mail*, Mpi*, PrEp*, "
@@ -26,7 +26,7 @@ static const struct {
      "TCPTimeout, TmpFS, TrackWCKey, TreeWidth, UsePAM, VSizeFactor, WaitTime, X11Parameters"},
     {"partition",
      "PartitionName, Nodes, NodeSets, Priority, SuspendTime, Hidden, CpuBind, DisableRootJobs, AllocNodes, TotalCPUs, "
-     "TotalNodes, TRES, IsListing"},
+     "TotalNodes, TRES, Topology, IsListing"},
     {"node",
      "NodeName, CPUs, Procs, CPUTot, CPUEfctv, Boards, Sockets, SocketsPerBoard, CoresPerSocket, ThreadsPerCore, "
      "CoreSpecCount, CPUSpecList, RealMemory, Memory, MemSpecLimit, Gres, Weight, Feature, Features, "
@@ -49,8 +49,8 @@ static const struct {
     enum job_scope scope;
 } UNMODELLED[] = {
     {"slurm", "SelectType", "select/cons_tres|select/cons_res", ALL_JOBS},
-    {"slurm", "TopologyPlugin", "topology/none|topology/default|topology/flat", JOBS_OF_SEVERAL_NODES},
-    {"slurm, partition, node", "TopologyParam, Topology, ExclusiveTopo", "no|none", JOBS_OF_SEVERAL_NODES},
+    {"node", "Topology", "none", JOBS_OF_SEVERAL_NODES},
+    {"partition", "ExclusiveTopo", "no|none", JOBS_OF_SEVERAL_NODES},
     {"slurm", "JobRequeue, FairShareDampeningFactor", "1", ALL_JOBS},
     {"slurm", "CompleteWait", "0|0 sec", ALL_JOBS},
     {"slurm", "MaxJobCount", "10000", ALL_JOBS},

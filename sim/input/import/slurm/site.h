@@ -18,6 +18,7 @@ enum record_kind {
     RECORD_RESERVATION,      /* as scontrol shows one that is not over */
     RECORD_PAST_RESERVATION, /* as sacctmgr lists each occurrence that has begun */
     RECORD_NODE_EVENT,
+    RECORD_TOPOLOGY, /* see topology.h */
     RECORD_KINDS
 };
 

@@ -2,6 +2,7 @@
 
 #include "input/import/carried.h"
 #include "input/import/slurm/calendar.h"
+#include "input/import/slurm/topology.h"
 #include "input/import/slurm/unmodelled.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@
 enum slurm_file_kind {
     INCLUDING_CONF,
     CONF,
+    TOPOLOGY_YAML,
     SCONTROL_CONFIG,
     SCONTROL_LISTING,
     DUMP,
@@ -32,7 +34,9 @@ static unsigned layout_of(struct slice text)
         return SCONTROL_CONFIG;
     if (is_scontrol_listing(text))
         return SCONTROL_LISTING;
-    if (is_slurm_conf(text))
+    if (is_topology_yaml(text))
+        return TOPOLOGY_YAML;
+    if (is_slurm_conf(text) || is_topology_conf(text))
         return has_include(text) ? INCLUDING_CONF : CONF;
     if (is_sacctmgr_dump(text))
         return DUMP;
@@ -44,12 +48,19 @@ bool slurm_recognises(struct slice beginning)
     return layout_of(beginning) != UNKNOWN;
 }
 
+bool slurm_holds_only_topology(struct slice beginning)
+{
+    return is_topology_conf(beginning) || is_topology_yaml(beginning);
+}
+
 static void read_file(struct slurm_site *site, const struct source *file, unsigned layout)
 {
     if (layout <= CONF) {
         carried_read(site->importer, file->path, file->text);
         read_slurm_conf(site, file);
         read_sacctmgr_script(site, file);
+    } else if (layout == TOPOLOGY_YAML) {
+        read_topology_yaml(site, file);
     } else if (layout == SCONTROL_CONFIG) {
         read_scontrol_config(site, file);
     } else if (layout == SCONTROL_LISTING) {
