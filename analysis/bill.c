@@ -1,5 +1,7 @@
 #include "analysis/bill.h"
 
+#include "analysis/commitments.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -29,24 +31,38 @@ static void add_life(const struct finished_run *run, const struct node_life *lif
     line->booting_cost += cost_of(booting, life->price);
 }
 
-static void add_unused_reservations(const struct finished_run *run, struct bill *bill)
+static sim_time earlier(sim_time a, sim_time b)
+{
+    return a < b ? a : b;
+}
+
+/* Each commitment has a line, in their order, until those with no unused hours are dropped. */
+static void add_unused_commitments(const struct finished_run *run, const struct node_life *lives, size_t life_count,
+                                   sim_time paid_to, struct bill *bill)
 {
     const struct variant *variant = run->variant;
-    const size_t nodeset_lines = bill->line_count;
-    for (uint32_t i = 0; i < variant->compute_count; i++) {
-        const struct compute *compute = &variant->computes[i];
-        if (!is_prepaid(compute))
+    struct bill_line *lines = &bill->lines[bill->line_count];
+    for (const struct node_life *life = lives; life < lives + life_count; life++) {
+        const uint32_t index = commitment_of_life(variant, life);
+        if (index != SIM_NONE)
+            lines[index].node_hours +=
+                measured_hours(run, life->requested,
+                               earlier(earlier(life->ended, bill->end), commitment_at(variant, index, bill->end).to));
+    }
+    for (uint32_t i = 0; i < commitment_count(variant); i++) {
+        const struct commitment commitment = commitment_at(variant, i, bill->end);
+        const sim_time to = earlier(commitment.to, paid_to);
+        const double hours = commitment.nodes * measured_hours(run, commitment.from, to) - lines[i].node_hours;
+        if (hours <= LEAST_HOURS)
             continue;
-        double hours = compute->capacity * measured_hours(run, 0, bill->end);
-        for (size_t line = 0; line < nodeset_lines; line++)
-            hours -= bill->lines[line].compute == i ? bill->lines[line].node_hours : 0;
-        if (hours > LEAST_HOURS)
-            bill->lines[bill->line_count++] =
-                (struct bill_line){.nodeset = SIM_NONE,
-                                   .compute = i,
-                                   .type = compute->first_type,
-                                   .node_hours = hours,
-                                   .cost = hours * variant->types[compute->first_type].price};
+        bill->lines[bill->line_count++] = (struct bill_line){.nodeset = commitment.nodeset,
+                                                             .compute = commitment.compute,
+                                                             .type = commitment.type,
+                                                             .unused = true,
+                                                             .node_hours = hours,
+                                                             .cost = hours * commitment.price};
+        bill->hours_after_end +=
+            commitment.nodes * measured_hours(run, commitment.from > bill->end ? commitment.from : bill->end, to);
     }
 }
 
@@ -54,7 +70,7 @@ static void add_to_total(const struct variant *variant, const struct bill_line *
 {
     struct bill_line *total = &bill->total;
     total->cost += line->cost;
-    if (line->nodeset == SIM_NONE)
+    if (line->unused)
         return;
     total->nodes += line->nodes;
     total->node_hours += line->node_hours;
@@ -67,7 +83,7 @@ static void add_to_total(const struct variant *variant, const struct bill_line *
             (line->node_hours - line->booting_hours) * whole_units(variant->types[line->type].allocatable[r], r);
 }
 
-static void fill_lines(const struct finished_run *run, const size_t *first_line, struct bill *bill)
+static void fill_lines(const struct finished_run *run, const size_t *first_line, sim_time paid_to, struct bill *bill)
 {
     const struct variant *variant = run->variant;
     for (uint32_t i = 0; i < variant->nodeset_count; i++) {
@@ -78,7 +94,8 @@ static void fill_lines(const struct finished_run *run, const size_t *first_line,
     }
     const bool past_end = bill->end > run->records->end;
     const struct node_life *lives = past_end ? run->records->lives_past_end : run->records->lives.items;
-    for (size_t i = 0; i < (past_end ? run->records->count_past_end : run->records->lives.count); i++) {
+    const size_t life_count = past_end ? run->records->count_past_end : run->records->lives.count;
+    for (size_t i = 0; i < life_count; i++) {
         const struct node_life *life = &lives[i];
         add_life(run, life, bill->end, line_of(bill, first_line, life->nodeset, life->type));
     }
@@ -86,12 +103,13 @@ static void fill_lines(const struct finished_run *run, const size_t *first_line,
         const struct spending_entry *entry = &run->records->accounts->entries[i];
         spending_add(&line_of(bill, first_line, entry->nodeset, entry->type)->jobs, &entry->spending);
     }
-    add_unused_reservations(run, bill);
+    add_unused_commitments(run, lives, life_count, paid_to, bill);
     for (size_t i = 0; i < bill->line_count; i++)
         add_to_total(variant, &bill->lines[i], bill);
 }
 
-static bool draw_up(const struct finished_run *run, sim_time end, struct bill *bill)
+/* Nodes count up to `end`, and commitments up to `paid_to`. */
+static bool draw_up(const struct finished_run *run, sim_time end, sim_time paid_to, struct bill *bill)
 {
     const struct variant *variant = run->variant;
     *bill = (struct bill){.end = end};
@@ -100,20 +118,20 @@ static bool draw_up(const struct finished_run *run, sim_time end, struct bill *b
         return false;
     for (uint32_t i = 0; i < variant->nodeset_count; i++)
         first_line[i + 1] = first_line[i] + variant->nodesets[i].type_count;
-    bill->lines = calloc(first_line[variant->nodeset_count] + variant->compute_count + 1, sizeof *bill->lines);
+    bill->lines = calloc(first_line[variant->nodeset_count] + commitment_count(variant) + 1, sizeof *bill->lines);
     if (bill->lines)
-        fill_lines(run, first_line, bill);
+        fill_lines(run, first_line, paid_to, bill);
     free(first_line);
     return bill->lines;
 }
 
 bool bill_compute(const struct finished_run *run, struct bill *bill)
 {
-    const bool has_period = draw_up(run, run->records->period_end, bill);
+    const bool has_period = draw_up(run, run->records->period_end, run->records->period_end, bill);
     struct period_bill period = {.cost = bill->total.cost};
     memcpy(period.held_hours, bill->held_hours, sizeof period.held_hours);
     bill_free(bill);
-    const bool drawn_up = has_period && draw_up(run, run->records->end, bill);
+    const bool drawn_up = has_period && draw_up(run, run->records->end, SIM_NEVER, bill);
     bill->period = period;
     return drawn_up;
 }

@@ -4,10 +4,10 @@
 
 #include "analysis/finished_run.h"
 
-/* One type of one nodeset; or, with no nodeset, the reserved capacity of a compute resource that no node used. */
+/* One type of one nodeset; or the part of a commitment that no node used, which may have no nodeset. */
 struct bill_line {
     uint32_t nodeset, compute, type;
-    bool fallback;
+    bool fallback, unused;
     uint64_t nodes;
     double node_hours, booting_hours;
     double cost, booting_cost;
@@ -20,12 +20,13 @@ struct period_bill {
 };
 
 struct bill {
-    struct bill_line *lines; /* by nodeset and its order of types, then by compute resource */
+    struct bill_line *lines; /* by nodeset and its order of types, then by commitment */
     size_t line_count;
     struct bill_line total;
     uint64_t fallback_nodes;
     double held_hours[SIM_BASIC_RESOURCES]; /* by ready nodes */
     sim_time end;                           /* of the run */
+    double hours_after_end;                 /* of nodes that commitments pay for */
     struct period_bill period;
 };
 
@@ -35,12 +36,6 @@ void bill_free(struct bill *bill);
 
 /* What is left of the cost beside jobs and booting. */
 double bill_idle_cost(const struct bill_line *line);
-
-/* Whether all of its capacity is paid for, used or not. */
-static inline bool is_prepaid(const struct compute *compute)
-{
-    return compute->market == MARKET_RESERVED && compute->capacity != SIM_NONE;
-}
 
 /* No time costs nothing, even at an unknown price. */
 static inline double cost_of(double hours, double price)

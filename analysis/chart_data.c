@@ -1,7 +1,7 @@
 #include "analysis/chart_data.h"
 
-#include "analysis/bill.h"
 #include "analysis/chart_topology.h"
+#include "analysis/commitments.h"
 #include "analysis/top_k.h"
 
 #include <math.h>
@@ -204,18 +204,20 @@ static void chart_capacity_and_cost(struct named_arrays *charts, const struct fi
     const struct variant *variant = run->variant;
     for (size_t i = 0; i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
-        const uint32_t compute = variant->nodesets[life->nodeset].compute;
-        const bool prepaid = compute != SIM_NONE && is_prepaid(&variant->computes[compute]);
-        const double prepaid_price = prepaid ? variant->types[variant->computes[compute].first_type].price : 0;
+        const uint32_t paid_by = commitment_of_life(variant, life);
         const double size = (double)variant->types[life->type].allocatable[run->records->accounts->resource];
-        interval_sums_add(&cost, time, life->requested, life->ended, life->price - prepaid_price);
+        interval_sums_add(&cost, time, life->requested, life->ended, life->price);
+        if (paid_by != SIM_NONE) {
+            const struct commitment paid = commitment_at(variant, paid_by, time->end);
+            interval_sums_add(&cost, time, life->requested, life->ended < paid.to ? life->ended : paid.to, -paid.price);
+        }
         if (life->ready >= 0)
             interval_sums_add(&capacity, time, life->ready, life->ended, size / SIM_WHOLE);
     }
-    for (uint32_t i = 0; i < variant->compute_count; i++) {
-        const struct compute *compute = &variant->computes[i];
-        if (is_prepaid(compute))
-            interval_sums_add(&cost, time, 0, time->end, compute->capacity * variant->types[compute->first_type].price);
+    for (uint32_t i = 0; i < commitment_count(variant); i++) {
+        const struct commitment paid = commitment_at(variant, i, time->end);
+        if (paid.nodes > 0)
+            interval_sums_add(&cost, time, paid.from, paid.to, paid.nodes * paid.price);
     }
     add_means(charts, (struct array_name){CHART_CLUSTER_USE, NULL, CURVE_NAMES[CURVE_QUOTA]}, time, &capacity);
     add_means(charts, (struct array_name){CHART_COST_RATE, NULL, NULL}, time, &cost);

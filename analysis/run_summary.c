@@ -250,6 +250,10 @@ struct run_summary *summary_create(const struct finished_run *run, const struct 
     struct bill bill;
     if (bill_compute(run, &bill) && work.summary && fill(&work, &bill)) {
         warn_of_unknown_prices(run->variant, &bill, warnings);
+        if (bill.hours_after_end > 0)
+            warn_at(warnings, (struct where){0},
+                    "a commitment outlasts the run: cost and the bills hold all of its term, and period_cost only the "
+                    "part in the period; [trace] extend_to gives the rest of the term its work");
         if (work.all_jobs.warmup > 0 && work.all_jobs.jobs == 0)
             warn_at(warnings, (struct where){0}, "no job is measured, since all were submitted during the warmup");
     } else {

@@ -67,17 +67,49 @@ static void release_idle_nodes(const struct sim *sim, uint32_t set, struct node_
     }
 }
 
+static bool is_yet_to_be_delivered(const struct sim *sim, uint32_t set)
+{
+    return sim->cluster.nodesets[set].out_of_service && sim->cluster.nodesets[set].usable;
+}
+
+/* Nodesets are still delivered and retired. `lives` has room for the static nodes of those that are delivered. */
+static void follow_services(struct sim *sim, struct node_life *lives, size_t *count)
+{
+    for (uint32_t set = 0; set < sim->variant->nodeset_count; set++) {
+        const struct nodeset *nodeset = &sim->variant->nodesets[set];
+        const struct nodeset_state *set_state = &sim->cluster.nodesets[set];
+        const struct node_group *group = &sim->cluster.groups[set_state->first_group];
+        for (uint32_t i = 0; is_yet_to_be_delivered(sim, set) && i < nodeset->static_count; i++)
+            lives[(*count)++] = (struct node_life){.requested = nodeset->service.start,
+                                                   .ready = nodeset->service.start + nodeset->boot_time,
+                                                   .ended = SIM_NEVER,
+                                                   .price = group->price,
+                                                   .node = set_state->first_node + i,
+                                                   .nodeset = set,
+                                                   .type = group->type,
+                                                   .reason = NODE_END_RUN};
+    }
+    for (struct node_life *life = lives; life < lives + *count; life++) {
+        const sim_time end = sim->variant->nodesets[life->nodeset].service.end;
+        life->ended = end < life->ended ? end : life->ended;
+    }
+}
+
 /* The run may end before the period does. The nodes are still paid for. */
 static void keep_lives(struct sim *sim)
 {
     struct records *records = sim->records;
-    records->lives_past_end =
-        arena_copy(&records->arena, records->lives.items, records->lives.count, sizeof(struct node_life));
+    size_t room = records->lives.count;
+    for (uint32_t set = 0; set < sim->variant->nodeset_count; set++)
+        room += is_yet_to_be_delivered(sim, set) ? sim->variant->nodesets[set].static_count : 0;
+    records->lives_past_end = arena_array(&records->arena, room, sizeof(struct node_life));
     if (!got_memory(sim, records->lives_past_end))
         return;
-    records->count_past_end = records->lives.count;
+    for (; records->count_past_end < records->lives.count; records->count_past_end++)
+        records->lives_past_end[records->count_past_end] = records->lives.items[records->count_past_end];
     for (uint32_t set = 0; set < sim->variant->nodeset_count; set++)
         release_idle_nodes(sim, set, records->lives_past_end);
+    follow_services(sim, records->lives_past_end, &records->count_past_end);
 }
 
 /* A blocked job is not itself stuck: it is held by its owner, or waits for one that is. */

@@ -277,7 +277,8 @@ static bool create_optional_parts(struct ledger *ledger, const struct run_reques
 {
     struct arena *arena = &ledger->arena;
     const uint32_t teams = ledger->hierarchy->team_count;
-    const bool traces_loans = request->details & DETAIL_BORROWING;
+    const bool traces_loans =
+        request->details & DETAIL_BORROWING || ledger->variant->chargeback == CHARGE_BY_QUOTA_AND_LOANS;
     if (teams > 1 && !(ledger->entitlements = entitlements_create(arena, teams, ledger->now)))
         return false;
     if (counts_borrowing(ledger->variant) && !(ledger->loans = loans_create(arena, ledger->variant, traces_loans)))
