@@ -65,6 +65,15 @@ static bool add_day(struct downtime *downtime, const struct lost_capacity *day)
     return true;
 }
 
+/* Nodes do not leave at midnight: a loss begins with the first fitting job since use was last above its peak. */
+static void begin_earlier(struct lost_capacity *loss, sim_time earliest, const struct walk_sample *samples)
+{
+    earliest = earliest > loss->from - WALK_DAY ? earliest : loss->from - WALK_DAY;
+    for (sim_time at = loss->from - WALK_STEP; at >= earliest && samples[at / WALK_STEP].peak <= loss->peak;
+         at -= WALK_STEP)
+        loss->from = samples[at / WALK_STEP].fitting_shared ? at : loss->from;
+}
+
 bool find_lost_capacity(struct downtime *downtime, const struct walk *walk, uint32_t pool)
 {
     const size_t count = (walk->steps + STEPS_A_DAY - 1) / STEPS_A_DAY;
@@ -86,6 +95,14 @@ bool find_lost_capacity(struct downtime *downtime, const struct walk *walk, uint
         kept = !loss.nodes_out || add_day(downtime, &loss);
     }
     free(days);
+    sim_time earliest = 0;
+    for (size_t i = 0; i < downtime->losses.count; i++) {
+        struct lost_capacity *loss = &downtime->losses.items[i];
+        if (loss->pool != pool)
+            continue;
+        begin_earlier(loss, earliest, walk_samples(walk, pool));
+        earliest = loss->to;
+    }
     return kept;
 }
 

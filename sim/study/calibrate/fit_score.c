@@ -26,6 +26,24 @@ static bool add_job(struct history_halves *halves, struct names *weeks, struct n
     return scored.week != NO_NAME && scored.user_week != NO_NAME;
 }
 
+static sim_time submit_at(const struct history_halves *halves, size_t position)
+{
+    return halves->trace->jobs.items[halves->jobs[position].job].submit;
+}
+
+static bool split_in_time(struct history_halves *halves, struct error *error)
+{
+    halves->middle = (submit_at(halves, 0) + submit_at(halves, halves->count - 1)) / 2;
+    while (submit_at(halves, halves->first_half) < halves->middle)
+        halves->first_half++;
+    const size_t second_half = halves->count - halves->first_half;
+    return (halves->first_half >= FEWEST_JOBS / 2 && second_half >= FEWEST_JOBS / 2) ||
+           error_at(error, (struct where){halves->trace->file, 0},
+                    "calibrate needs %d jobs in each half of the history's time, and finds %zu and %zu; cut off the "
+                    "empty part with `from` or `to`",
+                    FEWEST_JOBS / 2, halves->first_half, second_half);
+}
+
 bool history_halves_create(struct history_halves *halves, const struct variant *variant, const struct trace *trace,
                            const struct records *replay, struct error *error)
 {
@@ -48,9 +66,7 @@ bool history_halves_create(struct history_halves *halves, const struct variant *
                         "calibrate needs %d jobs that can run and have a recorded wait, and finds %zu; the trace needs "
                         "a recorded_start or recorded_wait column, Start in sacct output, or field 3 in SWF",
                         FEWEST_JOBS, halves->count);
-    halves->first_half = halves->count / 2;
-    halves->middle = trace->jobs.items[halves->jobs[halves->first_half].job].submit;
-    return true;
+    return split_in_time(halves, error);
 }
 
 void history_halves_free(struct history_halves *halves)

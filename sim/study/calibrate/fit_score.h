@@ -1,4 +1,4 @@
-/* How near a replay's waits are to the recorded ones. The history is cut in two at its middle job: settings are fitted
+/* How near a replay's waits are to the recorded ones. The history is cut in two at its middle instant: settings are fitted
  * on the first half, and judged on the second. */
 #ifndef STUDY_CALIBRATE_FIT_SCORE_H
 #define STUDY_CALIBRATE_FIT_SCORE_H
@@ -14,7 +14,7 @@ struct history_halves {
     const struct trace *trace;
     struct scored_job *jobs; /* those with a recorded wait that can run and came after the warm-up, by submit time */
     size_t first_half, count;
-    sim_time middle; /* the first submit of the second half */
+    sim_time middle; /* halfway from the first of their submits to the last */
     uint32_t weeks, user_weeks;
     struct arena arena;
 };
