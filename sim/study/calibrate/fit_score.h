@@ -1,5 +1,5 @@
-/* How near a replay's waits are to the recorded ones. The history is cut in two at its middle instant: settings are fitted
- * on the first half, and judged on the second. */
+/* How near a replay's waits are to the recorded ones. The history is cut in two at its middle instant: settings are
+ * fitted on the first half, and judged on the second. */
 #ifndef STUDY_CALIBRATE_FIT_SCORE_H
 #define STUDY_CALIBRATE_FIT_SCORE_H
 

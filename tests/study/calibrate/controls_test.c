@@ -160,9 +160,11 @@ static double mean_wait(const char *file, int nodes)
     return sum;
 }
 
-Test(calibrate, finds_planted_outages_lost_nodes_and_a_limit_and_predicts_the_effect_of_more_nodes)
+/* Checks the findings on one history, and returns the error of the predicted effect of 10% more nodes. */
+static double calibrate_planted_history(int seed)
 {
     struct text truth = {0};
+    text_printf(&truth, "[scenario]\nseed = %d\n", seed);
     text_printf(&truth,
                 CPU_NODES CPU_JOBS "[scheduler]\nmax_jobs_per_user = %d\norder = weighted\npast_use_weight = 24\n"
                                    "[event out]\nat = 14d\nnodeset.n.drained = 12\n"
@@ -185,7 +187,14 @@ Test(calibrate, finds_planted_outages_lost_nodes_and_a_limit_and_predicts_the_ef
     const double real = mean_wait("truth.ini", 60), calibrated = mean_wait("calibrated.ini", 60);
     cr_expect(calibrated > 0.8 * real && calibrated < 1.2 * real, "the ratio is %.2f", calibrated / real);
     const double effect = mean_wait("truth.ini", 66) / real, predicted = mean_wait("calibrated.ini", 66) / calibrated;
-    cr_expect_lt(fabs(effect - predicted), 0.05, "%.3f against %.3f", predicted, effect);
+    return fabs(effect - predicted);
+}
+
+/* Moving the submits by a minute changes one run's effect by 0.03, so the bound is held on the mean of three. */
+Test(calibrate, finds_planted_outages_lost_nodes_and_a_limit_and_predicts_the_effect_of_more_nodes)
+{
+    const double errors[] = {calibrate_planted_history(1), calibrate_planted_history(2), calibrate_planted_history(3)};
+    cr_expect_lt((errors[0] + errors[1] + errors[2]) / 3, 0.05, "%.3f, %.3f, %.3f", errors[0], errors[1], errors[2]);
 }
 
 Test(calibrate, finds_the_outages_of_one_partition_of_gpus)
