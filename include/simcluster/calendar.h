@@ -90,6 +90,9 @@ sim_time sim_forecast_first_fit(struct sim *sim, sim_time from, sim_time until);
 /* Its begin time, or its submit time if it has none. */
 sim_time sim_job_eligible(const struct sim *sim, sim_job job);
 
+/* When it is withdrawn if it is still pending, or SIM_NEVER. */
+sim_time sim_job_cancel_time(const struct sim *sim, sim_job job);
+
 /* The job's array, below sim_array_count(), or SIM_NONE; and the most tasks that may run at once, or 0 for any. */
 uint32_t sim_array_count(const struct sim *sim);
 uint32_t sim_job_array(const struct sim *sim, sim_job job);

@@ -11,8 +11,10 @@
 #define SIMCLUSTER_POLICY_H
 
 #include "calendar.h"
+#include "control.h"
 #include "occupancy.h"
 #include "order.h"
+#include "past.h"
 #include "quotas.h"
 #include "settings.h"
 #include "site.h"
@@ -35,6 +37,7 @@ enum sim_moment {
     SIM_MOMENT_KILL,    /* a job has reached its time limit */
     SIM_MOMENT_LAUNCH,  /* the last node that a job holds has booted */
     SIM_MOMENT_RELEASE, /* a dynamic node has been idle for its timeout */
+    SIM_MOMENT_OVERDUE, /* with SIM_APPLIES_TIME_LIMITS: a job that ends by itself after this counts as `timeout` */
 };
 
 /* What a policy does. The engine and the reports ask for these, and never for its name. */
@@ -47,6 +50,8 @@ enum sim_capability {
     SIM_APPLIES_ARRAY_LIMITS = 32, /* it keeps to arrays' limits itself, so all their tasks are submitted */
     SIM_IGNORES_NODES = 64,   /* it never asks about nodes or chooses them, so the engine may keep counts instead */
     SIM_READS_SWITCHES = 128, /* it applies the jobs' switches and segment_size, or warns that it does not */
+    /* It applies the partitions' max_time itself, and gives limits to the jobs that have none; see control.h. */
+    SIM_APPLIES_TIME_LIMITS = 65536,
 };
 
 /* A table of version 1 ends after `finish`, and still loads. */
@@ -100,9 +105,12 @@ struct sim_policy {
      * nothing runs and release() follows. */
     void (*withdraw)(void *state, sim_job job);
     const char *columns; /* further columns of the trace that it reads with sim_job_column(): "deadline, project" */
+    /* Before create(), and before any job is laid out on the nodes; see control.h. It may read settings and the site.
+     */
+    void (*prepare)(struct sim *sim);
 
     /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
-    const void *reserved[13];
+    const void *reserved[12];
 };
 
 /* ---- The run ---- */

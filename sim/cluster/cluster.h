@@ -26,6 +26,7 @@ struct node_group {
     uint32_t most;               /* ever */
     double price;
     bool fallback;
+    struct sim_node_rules rules;
     struct free_index by_state[UP_STATES];
 };
 

@@ -68,7 +68,8 @@ enum node_filter eligibility_filter(const struct cluster *cluster, const struct 
         return FILTER_TYPE;
     if (!accepts(trace_word(trace, request->gpu_models), type->gpu_model))
         return FILTER_MODEL;
-    *eligible = (struct eligible_group){.group = group, .speed = speed_on(trace_word(trace, request->speeds), type)};
+    *eligible = (struct eligible_group){
+        .group = group, .speed = speed_on(trace_word(trace, request->speeds), type), .rules = own->rules};
     if (request->mig_profile == NO_NAME)
         return FILTER_SIZE;
     eligible->mig_resource = mig_resource_of(type, trace_word(trace, request->mig_profile));
@@ -89,5 +90,5 @@ uint32_t eligibility_room(const struct cluster *cluster, const struct job_layout
     }
     if (eligible->mig_resource && size[eligible->mig_resource] / (int64_t)layout->mig_count < room)
         room = size[eligible->mig_resource] / (int64_t)layout->mig_count;
-    return (uint32_t)room;
+    return room_in_whole_steps(layout, eligible, size[SIM_CPU], (uint32_t)room);
 }

@@ -3,6 +3,7 @@
 #define CLUSTER_LAYOUT_H
 
 #include "model/topology.h"
+#include "simcluster/control.h"
 #include "simcluster/node_set.h"
 
 /* Tasks that are alike. Totals of GPUs and of CPUs that do not divide evenly make up to three, largest first. */
@@ -19,6 +20,7 @@ struct eligible_group {
     uint32_t mig_resource; /* SIM_MIG + the profile that it asks for, or 0 */
     bool second_choice;    /* an earlier eligible group is in the same nodeset */
     double speed;
+    struct sim_node_rules rules; /* the group's */
 };
 
 /* Which nodes a placement may use; each includes those before it. */
@@ -74,6 +76,29 @@ struct allocation {
     bool repeat; /* an earlier allocation of the job is on the same node */
     const struct eligible_group *eligible;
 };
+
+static inline int32_t cpus_occupied(const struct eligible_group *eligible, int32_t cpus)
+{
+    const int32_t step = eligible->rules.cpu_step;
+    return step ? (cpus + step - 1) / step * step : cpus;
+}
+
+/* What the allocation occupies on each of its nodes, unless the job is exclusive. */
+static inline int32_t allocation_cpus(const struct job_layout *layout, const struct allocation *allocation)
+{
+    return cpus_occupied(allocation->eligible,
+                         layout->task_groups[allocation->task_group].need[SIM_CPU] * (int32_t)allocation->tasks);
+}
+
+/* Tasks that share GPUs are held one by one, so each of them occupies whole steps of CPUs. */
+static inline uint32_t room_in_whole_steps(const struct job_layout *layout, const struct eligible_group *eligible,
+                                           int32_t free_cpus, uint32_t room)
+{
+    const int32_t each = layout->fractional && eligible->rules.cpu_step
+                             ? cpus_occupied(eligible, layout->task_groups[0].need[SIM_CPU])
+                             : 0;
+    return each && (int64_t)each * room > free_cpus ? (uint32_t)(free_cpus / each) : room;
+}
 
 static inline bool layout_allows(const struct job_layout *layout, uint32_t node)
 {

@@ -86,7 +86,7 @@ uint32_t resources_room(const struct node_resources *resources, uint32_t node, c
         room = at_most(room, gpu_room(resources, node, need[SIM_GPU]));
     if (eligible->mig_resource)
         room = at_most(room, resources->mig[node][eligible->mig_resource - SIM_MIG] / (int32_t)layout->mig_count);
-    return room;
+    return room_in_whole_steps(layout, eligible, own->free[SIM_CPU], room);
 }
 
 struct node_amounts allocation_amounts(const struct job_layout *layout, const struct allocation *allocation,
@@ -99,6 +99,9 @@ struct node_amounts allocation_amounts(const struct job_layout *layout, const st
     }
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         amounts.of[r] = layout->task_groups[allocation->task_group].need[r] * (int32_t)allocation->tasks;
+    amounts.of[SIM_CPU] = allocation_cpus(layout, allocation);
+    if (allocation->eligible->rules.shares_memory)
+        amounts.of[SIM_MEMORY] = 0;
     if (allocation->eligible->mig_resource)
         amounts.of[allocation->eligible->mig_resource] = (int32_t)(layout->mig_count * allocation->tasks);
     return amounts;

@@ -118,7 +118,7 @@ static uint32_t mask_in_partition(struct sim *sim, sim_job job, uint32_t positio
     const struct resolved_request *resolved = request_of(sim, job);
     if (resolved->partition_count > 1) {
         const uint32_t partition = allowed->key[KEY_PARTITION] = resolved->partitions[position];
-        if (limit_of(sim, job) > sim->variant->partitions[partition].max_time)
+        if (limit_of(sim, job) > max_time_of(sim, partition))
             return allowed->no_nodes;
     } else if (allowed->key_length == KEY_WINDOWS && resolved->window == SIM_NONE) {
         return SIM_NONE;
@@ -307,7 +307,7 @@ static uint32_t class_by_masks(struct sim *sim, sim_job job, sim_time *until)
     /* The partitions that its limit bars are told apart by their number. */
     uint32_t barred = 0;
     for (uint32_t i = 0; resolved->partition_count > 1 && i < resolved->partition_count; i++)
-        barred += limit_of(sim, job) > sim->variant->partitions[resolved->partitions[i]].max_time;
+        barred += limit_of(sim, job) > max_time_of(sim, resolved->partitions[i]);
     if (!barred && sim->allowed->key_length == KEY_WINDOWS)
         return 0;
     sim->allowed->key[KEY_PARTITION] = sim->variant->partition_count + barred;

@@ -13,6 +13,7 @@
 #include "engine/occupancy.h"
 #include "engine/requests.h"
 #include "engine/story.h"
+#include "engine/suspension.h"
 #include "engine/windows.h"
 
 #include <math.h>
@@ -41,7 +42,8 @@ inline struct attempt *attempt_open(struct sim *sim, sim_job job, const struct j
     attempt->job = job;
     attempt->start = attempt->expected_end = attempt->due = SIM_NEVER;
     attempt->evictor = attempt->record = SIM_NONE;
-    attempt->cancelled = attempt->claims = false;
+    attempt->cancelled = attempt->claims = attempt->holds_nothing = false;
+    attempt->ran_before = 0;
     attempt->absent_in = 0;
     attempt->held.count = attempt->uses.count = attempt->spans.count = 0;
     return attempt;
@@ -84,7 +86,7 @@ static inline struct ledger_attempt ledger_view(const struct sim *sim, const str
                                    .job = &sim->jobs[attempt->job],
                                    .uses = attempt->uses.items,
                                    .use_count = (uint32_t)attempt->uses.count,
-                                   .start = attempt->start,
+                                   .start = attempt->start + attempt->ran_before,
                                    .evictor = SIM_NONE};
 }
 
@@ -185,7 +187,7 @@ static inline void stop_running(struct sim *sim, const struct attempt *attempt, 
     view.outcome = outcome;
     view.lost = lost;
     view.speed = attempt->speed;
-    view.slowed = holdings_slowdown(sim, attempt, sim->now - attempt->start);
+    view.slowed = holdings_slowdown(sim, attempt, sim->now - view.start);
     view.evictor = evictor == SIM_NONE ? SIM_NONE : request_of(sim, evictor)->team;
     ledger_attempt_ended(sim->ledger, sim->now, &view);
     count_running(sim, attempt, -1);
@@ -198,9 +200,23 @@ static inline void stop_running(struct sim *sim, const struct attempt *attempt, 
     }
 }
 
+void attempt_count_pause(struct sim *sim, const struct attempt *attempt, int sign)
+{
+    struct ledger_attempt view = ledger_view(sim, attempt);
+    count_running(sim, attempt, sign);
+    if (sign > 0) {
+        ledger_attempt_began(sim->ledger, &view);
+        return;
+    }
+    view.outcome = OUTCOME_UNFINISHED;
+    view.slowed = holdings_slowdown(sim, attempt, sim->now - view.start);
+    ledger_attempt_ended(sim->ledger, sim->now, &view);
+}
+
 static inline void give_back(struct sim *sim, struct attempt *attempt)
 {
-    place_give_back(&sim->cluster, attempt->layout, &attempt->held);
+    if (!attempt->holds_nothing)
+        place_give_back(&sim->cluster, attempt->layout, &attempt->held);
     sim->forecasting = false;
     attempt->due = SIM_NEVER;
     if (sim->occupancy)
@@ -245,6 +261,7 @@ static void requeue(struct sim *sim, const struct attempt *attempt, const char *
 static bool cut_short(struct sim *sim, struct attempt *attempt, enum outcome outcome)
 {
     const sim_job job = attempt->job;
+    suspension_end(sim, attempt);
     const sim_time saved = saved_time(sim, attempt), lost = attempt_unsaved(sim, attempt);
     if (job == sim->watched)
         story_stopped(sim, attempt, outcome, lost);
@@ -269,9 +286,24 @@ static bool put_off_kill(struct sim *sim, struct attempt *attempt)
     const sim_time kill = delayed(sim, SIM_MOMENT_KILL, attempt->job), completion = attempt->start + attempt->duration;
     if (kill == sim->now)
         return false;
-    set_due(sim, attempt, completion <= kill ? completion : kill,
-            completion <= kill ? OUTCOME_COMPLETED : OUTCOME_TIMEOUT);
+    const bool in_time = completion <= kill && (!(sim->policy->capabilities & SIM_APPLIES_TIME_LIMITS) ||
+                                                completion <= delayed(sim, SIM_MOMENT_OVERDUE, attempt->job));
+    set_due(sim, attempt, completion <= kill ? completion : kill, in_time ? OUTCOME_COMPLETED : OUTCOME_TIMEOUT);
     return true;
+}
+
+static inline void finish(struct sim *sim, struct attempt *attempt, enum outcome outcome)
+{
+    stop_running(sim, attempt, outcome, 0);
+    give_back(sim, attempt);
+    sim->job_records[attempt->job].end = sim->now;
+    conclude(sim, attempt, outcome == OUTCOME_COMPLETED ? SIM_JOB_COMPLETED : SIM_JOB_TIMEOUT, 0);
+}
+
+void attempt_time_out(struct sim *sim, struct attempt *attempt)
+{
+    suspension_end(sim, attempt);
+    finish(sim, attempt, OUTCOME_TIMEOUT);
 }
 
 /* Its nodes took so long to boot that the job would now run into a window. */
@@ -292,7 +324,7 @@ void attempt_abandon(struct sim *sim, struct attempt *attempt)
 void attempt_on_timer(struct sim *sim, sim_job job)
 {
     struct attempt *attempt = attempt_of(sim, job);
-    if (!attempt || attempt->due != sim->now)
+    if (!attempt || attempt->due != sim->now || attempt->suspension)
         return;
     if (state_of(sim, job) == SIM_JOB_STARTING) {
         (!sim->windows || allowed_to_launch(sim, attempt) ? launch : miss_launch)(sim, attempt);
@@ -300,27 +332,29 @@ void attempt_on_timer(struct sim *sim, sim_job job)
         cut_short(sim, attempt, OUTCOME_PREEMPTED);
         requeue(sim, attempt, NULL);
     } else if (attempt->outcome == OUTCOME_COMPLETED || attempt->delayed || !put_off_kill(sim, attempt)) {
-        stop_running(sim, attempt, attempt->outcome, 0);
-        give_back(sim, attempt);
-        sim->job_records[job].end = sim->now;
-        conclude(sim, attempt, attempt->outcome == OUTCOME_COMPLETED ? SIM_JOB_COMPLETED : SIM_JOB_TIMEOUT, 0);
+        finish(sim, attempt, attempt->outcome);
     }
 }
 
 void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel)
 {
+    attempt_preempt_at(sim, attempt, by, cancel, sim->now + sim->variant->preemption_grace);
+}
+
+void attempt_preempt_at(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel, sim_time at)
+{
     const sim_job job = attempt->job;
     const enum sim_job_state state = state_of(sim, job);
-    const sim_time grace = sim->variant->preemption_grace;
+    const bool runs = state == SIM_JOB_RUNNING || state == SIM_JOB_STOPPING;
     attempt->evictor = by;
     attempt->cancelled = cancel;
-    if (state == SIM_JOB_RUNNING && grace) {
+    if (runs && at > sim->now && !attempt->suspension) {
         sim->job_records[job].state = SIM_JOB_STOPPING;
-        if (sim->now + grace < attempt->due)
-            set_due(sim, attempt, sim->now + grace, OUTCOME_PREEMPTED);
+        if (at < attempt->due)
+            set_due(sim, attempt, at, OUTCOME_PREEMPTED);
         return;
     }
-    if (state == SIM_JOB_RUNNING) {
+    if (runs) {
         cut_short(sim, attempt, OUTCOME_PREEMPTED);
     } else {
         if (job == sim->watched)
@@ -369,7 +403,8 @@ void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end w
 void attempts_close(struct sim *sim)
 {
     for (size_t i = 1; i < sim->attempts.count; i++) {
-        const struct attempt *attempt = sim->attempts.items[i];
+        struct attempt *attempt = sim->attempts.items[i];
+        suspension_end(sim, attempt);
         const enum sim_job_state state = state_of(sim, attempt->job);
         if (sim->attempt_of[attempt->job] == i && (state == SIM_JOB_RUNNING || state == SIM_JOB_STOPPING))
             stop_running(sim, attempt, OUTCOME_UNFINISHED, 0);

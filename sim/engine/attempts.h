@@ -24,6 +24,15 @@ void attempt_on_timer(struct sim *sim, sim_job job);
 /* Stops a job that is admitted, starting or running for the sake of `by`, after the grace period if it runs. */
 void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel);
 
+/* The same, but a job that runs goes on until `at`. One that is stopping already keeps an earlier time. */
+void attempt_preempt_at(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel, sim_time at);
+
+/* Kills a job that runs. */
+void attempt_time_out(struct sim *sim, struct attempt *attempt);
+
+/* Counts the attempt as running from now (sign 1), or no longer (-1), while it keeps its record and its nodes. */
+void attempt_count_pause(struct sim *sim, const struct attempt *attempt, int sign);
+
 /* Stops a job that is starting or running, because one of its nodes has gone. */
 void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end why);
 

@@ -272,6 +272,12 @@ sim_time sim_job_eligible(const struct sim *sim, sim_job job)
     return is_job(sim, __func__, job) ? sim->jobs[job].submit + trace_terms(sim->trace, job).begin_delay : 0;
 }
 
+sim_time sim_job_cancel_time(const struct sim *sim, sim_job job)
+{
+    const sim_time delay = is_job(sim, __func__, job) ? trace_terms(sim->trace, job).cancel_delay : SIM_NEVER;
+    return delay == SIM_NEVER ? SIM_NEVER : sim->jobs[job].submit + delay;
+}
+
 uint32_t sim_array_count(const struct sim *sim)
 {
     return (uint32_t)sim->trace->arrays.texts.count;

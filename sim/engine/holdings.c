@@ -38,6 +38,9 @@ static void measure_group(struct sim *sim, struct attempt *attempt, const struct
         for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
             sum.of[r] += layout->exclusive ? (int64_t)allocation->count * type->size[r]
                                            : tasks * layout->task_groups[allocation->task_group].need[r];
+        if (eligible->rules.cpu_step && !layout->exclusive)
+            sum.of[SIM_CPU] += (int64_t)allocation->count * allocation_cpus(layout, allocation) -
+                               tasks * layout->task_groups[allocation->task_group].need[SIM_CPU];
         if (eligible->mig_resource && !layout->exclusive)
             sum.of[eligible->mig_resource] += tasks * layout->mig_count;
     }
@@ -51,7 +54,8 @@ inline void holdings_measure(struct sim *sim, struct attempt *attempt)
 {
     const struct job_layout *layout = attempt->layout;
     attempt->uses.count = attempt->spans.count = 0;
-    if (layout->eligible_count == 1 && (!layout->exclusive || sim->cluster.anonymous)) {
+    if (layout->eligible_count == 1 && !layout->eligible->rules.cpu_step &&
+        (!layout->exclusive || sim->cluster.anonymous)) {
         add_use(sim, attempt, layout->eligible, layout->counted);
         return;
     }

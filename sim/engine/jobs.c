@@ -35,7 +35,10 @@ inline uint16_t job_refusal(struct sim *sim, sim_job job)
     if (sim->supply_varies && !can_still_be_supplied(sim, resolved->shape))
         return reason_of(sim, "needs more nodes than can be had from its arrival on");
     const char *reason = sim->policy->reject ? sim->policy->reject(sim->policy_state, job) : NULL;
-    return reason ? reason_of(sim, *reason ? reason : "refused by the policy") : 0;
+    if (reason)
+        return reason_of(sim, *reason ? reason : "refused by the policy");
+    /* The policy may just have given it a limit that is too long for the gaps between windows. */
+    return sim->windows && sim->given_limits && sim->given_limits[job] ? blocking_refusal(sim, job) : 0;
 }
 
 static inline void count_waiting(struct sim *sim, sim_job job, int sign)

@@ -98,7 +98,8 @@ static inline bool charge_snapshot(struct sim *sim, const char *call, sim_job jo
         return misuse_of_job(sim, call, job,
                              sign > 0 ? "is in the forecast already" : "is out of the forecast already");
     attempt->absent_in = sign > 0 ? 0 : sim->forecast.serial;
-    forecast_charge(&sim->forecast, attempt->layout, &attempt->held, sign);
+    if (!attempt->holds_nothing)
+        forecast_charge(&sim->forecast, attempt->layout, &attempt->held, sign);
     return forecast_fits(&sim->forecast);
 }
 

@@ -66,8 +66,10 @@ void occupancy_add(struct sim *sim, const struct attempt *attempt)
     struct occupancy *table = sim->occupancy;
     const int64_t end =
         table->end_key ? table->end_key(table->context, attempt->job, attempt->expected_end) : attempt->expected_end;
-    struct sim_occupant occupant = {
-        .end = end > 1 ? end : 1, .job = attempt->job, .plain = layout_is_plain(attempt->layout)};
+    struct sim_occupant occupant = {.end = end > 1 ? end : 1,
+                                    .job = attempt->job,
+                                    .plain = layout_is_plain(attempt->layout),
+                                    .suspended = attempt->holds_nothing};
     for (size_t i = 0; i < attempt->held.count; i++) {
         const struct allocation *allocation = &attempt->held.items[i];
         const struct node_amounts amounts =

@@ -13,6 +13,7 @@ void records_destroy(struct records *records)
     VECTOR_FREE(records->standings);
     VECTOR_FREE(records->attempts);
     VECTOR_FREE(records->ranges);
+    VECTOR_FREE(records->suspensions);
     VECTOR_FREE(records->spans);
     VECTOR_FREE(records->domain_uses);
     VECTOR_FREE(records->story);

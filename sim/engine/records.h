@@ -72,6 +72,12 @@ struct domain_use {
     int64_t amounts[SIM_CPU + 1]; /* MIG partitions count as parts of a GPU */
 };
 
+/* A stretch within an attempt during which it held nothing and did no work. */
+struct suspension_record {
+    sim_time from, to;
+    sim_job job, by;
+};
+
 enum node_end { NODE_END_IDLE, NODE_END_INTERRUPTED, NODE_END_FAILED, NODE_END_EXPIRED, NODE_END_RUN };
 
 /* Times are cut at records.end. */
@@ -138,6 +144,9 @@ struct records {
     VECTOR(struct attempt_record) attempts; /* by start, then in the order started */
     VECTOR(struct node_range) ranges;
     struct names type_lists;
+
+    VECTOR(struct suspension_record) suspensions; /* by `from` */
+    sim_time *suspended;                          /* by job: their sum; NULL if there are none */
 
     sim_time (*waits)[SIM_CAUSES];      /* by job, summing to its wait; NULL without DETAIL_CAUSES */
     double idle_gpu_hours[IDLE_CAUSES]; /* from warmup on */

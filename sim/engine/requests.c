@@ -1,6 +1,7 @@
 #include "engine/requests.h"
 
 #include "base/words.h"
+#include "engine/site_rules.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
 
@@ -190,7 +191,7 @@ static void take_partitions(struct sim *sim, struct partition_lists *lists, uint
     resolved->partitions = lists->kept.items[list];
     resolved->partition_count = count;
     resolved->partition = resolved->partitions[0];
-    resolved->max_time = sim->variant->partitions[resolved->partition].max_time;
+    resolved->max_time = max_time_of(sim, resolved->partition);
     resolved->shape = shapes_intern(&sim->shapes, asked, lists->joined.items[list]);
 }
 
@@ -209,6 +210,7 @@ static const char *find_layout(struct sim *sim, struct partition_lists *lists, c
     resolved->window = window ? windows_find(sim, window) : SIM_NONE;
     if (!listed)
         lists->scratch[0] = sim->variant->default_partition;
+    asked = site_rules_apply(sim, asked, lists->scratch[0]);
     take_partitions(sim, lists, drop_unfit_partitions(sim, asked, lists->scratch, listed), asked, resolved);
     if (!listed)
         return there_is_no(sim, "partition", asked->partition);

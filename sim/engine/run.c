@@ -14,6 +14,7 @@
 #include "engine/order.h"
 #include "engine/period.h"
 #include "engine/quotas.h"
+#include "engine/site_rules.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
 
@@ -68,6 +69,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     sim->waiting_in = sim_allocate(sim, variant->partition_count, sizeof *sim->waiting_in);
     sim->type_lists = sim_allocate(sim, variant->type_count, sizeof *sim->type_lists);
     fleet_create(sim);
+    site_rules_prepare(sim);
     if (!has_failed(sim))
         shapes_create(&sim->shapes, &sim->cluster, sim->trace);
     if (!has_failed(sim))

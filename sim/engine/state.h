@@ -41,6 +41,11 @@ struct attempt {
     uint32_t record;    /* in records.attempts */
     uint64_t absent_in; /* the forecast in which it is out of the snapshot */
 
+    /* See engine/suspension.h. */
+    uint32_t suspension; /* while it is suspended, 1 + its entry in records.suspensions; else 0 */
+    bool holds_nothing;  /* its resources have been given back */
+    sim_time ran_before; /* its latest suspension */
+
     uint32_t admission; /* its entry among the admitted jobs */
     bool claims;        /* it is admitted, and `held` is room set aside for it on booting nodes */
 
@@ -88,6 +93,8 @@ struct sim {
     uint32_t *attempt_of;                  /* by job; 0 for none */
     struct saved_progress *saved_progress; /* by job; NULL until an attempt is cut short */
     sim_time *insists_until;               /* by job; NULL unless some job prefers a domain for a time */
+    sim_time *given_limits;                /* by job: 1 + the limit that the policy gave it, or 0; NULL until one has */
+    struct sim_job_defaults *job_defaults; /* by partition; NULL if the policy sets none */
     VECTOR(struct attempt *) attempts;
     struct attempt *spare_attempts;
     uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */
@@ -149,8 +156,17 @@ static inline struct attempt *attempt_of(const struct sim *sim, sim_job job)
 
 static inline sim_time limit_of(const struct sim *sim, sim_job job)
 {
+    if (sim->given_limits && sim->given_limits[job])
+        return sim->given_limits[job] - 1;
     const sim_time own = sim->jobs[job].time_limit;
     return own != SIM_NEVER ? own : request_of(sim, job)->max_time;
+}
+
+/* The partition's max_time, unless the policy applies that itself. */
+static inline sim_time max_time_of(const struct sim *sim, uint32_t partition)
+{
+    return sim->policy->capabilities & SIM_APPLIES_TIME_LIMITS ? SIM_NEVER
+                                                               : sim->variant->partitions[partition].max_time;
 }
 
 /* How long the rest of the job's work takes at that speed. */

@@ -1,174 +1,143 @@
 #include "policy/slurm/acct_policy.h"
 
-#include "base/units.h"
-
-#include <stdio.h>
-
-void acct_policy_init(struct acct_policy *limits, const struct slurm_config *config,
-                      const struct account_tree *accounts)
+double acct_policy_used(const struct acct_limits *limits, const struct acct_limit *limit)
 {
-    *limits = (struct acct_policy){.config = config, .accounts = accounts};
-    for (size_t i = 0; i < accounts->all.count; i++)
-        limits->any |= accounts->all.items[i].own_rules != NULL;
-    for (uint32_t i = 0; i < config->qos_count; i++) {
-        const struct limit_set *rules = &config->qoses[i].rules;
-        limits->any |= rules->max_wall != SIM_NEVER;
-        for (int scope = 0; scope < LIMIT_SCOPES; scope++)
-            for (int kind = 0; kind < TRES_KINDS; kind++)
-                limits->any |= rules->most[scope].of[kind] != SIM_UNLIMITED;
+    const double used = limits->counters.items[limit->counter].used;
+    if (limit->measure != LIMIT_RUN_MINUTES)
+        return used;
+    const double unit = limit->kind == SIM_MEMORY ? 1 : SIM_WHOLE;
+    return floor(used / (60 * unit)) * unit;
+}
+
+double acct_policy_added(const struct acct_limit *limit, const struct slurm_job *job)
+{
+    const double amount = (double)job->details->wanted.of[limit->kind];
+    return limit->measure == LIMIT_RUN_MINUTES ? amount * (double)job->span / SIM_MINUTE : amount;
+}
+
+static bool would_pass(const struct acct_limits *limits, const struct acct_limit *limit, double added)
+{
+    const double used = acct_policy_used(limits, limit);
+    return added > 0 && used > 0 && used + added > (double)limit->most;
+}
+
+const struct acct_limit *acct_policy_passed(const struct acct_limits *limits, const struct slurm_job *job)
+{
+    const struct acct_limit *on_nodes = NULL;
+    if (!job->limits)
+        return NULL;
+    for (const struct acct_limit *limit = job->limits->begin[LIMIT_RUNNING];
+         limit != job->limits->begin[LIMIT_RUN_MINUTES + 1]; limit++) {
+        if (!would_pass(limits, limit, acct_policy_added(limit, job)))
+            continue;
+        if (!acct_limit_is_on_nodes(limit))
+            return limit;
+        on_nodes = on_nodes ? on_nodes : limit;
     }
-    limits->any &= config->enforce_limits;
+    return on_nodes;
 }
 
-void acct_policy_free(struct acct_policy *limits)
+bool acct_policy_allows_nodes(const struct acct_limits *limits, const struct slurm_job *job,
+                              const sim_node_word *chosen, size_t words)
 {
-    names_free(&limits->holders);
-    names_free(&limits->counters);
-    VECTOR_FREE(limits->lists);
-    VECTOR_FREE(limits->caps);
-    VECTOR_FREE(limits->used);
-}
-
-/* `member` is the user or account that a QOS counts apart. */
-static bool add_cap(struct acct_policy *limits, struct acct_limit cap, uint64_t member)
-{
-    const uint64_t key[] = {cap.of_qos, cap.owner, cap.scope, (uint64_t)cap.kind, member};
-    cap.counter = names_intern(&limits->counters, key, sizeof key);
-    return cap.counter != NO_NAME && (cap.counter < limits->used.count || VECTOR_PUSH(limits->used, 0)) &&
-           VECTOR_PUSH(limits->caps, cap);
-}
-
-static bool add_qos_caps(struct acct_policy *limits, uint32_t user, uint32_t qos, int kind)
-{
-    const struct association *association = &limits->accounts->all.items[user];
-    /* A user is one person in all accounts; jobs that name none count as one user in each. */
-    const uint64_t person = association->user != SIM_NONE ? association->user : (uint64_t)SIM_NONE + user;
-    const uint64_t members[LIMIT_JOB] = {[LIMIT_USER] = person, [LIMIT_ACCOUNT] = association->parent};
-    for (enum limit_scope scope = 0; scope < LIMIT_JOB; scope++) {
-        const int64_t most = limits->config->qoses[qos].rules.most[scope].of[kind];
-        const struct acct_limit cap = {.most = most, .kind = kind, .scope = scope, .of_qos = true, .owner = qos};
-        if (most != SIM_UNLIMITED && !add_cap(limits, cap, members[scope]))
-            return false;
-    }
-    return true;
-}
-
-static bool add_association_cap(struct acct_policy *limits, uint32_t owner, uint32_t qos, enum limit_scope scope,
-                                int kind)
-{
-    const struct association *association = &limits->accounts->all.items[owner];
-    const struct limit_set *rules = scope == LIMIT_GROUP ? association->own_rules : association->rules;
-    if (!rules || rules->most[scope].of[kind] == SIM_UNLIMITED)
+    if (!job->limits)
         return true;
-    const bool overruled = limits->config->qoses[qos].rules.most[scope].of[kind] != SIM_UNLIMITED;
-    const int64_t most = overruled ? SIM_UNLIMITED : rules->most[scope].of[kind];
-    return add_cap(limits, (struct acct_limit){.most = most, .kind = kind, .scope = scope, .owner = owner}, 0);
-}
-
-static bool add_caps(struct acct_policy *limits, uint32_t user, uint32_t qos)
-{
-    for (int kind = TRES_JOBS; kind >= 0; kind--) {
-        if (!add_qos_caps(limits, user, qos, kind) || !add_association_cap(limits, user, qos, LIMIT_USER, kind))
-            return false;
-        for (uint32_t at = user; at != SIM_NONE; at = limits->accounts->all.items[at].parent)
-            if (!add_association_cap(limits, at, qos, LIMIT_GROUP, kind))
-                return false;
-    }
-    return true;
-}
-
-bool acct_policy_for(struct acct_policy *limits, uint32_t user, uint32_t qos, struct acct_limit_list *out)
-{
-    *out = (struct acct_limit_list){0};
-    if (!limits->any)
-        return true;
-    const uint32_t key[] = {user, qos};
-    const uint32_t holder = names_intern(&limits->holders, key, sizeof key);
-    if (holder == limits->lists.count) {
-        const uint32_t first = (uint32_t)limits->caps.count;
-        if (!add_caps(limits, user, qos) ||
-            !VECTOR_PUSH(limits->lists, (struct acct_limit_list){first, (uint32_t)limits->caps.count - first, holder}))
+    FOR_EACH_LIMIT(limit, job->limits, LIMIT_RUNNING)
+    {
+        const sim_node_word *counted = limits->counters.items[limit->counter].nodes;
+        if (!counted)
+            continue;
+        const uint32_t added = sim_set_count_both(chosen, chosen, words, UINT32_MAX) -
+                               sim_set_count_both(chosen, counted, words, UINT32_MAX);
+        if (would_pass(limits, limit, (double)added * SIM_WHOLE))
             return false;
     }
-    if (holder >= limits->lists.count)
-        return false;
-    *out = limits->lists.items[holder];
     return true;
 }
 
-const struct acct_limit *acct_policy_passed(const struct acct_policy *limits, struct acct_limit_list list,
-                                            const struct tres *wanted)
+void acct_policy_keep_counted_nodes(const struct acct_limits *limits, const struct slurm_job *job, sim_node_word *nodes,
+                                    size_t words)
 {
-    for (uint32_t i = list.first; i < list.first + list.count; i++) {
-        const struct acct_limit *cap = &limits->caps.items[i];
-        if (wanted->of[cap->kind] > 0 && limits->used.items[cap->counter] + wanted->of[cap->kind] > cap->most)
-            return cap;
+    if (!job->limits)
+        return;
+    FOR_EACH_LIMIT(limit, job->limits, LIMIT_RUNNING)
+    {
+        if (acct_limit_is_on_nodes(limit) && would_pass(limits, limit, acct_policy_added(limit, job)))
+            sim_set_both(nodes, nodes, limits->counters.items[limit->counter].nodes, words);
     }
-    return NULL;
 }
 
-void acct_policy_count(struct acct_policy *limits, struct acct_limit_list list, const struct tres *held, int sign)
+/* Sets the seconds of the job's limit that are still in the balances. */
+static void set_run_seconds(struct acct_limits *limits, struct slurm_job *job, int64_t seconds)
 {
-    for (uint32_t i = list.first; i < list.first + list.count; i++)
-        limits->used.items[limits->caps.items[i].counter] += sign * held->of[limits->caps.items[i].kind];
-}
-
-static void owner_name(const struct acct_policy *limits, bool of_qos, uint32_t owner, char *text, size_t size)
-{
-    const struct association *all = limits->accounts->all.items;
-    if (of_qos)
-        snprintf(text, size, "QOS %s", limits->config->qoses[owner].name);
-    else if (all[owner].is_user && *all[owner].name)
-        snprintf(text, size, "user %s in account %s", all[owner].name, all[all[owner].parent].name);
-    else
-        snprintf(text, size, "account %s", all[all[owner].is_user ? all[owner].parent : owner].name);
-}
-
-void acct_limit_name(const struct acct_policy *limits, const struct acct_limit *cap, char *text, size_t size)
-{
-    char owner[160];
-    owner_name(limits, cap->of_qos, cap->owner, owner, sizeof owner);
-    const bool jobs = cap->kind == TRES_JOBS;
-    snprintf(text, size, "%s%s%s=%.15g%s of %s", limit_set_key(cap->scope, cap->kind, cap->of_qos), jobs ? "" : " ",
-             jobs ? "" : tres_name(cap->kind), tres_shown(cap->kind, cap->most), cap->kind == SIM_MEMORY ? "M" : "",
-             owner);
-}
-
-static bool passes_alone(const struct acct_policy *limits, const struct acct_limit *cap, const struct tres *wanted,
-                         char *why, size_t why_size)
-{
-    if (wanted->of[cap->kind] <= cap->most)
-        return false;
-    char name[256];
-    acct_limit_name(limits, cap, name, sizeof name);
-    snprintf(why, why_size, "it alone would pass the limit %s", name);
-    return true;
-}
-
-bool acct_policy_forbid(const struct acct_policy *limits, uint32_t user, uint32_t qos, struct acct_limit_list list,
-                        const struct tres *wanted, sim_time time_limit, char *why, size_t why_size)
-{
-    if (!limits->any)
-        return false;
-    const struct limit_set *of_qos = &limits->config->qoses[qos].rules,
-                           *of_user = limits->accounts->all.items[user].rules;
-    for (uint32_t i = list.first; i < list.first + list.count; i++)
-        if (passes_alone(limits, &limits->caps.items[i], wanted, why, why_size))
-            return true;
-    for (int kind = 0; kind < TRES_JOBS; kind++) {
-        struct acct_limit cap = {
-            .kind = kind, .scope = LIMIT_JOB, .of_qos = of_qos->most[LIMIT_JOB].of[kind] != SIM_UNLIMITED};
-        cap.most = (cap.of_qos ? of_qos : of_user)->most[LIMIT_JOB].of[kind];
-        cap.owner = cap.of_qos ? qos : user;
-        if (passes_alone(limits, &cap, wanted, why, why_size))
-            return true;
+    const double factor = limits->config->qoses[job->qos].usage_factor;
+    FOR_EACH_LIMIT(limit, job->limits, LIMIT_RUN_MINUTES)
+    {
+        limits->counters.items[limit->counter].used +=
+            round((double)job->held.of[limit->kind] * factor) * (double)(seconds - job->run_seconds);
     }
-    const bool by_qos = of_qos->max_wall != SIM_NEVER;
-    const sim_time max_wall = (by_qos ? of_qos : of_user)->max_wall;
-    if (time_limit == SIM_NEVER || time_limit <= max_wall)
-        return false;
-    char owner[160];
-    owner_name(limits, by_qos, by_qos ? qos : user, owner, sizeof owner);
-    snprintf(why, why_size, "its time limit is above the MaxWall %s of %s", duration_format(max_wall).text, owner);
-    return true;
+    job->run_seconds = seconds;
+}
+
+static void mark_node(struct acct_counter *counter, uint32_t node, bool counted)
+{
+    counter->used += (counted - sim_set_has(counter->nodes, node)) * SIM_WHOLE;
+    sim_set_put(counter->nodes, node, counted);
+}
+
+void acct_policy_begin(struct acct_limits *limits, struct slurm_job *job)
+{
+    if (!job->limits)
+        return;
+    FOR_EACH_LIMIT(limit, job->limits, LIMIT_RUNNING)
+    {
+        struct acct_counter *counter = &limits->counters.items[limit->counter];
+        if (!counter->nodes) {
+            counter->used += (double)job->held.of[limit->kind];
+            continue;
+        }
+        FOR_EACH_NODE_OF(node, job)
+        {
+            mark_node(counter, node, true);
+        }
+    }
+    set_run_seconds(limits, job, job->span / SIM_SECOND);
+}
+
+static bool is_counted_on(const struct job_table *jobs, const struct sim_occupancy *occupancy, uint32_t counter,
+                          uint32_t node)
+{
+    for (uint32_t i = occupancy->first[node]; i; i = occupancy->occupants[i].next) {
+        FOR_EACH_LIMIT(limit, jobs_find(jobs, occupancy->occupants[i].job)->limits, LIMIT_RUNNING)
+        {
+            if (limit->counter == counter)
+                return true;
+        }
+    }
+    return false;
+}
+
+void acct_policy_end(const struct job_table *jobs, const struct sim_occupancy *occupancy, struct slurm_job *job)
+{
+    if (!job->limits)
+        return;
+    FOR_EACH_LIMIT(limit, job->limits, LIMIT_RUNNING)
+    {
+        struct acct_counter *counter = &jobs->limits->counters.items[limit->counter];
+        if (!counter->nodes) {
+            counter->used -= (double)job->held.of[limit->kind];
+            continue;
+        }
+        FOR_EACH_NODE_OF(node, job)
+        {
+            mark_node(counter, node, is_counted_on(jobs, occupancy, limit->counter, node));
+        }
+    }
+    set_run_seconds(jobs->limits, job, 0);
+}
+
+void acct_policy_tick(struct acct_limits *limits, struct slurm_job *job, sim_time tick)
+{
+    if (job->launched && tick > job->start && acct_list_has(job->limits, LIMIT_RUN_MINUTES))
+        set_run_seconds(limits, job, later_of(job->start + job->span - tick, 0) / SIM_SECOND);
 }

@@ -1,57 +1,43 @@
-/* The limits on what runs at once, by association and QOS: src/slurmctld/acct_policy.c.
+/* Counting jobs against their limits, and asking whether one may start: acct_policy_job_begin(), _job_fini() and
+ * _job_runnable_post_select() in src/slurmctld/acct_policy.c.
  *
- * Which limits hold for a user in an account and QOS is worked out once, as a list. Each limit points to a counter,
- * which all the lists that it appears in share. Invariant: a counter is the sum of what the jobs that count against it
- * hold. */
+ * Invariant: a counter is the sum of what the jobs that count against it hold. A node counts once, however many of
+ * those jobs are on it. Each function takes a NULL list, which has no limits. */
 #ifndef POLICY_SLURM_ACCT_POLICY_H
 #define POLICY_SLURM_ACCT_POLICY_H
 
-#include "policy/slurm/accounts.h"
+#include "policy/slurm/job_table.h"
 
-struct acct_limit {
-    int64_t most; /* SIM_UNLIMITED where the QOS overrules it; the job still counts against it */
-    uint32_t counter;
-    int kind;
-    enum limit_scope scope;
-    bool of_qos;
-    uint32_t owner; /* a QOS or an association */
-};
+/* The first limit that the job would pass if it started now, or NULL. Limits on the number of jobs come first. Those on
+ * nodes come last, and here take all of the job's nodes for new ones. A job that passes a limit all alone is held only
+ * while others count against it: it is one that must run, or it would have been rejected. */
+const struct acct_limit *acct_policy_passed(const struct acct_limits *limits, const struct slurm_job *job);
 
-/* The caps that hold for one user in one account and QOS. */
-struct acct_limit_list {
-    uint32_t first, count;
-    uint32_t number; /* tells lists apart */
-};
+/* A job that such a limit holds may still start on nodes that are counted already. */
+static inline bool acct_limit_is_on_nodes(const struct acct_limit *limit)
+{
+    return limit->kind == TRES_NODE && limit->measure == LIMIT_RUNNING;
+}
 
-struct acct_policy {
-    const struct slurm_config *config;
-    const struct account_tree *accounts;
-    struct names holders, counters;
-    VECTOR(struct acct_limit_list) lists; /* by holder */
-    VECTOR(struct acct_limit) caps;
-    VECTOR(int64_t) used; /* by counter */
-    bool any;
-};
+/* Whether the job would stay within its limits on nodes if it got these. */
+bool acct_policy_allows_nodes(const struct acct_limits *limits, const struct slurm_job *job,
+                              const sim_node_word *chosen, size_t words);
 
-void acct_policy_init(struct acct_policy *limits, const struct slurm_config *config,
-                      const struct account_tree *accounts);
-void acct_policy_free(struct acct_policy *limits);
+/* Takes out of the set the nodes that would be new to a limit on nodes that has no room for the whole job. */
+void acct_policy_keep_counted_nodes(const struct acct_limits *limits, const struct slurm_job *job, sim_node_word *nodes,
+                                    size_t words);
 
-/* False when out of memory. */
-bool acct_policy_for(struct acct_policy *limits, uint32_t user, uint32_t qos, struct acct_limit_list *out);
+/* The job has been given job->held on job->spans. */
+void acct_policy_begin(struct acct_limits *limits, struct slurm_job *job);
 
-/* The first cap that a job would pass, those on the number of jobs first; or NULL. */
-const struct acct_limit *acct_policy_passed(const struct acct_policy *limits, struct acct_limit_list list,
-                                            const struct tres *wanted);
+/* It has given them back. `jobs` holds the others that are on its nodes. */
+void acct_policy_end(const struct job_table *jobs, const struct sim_occupancy *occupancy, struct slurm_job *job);
 
-/* `sign` is 1 when a job is given `held`, and -1 when it gives it back. */
-void acct_policy_count(struct acct_policy *limits, struct acct_limit_list list, const struct tres *held, int sign);
+/* At a priority tick: takes what the job has run off the balances of running minutes. */
+void acct_policy_tick(struct acct_limits *limits, struct slurm_job *job, sim_time tick);
 
-/* Whether a job would pass a limit even with nothing else running; if so, `why` names it. */
-bool acct_policy_forbid(const struct acct_policy *limits, uint32_t user, uint32_t qos, struct acct_limit_list list,
-                        const struct tres *wanted, sim_time time_limit, char *why, size_t why_size);
-
-/* "GrpTRES cpu=16 of account eng" */
-void acct_limit_name(const struct acct_policy *limits, const struct acct_limit *cap, char *text, size_t size);
+/* What is in use of a limit, and what the job would add, in the units of its `most`. */
+double acct_policy_used(const struct acct_limits *limits, const struct acct_limit *limit);
+double acct_policy_added(const struct acct_limit *limit, const struct slurm_job *job);
 
 #endif

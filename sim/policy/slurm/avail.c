@@ -1,13 +1,13 @@
 #include "policy/slurm/avail.h"
 
-enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4, MOST_ENTRIES = 4096 };
+enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4 };
 
-bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes)
+bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes, uint32_t most_entries)
 {
     *avail_cache = (struct avail_cache){.nodes = nodes};
     const size_t entry_bytes = (4 * nodes->words + 4 * (size_t)nodes->count + nodes->nodeset_count) * 8;
     const size_t affordable = FEWEST_ENTRIES + CACHE_BYTES / entry_bytes;
-    avail_cache->most_entries = affordable < MOST_ENTRIES ? (uint32_t)affordable : MOST_ENTRIES;
+    avail_cache->most_entries = affordable < most_entries ? (uint32_t)affordable : most_entries;
     avail_cache->entries = sim_allocate(nodes->sim, avail_cache->most_entries, sizeof *avail_cache->entries);
     avail_cache->ends = sim_allocate(nodes->sim, nodes->jobs->preemptor_count, sizeof *avail_cache->ends);
     avail_cache->update.nodes = nodes_new_set(nodes);
@@ -87,7 +87,7 @@ static void take_in_supply(const struct node_table *nodes, struct avail_bitmaps 
             continue;
         keep_off_nodes(nodes, avail->possible, first, end, sim_nodes_obtainable(nodes->sim, job->id, i));
         /* The type that they would be depends on the supply, and the log does not tell of that. */
-        const uint32_t room = sim_node_room(nodes->sim, job->id, first);
+        const uint32_t room = nodes_vacancy(nodes, job, first, GONE_NONE).tasks;
         if (room != avail->off_room[i])
             avail->changes = avail->openings.changes = 0;
         avail->off_room[i] = room;
@@ -103,7 +103,7 @@ static void take_in_changes(const struct node_table *nodes, struct avail_bitmaps
             sim_set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
         avail->emptied[node].tasks = SIM_NONE;
         sim_set_put(avail->capable, node, most > 0);
-        sim_set_put(avail->usable, node, most > 0 && sim_node_room(nodes->sim, job->id, node) > 0);
+        sim_set_put(avail->usable, node, most > 0 && nodes_vacancy(nodes, job, node, GONE_NONE).tasks > 0);
         if (class->preemptor != PREEMPTS_NOBODY)
             sim_set_put(avail->preempting, node,
                         most > 0 && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
@@ -176,6 +176,14 @@ const struct sim_selection *avail_select(const struct avail_cache *avail_cache, 
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
                 const sim_node_word *allowed, end_key gone, sim_node_word *usable)
 {
+    if (gone == GONE_SUSPENDABLE) {
+        sim_set_both(usable, avail->preempting, allowed, avail_cache->nodes->words);
+        SIM_FOR_EACH_NODE(node, usable, avail_cache->nodes->count)
+        {
+            sim_set_put(usable, node, nodes_vacancy(avail_cache->nodes, job, node, gone).tasks > 0);
+        }
+        return avail_is_enough(avail_cache, avail, job, usable, gone);
+    }
     const sim_node_word *with_room = gone == GONE_NONE  ? avail->usable
                                      : gone == GONE_ALL ? avail->capable
                                                         : avail->preempting;

@@ -36,7 +36,7 @@ struct avail_cache {
 };
 
 /* Those that return bool or a pointer give false or NULL once the run has failed. */
-bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes);
+bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes, uint32_t most_entries);
 void avail_free(struct avail_cache *avail_cache);
 
 struct avail_bitmaps *avail_for_job(struct avail_cache *avail_cache, const struct slurm_job *job);
@@ -49,8 +49,8 @@ bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_b
 const struct sim_selection *avail_select(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
                                          const struct slurm_job *job, const sim_node_word *usable, end_key gone);
 
-/* Whether it fits within `allowed` with GONE_NONE, GONE_PREEMPTABLE or GONE_ALL; `usable` receives the nodes there
- * that have room. */
+/* Whether it fits within `allowed` with GONE_NONE, GONE_SUSPENDABLE, GONE_PREEMPTABLE or GONE_ALL; `usable` receives
+ * the nodes there that have room. */
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
                 const sim_node_word *allowed, end_key gone, sim_node_word *usable);
 

@@ -1,17 +1,25 @@
 #include "policy/slurm/backfill.h"
 
+#include "policy/slurm/running.h"
+
+#include <string.h>
+
 bool backfill_init(struct backfill *backfill, struct controller *controller, struct preemption *preemption)
 {
     struct sim *sim = controller->sim;
+    const size_t users = (size_t)sim_user_count(sim) + 1, partitions = controller->config.partition_count;
     *backfill = (struct backfill){
         .controller = controller,
         .preemption = preemption,
         .cursor = job_queue_cursor_create(&controller->queue),
+        .scout = job_queue_cursor_create(&controller->queue),
         .allowed = nodes_new_set(&controller->nodes),
-        .by_user = sim_allocate(sim, (size_t)sim_user_count(sim) + 1, sizeof(struct try_count)),
-        .by_partition = sim_allocate(sim, controller->config.partition_count, sizeof(struct try_count)),
+        .by_user = sim_allocate(sim, users, sizeof(struct try_count)),
+        .by_partition = sim_allocate(sim, partitions, sizeof(struct try_count)),
         .by_association = sim_allocate(sim, controller->accounts.all.count, sizeof(struct try_count)),
     };
+    if (controller->config.parameters.of[BF_MAX_JOB_USER_PART])
+        backfill->by_user_and_partition = sim_allocate(sim, users * partitions, sizeof(struct try_count));
     return backfill_plan_init(&backfill->planner, controller) && !sim_has_failed(sim);
 }
 
@@ -23,27 +31,101 @@ void backfill_free(struct backfill *backfill)
 
 static bool begin_pass(struct backfill *backfill)
 {
-    backfill->passes++;
+    backfill->controller->passes++;
     backfill->tested = 0;
     backfill->reached.count = backfill->planned = 0;
+    backfill->room_ahead = false;
     job_queue_rewind(&backfill->controller->queue, backfill->cursor);
     return backfill_plan_begin(&backfill->planner);
 }
 
+/* ---- Reservations, made as late as possible ---- */
+
+static struct slurm_array *array_of(const struct backfill *backfill, const struct slurm_job *job)
+{
+    return jobs_array_in_pass(&backfill->controller->jobs, job, backfill->controller->passes);
+}
+
+static void put_off(struct backfill *backfill, struct slurm_job *job)
+{
+    struct slurm_array *array = array_of(backfill, job);
+    if (array)
+        array->put_off = true;
+    if (!VECTOR_PUSH(backfill->reached, job))
+        sim_out_of_memory(backfill->controller->sim);
+}
+
+static bool has_unplanned(const struct backfill *backfill)
+{
+    return backfill->planned < backfill->reached.count && !backfill->planner.overflowed;
+}
+
+static struct backfill_reservation plan_next(struct backfill *backfill)
+{
+    const struct controller *controller = backfill->controller;
+    struct slurm_job *job = backfill->reached.items[backfill->planned++];
+    const struct backfill_reservation reservation = backfill_plan_reserve(&backfill->planner, job);
+    struct slurm_array *array = job->array == SIM_NONE || job->requeued ? NULL : &controller->jobs.arrays[job->array];
+    /* The pass may have gone on to the array's next partition. */
+    if (array && array->put_off && array->partition == job->partition) {
+        array->put_off = false;
+        array->skipped = reservation.start == SIM_NEVER ||
+                         ++array->reservations >= controller->config.parameters.of[BF_MAX_JOB_ARRAY_RESV];
+    }
+    return reservation;
+}
+
+/* Makes the reservations of the jobs ahead until one leaves the job no room within backfill->allowed, which shrinks.
+ * Returns that one's beginning, or SIM_NEVER if all have been made or the plan is full. */
+static sim_time plan_until_blocked(struct backfill *backfill, const struct slurm_job *job)
+{
+    struct controller *controller = backfill->controller;
+    while (has_unplanned(backfill)) {
+        const struct backfill_reservation reservation = plan_next(backfill);
+        if (reservation.start == SIM_NEVER || reservation.from > controller->now + job->plan_span)
+            continue;
+        sim_set_without(backfill->allowed, backfill->allowed, reservation.nodes, controller->nodes.words);
+        const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
+        if (!avail || !controller_has_room(controller, avail, job, backfill->allowed))
+            return reservation.from;
+    }
+    return SIM_NEVER;
+}
+
+/* Whether a task is tried depends on the reservation of the task before it. So the plan is brought up to date, unless
+ * no job further on could start anyway. Returns whether the pass goes on. */
+static bool plan_for_array(struct backfill *backfill)
+{
+    struct controller *controller = backfill->controller;
+    if (!backfill->room_ahead) {
+        memcpy(backfill->scout, backfill->cursor, controller->queue.qos_count * sizeof *backfill->scout);
+        backfill->room_ahead = controller_any_has_room(controller, backfill->scout);
+    }
+    while (backfill->room_ahead && has_unplanned(backfill))
+        plan_next(backfill);
+    return backfill->room_ahead && !backfill->planner.overflowed;
+}
+
+/* ---- Walking the queue ---- */
+
 /* Counts the job, unless its user, partition or association has had all its tries. */
 static bool take_a_try(struct backfill *backfill, const struct slurm_job *job)
 {
-    const int64_t *parameters = backfill->controller->config.parameters.of;
-    const int64_t most[] = {parameters[BF_MAX_JOB_USER], parameters[BF_MAX_JOB_PART], parameters[BF_MAX_JOB_ASSOC]};
-    if (!most[0] && !most[1] && !most[2])
+    const struct controller *controller = backfill->controller;
+    const int64_t *parameters = controller->config.parameters.of;
+    const int64_t most[] = {parameters[BF_MAX_JOB_USER], parameters[BF_MAX_JOB_PART], parameters[BF_MAX_JOB_ASSOC],
+                            parameters[BF_MAX_JOB_USER_PART]};
+    if (!most[0] && !most[1] && !most[2] && !most[3])
         return true;
-    const uint32_t user = backfill->controller->accounts.all.items[job->association].user;
-    struct try_count *const counts[] = {&backfill->by_user[user == SIM_NONE ? 0 : user + 1],
-                                        &backfill->by_partition[job->partition],
-                                        &backfill->by_association[job->association]};
+    const uint32_t named = controller->accounts.all.items[job->association].user;
+    const size_t user = named == SIM_NONE ? 0 : (size_t)named + 1;
+    struct try_count *const counts[] = {
+        &backfill->by_user[user], &backfill->by_partition[job->partition], &backfill->by_association[job->association],
+        most[3] ? &backfill->by_user_and_partition[user * controller->config.partition_count + job->partition]
+                : &(struct try_count){0}};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        if (counts[i]->pass != backfill->passes)
-            *counts[i] = (struct try_count){.pass = backfill->passes};
+        if (counts[i]->pass != controller->passes)
+            *counts[i] = (struct try_count){.pass = controller->passes};
         if (most[i] > 0 && counts[i]->jobs == most[i])
             return false;
     }
@@ -52,53 +134,41 @@ static bool take_a_try(struct backfill *backfill, const struct slurm_job *job)
     return true;
 }
 
-/* The next job that starts or may get a reservation, or NULL. Slurm looks at limits on the number of jobs before the
- * will-run test and at those on resources after it, so only the latter use up the pass's depth. */
+/* Whether the entry may start or get a reservation. Slurm looks at limits on the number of jobs before the will-run
+ * test and at those on resources after it, so only the latter use up the pass's depth. */
+static bool is_tried(struct backfill *backfill, const struct slurm_job *job, const struct avail_bitmaps **avail)
+{
+    struct controller *controller = backfill->controller;
+    const struct acct_limit *limit =
+        controller->config.parameters.of[ASSOC_LIMIT_STOP] ? NULL : controller_limit(controller, job);
+    if (limit && limit->kind == TRES_JOBS)
+        return false;
+    *avail = avail_for_job(&controller->avail_cache, job);
+    if (!*avail || controller_lacks_nodes(controller, *avail, job) || !take_a_try(backfill, job))
+        return false;
+    backfill->tested++;
+    return !limit || acct_limit_is_on_nodes(limit);
+}
+
+/* NULL once the pass is over. */
 static struct slurm_job *next_job(struct backfill *backfill, const struct avail_bitmaps **avail)
 {
     struct controller *controller = backfill->controller;
-    const int64_t *parameters = controller->config.parameters.of;
-    while (backfill->tested < parameters[BF_MAX_JOB_TEST]) {
+    while (backfill->tested < controller->config.parameters.of[BF_MAX_JOB_TEST] && !backfill->planner.overflowed) {
         struct slurm_job *job = job_queue_next(&controller->queue, backfill->cursor);
         if (!job)
             return NULL;
-        const struct acct_limit *cap = parameters[ASSOC_LIMIT_STOP] ? NULL : controller_limit(controller, job);
-        if (cap && cap->kind == TRES_JOBS)
-            continue;
-        *avail = avail_for_job(&controller->avail_cache, job);
-        if (!*avail)
+        struct slurm_array *array = array_of(backfill, job);
+        if (array && array->put_off && !plan_for_array(backfill))
             return NULL;
-        if (controller_lacks_nodes(controller, *avail, job) || !take_a_try(backfill, job))
+        if ((array && array->skipped) || jobs_throttled(&controller->jobs, job))
             continue;
-        backfill->tested++;
-        if (!cap)
+        if (is_tried(backfill, job, avail))
             return job;
+        if (array)
+            array->skipped = true;
     }
     return NULL;
-}
-
-static void put_off(struct backfill *backfill, const struct slurm_job *job)
-{
-    if (!VECTOR_PUSH(backfill->reached, job))
-        sim_out_of_memory(backfill->controller->sim);
-}
-
-/* Makes the reservations of the jobs ahead until one leaves the job no room within backfill->allowed, which shrinks.
- * Returns that one's beginning, or SIM_NEVER if all have been made. */
-static sim_time plan_until_blocked(struct backfill *backfill, const struct slurm_job *job)
-{
-    struct controller *controller = backfill->controller;
-    while (backfill->planned < backfill->reached.count) {
-        const struct backfill_reservation reservation =
-            backfill_plan_reserve(&backfill->planner, backfill->reached.items[backfill->planned++]);
-        if (reservation.from > controller->now + job->span)
-            continue;
-        sim_set_without(backfill->allowed, backfill->allowed, reservation.nodes, controller->nodes.words);
-        const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
-        if (!avail || !controller_has_room(controller, avail, job, backfill->allowed))
-            return reservation.from;
-    }
-    return SIM_NEVER;
 }
 
 /* By the reservations made so far; backfill->allowed receives the nodes that these leave it. */
@@ -110,19 +180,35 @@ static bool may_have_room(struct backfill *backfill, const struct avail_bitmaps 
     return controller_has_room(backfill->controller, avail, job, backfill->allowed);
 }
 
-static bool try_to_start(struct backfill *backfill, const struct avail_bitmaps *avail, struct slurm_job *job)
+static enum start_result try_to_start(struct backfill *backfill, const struct avail_bitmaps *avail,
+                                      struct slurm_job *job)
 {
     struct controller *controller = backfill->controller;
-    if (!may_have_room(backfill, avail, job) || controller_limit(controller, job) ||
-        plan_until_blocked(backfill, job) != SIM_NEVER)
-        return false;
+    if (!may_have_room(backfill, avail, job))
+        return START_NO_ROOM;
+    const struct acct_limit *limit = controller_limit(controller, job);
+    if ((limit && !acct_limit_is_on_nodes(limit)) || plan_until_blocked(backfill, job) != SIM_NEVER ||
+        backfill->planner.overflowed)
+        return START_NO_ROOM;
     avail = avail_for_job(&controller->avail_cache, job);
     if (!avail)
-        return false;
-    if (controller_start(controller, avail, job, backfill->allowed, backfill->cursor))
-        return true;
-    preempt_for(backfill->preemption, controller, avail, job, backfill->allowed);
-    return false;
+        return START_NO_ROOM;
+    const enum start_result result = running_start(controller, avail, job, backfill->allowed, backfill->cursor);
+    if (result == START_NO_ROOM && !limit)
+        preempt_for(backfill->preemption, controller, avail, job, backfill->allowed);
+    return result;
+}
+
+/* An entry that has not started gets a reservation in its turn, unless a limit on nodes holds it. */
+static void pass_over(struct backfill *backfill, struct slurm_job *job, enum start_result result)
+{
+    const struct controller *controller = backfill->controller;
+    struct slurm_array *array = NULL;
+    if (controller->config.parameters.of[ASSOC_LIMIT_STOP] ||
+        (result == START_NO_ROOM && !controller_limit(controller, job)))
+        put_off(backfill, job);
+    else if ((array = array_of(backfill, job)))
+        array->skipped = true;
 }
 
 void backfill_run(struct backfill *backfill)
@@ -133,32 +219,36 @@ void backfill_run(struct backfill *backfill)
     int64_t starts = 0;
     const struct avail_bitmaps *avail = NULL;
     for (struct slurm_job *job; (job = next_job(backfill, &avail));) {
-        if (!try_to_start(backfill, avail, job))
-            put_off(backfill, job);
+        const enum start_result result = try_to_start(backfill, avail, job);
+        if (result != START_DONE)
+            pass_over(backfill, job, result);
         else if (++starts == most_starts)
             return;
+        else
+            backfill->room_ahead = false;
     }
 }
 
-struct backfill_verdict backfill_verdict(struct backfill *backfill, const struct slurm_job *job)
+struct backfill_verdict backfill_verdict(struct backfill *backfill, struct slurm_job *job)
 {
     struct backfill_verdict verdict = {.start = SIM_NEVER};
     if (!begin_pass(backfill))
         return verdict;
+    backfill->room_ahead = true;
     const struct avail_bitmaps *avail = NULL;
-    const struct slurm_job *ahead = NULL;
+    struct slurm_job *ahead = NULL;
     while ((ahead = next_job(backfill, &avail)) && ahead != job)
-        put_off(backfill, ahead);
-    verdict.reached = ahead;
-    if (!verdict.reached)
-        return verdict;
-    if (may_have_room(backfill, avail, job)) {
+        pass_over(backfill, ahead, START_NO_ROOM);
+    if (ahead && may_have_room(backfill, avail, job)) {
         verdict.blocked_from = plan_until_blocked(backfill, job);
         verdict.fits = verdict.blocked_from == SIM_NEVER;
         verdict.blocked_by = verdict.fits ? NULL : backfill->reached.items[backfill->planned - 1];
     }
-    while (backfill->planned < backfill->reached.count)
-        backfill_plan_reserve(&backfill->planner, backfill->reached.items[backfill->planned++]);
-    verdict.start = backfill_plan_reserve(&backfill->planner, job).start;
+    while (has_unplanned(backfill))
+        plan_next(backfill);
+    verdict.reached = ahead && !backfill->planner.overflowed;
+    if (verdict.reached && !verdict.fits)
+        verdict.start = backfill_plan_reserve(&backfill->planner, job).start;
+
     return verdict;
 }

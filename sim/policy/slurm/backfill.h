@@ -20,14 +20,15 @@ struct backfill {
     struct controller *controller;
     struct preemption *preemption;
     struct backfill_plan planner;
-    job_queue_cursor cursor;
+    job_queue_cursor cursor, scout; /* the second looks ahead of the first */
     sim_node_word *allowed;
 
-    uint64_t passes;
     int64_t tested;
     struct try_count *by_user, *by_partition, *by_association;
-    VECTOR(const struct slurm_job *) reached; /* that do not start */
-    size_t planned;                           /* of those */
+    struct try_count *by_user_and_partition; /* NULL without bf_max_job_user_part */
+    VECTOR(struct slurm_job *) reached;      /* that do not start */
+    size_t planned;                          /* of those */
+    bool room_ahead; /* the pass goes on without asking whether any job further on could start */
 };
 
 /* False once the run has failed. */
@@ -39,11 +40,12 @@ void backfill_run(struct backfill *backfill);
 /* What a pass would make of a queued job if it ran now and started nothing. */
 struct backfill_verdict {
     bool reached;
+
     bool fits;                          /* now, and clear of every reservation */
     sim_time start;                     /* of its reservation, or SIM_NEVER */
     const struct slurm_job *blocked_by; /* if it fits but for reservations: the job whose one leaves too few nodes */
     sim_time blocked_from;
 };
-struct backfill_verdict backfill_verdict(struct backfill *backfill, const struct slurm_job *job);
+struct backfill_verdict backfill_verdict(struct backfill *backfill, struct slurm_job *job);
 
 #endif

@@ -12,7 +12,8 @@ struct backfill_plan {
     struct controller *controller;
     struct node_space plan;
     uint32_t *reservations; /* by partition */
-    sim_node_word *allowed;
+    sim_node_word *among, *allowed;
+    bool overflowed; /* a reservation was due when node_space was full, which ends the pass */
 };
 
 struct backfill_reservation {
@@ -27,13 +28,20 @@ bool backfill_plan_begin(struct backfill_plan *planner);
 
 void backfill_plan_free(struct backfill_plan *planner);
 
-/* The nodes on which the job could run from now to its limit without meeting a reservation. */
+/* The nodes on which the job could run from now to its limit without meeting a reservation or a window. */
 void backfill_plan_allowed_now(struct backfill_plan *planner, const struct avail_bitmaps *avail,
                                const struct slurm_job *job, sim_node_word *allowed);
 
-/* Whether the job's partition has had all the reservations that bf_job_part_count_reserve allows. */
-bool backfill_plan_is_full(const struct backfill_plan *planner, const struct slurm_job *job);
+/* Why an entry gets no reservation, whatever the nodes do. */
+enum reservation_bar {
+    RESERVATION_ALLOWED,
+    RESERVATION_NO_RESERVE,
+    RESERVATION_PARTITION_FULL,
+    RESERVATION_ONE_PER_JOB,
+    RESERVATION_ARRAY_FULL
+};
+enum reservation_bar backfill_plan_bar(const struct backfill_plan *planner, const struct slurm_job *job);
 
-struct backfill_reservation backfill_plan_reserve(struct backfill_plan *planner, const struct slurm_job *job);
+struct backfill_reservation backfill_plan_reserve(struct backfill_plan *planner, struct slurm_job *job);
 
 #endif

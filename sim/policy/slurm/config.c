@@ -10,19 +10,28 @@ static sim_time duration_in(struct slurm_section section, const char *key)
     return (sim_time)number_in(section, key, 0);
 }
 
-static bool read_passes(struct slurm_config *config, struct slurm_section slurm)
+static void read_parameters(struct parameters *parameters, struct slurm_section slurm)
 {
     char why[1];
-    parameters_parse(text_in(slurm, "SchedulerParameters"), &config->parameters, why, sizeof why);
+    parameters_parse(text_in(slurm, "SchedulerParameters"), parameters, why, sizeof why);
+    for (enum parameter i = 0; i < PARAMETERS; i++)
+        parameters->of[i] = (int64_t)number_in(slurm, parameter_name(i), (double)parameters->of[i]);
+    if (parameters->of[BF_NODE_SPACE_SIZE] < 0)
+        parameters->of[BF_NODE_SPACE_SIZE] = parameters->of[BF_MAX_JOB_TEST];
+}
+
+static bool read_passes(struct slurm_config *config, struct slurm_section slurm)
+{
+    read_parameters(&config->parameters, slurm);
     for (struct slice rest = config->parameters.not_modelled, name, value; option_next(&rest, &name, &value);)
         if (parameter_is_not_modelled(name))
             sim_warn_setting(AT_SECTION(slurm), "SchedulerParameters",
                              "SchedulerParameters: %.*s is not modelled, and has no effect", SLICE_ARGUMENTS(name));
     config->backfill = number_in(slurm, "SchedulerType", 0) == 0 && config->parameters.of[BF_INTERVAL] > 0;
     if (!config->backfill && config->parameters.of[SCHED_INTERVAL] < 0) {
-        sim_refuse_setting(
-            AT_SECTION(slurm), "SchedulerParameters",
-            "SchedulerParameters: with sched_interval=-1 and no backfill no job would ever start; turn one on");
+        const char *key = setting_in(slurm, "sched_interval").written ? "sched_interval" : "SchedulerParameters";
+        sim_refuse_setting(AT_SECTION(slurm), key,
+                           "%s: with sched_interval=-1 and no backfill no job would ever start; turn one on", key);
         return false;
     }
 
@@ -32,15 +41,20 @@ static bool read_passes(struct slurm_config *config, struct slurm_section slurm)
     const char *enforce = text_in(slurm, "AccountingStorageEnforce");
     config->enforce_limits =
         option_listed(enforce, "limits") || option_listed(enforce, "safe") || option_listed(enforce, "all");
+    /* YES is the older word for ANY. */
+    const double partitions = number_in(slurm, "EnforcePartLimits", ENFORCE_NONE);
+    config->enforce_partitions = partitions > ENFORCE_ALL ? ENFORCE_ANY : (enum part_enforcement)partitions;
+    select_type_parse(text_in(slurm, "SelectTypeParameters"), &config->select_type);
     return true;
 }
 
 static void read_priority_flags(struct slurm_config *config, struct slurm_section slurm)
 {
-    static const char *const not_modelled[] = {"NO_FAIR_TREE",  "DEPTH_OBLIVIOUS", "SMALL_RELATIVE_TO_TIME",
-                                               "ACCRUE_ALWAYS", "INCR_ONLY",       "MAX_TRES_GRES"};
+    static const char *const not_modelled[] = {"NO_FAIR_TREE", "DEPTH_OBLIVIOUS", "SMALL_RELATIVE_TO_TIME", "INCR_ONLY",
+                                               "MAX_TRES_GRES"};
     const char *flags = text_in(slurm, "PriorityFlags");
     const bool all_raw = option_listed(flags, "NO_NORMAL_ALL");
+    config->accrue_always = option_listed(flags, "ACCRUE_ALWAYS");
     config->bill_largest = option_listed(flags, "MAX_TRES");
     config->raw_assoc = all_raw || option_listed(flags, "NO_NORMAL_ASSOC");
     config->raw_tres = all_raw || option_listed(flags, "NO_NORMAL_TRES");
@@ -83,6 +97,9 @@ static void read_priority(struct slurm_config *config, struct slurm_section slur
 static void read_preemption(struct slurm_config *config, struct slurm_section slurm)
 {
     config->preempt_type = (enum preempt_type)number_in(slurm, "PreemptType", 0);
+    config->preempt_mode = preempt_mode_in(slurm);
+    config->exempt_time = exempt_time_in(slurm);
+    config->resv_over_run = slurm_time_in(slurm, "ResvOverRun", 0);
     config->kill_wait = duration_in(slurm, "KillWait");
     config->over_time_limit = slurm_time_in(slurm, "OverTimeLimit", 0);
     config->grace = duration_in((struct slurm_section){slurm.sim, "scheduler", NULL}, "preemption_grace");
@@ -95,41 +112,85 @@ static void read_preemption(struct slurm_config *config, struct slurm_section sl
     config->requeue_delay = (seconds + 1) * SIM_SECOND;
 }
 
+/* By nodeset: the highest value that one of its partitions has for the key, else the cluster's. NULL on failure. */
+static sim_time *timeouts_by_nodeset(struct slurm_section slurm, const char *key)
+{
+    const uint32_t count = sim_nodeset_count(slurm.sim);
+    sim_time *timeouts = sim_allocate(slurm.sim, count, sizeof *timeouts);
+    for (uint32_t i = 0; timeouts && i < count; i++)
+        timeouts[i] = TIME_NOT_SET;
+    for (uint32_t p = 0; timeouts && p < sim_partition_count(slurm.sim); p++) {
+        const struct sim_partition_info partition = sim_partition_info(slurm.sim, p);
+        const sim_time own =
+            (sim_time)number_in((struct slurm_section){slurm.sim, "partition", partition.name}, key, TIME_NOT_SET);
+        for (uint32_t i = 0; i < partition.nodeset_count; i++)
+            timeouts[partition.nodesets[i]] = later_of(timeouts[partition.nodesets[i]], own);
+    }
+    for (uint32_t i = 0; timeouts && i < count; i++)
+        if (timeouts[i] == TIME_NOT_SET)
+            timeouts[i] = (sim_time)number_in(slurm, key, (double)SIM_NEVER);
+    return timeouts;
+}
+
+/* The section whose ResumeTimeout has that value. */
+static struct slurm_section source_of_timeout(struct slurm_section slurm, sim_time timeout)
+{
+    for (uint32_t p = 0; p < sim_partition_count(slurm.sim); p++) {
+        const struct slurm_section partition = {slurm.sim, "partition", sim_partition_info(slurm.sim, p).name};
+        if (number_in(partition, "ResumeTimeout", TIME_NOT_SET) == (double)timeout)
+            return partition;
+    }
+    return slurm;
+}
+
 static bool read_power(struct slurm_config *config, struct slurm_section slurm)
 {
-    config->suspend_timeout = duration_in(slurm, "SuspendTimeout");
+    config->suspend_timeouts = timeouts_by_nodeset(slurm, "SuspendTimeout");
     config->resume_rate = (uint32_t)number_in(slurm, "ResumeRate", 0);
     config->suspend_rate = (uint32_t)number_in(slurm, "SuspendRate", 0);
 
-    const double timeout = number_in(slurm, "ResumeTimeout", INFINITY);
-    for (uint32_t i = 0; i < sim_nodeset_count(slurm.sim); i++) {
+    const sim_time *timeouts = timeouts_by_nodeset(slurm, "ResumeTimeout");
+    for (uint32_t i = 0; timeouts && i < sim_nodeset_count(slurm.sim); i++) {
         const struct sim_nodeset_info nodeset = sim_nodeset_info(slurm.sim, i);
-        if (nodeset.dynamic_count == 0 || (double)nodeset.boot_time <= timeout)
+        if (nodeset.dynamic_count == 0 || nodeset.boot_time <= timeouts[i])
             continue;
+        const struct slurm_section source = source_of_timeout(slurm, timeouts[i]);
         sim_refuse_setting(
-            AT_SECTION(slurm), "ResumeTimeout",
+            AT_SECTION(source), "ResumeTimeout",
             "ResumeTimeout is %s, but nodeset %s boots in %s, so Slurm would mark each node down that it wakes; "
             "raise ResumeTimeout or lower boot_time",
-            duration_format((int64_t)timeout).text, nodeset.name, duration_format(nodeset.boot_time).text);
-        return false;
+            duration_format(timeouts[i]).text, nodeset.name, duration_format(nodeset.boot_time).text);
     }
-    return true;
+    return !sim_has_failed(slurm.sim);
 }
 
 enum preempt_mode preempt_mode_in(struct slurm_section section)
 {
-    const double own = number_in(section, "preempt_mode", PREEMPT_MODE_CLUSTER);
-    return (enum preempt_mode)(
-        own < PREEMPT_MODE_CLUSTER ? own : sim_setting_number(section.sim, "slurm", NULL, "PreemptMode"));
+    const char *own = text_in(section, "preempt_mode");
+    enum preempt_mode mode = PREEMPT_MODE_CLUSTER;
+    if (!own || !preempt_mode_parse(own, &mode) || mode == PREEMPT_MODE_CLUSTER)
+        preempt_mode_parse(sim_setting_text(section.sim, "slurm", NULL, "PreemptMode"), &mode);
+    return mode;
 }
 
-static void warn_if_nobody_is_preempted(const struct slurm_config *config, struct slurm_section slurm)
+/* To Slurm an infinite one is none. */
+sim_time exempt_time_in(struct slurm_section section)
 {
-    bool any = config->preempt_type == PREEMPT_TYPE_NONE;
-    for (uint32_t i = 0; config->preempt_type == PREEMPT_TYPE_PARTITION && i < config->partition_count; i++)
-        any |= config->partitions[i].preempt_mode != PREEMPT_MODE_OFF;
-    for (uint32_t i = 0; config->preempt_type == PREEMPT_TYPE_QOS && i < config->qos_count; i++)
-        any |= config->qoses[i].preempt_mode != PREEMPT_MODE_OFF;
+    const sim_time time = slurm_time_in(section, "PreemptExemptTime", SIM_NEVER);
+    return time == SIM_NEVER ? TIME_NOT_SET : time;
+}
+
+static void survey_preempt_modes(struct slurm_config *config, struct slurm_section slurm)
+{
+    if (config->preempt_type == PREEMPT_TYPE_NONE)
+        return;
+    const bool by_qos = config->preempt_type == PREEMPT_TYPE_QOS;
+    bool any = false;
+    for (uint32_t i = 0; i < (by_qos ? config->qos_count : config->partition_count); i++) {
+        const enum preempt_mode mode = by_qos ? config->qoses[i].preempt_mode : config->partitions[i].preempt_mode;
+        any |= mode != PREEMPT_MODE_OFF;
+        config->suspends |= mode == PREEMPT_MODE_SUSPEND;
+    }
     if (!any && !setting_in(slurm, "PreemptMode").written)
         sim_warn_setting(AT_SECTION(slurm), "PreemptType",
                          "PreemptType has no effect without a PreemptMode, such as REQUEUE");
@@ -144,6 +205,6 @@ bool slurm_config_read(struct slurm_config *config, struct sim *sim)
     read_preemption(config, slurm);
     if (!read_power(config, slurm) || !qoses_read(config, sim) || !partitions_read(config, sim))
         return false;
-    warn_if_nobody_is_preempted(config, slurm);
+    survey_preempt_modes(config, slurm);
     return true;
 }

@@ -5,11 +5,12 @@
 #define POLICY_SLURM_CONFIG_H
 
 #include "policy/slurm/limit_set.h"
+#include "policy/slurm/parameters.h"
 #include "policy/slurm/section.h"
 
 /* In the order of the keys' choices. */
 enum preempt_type { PREEMPT_TYPE_NONE, PREEMPT_TYPE_PARTITION, PREEMPT_TYPE_QOS };
-enum preempt_mode { PREEMPT_MODE_OFF, PREEMPT_MODE_REQUEUE, PREEMPT_MODE_CANCEL, PREEMPT_MODE_CLUSTER };
+enum part_enforcement { ENFORCE_NONE, ENFORCE_ANY, ENFORCE_ALL };
 enum usage_reset { RESET_NONE, RESET_NOW, RESET_DAILY, RESET_WEEKLY, RESET_MONTHLY, RESET_QUARTERLY, RESET_YEARLY };
 
 /* The terms of a priority, in the order of sprio's columns. */
@@ -24,7 +25,11 @@ enum factor {
     FACTORS
 };
 
+/* Of a grace or an exempt time. */
+#define TIME_NOT_SET (-1)
+
 struct slurm_partition {
+    const char *name;
     uint32_t tier;
     double factor; /* its priority_job_factor, normalised */
     enum preempt_mode preempt_mode;
@@ -32,6 +37,22 @@ struct slurm_partition {
     bool has_billing;
     struct tres_weights billing;
     struct tres size; /* of all its nodes */
+    uint32_t qos;     /* or SIM_NONE */
+    uint32_t max_nodes;
+    sim_time max_time, default_time; /* SIM_NEVER if none */
+    sim_time grace;
+    bool exclusive;
+    int32_t core_size;                        /* in thousandths of a CPU */
+    bool *bars_team;                          /* NULL if it bars none */
+    const char *allowed_qoses, *denied_qoses; /* NULL if there is no list */
+};
+
+enum qos_flag {
+    QOS_DENY_ON_LIMIT = 1,
+    QOS_OVER_PART_QOS = 2,
+    QOS_PARTITION_MAX_NODES = 4,
+    QOS_PARTITION_TIME_LIMIT = 8,
+    QOS_NO_RESERVE = 16,
 };
 
 struct slurm_qos {
@@ -41,6 +62,8 @@ struct slurm_qos {
     double usage_factor;
     enum preempt_mode preempt_mode;
     bool *preempts; /* by QOS; NULL if it preempts none */
+    unsigned flags;
+    sim_time grace, exempt_time;
     struct limit_set rules;
 };
 
@@ -51,19 +74,24 @@ struct slurm_config {
 
     enum sim_order_kind order; /* a plug-in's order takes the place of PriorityType */
     bool multifactor, favor_small, nice_from_priority;
-    bool bill_largest, raw_assoc, raw_tres, raw_partition, raw_qos; /* PriorityFlags */
+    bool bill_largest, raw_assoc, raw_tres, raw_partition, raw_qos, accrue_always; /* PriorityFlags */
     sim_time calc_period, half_life, max_age;
     enum usage_reset usage_reset;
     double weights[FACTORS]; /* that of FACTOR_TRES is 1 */
     struct tres_weights tres_weights;
 
     enum preempt_type preempt_type;
-    sim_time kill_wait, over_time_limit, grace;
+    enum preempt_mode preempt_mode; /* the cluster's */
+    bool suspends;                  /* some job may be suspended */
+    sim_time kill_wait, over_time_limit, resv_over_run, exempt_time;
+    sim_time grace;         /* the scenario's preemption_grace */
     sim_time preempt_pause; /* before a job preempts again */
     sim_time requeue_delay;
     bool enforce_limits;
+    enum part_enforcement enforce_partitions;
+    struct select_type select_type;
 
-    sim_time suspend_timeout;
+    sim_time *suspend_timeouts; /* by nodeset */
     uint32_t resume_rate, suspend_rate;
 
     struct tres size; /* of all nodes */
@@ -79,6 +107,8 @@ bool slurm_config_read(struct slurm_config *config, struct sim *sim);
 
 /* A partition's or QOS's own mode, else the cluster's. */
 enum preempt_mode preempt_mode_in(struct slurm_section section);
+
+sim_time exempt_time_in(struct slurm_section section);
 
 static inline sim_time earlier_of(sim_time a, sim_time b)
 {

@@ -1,19 +1,21 @@
 #include "policy/slurm/controller.h"
 
-#include "policy/slurm/partitions.h"
-
-bool controller_init(struct controller *controller, struct sim *sim)
+bool controller_init(struct controller *controller, struct sim *sim, uint32_t most_cache_entries)
 {
     const struct slurm_config *config = &controller->config;
     controller->sim = sim;
     if (!slurm_config_read(&controller->config, sim) || !account_tree_build(&controller->accounts, sim, config))
         return false;
-    acct_policy_init(&controller->limits, config, &controller->accounts);
+    acct_limits_init(&controller->limits, sim, config, &controller->accounts);
     pass_timers_init(&controller->pass_timers, config);
-    if (fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
+    controller->ticks_matter =
+        priorities_move(config) || (config->multifactor && controller->limits.has[LIMIT_RUN_MINUTES]);
+    if (pending_counts_init(&controller->pending_counts, &controller->limits) &&
+        fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
         jobs_init(&controller->jobs, sim, config, &controller->accounts, &controller->limits) &&
         job_queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
-        avail_init(&controller->avail_cache, &controller->nodes) && power_init(&controller->power, &controller->nodes))
+        avail_init(&controller->avail_cache, &controller->nodes, most_cache_entries) &&
+        windows_init(&controller->windows, &controller->nodes) && power_init(&controller->power, &controller->nodes))
         controller->usable = nodes_new_set(&controller->nodes);
     if (!controller->usable)
         sim_out_of_memory(sim);
@@ -23,75 +25,50 @@ bool controller_init(struct controller *controller, struct sim *sim)
 void controller_free(struct controller *controller)
 {
     ordered_pool_free(&controller->timer_pool);
+    names_free(&controller->tags);
+    VECTOR_FREE(controller->suspended);
     power_free(&controller->power);
     avail_free(&controller->avail_cache);
-
     job_queue_free(&controller->queue);
     jobs_free(&controller->jobs);
-    acct_policy_free(&controller->limits);
+    pending_counts_free(&controller->pending_counts);
+    acct_limits_free(&controller->limits);
     account_tree_free(&controller->accounts);
+}
+
+static void drain_run_minutes(struct controller *controller)
+{
+    for (size_t i = 0; i < controller->jobs.slots.count; i++)
+        acct_policy_tick(&controller->limits, &controller->jobs.slots.items[i], controller->tree.tick);
 }
 
 void controller_advance(struct controller *controller)
 {
-    const sim_time now = sim_now(controller->sim);
+    const sim_time now = sim_now(controller->sim), tick = controller->tree.tick;
     if (now == controller->now)
         return;
     controller->now = now;
     fair_tree_advance(&controller->tree, now);
-    pass_timers_advance(&controller->pass_timers, now,
-                        controller->queue.count > 0 && priorities_move(&controller->config));
+    if (controller->limits.has[LIMIT_RUN_MINUTES] && controller->config.multifactor && controller->tree.tick != tick)
+        drain_run_minutes(controller);
+    pass_timers_advance(&controller->pass_timers, now, controller->queue.count > 0 && controller->ticks_matter);
+    if (now >= controller->windows.valid_until)
+        controller->windows_changed = windows_advance(&controller->windows, now);
 }
 
-/* ---- Waiting ---- */
-
-static void enqueue(struct controller *controller, struct slurm_job *job)
+uint32_t controller_set_timer(struct controller *controller, sim_job job, sim_time at)
 {
-    job->queued = job_queue_add(&controller->queue, job);
-    if (!job->queued)
+    const struct ordered_key key = {.major = at, .minor = controller->timers_set++, .id = job};
+    const uint32_t timer = ordered_insert(&controller->timer_pool, &controller->timers, key, 0);
+    if (timer == ORDERED_EMPTY)
         sim_out_of_memory(controller->sim);
+    return timer;
 }
 
-/* Tag 0 is for jobs that no limit can hold, and 1 for those that are not eligible. */
-static uint32_t tag_of(const struct slurm_job *job)
+void controller_cancel_timer(struct controller *controller, uint32_t timer)
 {
-    return !job->queued ? 1 : job->caps.count > 0 && !job->running_at_start ? job->caps.number + 2 : 0;
-}
-
-static void requeue(struct controller *controller, struct slurm_job *job)
-{
-    job->running_at_start = false;
-    job->requeued = true;
-    job->submit = controller->now;
-    job->eligible = controller->now + controller->config.requeue_delay;
-    controller_set_timer(controller, job, job->eligible);
-}
-
-void controller_submit(struct controller *controller, sim_job id)
-{
-    struct slurm_job *job = jobs_find(&controller->jobs, id);
-    if (job) {
-        requeue(controller, job);
-    } else {
-        job = jobs_admit(&controller->jobs, id);
-        if (!job)
-            return;
-        job->eligible = controller->now;
-        job->priority = controller->config.multifactor ? priority_of(&controller->tree, job) : 0;
-        enqueue(controller, job);
-        /* A job that is running already must not hold the first submissions back by batch_sched_delay. */
-        (job->running_at_start ? pass_timers_note_end : pass_timers_note_submission)(&controller->pass_timers,
-                                                                                     controller->now);
-    }
-    if (tag_of(job) != 0)
-        sim_tag(controller->sim, id, tag_of(job));
-}
-
-void controller_set_timer(struct controller *controller, const struct slurm_job *job, sim_time at)
-{
-    const struct ordered_key key = {.major = at, .minor = controller->timers_set++, .id = job->id};
-    if (ordered_insert(&controller->timer_pool, &controller->timers, key, 0) == ORDERED_EMPTY)
-        sim_out_of_memory(controller->sim);
+    if (timer != ORDERED_EMPTY)
+        ordered_remove(&controller->timer_pool, &controller->timers, timer);
 }
 
 sim_time controller_next_timer(const struct controller *controller)
@@ -102,21 +79,12 @@ sim_time controller_next_timer(const struct controller *controller)
     return ordered_key_of(pool, ordered_first(pool, controller->timers, INT64_MIN)).major;
 }
 
-void controller_fire_timers(struct controller *controller)
+uint32_t controller_take_timer(struct controller *controller, sim_job *job)
 {
-    while (controller_next_timer(controller) <= controller->now) {
-        const uint32_t item = ordered_first(&controller->timer_pool, controller->timers, INT64_MIN);
-        struct slurm_job *job = jobs_find(&controller->jobs, ordered_key_of(&controller->timer_pool, item).id);
-        ordered_remove(&controller->timer_pool, &controller->timers, item);
-        if (!job || job->placed || job->eligible > controller->now)
-            continue;
-        pass_timers_note_change(&controller->pass_timers, controller->now);
-        if (job->queued)
-            continue;
-        priority_refresh(&controller->tree, job);
-        enqueue(controller, job);
-        sim_tag(controller->sim, job->id, tag_of(job));
-    }
+    const uint32_t timer = ordered_first(&controller->timer_pool, controller->timers, INT64_MIN);
+    *job = ordered_key_of(&controller->timer_pool, timer).id;
+    controller_cancel_timer(controller, timer);
+    return timer;
 }
 
 bool controller_lacks_nodes(struct controller *controller, const struct avail_bitmaps *avail,
@@ -125,11 +93,12 @@ bool controller_lacks_nodes(struct controller *controller, const struct avail_bi
     const struct node_table *nodes = &controller->nodes;
     if (!nodes->elastic && nodes->unavailable == 0 && jobs_class(&controller->jobs, job)->plain)
         return false;
-    /* Nodes that are powering down are about to return, and with no job running the engine has the last word. */
+    /* Nodes that are powering down are about to return. With no job running and no window, the engine has the last
+     * word. */
     if (sim_sets_meet(nodes->powering_down, nodes_of_partition(nodes, job->partition), nodes->words))
         return false;
     return !avail_fits(&controller->avail_cache, avail, job, avail->possible, GONE_ALL, controller->usable) ||
-           (controller->placed == 0 && !sim_fits(controller->sim, job->id, SIM_NONE));
+           (controller->placed == 0 && controller->windows.count == 0 && !sim_fits(controller->sim, job->id, SIM_NONE));
 }
 
 bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
@@ -140,108 +109,25 @@ bool controller_has_room(struct controller *controller, const struct avail_bitma
                       controller->usable);
 }
 
-/* ---- Holding nodes ---- */
-
-/* SIM_NEVER leaves it to the engine: see end_key_of_job(). */
-static sim_time end_if_started(const struct controller *controller, const struct slurm_job *job)
+/* A balance of running minutes falls with no job ending, and a limit on nodes may let a job share them. */
+static bool is_held_until_an_end(const struct controller *controller, const struct slurm_job *job)
 {
-    return job->limited ? controller->now + job->span : SIM_NEVER;
+    const struct acct_limit *limit = controller_limit(controller, job);
+    return jobs_throttled(&controller->jobs, job) ||
+           (limit && limit->measure == LIMIT_RUNNING && !acct_limit_is_on_nodes(limit));
 }
 
-static bool start_on(struct controller *controller, struct slurm_job *job, const struct sim_selection *chosen)
+bool controller_any_has_room(struct controller *controller, job_queue_cursor cursor)
 {
-    struct minute_count resumed = {0};
-    if (controller->nodes.elastic)
-        job->nodes_up = power_plan_resume(&controller->power, chosen->nodes, controller->now, &resumed);
-    job->end = end_if_started(controller, job);
-    if (!sim_start_on(controller->sim, job->id, chosen->spans, chosen->span_count))
-        return false;
-    controller->power.resumed = resumed;
-    job->spans = sim_job_nodes(controller->sim, job->id, &job->span_count);
-    return !sim_has_failed(controller->sim);
-}
-
-static void take_nodes(struct controller *controller, struct slurm_job *job)
-{
-    struct node_table *nodes = &controller->nodes;
-    job->held = (struct tres){.of[TRES_JOBS] = 1};
-    memcpy(job->held.of, sim_job_attempt(controller->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
-    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++) {
-        job->held.of[TRES_NODE] += (int64_t)span->count * SIM_WHOLE;
-        for (uint32_t node = span->first; nodes->elastic && node < span->first + span->count; node++)
-            if (sim_set_has(nodes->off, node))
-                nodes_update(nodes, node);
+    const struct slurm_job *refused = NULL;
+    for (const struct slurm_job *job; (job = job_queue_next(&controller->queue, cursor));) {
+        if ((refused && refused->task_class == job->task_class && refused->details == job->details) ||
+            is_held_until_an_end(controller, job))
+            continue;
+        const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
+        if (avail && controller_has_room(controller, avail, job, avail->possible))
+            return true;
+        refused = job;
     }
-    job->held.of[TRES_BILLING] = billing_of(&controller->config, job->partition, &job->held);
-    acct_policy_count(&controller->limits, job->caps, &job->held, 1);
-    job->placed = true;
-    controller->placed++;
-    job->start = controller->now;
-    nodes_log_job(nodes, job);
-    power_note_change(&controller->power, controller->now);
-    pass_timers_note_change(&controller->pass_timers, controller->now);
-}
-
-static void begin_usage(struct controller *controller, struct slurm_job *job)
-{
-    job->launched = true;
-    job->start = controller->now;
-    job->usage_rate = usage_rate_of(&controller->config, job->qos, job->held.of[TRES_BILLING]);
-    fair_tree_begin(&controller->tree, job->association, job->usage_rate, controller->now);
-}
-
-bool controller_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
-                      const sim_node_word *allowed, job_queue_cursor cursor)
-{
-    if (!avail_fits(&controller->avail_cache, avail, job, allowed, GONE_NONE, controller->usable) ||
-        (controller->nodes.elastic && !sim_fits(controller->sim, job->id, SIM_NONE)))
-        return false;
-    for (;;) {
-        const struct sim_selection *chosen =
-            avail_select(&controller->avail_cache, avail, job, controller->usable, GONE_NONE);
-        if (!chosen)
-            return false;
-        if (start_on(controller, job, chosen))
-            break;
-        const uint32_t contested = nodes_last_contested(&controller->nodes, chosen->nodes);
-        if (contested == SIM_NONE)
-            return false;
-        sim_set_put(controller->usable, contested, false);
-    }
-    job_queue_take(&controller->queue, job, cursor);
-    job->queued = false;
-    take_nodes(controller, job);
-    if (sim_job_state(controller->sim, job->id) != SIM_JOB_STARTING)
-        begin_usage(controller, job);
-    return true;
-}
-
-void controller_expect_end(struct controller *controller, struct slurm_job *job, sim_time end)
-{
-    job->end = end;
-    sim_renew_end_key(controller->sim, job->id);
-    nodes_log_job(&controller->nodes, job);
-}
-
-void controller_launch(struct controller *controller, struct slurm_job *job)
-{
-    if (job->launched)
-        return;
-    controller_expect_end(controller, job, end_if_started(controller, job));
-    begin_usage(controller, job);
-    pass_timers_note_change(&controller->pass_timers, controller->now);
-}
-
-void controller_release(struct controller *controller, struct slurm_job *job)
-{
-    nodes_log_job(&controller->nodes, job);
-    acct_policy_count(&controller->limits, job->caps, &job->held, -1);
-    if (job->launched)
-        fair_tree_end(&controller->tree, job->association, job->usage_rate, job->start, controller->now);
-    job->placed = job->launched = job->preempted = false;
-    controller->placed--;
-    if (sim_job_state(controller->sim, job->id) >= SIM_JOB_COMPLETED)
-        jobs_forget(&controller->jobs, job);
-    power_note_change(&controller->power, controller->now);
-    pass_timers_note_end(&controller->pass_timers, controller->now);
+    return false;
 }

@@ -9,6 +9,6 @@
 #include "policy/slurm/backfill.h"
 
 /* Changes no decision. */
-void describe_wait(struct backfill *backfill, const struct slurm_job *job, struct text *out);
+void describe_wait(struct backfill *backfill, struct slurm_job *job, struct text *out);
 
 #endif

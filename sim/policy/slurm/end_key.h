@@ -13,7 +13,7 @@ enum { END_KEY_JOB_BITS = 27 };
 _Static_assert(SIM_MOST_JOBS < 1 << END_KEY_JOB_BITS, "an end key must hold any job");
 
 /* As `gone`, an end key stands for the jobs up to it and all that may be preempted. These stand for other sets. */
-enum { GONE_IN_TRIAL = -2, GONE_NONE = -1, GONE_PREEMPTABLE = 0 };
+enum { GONE_SUSPENDABLE = -3, GONE_IN_TRIAL = -2, GONE_NONE = -1, GONE_PREEMPTABLE = 0 };
 #define GONE_ALL (INT64_MAX - 1)
 #define NO_END_KEY INT64_MAX
 

@@ -25,15 +25,23 @@ static int64_t falling_with(double priority)
     return bits < 0 ? bits & INT64_MAX : -bits;
 }
 
-/* Jobs that were running when the trace begins, then tier, priority, submit time and place in the trace. */
+/* Jobs that were running when the trace begins go first, then those that name a window. Then come the tier, the
+ * priority, the submit time, the place of the job or its array in the trace, the order in which the job lists its
+ * partitions, and the task's own place. */
 static struct sort_key key_of(const struct job_table *jobs, const struct slurm_job *job)
 {
-    struct sort_key key = {.major = INT64_MIN, .id = job->id, .item = jobs_slot(jobs, job)};
+    struct sort_key key = {.major = INT64_MIN,
+                           .tie = (uint64_t)job->position << 32 | job->id,
+                           .id = job->id,
+                           .item = jobs_slot(jobs, job)};
     if (job->running_at_start)
         return key;
     const bool multifactor = jobs->config->multifactor;
-    key.major = -((int64_t)jobs->config->partitions[job->partition].tier << 32 | (multifactor ? job->priority : 0));
-    key.minor = multifactor ? job->submit : (int64_t)job->id - job->details->boost;
+    const int64_t tier =
+        (job->window != SIM_NONE ? 1 << 16 : 0) + (int64_t)jobs->config->partitions[job->partition].tier;
+    key.id = job->array != SIM_NONE ? jobs->arrays[job->array].first - 1 : job->id;
+    key.major = -(tier << 32 | (multifactor ? job->priority : 0));
+    key.minor = multifactor ? job->submit : (int64_t)key.id - job->details->boost;
     if (jobs->config->order != SIM_ORDER_NONE)
         key.minor = falling_with(sim_order_priority(jobs->sim, job->id));
     return key;
@@ -49,7 +57,7 @@ static size_t qos_queue_length(const struct qos_queue *qos_queue)
     return qos_queue->jobs.count - qos_queue->head;
 }
 
-bool job_queue_add(struct job_queue *queue, const struct slurm_job *job)
+bool job_queue_add(struct job_queue *queue, struct slurm_job *job)
 {
     struct qos_queue *qos_queue = qos_queue_of(queue, job);
     const size_t length = qos_queue_length(qos_queue);
@@ -60,7 +68,7 @@ bool job_queue_add(struct job_queue *queue, const struct slurm_job *job)
     }
     if (!VECTOR_RESERVE(qos_queue->jobs, qos_queue->jobs.count + 1))
         return false;
-    const struct sort_key key = key_of(queue->jobs, job);
+    const struct sort_key key = job->key = key_of(queue->jobs, job);
     struct sort_key *first = qos_queue->jobs.items + qos_queue->head;
     const size_t at = sort_keys_rank(first, length, &key);
     if (qos_queue->head > 0 && at < length / 2) {
@@ -75,19 +83,21 @@ bool job_queue_add(struct job_queue *queue, const struct slurm_job *job)
     return true;
 }
 
-void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor)
+void job_queue_remove(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor)
 {
-    struct qos_queue *qos_queue = qos_queue_of(queue, job);
-    size_t *next = &cursor[qos_queue - queue->by_qos];
-    struct sort_key *first = qos_queue->jobs.items + qos_queue->head;
-    const size_t length = qos_queue_length(qos_queue), at = *next - 1 - qos_queue->head;
+    struct qos_queue *own = qos_queue_of(queue, job);
+    struct sort_key *first = own->jobs.items + own->head;
+    const size_t length = qos_queue_length(own), at = sort_keys_rank(first, length, &job->key);
+    size_t *next = cursor ? &cursor[own - queue->by_qos] : &(size_t){0};
+    const bool passed = own->head + at < *next;
     if (at < length / 2) {
         memmove(first + 1, first, at * sizeof *first);
-        qos_queue->head++;
+        own->head++;
+        *next += !passed;
     } else {
         memmove(first + at, first + at + 1, (length - at - 1) * sizeof *first);
-        qos_queue->jobs.count--;
-        --*next;
+        own->jobs.count--;
+        *next -= passed;
     }
     queue->count--;
 }
@@ -101,7 +111,7 @@ void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree)
         for (size_t i = qos_queue->head; i < qos_queue->jobs.count; i++) {
             struct slurm_job *job = &queue->jobs->slots.items[qos_queue->jobs.items[i].item];
             priority_refresh(tree, job);
-            qos_queue->jobs.items[i] = key_of(queue->jobs, job);
+            qos_queue->jobs.items[i] = job->key = key_of(queue->jobs, job);
         }
         if (qos_queue_length(qos_queue) > 1)
             sort_keys_sort(qos_queue->jobs.items + qos_queue->head, qos_queue_length(qos_queue));

@@ -22,15 +22,14 @@ struct job_queue {
     sim_time tick; /* that the priorities are of */
 };
 
-/* A place in the queue: how many jobs of each QOS have been passed. Only job_queue_take() may change the queue under
- * it.
- */
+/* A place in the queue: how many jobs of each QOS have been passed. Only job_queue_remove() may change the queue under
+ * it. */
 typedef size_t *job_queue_cursor;
 
 /* Those that return bool or a pointer give false or NULL when out of memory. */
 bool job_queue_init(struct job_queue *queue, const struct job_table *jobs);
 void job_queue_free(struct job_queue *queue);
-bool job_queue_add(struct job_queue *queue, const struct slurm_job *job);
+bool job_queue_add(struct job_queue *queue, struct slurm_job *job);
 
 /* Gives every job its priority as of the tree's latest tick, unless that has been done. */
 void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree);
@@ -42,7 +41,7 @@ void job_queue_rewind(const struct job_queue *queue, job_queue_cursor cursor);
 /* NULL at the end. */
 struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor cursor);
 
-/* Removes the job that the cursor has just given. */
-void job_queue_take(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor);
+/* The cursor, which may be NULL, keeps its place. */
+void job_queue_remove(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor);
 
 #endif

@@ -15,14 +15,37 @@ static bool outranks(const struct slurm_config *config, uint32_t preemptor, uint
            config->partitions[victim].preempt_mode != PREEMPT_MODE_OFF;
 }
 
-static uint32_t rank_of(const struct slurm_config *config, const struct slurm_job *job)
-{
-    return config->preempt_type == PREEMPT_TYPE_QOS ? job->qos : job->partition;
-}
-
 bool jobs_may_preempt(const struct job_table *jobs, uint32_t preemptor, const struct slurm_job *victim)
 {
-    return preemptor != PREEMPTS_NOBODY && outranks(jobs->config, preemptor - 1, rank_of(jobs->config, victim));
+    return preemptor != PREEMPTS_NOBODY && !victim->exempt &&
+           outranks(jobs->config, preemptor - 1, jobs_rank(jobs, victim)) &&
+           jobs_preempt_mode(jobs, victim) != PREEMPT_MODE_SUSPEND;
+}
+
+bool jobs_may_suspend(const struct job_table *jobs, uint32_t preemptor, const struct slurm_job *victim)
+{
+    return preemptor != PREEMPTS_NOBODY && victim->launched &&
+           outranks(jobs->config, preemptor - 1, jobs_rank(jobs, victim)) &&
+           jobs_preempt_mode(jobs, victim) == PREEMPT_MODE_SUSPEND;
+}
+
+sim_time jobs_grace_time(const struct job_table *jobs, const struct slurm_job *job)
+{
+    return jobs->config->preempt_type == PREEMPT_TYPE_QOS ? jobs->config->qoses[job->qos].grace
+                                                          : jobs->config->partitions[job->partition].grace;
+}
+
+sim_time jobs_exempt_time(const struct job_table *jobs, const struct slurm_job *job)
+{
+    const struct slurm_config *config = jobs->config;
+    if (config->preempt_type == PREEMPT_TYPE_NONE)
+        return 0;
+    uint32_t qoses[2];
+    acct_qos_order(config, job->qos, job->partition, qoses);
+    for (size_t i = 0; i < 2 && qoses[i] != SIM_NONE; i++)
+        if (config->qoses[qoses[i]].exempt_time != TIME_NOT_SET)
+            return config->qoses[qoses[i]].exempt_time;
+    return later_of(config->exempt_time, 0);
 }
 
 enum preempt_mode jobs_preempt_mode(const struct job_table *jobs, const struct slurm_job *job)
@@ -32,7 +55,7 @@ enum preempt_mode jobs_preempt_mode(const struct job_table *jobs, const struct s
 }
 
 bool jobs_init(struct job_table *jobs, struct sim *sim, const struct slurm_config *config,
-               const struct account_tree *accounts, struct acct_policy *limits)
+               const struct account_tree *accounts, struct acct_limits *limits)
 {
     const uint32_t ranks = config->preempt_type == PREEMPT_TYPE_QOS ? config->qos_count : config->partition_count;
     *jobs = (struct job_table){.sim = sim,
@@ -40,10 +63,11 @@ bool jobs_init(struct job_table *jobs, struct sim *sim, const struct slurm_confi
                                .accounts = accounts,
                                .limits = limits,
                                .details = sim_allocate(sim, sim_request_count(sim), sizeof *jobs->details),
+                               .arrays = sim_allocate(sim, sim_array_count(sim), sizeof *jobs->arrays),
                                .slot_of = sim_allocate(sim, sim_job_count(sim), sizeof *jobs->slot_of),
                                .preemptor_count = ranks + 1,
                                .preemptor_of = sim_allocate(sim, ranks, sizeof *jobs->preemptor_of)};
-    if (!jobs->details || !jobs->slot_of || !jobs->preemptor_of)
+    if (sim_has_failed(sim))
         return false;
     for (uint32_t rank = 0; rank < ranks && config->preempt_type != PREEMPT_TYPE_NONE; rank++)
         for (uint32_t victim = 0; victim < ranks && !jobs->preemptor_of[rank]; victim++)
@@ -55,6 +79,8 @@ bool jobs_init(struct job_table *jobs, struct sim *sim, const struct slurm_confi
 void jobs_free(struct job_table *jobs)
 {
 
+    for (size_t i = 0; i < jobs->slots.count; i++)
+        free(jobs->slots.items[i].cores);
     VECTOR_FREE(jobs->slots);
     VECTOR_FREE(jobs->unused);
     VECTOR_FREE(jobs->classes);
@@ -62,13 +88,19 @@ void jobs_free(struct job_table *jobs)
 }
 
 /* SIM_NONE when out of memory. */
-static uint32_t class_of(struct job_table *jobs, sim_job id, uint32_t preemptor)
+static uint32_t class_of(struct job_table *jobs, const struct slurm_job *job, uint32_t preemptor)
 {
-    const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
-    const struct task_class class = {.preemptor = preemptor,
-                                     .distinct = tasks.distinct || tasks.count == 1,
-                                     .plain = sim_job_is_plain(jobs->sim, id)};
-    const uint32_t key[] = {sim_job_task_shape(jobs->sim, id), preemptor};
+    const struct sim_tasks tasks = sim_job_tasks(jobs->sim, job->id);
+    const struct sim_amounts *demand = sim_job_demand(jobs->sim, job->id, SIM_NONE);
+    struct task_class class = {.preemptor = preemptor,
+                               .distinct = tasks.distinct || tasks.count == 1,
+                               .exclusive = tasks.exclusive,
+                               .plain = sim_job_is_plain(jobs->sim, job->id),
+                               .gpu_parts = tasks.each[SIM_GPU] % SIM_WHOLE != 0};
+    memcpy(class.each, tasks.each, sizeof class.each);
+    for (int resource = SIM_MIG; demand && resource < SIM_RESOURCES; resource++)
+        class.gpu_parts |= demand->of[resource] > 0;
+    const uint32_t key[] = {sim_job_task_shape(jobs->sim, job->id), job->partition, preemptor};
     const uint32_t index = names_intern(&jobs->class_keys, key, sizeof key);
     if (index == NO_NAME || (index == jobs->classes.count && !VECTOR_PUSH(jobs->classes, class)))
         return SIM_NONE;
@@ -94,93 +126,177 @@ static void weigh_size(struct job_details *details, const struct slurm_config *c
                               : share_of(asked->of[kind], config->partitions[partition].size.of[kind]));
 }
 
-static void read_details(const struct job_table *jobs, const struct sim_job_info *info, sim_job id,
-                         struct job_details *details)
+/* Under CR_Core a job is given whole cores on each node. How tasks will share nodes is not known yet. */
+static int64_t cpus_given(const struct job_table *jobs, sim_job id, uint32_t partition, int64_t asked)
+{
+    const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
+    const int32_t core = jobs->config->partitions[partition].core_size;
+    if (core == SIM_WHOLE || !jobs->config->select_type.whole_cores || tasks.exclusive)
+        return asked;
+    return tasks.distinct && sim_job_is_plain(jobs->sim, id) ? round_up(tasks.each[SIM_CPU], core) * tasks.count
+                                                             : round_up(asked, core);
+}
+
+static uint32_t qos_of_trace(const struct job_table *jobs, sim_job id)
+{
+    const struct slurm_config *config = jobs->config;
+    const char *name = sim_job_qos(jobs->sim, id);
+    const uint32_t qos = name ? qos_named(config, slice_of(name)) : SIM_NONE;
+    if (!name || qos != SIM_NONE)
+        return qos;
+    if (config->qos_count > 2)
+        sim_warn(jobs->sim, "the trace's QOS \"%s\" has no [qos] section, so it has priority 0 and no limits", name);
+    return config->qos_count - 1;
+}
+
+static void read_details(const struct job_table *jobs, sim_job id, uint32_t partition, struct job_details *details)
 {
     const struct slurm_config *config = jobs->config;
     const struct sim_job_total total = sim_job_total(jobs->sim, id);
     const struct sim_tasks tasks = sim_job_tasks(jobs->sim, id);
     *details = (struct job_details){.known = true,
                                     .tasks = tasks.count,
-                                    .qos = SIM_NONE,
+                                    .nodes = total.nodes,
+                                    .qos = qos_of_trace(jobs, id),
                                     .task_class = SIM_NONE,
-                                    .boost = config->nice_from_priority ? info->priority : 0};
+                                    .boost = config->nice_from_priority ? sim_job_info(jobs->sim, id).priority : 0,
+                                    .others = details->others};
     memcpy(details->wanted.of, total.amounts, sizeof total.amounts);
     details->wanted.of[TRES_NODE] = (int64_t)total.nodes * SIM_WHOLE;
-    details->wanted.of[TRES_BILLING] = billing_of(config, info->partition, &details->wanted);
     details->wanted.of[TRES_JOBS] = 1;
 
-    /* An exclusive job is charged whole nodes, but its priority goes by what it asked for. */
+    /* A job may be given whole cores or nodes, but its priority goes by what it asked for. */
     struct tres asked = details->wanted;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         if (tasks.exclusive && tasks.each[r] > 0)
             asked.of[r] = (int64_t)tasks.each[r] * tasks.count;
-    weigh_size(details, config, info->partition, &asked);
-
-    const char *qos = sim_job_qos(jobs->sim, id);
-    if (!qos)
-        return;
-    details->qos = qos_named(config, slice_of(qos));
-    if (details->qos != SIM_NONE)
-        return;
-    details->qos = config->qos_count - 1;
-    if (config->qos_count > 2)
-        sim_warn(jobs->sim, "the trace's QOS \"%s\" has no [qos] section, so it has priority 0 and no limits", qos);
+    weigh_size(details, config, partition, &asked);
+    details->wanted.of[SIM_CPU] = cpus_given(jobs, id, partition, total.amounts[SIM_CPU]);
+    details->wanted.of[TRES_BILLING] = billing_of(config, partition, &details->wanted);
 }
 
-bool jobs_read(struct job_table *jobs, sim_job id, struct slurm_job *out)
+/* NULL once the run has failed. */
+static struct job_details *details_of(struct job_table *jobs, sim_job id, uint32_t request, uint32_t position,
+                                      uint32_t *partition)
+{
+    uint32_t count = 0;
+    *partition = sim_job_partitions(jobs->sim, id, &count)[position];
+    struct job_details *details = &jobs->details[request];
+    if (position > 0 && !details->others)
+        details->others = sim_allocate(jobs->sim, count - 1, sizeof *details);
+    if (position > 0)
+        details = details->others ? &details->others[position - 1] : NULL;
+    if (details && !details->known)
+        read_details(jobs, id, *partition, details);
+    return details;
+}
+
+/* DefaultTime, else the MaxWall that applies, else MaxTime. A job that really ran was not cut short by the first two.
+ */
+static sim_time default_limit(const struct job_table *jobs, const struct slurm_job *job)
+{
+    const struct slurm_partition *partition = &jobs->config->partitions[job->partition];
+    if (job->running_at_start || sim_job_must_run(jobs->sim, job->id))
+        return partition->max_time;
+    const sim_time max_wall = job->limits ? acct_limit_per_job(jobs->limits, job->limits, TRES_KINDS).most : SIM_NEVER;
+    const sim_time limit = partition->default_time != SIM_NEVER ? partition->default_time : max_wall;
+    const bool lifted = jobs->config->qoses[job->qos].flags & QOS_PARTITION_TIME_LIMIT && limit != SIM_NEVER;
+    return lifted ? limit : earlier_of(limit, partition->max_time);
+}
+
+static void read_times(const struct job_table *jobs, const struct sim_job_info *info, struct slurm_job *job)
+{
+    const struct slurm_config *config = jobs->config;
+    const unsigned flags = config->qoses[job->qos].flags;
+    job->limit = info->limit != SIM_NEVER ? info->limit : default_limit(jobs, job);
+    job->span = job->limit == SIM_NEVER ? round_up(info->estimate, SIM_SECOND)
+                                        : round_up(job->limit, job->running_at_start ? SIM_SECOND : SIM_MINUTE);
+    job->plan_span = job->span;
+    if (flags & QOS_PARTITION_TIME_LIMIT)
+        job->plan_span = earlier_of(job->span, round_up(config->partitions[job->partition].max_time, SIM_MINUTE));
+    if (flags & QOS_NO_RESERVE && config->preempt_mode != PREEMPT_MODE_OFF)
+        job->plan_span = SIM_MINUTE;
+}
+
+bool jobs_read(struct job_table *jobs, sim_job id, uint32_t position, struct slurm_job *out)
 {
     const struct sim_job_info info = sim_job_info(jobs->sim, id);
-    struct job_details *details = &jobs->details[info.request];
-    if (!details->known)
-        read_details(jobs, &info, id, details);
     const uint32_t association = jobs->accounts->of_job[id];
-    const bool limited = info.limit != SIM_NEVER, running_at_start = sim_job_was_running(jobs->sim, id);
+    uint32_t partition = 0;
+    struct job_details *details = details_of(jobs, id, info.request, position, &partition);
+    if (!details)
+        return false;
     *out = (struct slurm_job){
         .id = id,
         .tasks = details->tasks,
-        .partition = info.partition,
+        .partition = partition,
         .qos = details->qos != SIM_NONE ? details->qos : jobs->accounts->all.items[association].default_qos,
         .association = association,
+        .position = position,
+        .array = sim_job_array(jobs->sim, id),
+        .window = sim_job_window(jobs->sim, id),
         .details = details,
-        .span = round_up(info.estimate, limited && !running_at_start ? SIM_MINUTE : SIM_SECOND),
         .submit = info.submit,
-        .limited = limited,
-        .running_at_start = running_at_start,
+        .accrues_from = SIM_NEVER,
+        .running_at_start = sim_job_was_running(jobs->sim, id),
     };
-    const uint32_t preemptor = jobs->preemptor_of[rank_of(jobs->config, out)];
+    out->limits = acct_limits_for(jobs->limits, association, out->qos, partition);
+    read_times(jobs, &info, out);
+    const uint32_t preemptor = jobs->preemptor_of[jobs_rank(jobs, out)];
     if (details->task_class == SIM_NONE || jobs->classes.items[details->task_class].preemptor != preemptor)
-        details->task_class = class_of(jobs, id, preemptor);
+        details->task_class = class_of(jobs, out, preemptor);
     out->task_class = details->task_class;
-    if (out->task_class != SIM_NONE && acct_policy_for(jobs->limits, association, out->qos, &out->caps))
-        return true;
-    sim_out_of_memory(jobs->sim);
-    return false;
+    if (out->task_class == SIM_NONE)
+        sim_out_of_memory(jobs->sim);
+    return !sim_has_failed(jobs->sim);
 }
 
-struct slurm_job *jobs_admit(struct job_table *jobs, sim_job id)
+bool jobs_add_entry(struct job_table *jobs, const struct slurm_job *entry)
 {
     if (jobs->unused.count == 0) {
         /* Room for every slot, so that jobs_forget() cannot fail. */
         if (!VECTOR_RESERVE(jobs->unused, jobs->slots.count + 1) ||
             !VECTOR_PUSH(jobs->slots, (struct slurm_job){.id = SIM_NONE})) {
             sim_out_of_memory(jobs->sim);
-            return NULL;
+            return false;
         }
         jobs->unused.items[jobs->unused.count++] = (uint32_t)jobs->slots.count - 1;
     }
     const uint32_t slot = jobs->unused.items[--jobs->unused.count];
-    struct slurm_job *job = &jobs->slots.items[slot];
-
-    const bool read = jobs_read(jobs, id, job);
-
-    jobs->slot_of[id] = slot + 1;
-    return read ? job : NULL;
+    struct slurm_job *added = &jobs->slots.items[slot], *first = jobs_find(jobs, entry->id);
+    *added = *entry;
+    struct slurm_job *last = first;
+    while (last && jobs_next_entry(jobs, last, first))
+        last = jobs_next_entry(jobs, last, first);
+    added->next_entry = last ? last->next_entry : slot;
+    if (last)
+        last->next_entry = slot;
+    else
+        jobs->slot_of[entry->id] = slot + 1;
+    if (entry->array != SIM_NONE && !jobs->arrays[entry->array].first)
+        jobs->arrays[entry->array] =
+            (struct slurm_array){.first = entry->id + 1, .limit = sim_job_array_limit(jobs->sim, entry->id)};
+    return true;
 }
 
 void jobs_forget(struct job_table *jobs, struct slurm_job *job)
 {
-    jobs->unused.items[jobs->unused.count++] = jobs_slot(jobs, job);
     jobs->slot_of[job->id] = 0;
-    job->id = SIM_NONE;
+    FOR_EACH_ENTRY(entry, jobs, job)
+    {
+        jobs->unused.items[jobs->unused.count++] = jobs_slot(jobs, entry);
+        entry->id = SIM_NONE;
+    }
+}
+
+void jobs_measure_held(const struct job_table *jobs, struct slurm_job *job)
+{
+    job->held = (struct tres){.of[TRES_JOBS] = 1};
+    memcpy(job->held.of, sim_job_attempt(jobs->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
+    /* Under CR_CPU it occupies whole cores too, but is given only what it asked for. */
+    if (!jobs->config->select_type.whole_cores && !jobs_class(jobs, job)->exclusive)
+        job->held.of[SIM_CPU] = job->details->wanted.of[SIM_CPU];
+    for (const struct sim_span *span = job->spans; span < job->spans + job->span_count; span++)
+        job->held.of[TRES_NODE] += (int64_t)span->count * SIM_WHOLE;
+    job->held.of[TRES_BILLING] = billing_of(jobs->config, job->partition, &job->held);
 }

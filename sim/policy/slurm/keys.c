@@ -1,8 +1,10 @@
 #include "policy/slurm/keys.h"
 
-#include "policy/slurm/values.h"
+#include "policy/slurm/parameters.h"
+#include "policy/slurm/qos.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool verdict(bool right, char *why, size_t why_size, const char *advice)
 {
@@ -84,18 +86,85 @@ static bool check_flags(const char *value, char *why, size_t why_size)
                        why, why_size);
 }
 
+static bool check_qos_flags(const char *value, char *why, size_t why_size)
+{
+    return check_words(value, QOS_FLAGS_MODELLED ", " QOS_FLAGS_NOT_MODELLED ", " QOS_FLAGS_WITHOUT_EFFECT, why,
+                       why_size);
+}
+
+static bool check_bf_interval(const char *value, char *why, size_t why_size)
+{
+    return verdict(strtod(value, NULL) != 0, why, why_size, "write seconds from 1, or -1 for no backfill");
+}
+
+static bool check_own_mode(const char *value, char *why, size_t why_size)
+{
+    enum preempt_mode mode = PREEMPT_MODE_OFF;
+    return verdict(preempt_mode_parse(value, &mode), why, why_size,
+                   "write one of off, requeue, cancel, suspend and cluster");
+}
+
+static bool check_cluster_mode(const char *value, char *why, size_t why_size)
+{
+    enum preempt_mode mode = PREEMPT_MODE_OFF;
+    return verdict(preempt_mode_parse(value, &mode) && mode != PREEMPT_MODE_CLUSTER, why, why_size,
+                   "write one of off, requeue, cancel and suspend; GANG may follow, as in SUSPEND,GANG");
+}
+
+static bool check_select_type(const char *value, char *why, size_t why_size)
+{
+    struct select_type type;
+    return verdict(select_type_parse(value, &type), why, why_size,
+                   "write one of CR_Core_Memory, CR_Core, CR_CPU_Memory and CR_CPU");
+}
+
+static bool check_oversubscribe(const char *value, char *why, size_t why_size)
+{
+    enum oversubscribe kind = OVERSUBSCRIBE_NO;
+    return verdict(oversubscribe_parse(value, &kind), why, why_size, "write NO, FORCE:1 or EXCLUSIVE");
+}
+
+static bool check_nodes(const char *value, char *why, size_t why_size)
+{
+    uint32_t nodes = 0;
+    return verdict(node_count_parse(value, &nodes), why, why_size, "write a number of nodes, or UNLIMITED");
+}
+
+static bool check_memory(const char *value, char *why, size_t why_size)
+{
+    int64_t mib = 0;
+    return verdict(default_memory_parse(value, &mib), why, why_size, "write MiB, or a size such as 4G");
+}
+
 #define WEIGHT SIM_KEY_INTEGER, .default_value = "0", .high = UINT32_MAX
 #define JOB_COUNT SIM_KEY_INTEGER, .high = SIM_MOST_JOBS
 #define TRES_LIST SIM_KEY_TEXT, .check = check_tres
 #define SLURM_TIME SIM_KEY_TEXT, .check = check_time
-#define PREEMPT_MODES "off, requeue, cancel"
+#define FOR_ONE_USER .help = "As the account's key, for one user."
+#define NUMBER_KEY(constant, name, default_value, least, most, text)                                                   \
+    {"slurm",                                                                                                          \
+     name,                                                                                                             \
+     SIM_KEY_INTEGER,                                                                                                  \
+     .low = (least),                                                                                                   \
+     .high = (most),                                                                                                   \
+     .help = (text),                                                                                                   \
+     .check = (constant) == BF_INTERVAL ? check_bf_interval : NULL},
+#define SWITCH_KEY(constant, name, text) {"slurm", name, SIM_KEY_BOOLEAN, .help = (text)},
 
 // clang-format off
 const struct sim_key slurm_keys[] = {
     {"slurm", "SchedulerType", SIM_KEY_CHOICE, .default_value = "sched/backfill", .choices = "sched/backfill, sched/builtin",
      .help = "sched/builtin is the main pass alone."},
     {"slurm", "SchedulerParameters", SIM_KEY_TEXT, .check = check_parameters,
-     .help = "The passes' intervals and depths, as in slurm.conf: `bf_window=4320,bf_max_job_test=1000`."},
+     .help = "The passes' intervals and depths, as in slurm.conf: `bf_window=4320,bf_max_job_test=1000`. Each also "
+             "has a key of its own, which goes before this list."},
+    SCHEDULER_PARAMETERS(NUMBER_KEY, SWITCH_KEY)
+    {"slurm", "SelectTypeParameters", SIM_KEY_TEXT, .default_value = "CR_Core_Memory", .check = check_select_type,
+     .help = "CR_Core or CR_CPU, with or without _Memory: what limits count, and whether memory keeps jobs apart."},
+    {"slurm", "DefMemPerCPU", SIM_KEY_TEXT, .check = check_memory,
+     .help = "The MiB for each CPU of a job that names no memory. Default: none."},
+    {"slurm", "EnforcePartLimits", SIM_KEY_CHOICE, .default_value = "no", .choices = "no, any, all, yes",
+     .help = "Refuses a job that breaks the limits of its partitions: of every one (any), or of just one (all)."},
     {"slurm", "PriorityType", SIM_KEY_CHOICE, .default_value = "priority/basic",
      .choices = "priority/basic, priority/multifactor", .help = "priority/basic is the order of submission."},
     {"slurm", "PriorityCalcPeriod", SIM_KEY_TEXT, .default_value = "5", .check = check_period,
@@ -108,7 +177,7 @@ const struct sim_key slurm_keys[] = {
     {"slurm", "PriorityMaxAge", SLURM_TIME, .default_value = "7-0", .help = "The wait at which the age factor reaches 1."},
     {"slurm", "PriorityFavorSmall", SIM_KEY_BOOLEAN, .default_value = "no", .help = "Turns the job size factor round."},
     {"slurm", "PriorityFlags", SIM_KEY_TEXT, .check = check_flags,
-     .help = "MAX_TRES and the NO_NORMAL flags are modelled; others that matter give a warning."},
+     .help = "MAX_TRES, ACCRUE_ALWAYS and the NO_NORMAL flags are modelled; others that matter give a warning."},
     {"slurm", "PriorityWeightAge", WEIGHT, .help = "The weight of the time since a job became eligible."},
     {"slurm", "PriorityWeightAssoc", WEIGHT, .help = "The weight of the association's priority."},
     {"slurm", "PriorityWeightFairshare", WEIGHT, .help = "The weight of the user's Fair Tree rank."},
@@ -119,13 +188,16 @@ const struct sim_key slurm_keys[] = {
      .help = "Weights of the job's share of its partition's resources: `CPU=1000, GRES/gpu=3000`."},
     {"slurm", "PreemptType", SIM_KEY_CHOICE, .default_value = "preempt/none",
      .choices = "preempt/none, preempt/partition_prio, preempt/qos", .help = "Who may preempt whom."},
-    {"slurm", "PreemptMode", SIM_KEY_CHOICE, .default_value = "off", .choices = PREEMPT_MODES,
-     .help = "What becomes of a preempted job."},
+    {"slurm", "PreemptMode", SIM_KEY_TEXT, .default_value = "off", .check = check_cluster_mode,
+     .help = "What becomes of a preempted job: off, requeue, cancel or suspend (also written SUSPEND,GANG)."},
+    {"slurm", "PreemptExemptTime", SLURM_TIME, .help = "How long a job runs before it may be preempted. Default: 0."},
     {"slurm", "KillWait", SIM_KEY_DURATION, .default_value = "30",
      .help = "What backfill allows a job that is past its limit; part of the pause between a job's preemptions."},
     {"slurm", "MessageTimeout", SIM_KEY_DURATION, .default_value = "10",
      .help = "With KillWait, the pause before a job preempts again."},
     {"slurm", "OverTimeLimit", SLURM_TIME, .default_value = "0", .help = "Minutes that a job may run past its limit."},
+    {"slurm", "ResvOverRun", SLURM_TIME, .default_value = "0",
+     .help = "Minutes that a job may run past the end of the reservation that it names."},
     {"slurm", "AuthInfo", SIM_KEY_TEXT, .check = check_auth_info,
      .help = "A requeued job is held for a second more than `cred_expire=120`."},
     {"slurm", "AccountingStorageEnforce", SIM_KEY_TEXT, .default_value = "limits", .check = check_enforce,
@@ -147,11 +219,29 @@ const struct sim_key slurm_keys[] = {
      .help = "Jobs of a higher tier go first."},
     {"partition", "priority_job_factor", SIM_KEY_INTEGER, .default_value = "1", .high = 65533,
      .help = "Its part in the partition factor."},
-    {"partition", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES,
+    {"partition", "preempt_mode", SIM_KEY_TEXT, .check = check_own_mode,
      .help = "Under preempt/partition_prio, what becomes of its preempted jobs. Default: PreemptMode."},
     {"partition", "TRESBillingWeights", SIM_KEY_TEXT, .check = check_weights,
      .help = "What usage costs: `CPU=1.0, Mem=0.25G, GRES/gpu=8`. Default: CPUs."},
     {"partition", "LLN", SIM_KEY_BOOLEAN, .default_value = "no", .help = "Jobs take the least loaded nodes."},
+    {"partition", "QOS", SIM_KEY_TEXT, .help = "A QOS whose limits hold for every job in the partition."},
+    {"partition", "MaxNodes", SIM_KEY_TEXT, .check = check_nodes, .help = "A wider job never runs in it."},
+    {"partition", "AllowAccounts", SIM_KEY_TEXT, .help = "The only teams whose jobs run in it. Default: ALL."},
+    {"partition", "DenyAccounts", SIM_KEY_TEXT, .help = "Teams whose jobs do not run in it."},
+    {"partition", "AllowQos", SIM_KEY_TEXT, .help = "The only QOSs whose jobs run in it. Default: ALL."},
+    {"partition", "DenyQos", SIM_KEY_TEXT, .help = "QOSs whose jobs do not run in it."},
+    {"partition", "DefaultTime", SLURM_TIME, .help = "The time limit of a job that has none."},
+    {"partition", "DefMemPerCPU", SIM_KEY_TEXT, .check = check_memory, .help = "Replaces the cluster's value."},
+    {"partition", "GraceTime", SIM_KEY_DURATION,
+     .help = "Under preempt/partition_prio, the seconds that its preempted jobs run on. Default: preemption_grace."},
+    {"partition", "OverSubscribe", SIM_KEY_TEXT, .check = check_oversubscribe,
+     .help = "EXCLUSIVE gives each of its jobs whole nodes. NO and FORCE:1 are the default."},
+    {"partition", "SuspendTimeout", SIM_KEY_DURATION,
+     .help = "Replaces the cluster's value. A node takes the highest of its partitions'."},
+    {"partition", "ResumeTimeout", SIM_KEY_DURATION, .help = "The same."},
+
+    {"instance", "threads_per_core", SIM_KEY_INTEGER, .default_value = "1", .low = 1, .high = 64,
+     .help = "No two jobs share a core. `cpus` still counts threads."},
 
     {"team", "parent", SIM_KEY_TEXT, .help = "The account above it. Default: root."},
     {"team", "shares", SIM_KEY_TEXT, .default_value = "1", .check = check_shares,
@@ -163,20 +253,31 @@ const struct sim_key slurm_keys[] = {
     {"team", "MaxJobs", JOB_COUNT, .help = "Caps each user's running jobs; inherited."},
     {"team", "MaxTRESPerJob", TRES_LIST, .help = "A larger job is rejected; inherited."},
     {"team", "MaxWall", SLURM_TIME, .help = "A job with a longer limit is rejected; inherited."},
+    {"team", "GrpTRESRunMins", TRES_LIST,
+     .help = "Caps what the running jobs at or under the account hold, times the minutes left of their limits."},
+    {"team", "GrpSubmitJobs", JOB_COUNT, .help = "Caps its pending and running jobs together; one more is rejected."},
+    {"team", "MaxSubmitJobs", JOB_COUNT, .help = "The same for each user; inherited."},
+    {"team", "GrpJobsAccrue", JOB_COUNT, .help = "Caps its pending jobs that gain age."},
+    {"team", "MaxJobsAccrue", JOB_COUNT, .help = "The same for each user; inherited."},
     {"team", "user.*.shares", SIM_KEY_TEXT, .check = check_shares,
      .help = "A user's shares in the account, or `parent`. Default: 1."},
-    {"team", "user.*.priority", SIM_KEY_INTEGER, .high = UINT32_MAX, .help = "As the account's key, for one user."},
-    {"team", "user.*.DefaultQOS", SIM_KEY_TEXT, .help = "As the account's key, for one user."},
-    {"team", "user.*.GrpTRES", TRES_LIST, .help = "As the account's key, for one user."},
-    {"team", "user.*.GrpJobs", JOB_COUNT, .help = "As the account's key, for one user."},
-    {"team", "user.*.MaxJobs", JOB_COUNT, .help = "As the account's key, for one user."},
-    {"team", "user.*.MaxTRESPerJob", TRES_LIST, .help = "As the account's key, for one user."},
-    {"team", "user.*.MaxWall", SLURM_TIME, .help = "As the account's key, for one user."},
+    {"team", "user.*.priority", SIM_KEY_INTEGER, .high = UINT32_MAX, FOR_ONE_USER},
+    {"team", "user.*.DefaultQOS", SIM_KEY_TEXT, FOR_ONE_USER},
+    {"team", "user.*.GrpTRES", TRES_LIST, FOR_ONE_USER},
+    {"team", "user.*.GrpJobs", JOB_COUNT, FOR_ONE_USER},
+    {"team", "user.*.MaxJobs", JOB_COUNT, FOR_ONE_USER},
+    {"team", "user.*.MaxTRESPerJob", TRES_LIST, FOR_ONE_USER},
+    {"team", "user.*.MaxWall", SLURM_TIME, FOR_ONE_USER},
+    {"team", "user.*.GrpTRESRunMins", TRES_LIST, FOR_ONE_USER},
+    {"team", "user.*.GrpSubmitJobs", JOB_COUNT, FOR_ONE_USER},
+    {"team", "user.*.MaxSubmitJobs", JOB_COUNT, FOR_ONE_USER},
+    {"team", "user.*.GrpJobsAccrue", JOB_COUNT, FOR_ONE_USER},
+    {"team", "user.*.MaxJobsAccrue", JOB_COUNT, FOR_ONE_USER},
 
     {"qos", "priority", SIM_KEY_INTEGER, .default_value = "0", .high = UINT32_MAX,
      .help = "For the QOS factor; victims of lower priority go first."},
     {"qos", "preempt", SIM_KEY_TEXT, .help = "Under preempt/qos, the QOSs whose jobs it may preempt."},
-    {"qos", "preempt_mode", SIM_KEY_CHOICE, .choices = PREEMPT_MODES ", cluster",
+    {"qos", "preempt_mode", SIM_KEY_TEXT, .check = check_own_mode,
      .help = "Under preempt/qos, what becomes of its preempted jobs. Default: PreemptMode."},
     {"qos", "UsageFactor", SIM_KEY_NUMBER, .default_value = "1", .high = 1e6, .help = "Multiplies its jobs' usage."},
     {"qos", "GrpTRES", TRES_LIST, .help = "Caps all its running jobs."},
@@ -187,6 +288,19 @@ const struct sim_key slurm_keys[] = {
     {"qos", "MaxJobsPerAccount", JOB_COUNT, .help = "Caps their number."},
     {"qos", "MaxTRESPerJob", TRES_LIST, .help = "A larger job is rejected."},
     {"qos", "MaxWall", SLURM_TIME, .help = "A job with a longer limit is rejected."},
+    {"qos", "GrpTRESRunMins", TRES_LIST,
+     .help = "Caps what its running jobs hold, times the minutes left of their limits."},
+    {"qos", "GrpSubmitJobs", JOB_COUNT, .help = "Caps its pending and running jobs together; one more is rejected."},
+    {"qos", "MaxSubmitJobsPerUser", JOB_COUNT, .help = "The same for each user."},
+    {"qos", "MaxSubmitJobsPerAccount", JOB_COUNT, .help = "The same for each account."},
+    {"qos", "GrpJobsAccrue", JOB_COUNT, .help = "Caps its pending jobs that gain age."},
+    {"qos", "MaxJobsAccruePerUser", JOB_COUNT, .help = "The same for each user."},
+    {"qos", "MaxJobsAccruePerAccount", JOB_COUNT, .help = "The same for each account."},
+    {"qos", "Flags", SIM_KEY_TEXT, .check = check_qos_flags,
+     .help = "Any of " QOS_FLAGS_MODELLED "; others that matter give a warning."},
+    {"qos", "GraceTime", SIM_KEY_DURATION,
+     .help = "Under preempt/qos, the seconds that its preempted jobs run on. Default: preemption_grace."},
+    {"qos", "PreemptExemptTime", SLURM_TIME, .help = "Replaces the cluster's value."},
 
     {0},
 };

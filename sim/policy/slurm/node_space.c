@@ -9,6 +9,7 @@ void node_space_free(struct node_space *plan)
 bool node_space_begin(struct node_space *plan, sim_time now)
 {
     plan->steps.count = 0;
+    plan->splits = 1;
     if (!VECTOR_RESERVE(plan->pool, plan->words) || !VECTOR_PUSH(plan->steps, (struct node_space_record){.begin = now}))
         return false;
     plan->pool.count = plan->words;
@@ -74,6 +75,7 @@ static size_t split_at(struct node_space *plan, sim_time time)
     memmove(steps + step + 2, steps + step + 1, (plan->steps.count++ - step - 1) * sizeof *steps);
     steps[step + 1] = (struct node_space_record){.begin = time, .set = plan->pool.count};
     plan->pool.count += plan->words;
+    plan->splits++;
     sim_set_copy(reserved_in(plan, step + 1), reserved_in(plan, step), plan->words);
     return step + 1;
 }

@@ -17,6 +17,7 @@ struct node_space_record {
 /* Starts zeroed but for `words`. Those that return bool give false when out of memory, unless they say otherwise. */
 struct node_space {
     size_t words;
+    size_t splits; /* Slurm's node_space_recs: 1, and 1 more for each boundary that was ever added */
     VECTOR(struct node_space_record) steps;
     VECTOR(sim_node_word) pool;
 };

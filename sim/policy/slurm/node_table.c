@@ -51,6 +51,8 @@ bool nodes_init(struct node_table *nodes, struct job_table *jobs)
     nodes->off = nodes_new_set(nodes);
     nodes->partitions = sim_allocate(sim, nodes->words * sim_partition_count(sim), sizeof(sim_node_word));
     nodes->log = sim_allocate(sim, nodes->log_mask + 1, sizeof *nodes->log);
+    if (jobs->config->suspends)
+        nodes->gang = gang_create(jobs, nodes->occupancy);
     if (sim_has_failed(sim))
         return false;
     read_nodesets(nodes);
@@ -142,13 +144,30 @@ struct sim_vacancy nodes_vacancy(const struct node_table *nodes, const struct sl
 {
     const struct preemptor_view view = {nodes->jobs, jobs_class(nodes->jobs, job)->preemptor};
     const struct sim_removal removal = removal_of(&view, gone);
-    return sim_node_vacancy(nodes->sim, job->id, node, gone == GONE_NONE ? NULL : &removal);
+    const struct sim_removal *any = gone == GONE_NONE || gone == GONE_SUSPENDABLE ? NULL : &removal;
+    return nodes->gang ? gang_vacancy(nodes->gang, job, node, gone, any)
+                       : sim_node_vacancy(nodes->sim, job->id, node, any);
+}
+
+static end_key usable_from_by_trial(const struct node_table *nodes, const struct slurm_job *job, uint32_t node)
+{
+    const struct sim_occupant *all = nodes->occupancy->occupants;
+    end_key gone = GONE_PREEMPTABLE;
+    for (uint32_t i = nodes->occupancy->first[node]; nodes_vacancy(nodes, job, node, gone).tasks == 0;
+         i = all[i].next) {
+        if (!i)
+            return NO_END_KEY;
+        gone = all[i].end;
+    }
+    return gone;
 }
 
 end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node)
 {
     if (!sim_set_has(nodes->available, node))
         return NO_END_KEY;
+    if (nodes->gang)
+        return usable_from_by_trial(nodes, job, node);
     const struct preemptor_view view = {nodes->jobs, jobs_class(nodes->jobs, job)->preemptor};
     const struct sim_removal removal = removal_of(&view, GONE_PREEMPTABLE);
     return sim_node_usable_from(nodes->sim, job->id, node, &removal);

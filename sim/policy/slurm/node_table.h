@@ -5,14 +5,14 @@
 #ifndef POLICY_SLURM_NODE_TABLE_H
 #define POLICY_SLURM_NODE_TABLE_H
 
-#include "policy/slurm/end_key.h"
-#include "policy/slurm/job_table.h"
+#include "policy/slurm/gang.h"
 
 struct node_table {
     struct sim *sim;
     struct job_table *jobs;
     const struct sim_node *all;
     const struct sim_occupancy *occupancy;
+    struct gang *gang; /* NULL unless jobs may be suspended */
     struct sim_nodeset_info *nodesets;
     uint32_t count, unavailable, nodeset_count;
     size_t words;
@@ -56,10 +56,6 @@ struct sim_vacancy nodes_vacancy(const struct node_table *nodes, const struct sl
 
 /* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_END_KEY. */
 end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node);
-
-#define FOR_EACH_NODE_OF(node, job)                                                                                    \
-    for (const struct sim_span *span = (job)->spans; span < (job)->spans + (job)->span_count; span++)                  \
-        for (uint32_t node = span->first; (node) < span->first + span->count; (node)++)
 
 /* Walks the nodes that changed after the first `since` changes, some perhaps twice; all of them if `since` is 0. */
 struct changed_nodes {

@@ -7,7 +7,8 @@
 
 #include "policy/slurm/config.h"
 
-/* Fills in the config's partitions and size. Returns false once the run has been refused or has failed. */
+/* Fills in the config's partitions and size, once it has its QOSs. Returns false once the run has been refused or has
+ * failed. */
 bool partitions_read(struct slurm_config *config, struct sim *sim);
 
 /* What an allocation costs in a partition, in thousandths. */

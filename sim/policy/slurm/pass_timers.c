@@ -20,8 +20,7 @@ void pass_timers_init(struct pass_timers *pass_timers, const struct slurm_config
     const sim_time delay = parameter_seconds(config, BATCH_SCHED_DELAY);
     *pass_timers = (struct pass_timers){
         .config = config,
-        .after_end = {.due = SIM_NEVER},
-        .after_submission = {.spacing = delay, .last = -delay, .due = SIM_NEVER},
+        .shallow = {.spacing = delay, .last = -delay, .due = SIM_NEVER},
         .backfill = {.spacing = parameter_seconds(config, BF_INTERVAL), .due = SIM_NEVER},
         .full_due = SIM_NEVER,
         .next_tick = config->calc_period,
@@ -32,8 +31,7 @@ void pass_timers_init(struct pass_timers *pass_timers, const struct slurm_config
 
 static void pass_over(struct pass_timers *pass_timers, sim_time now)
 {
-    take(&pass_timers->after_end, now - 1);
-    take(&pass_timers->after_submission, now - 1);
+    take(&pass_timers->shallow, now - 1);
     take(&pass_timers->backfill, now - 1);
     if (pass_timers->full_due < now)
         pass_timers->full_due = SIM_NEVER;
@@ -55,35 +53,41 @@ static bool has_main_pass(const struct pass_timers *pass_timers)
     return pass_timers->config->parameters.of[SCHED_INTERVAL] >= 0;
 }
 
+static sim_time full_interval(const struct pass_timers *pass_timers)
+{
+    return later_of(parameter_seconds(pass_timers->config, SCHED_INTERVAL), SIM_SECOND);
+}
+
 void pass_timers_note_change(struct pass_timers *pass_timers, sim_time now)
 {
     if (pass_timers->config->backfill)
         ask_for(&pass_timers->backfill, now);
     if (pass_timers->full_due == SIM_NEVER && has_main_pass(pass_timers))
-        pass_timers->full_due = round_up(later_of(now, pass_timers->full_from),
-                                         later_of(parameter_seconds(pass_timers->config, SCHED_INTERVAL), SIM_SECOND));
+        pass_timers->full_due = round_up(later_of(now, pass_timers->full_from), full_interval(pass_timers));
 }
 
-void pass_timers_note_end(struct pass_timers *pass_timers, sim_time now)
+/* The pass over the whole queue runs in every interval, whether or not we wake for it. It spaces the others too, and
+ * takes their place if it comes first. */
+void pass_timers_ask_for_main(struct pass_timers *pass_timers, sim_time now)
 {
-    if (has_main_pass(pass_timers))
-        ask_for(&pass_timers->after_end, now);
     pass_timers_note_change(pass_timers, now);
-}
-
-void pass_timers_note_submission(struct pass_timers *pass_timers, sim_time now)
-{
-    if (has_main_pass(pass_timers))
-        ask_for(&pass_timers->after_submission, now);
-    pass_timers_note_change(pass_timers, now);
+    if (!has_main_pass(pass_timers))
+        return;
+    struct spaced_pass *shallow = &pass_timers->shallow;
+    const sim_time last_full = pass_timers->full_due - full_interval(pass_timers);
+    if (last_full >= 0)
+        shallow->last = later_of(shallow->last, last_full);
+    ask_for(shallow, now);
+    if (shallow->due >= pass_timers->full_due)
+        shallow->due = SIM_NEVER;
 }
 
 enum main_depth pass_timers_take_main(struct pass_timers *pass_timers, sim_time now)
 {
-    const bool ended = take(&pass_timers->after_end, now), submitted = take(&pass_timers->after_submission, now);
+    const bool asked = take(&pass_timers->shallow, now);
     pass_timers->full_from = now + 1;
     if (pass_timers->full_due > now)
-        return ended || submitted ? MAIN_PASS_SHALLOW : MAIN_PASS_NONE;
+        return asked ? MAIN_PASS_SHALLOW : MAIN_PASS_NONE;
     pass_timers->full_due = SIM_NEVER;
     return MAIN_PASS_FULL;
 }
@@ -95,13 +99,12 @@ bool pass_timers_take_backfill(struct pass_timers *pass_timers, sim_time now)
 
 sim_time pass_timers_next_pass(const struct pass_timers *pass_timers)
 {
-    return earlier_of(earlier_of(pass_timers->after_end.due, pass_timers->after_submission.due),
-                      earlier_of(pass_timers->backfill.due, pass_timers->full_due));
+    return earlier_of(pass_timers->shallow.due, earlier_of(pass_timers->backfill.due, pass_timers->full_due));
 }
 
 sim_time pass_timers_longest_wait(const struct pass_timers *pass_timers)
 {
-    return later_of(later_of(pass_timers->backfill.spacing, pass_timers->after_submission.spacing),
+    return later_of(later_of(pass_timers->backfill.spacing, pass_timers->shallow.spacing),
                     parameter_seconds(pass_timers->config, SCHED_INTERVAL)) +
            SIM_SECOND;
 }

@@ -16,7 +16,7 @@ struct spaced_pass {
 
 struct pass_timers {
     const struct slurm_config *config;
-    struct spaced_pass after_end, after_submission, backfill;
+    struct spaced_pass shallow, backfill; /* the first is the main pass after an end or a submission */
     sim_time full_due;  /* SIM_NEVER if nothing has changed since the last pass over the whole queue */
     sim_time full_from; /* the instant for earlier ones has gone by */
     sim_time next_tick; /* of priorities */
@@ -29,10 +29,10 @@ void pass_timers_init(struct pass_timers *pass_timers, const struct slurm_config
 /* Call it before the others. `ticking` says whether priority ticks since the last call changed anything. */
 void pass_timers_advance(struct pass_timers *pass_timers, sim_time now, bool ticking);
 
-/* The last two include the first. */
+/* A change calls for the next backfill pass and the next main pass over the whole queue. An end, a submission or a
+ * change of a node's state also asks for a main pass of its own. */
 void pass_timers_note_change(struct pass_timers *pass_timers, sim_time now);
-void pass_timers_note_end(struct pass_timers *pass_timers, sim_time now);
-void pass_timers_note_submission(struct pass_timers *pass_timers, sim_time now);
+void pass_timers_ask_for_main(struct pass_timers *pass_timers, sim_time now);
 
 /* The pass that is due now, which then counts as run. */
 enum main_depth pass_timers_take_main(struct pass_timers *pass_timers, sim_time now);

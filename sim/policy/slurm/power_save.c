@@ -17,10 +17,26 @@ void power_free(struct power_save *power)
     ordered_pool_free(&power->pool);
 }
 
+double power_decayed(double count, sim_time span)
+{
+    for (; span > 0 && count > 0; span -= SCAN_PERIOD) {
+        count *= 1 - (double)earlier_of(span, SCAN_PERIOD) / SIM_MINUTE;
+        count = count < 1e-9 ? 0 : count;
+    }
+    return count;
+}
+
+static void count_scan(struct power_save *power, sim_time at)
+{
+    power->suspended = power_decayed(power->suspended, at - power->counted_at);
+    power->counted_at = at;
+}
+
 static void take_prompted_scan(struct power_save *power, sim_time now)
 {
     if (power->prompted_scan > now)
         return;
+    count_scan(power, power->prompted_scan);
     power->last_scan = power->prompted_scan;
     power->prompted_scan = SIM_NEVER;
 }
@@ -64,30 +80,38 @@ bool power_note_idle(struct power_save *power, uint32_t node, sim_time due)
     return list(power, &power->idle, node, due);
 }
 
-static struct minute_count count_at(struct minute_count count, sim_time now)
+static bool is_below_rate(double count, uint32_t rate)
 {
-    const sim_time minute = now - now % SIM_MINUTE;
-    if (count.minute < minute)
-        count = (struct minute_count){.minute = minute};
-    return count;
+    return rate == 0 || round(count) < rate;
 }
 
+static void move_to_scan(struct resume_count *resumed, sim_time scan)
+{
+    if (scan > resumed->scan)
+        *resumed = (struct resume_count){power_decayed(resumed->nodes, scan - resumed->scan), scan};
+}
+
+/* The scans to come are not known yet. They are taken to be the one that each waking prompts, and then the periodic
+ * ones. */
 sim_time power_plan_resume(const struct power_save *power, const sim_node_word *chosen, sim_time now,
-                           struct minute_count *resumed)
+                           struct resume_count *resumed)
 {
     const struct node_table *nodes = power->nodes;
+    const uint32_t rate = power->config->resume_rate;
+    const sim_time first_scan = round_up(now + 1, SIM_SECOND);
     sim_time up = 0;
-    *resumed = count_at(power->resumed, now);
-    if (power->config->resume_rate == 0 || !sim_sets_meet(chosen, nodes->off, nodes->words))
+    if (rate == 0 || !sim_sets_meet(chosen, nodes->off, nodes->words))
         return up;
+    move_to_scan(resumed, first_scan);
     SIM_FOR_EACH_NODE(node, chosen, nodes->count)
     {
         if (!sim_set_has(nodes->off, node))
             continue;
-        if (resumed->nodes++ == power->config->resume_rate)
-            *resumed = (struct minute_count){.minute = resumed->minute + SIM_MINUTE, .nodes = 1};
-        if (resumed->minute > now)
-            up = later_of(up, resumed->minute + nodes->nodesets[nodes->all[node].nodeset].boot_time);
+        for (sim_time step = SIM_SECOND; !is_below_rate(resumed->nodes, rate); step = SCAN_PERIOD)
+            move_to_scan(resumed, resumed->scan + step);
+        resumed->nodes++;
+        if (resumed->scan > first_scan)
+            up = later_of(up, resumed->scan - SIM_SECOND + nodes->nodesets[nodes->all[node].nodeset].boot_time);
     }
     return up;
 }
@@ -121,7 +145,7 @@ static uint32_t fallback_rank(const struct node_table *nodes, uint32_t node)
 
 static bool within_suspend_rate(const struct power_save *power)
 {
-    return power->config->suspend_rate == 0 || power->suspended.nodes < power->config->suspend_rate;
+    return is_below_rate(power->suspended, power->config->suspend_rate);
 }
 
 static void power_down(struct power_save *power, uint32_t node, sim_time now)
@@ -130,11 +154,11 @@ static void power_down(struct power_save *power, uint32_t node, sim_time now)
     sim_set_put(power->overdue, node, false);
     if (!sim_power_down(nodes->sim, node))
         return;
-    if (!list(power, &power->powering_down, node, now + power->config->suspend_timeout))
+    if (!list(power, &power->powering_down, node, now + power->config->suspend_timeouts[nodes->all[node].nodeset]))
         sim_out_of_memory(nodes->sim);
     sim_set_add(nodes->powering_down, node);
     nodes_update(nodes, node);
-    power->suspended.nodes++;
+    power->suspended++;
 }
 
 /* Nodes of the least preferred type go first, which matters where some are kept as standbys or by SuspendRate. */
@@ -145,8 +169,8 @@ static bool power_down_idle(struct power_save *power, sim_time now)
         unlist(power, first.id);
         sim_set_add(power->overdue, first.id);
     }
-    power->suspended = count_at(power->suspended, now);
-    const uint32_t before = power->suspended.nodes;
+    count_scan(power, now);
+    const double before = power->suspended;
     while (power->any_overdue && within_suspend_rate(power)) {
         uint32_t last = 0;
         SIM_FOR_EACH_NODE(node, power->overdue, nodes->count)
@@ -156,7 +180,7 @@ static bool power_down_idle(struct power_save *power, sim_time now)
             power_down(power, node, now);
         power->any_overdue = !sim_set_is_empty(power->overdue, nodes->words);
     }
-    return power->suspended.nodes > before;
+    return power->suspended > before;
 }
 
 bool power_scan(struct power_save *power, sim_time now)
@@ -176,7 +200,7 @@ sim_time power_next_scan(const struct power_save *power, sim_time now)
 {
     sim_time after = earlier_of(first_of(power, power->idle).major, first_of(power, power->powering_down).major);
     if (power->any_overdue)
-        after = earlier_of(after, power->suspended.minute + SIM_MINUTE - 1);
+        after = now;
     if (after >= SIM_NEVER)
         return SIM_NEVER;
     const sim_time phase = power->prompted_scan != SIM_NEVER ? power->prompted_scan : power->last_scan;

@@ -8,10 +8,10 @@
 #include "base/ordered.h"
 #include "policy/slurm/node_table.h"
 
-/* How many nodes of a rate a minute has used. */
-struct minute_count {
-    sim_time minute;
-    uint32_t nodes;
+/* Each rate caps a count of nodes, which decays at every scan. Nodes are woken at scans that may still lie ahead. */
+struct resume_count {
+    double nodes;
+    sim_time scan; /* the latest that wakes a node */
 };
 
 struct power_save {
@@ -24,7 +24,9 @@ struct power_save {
     uint32_t *item_of;            /* by node: its entry in one of them */
     sim_node_word *overdue;       /* idle for long enough, but held up by SuspendRate */
     bool any_overdue;
-    struct minute_count suspended, resumed;
+    double suspended; /* as of `counted_at` */
+    sim_time counted_at;
+    struct resume_count resumed;
 };
 
 /* Those that return bool give false when out of memory, unless they say otherwise. */
@@ -43,7 +45,10 @@ bool power_note_idle(struct power_save *power, uint32_t node, sim_time due);
 /* Counts the chosen nodes that are off against ResumeRate in *resumed, and says when the last can be up; 0 if the rate
  * holds up none. */
 sim_time power_plan_resume(const struct power_save *power, const sim_node_word *chosen, sim_time now,
-                           struct minute_count *resumed);
+                           struct resume_count *resumed);
+
+/* What is left of such a count after that time, with a scan every 10 s and one at the end. */
+double power_decayed(double count, sim_time span);
 
 /* Scans if a scan is due. Returns whether a node was powered down or can be woken again. */
 bool power_scan(struct power_save *power, sim_time now);

@@ -1,5 +1,7 @@
 #include "policy/slurm/preempt.h"
 
+#include "policy/slurm/running.h"
+
 enum { ROUNDS = 3 };
 
 /* One job's search for victims. */
@@ -20,16 +22,6 @@ void preemption_free(struct preemption *preemption)
     VECTOR_FREE(preemption->preemptees);
 }
 
-static uint32_t nodes_among(const struct slurm_job *job, const sim_node_word *set)
-{
-    uint32_t count = 0;
-    FOR_EACH_NODE_OF(node, job)
-    {
-        count += sim_set_has(set, node);
-    }
-    return count;
-}
-
 /* The youngest, or else the lowest tier or QOS priority and then the fewest nodes; then by submission. */
 static struct sort_key candidate_key(const struct job_table *jobs, const struct slurm_job *job)
 {
@@ -37,8 +29,7 @@ static struct sort_key candidate_key(const struct job_table *jobs, const struct 
     struct sort_key key = {.major = -job->start, .id = job->id, .item = jobs_slot(jobs, job)};
     if (config->parameters.of[PREEMPT_YOUNGEST_FIRST])
         return key;
-    key.major = config->preempt_type == PREEMPT_TYPE_QOS ? config->qoses[job->qos].priority
-                                                         : config->partitions[job->partition].tier;
+    key.major = rank_priority(config, jobs_rank(jobs, job));
     key.minor = job->held.of[TRES_NODE];
     return key;
 }
@@ -51,7 +42,7 @@ static bool list_candidates(struct preemption *preemption, const struct controll
     preemption->candidates.count = 0;
     for (const struct slurm_job *other = jobs->slots.items; other < jobs->slots.items + jobs->slots.count; other++)
         if (other->placed && jobs_may_preempt(jobs, jobs_class(jobs, job)->preemptor, other) &&
-            nodes_among(other, partition) > 0 && !VECTOR_PUSH(preemption->candidates, candidate_key(jobs, other)))
+            jobs_nodes_among(other, partition) > 0 && !VECTOR_PUSH(preemption->candidates, candidate_key(jobs, other)))
             return false;
 
     sort_keys_sort(preemption->candidates.items, preemption->candidates.count);
@@ -84,7 +75,8 @@ static bool remove_in_trial(const struct preemptee_search *search, struct slurm_
 static size_t run_round(struct preemptee_search *search)
 {
     struct controller *controller = search->controller;
-    sim_set_both(controller->usable, search->avail->usable, search->allowed, controller->nodes.words);
+    avail_fits(&controller->avail_cache, search->avail, search->job, search->allowed,
+               controller->nodes.gang ? GONE_SUSPENDABLE : GONE_NONE, controller->usable);
     size_t removed = 0;
     bool fits = false;
     while (!fits && removed < search->count)
@@ -103,7 +95,7 @@ static size_t run_round(struct preemptee_search *search)
 static void reorder(const struct preemptee_search *search, size_t removed)
 {
     for (size_t i = 0; i < removed; i++) {
-        const int64_t on_chosen = nodes_among(candidate(search, i), search->chosen);
+        const int64_t on_chosen = jobs_nodes_among(candidate(search, i), search->chosen);
         search->candidates[i].major = i + 1 == removed ? INT64_MIN : -on_chosen;
         search->candidates[i].minor = (int64_t)i;
     }
@@ -114,9 +106,12 @@ static void mark_preemptees(struct preemption *preemption, const struct preempte
 {
     for (size_t i = 0; i < removed; i++) {
         struct slurm_job *victim = candidate(search, i);
-        if (victim->preempted || nodes_among(victim, search->chosen) == 0)
+        /* One whose grace is over is killed when it is chosen again. */
+        if ((victim->preempted && victim->grace_end > search->controller->now) ||
+            jobs_nodes_among(victim, search->chosen) == 0)
             continue;
         victim->preempted = true;
+        victim->grace_end = SIM_NEVER;
         if (!VECTOR_PUSH(preemption->preemptees, (struct preemptee){victim->id, search->job->id}))
             sim_out_of_memory(search->controller->sim);
     }
@@ -142,8 +137,26 @@ void preempt_for(struct preemption *preemption, struct controller *controller, c
         removed = run_round(&search);
     }
     mark_preemptees(preemption, &search, removed);
-    job->preempts_from = controller->now + controller->config.preempt_pause;
-    controller_set_timer(controller, job, job->preempts_from);
+    FOR_EACH_ENTRY(entry, &controller->jobs, job)
+    {
+        entry->preempts_from = controller->now + controller->config.preempt_pause;
+    }
+    controller_set_timer(controller, job->id, job->preempts_from);
+}
+
+/* A GraceTime is enforced by the periodic check. The scenario's preemption_grace, which stands in for it, is exact. */
+static void signal_preemptee(struct controller *controller, struct slurm_job *victim, sim_job by)
+{
+    const sim_time now = controller->now, own = jobs_grace_time(&controller->jobs, victim);
+    const bool is_over = sim_job_state(controller->sim, victim->id) == SIM_JOB_STOPPING;
+    const sim_time grace = is_over ? 0 : own != TIME_NOT_SET ? own : controller->config.grace;
+    const bool checked = grace > 0 && own != TIME_NOT_SET;
+    sim_preempt_at(controller->sim, victim->id, by, checked ? round_up(now + grace, CHECK_PERIOD) : now + grace,
+                   jobs_preempt_mode(&controller->jobs, victim) == PREEMPT_MODE_CANCEL);
+    if (sim_job_state(controller->sim, victim->id) != SIM_JOB_STOPPING)
+        return;
+    victim->grace_end = checked ? now + grace : SIM_NEVER;
+    running_expect_end(controller, victim, earlier_of(victim->end, now + grace));
 }
 
 bool preempt_signal_all(struct preemption *preemption, struct controller *controller)
@@ -151,16 +164,8 @@ bool preempt_signal_all(struct preemption *preemption, struct controller *contro
     bool released = false;
     for (size_t i = 0; i < preemption->preemptees.count; i++) {
         const struct preemptee preemptee = preemption->preemptees.items[i];
-        struct slurm_job *victim = jobs_find(&controller->jobs, preemptee.victim);
-        if (jobs_preempt_mode(&controller->jobs, victim) == PREEMPT_MODE_CANCEL)
-            sim_cancel(controller->sim, preemptee.victim, preemptee.by);
-        else
-            sim_preempt(controller->sim, preemptee.victim, preemptee.by);
-        if (sim_job_state(controller->sim, preemptee.victim) == SIM_JOB_STOPPING)
-            controller_expect_end(controller, victim,
-                                  earlier_of(victim->end, controller->now + controller->config.grace));
-        else
-            released = true;
+        signal_preemptee(controller, jobs_find(&controller->jobs, preemptee.victim), preemptee.by);
+        released |= sim_job_state(controller->sim, preemptee.victim) != SIM_JOB_STOPPING;
         pass_timers_note_change(&controller->pass_timers, controller->now);
     }
     preemption->preemptees.count = 0;

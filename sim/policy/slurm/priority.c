@@ -9,7 +9,7 @@ void priority_terms(struct fair_tree *tree, const struct slurm_job *job, double 
 {
     const struct slurm_config *config = tree->config;
     const double *weights = config->weights;
-    terms[FACTOR_AGE] = weights[FACTOR_AGE] * age_factor(config, tree->tick - job->eligible);
+    terms[FACTOR_AGE] = weights[FACTOR_AGE] * age_factor(config, tree->tick - job->accrues_from);
     terms[FACTOR_ASSOC] = weights[FACTOR_ASSOC] * tree->accounts->all.items[job->association].priority;
     terms[FACTOR_FAIRSHARE] =
         weights[FACTOR_FAIRSHARE] > 0 ? weights[FACTOR_FAIRSHARE] * fair_tree_factor(tree, job->association) : 0;

@@ -33,6 +33,23 @@ uint32_t qos_required(const struct slurm_config *config, struct slurm_section se
     return SIM_NONE;
 }
 
+static unsigned read_flags(struct slurm_section section)
+{
+    const char *written = text_in(section, "Flags");
+    unsigned flags = 0, flag = 1;
+    char word[32];
+    for (struct slice rest = slice_of(QOS_FLAGS_MODELLED), name; slice_next(&rest, ',', &name); flag *= 2) {
+        snprintf(word, sizeof word, "%.*s", SLICE_ARGUMENTS(name));
+        flags |= option_listed(written, word) ? flag : 0;
+    }
+    for (struct slice rest = slice_of(QOS_FLAGS_NOT_MODELLED), name; slice_next(&rest, ',', &name);) {
+        snprintf(word, sizeof word, "%.*s", SLICE_ARGUMENTS(name));
+        if (option_listed(written, word))
+            sim_warn_setting(AT_SECTION(section), "Flags", "Flags: %s is not modelled, and has no effect", word);
+    }
+    return flags;
+}
+
 static void add_qos(struct slurm_config *config, struct sim *sim, const char *name)
 {
     const struct slurm_section section = {sim, "qos", name};
@@ -41,6 +58,9 @@ static void add_qos(struct slurm_config *config, struct sim *sim, const char *na
                               .priority = (uint32_t)number_in(section, "priority", 0),
                               .usage_factor = number_in(section, "UsageFactor", 1),
                               .preempt_mode = preempt_mode_in(section),
+                              .flags = read_flags(section),
+                              .grace = (sim_time)number_in(section, "GraceTime", TIME_NOT_SET),
+                              .exempt_time = exempt_time_in(section),
                               .rules = limit_set_none()};
     struct sim_setting setting;
     for (uint32_t cursor = 0; sim_next_setting(AT_SECTION(section), &cursor, &setting);)

@@ -6,6 +6,11 @@
 
 #include "policy/slurm/config.h"
 
+/* The first in the order of enum qos_flag. */
+#define QOS_FLAGS_MODELLED "DenyOnLimit, OverPartQOS, PartitionMaxNodes, PartitionTimeLimit, NoReserve"
+#define QOS_FLAGS_NOT_MODELLED "EnforceUsageThreshold, NoDecay, Relative, RequiresReservation, UsageFactorSafe"
+#define QOS_FLAGS_WITHOUT_EFFECT "PartitionMinNodes"
+
 /* Fills in the config's QOSs. Returns false once the run has been refused or has failed. */
 bool qoses_read(struct slurm_config *config, struct sim *sim);
 

@@ -1,14 +1,19 @@
 /* Slurm 22.05 with select/cons_tres, as docs/slurm.md describes it. */
+#include "policy/slurm/slurm.h"
+
 #include "policy/registry.h"
+#include "policy/slurm/allocation.h"
 #include "policy/slurm/describe.h"
 #include "policy/slurm/keys.h"
 #include "policy/slurm/main_pass.h"
+#include "policy/slurm/pending.h"
+#include "policy/slurm/running.h"
+#include "policy/slurm/suspension.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* Of the check that kills jobs past their limit and launches those whose nodes are up. */
-#define CHECK_PERIOD (30 * SIM_SECOND)
+enum { MOST_CACHE_ENTRIES = 4096 };
 
 struct slurm_state {
     struct controller controller;
@@ -17,7 +22,10 @@ struct slurm_state {
     struct backfill backfill;
     bool stuck;             /* no job can start, in any order, until something other than priorities changes */
     sim_time last_activity; /* when something else last did */
-    char reason[320];
+    bool checks_submissions;
+    bool restoring;   /* jobs that were running when the trace begins wait for their nodes */
+    sim_job arriving; /* SIM_NONE where `simcluster check` asks about jobs that never arrive */
+    struct submission submission;
 };
 
 static void slurm_destroy(void *state)
@@ -28,30 +36,25 @@ static void slurm_destroy(void *state)
     controller_free(&slurm->controller);
 }
 
-static void *slurm_create(struct sim *sim)
+void *slurm_create_with_cache(struct sim *sim, uint32_t most_entries)
 {
     struct slurm_state *slurm = sim_allocate(sim, 1, sizeof *slurm);
     if (!slurm)
         return NULL;
-    if (controller_init(&slurm->controller, sim) &&
-        main_pass_init(&slurm->main_pass, &slurm->controller, &slurm->preemption) &&
-        backfill_init(&slurm->backfill, &slurm->controller, &slurm->preemption))
-        return slurm;
-    slurm_destroy(slurm);
-    return NULL;
+    if (!controller_init(&slurm->controller, sim, most_entries) ||
+        !main_pass_init(&slurm->main_pass, &slurm->controller, &slurm->preemption) ||
+        !backfill_init(&slurm->backfill, &slurm->controller, &slurm->preemption)) {
+        slurm_destroy(slurm);
+        return NULL;
+    }
+    slurm->checks_submissions = submission_is_checked(&slurm->controller.jobs);
+    slurm->arriving = SIM_NONE;
+    return slurm;
 }
 
-static const char *slurm_reject(void *state, sim_job id)
+static void *slurm_create(struct sim *sim)
 {
-    struct slurm_state *slurm = state;
-    struct controller *controller = &slurm->controller;
-    struct slurm_job job;
-    if (!controller->limits.any || !jobs_read(&controller->jobs, id, &job) || job.running_at_start)
-        return NULL;
-    return acct_policy_forbid(&controller->limits, job.association, job.qos, job.caps, &job.details->wanted,
-                              job.limited ? job.span : SIM_NEVER, slurm->reason, sizeof slurm->reason)
-               ? slurm->reason
-               : NULL;
+    return slurm_create_with_cache(sim, MOST_CACHE_ENTRIES);
 }
 
 /* Begins each hook that reports a change. */
@@ -63,24 +66,48 @@ static struct controller *note_activity(struct slurm_state *slurm)
     return &slurm->controller;
 }
 
+static void slurm_arrive(void *state, sim_job id)
+{
+    ((struct slurm_state *)state)->arriving = id;
+}
+
+static const char *slurm_reject(void *state, sim_job id)
+{
+    struct slurm_state *slurm = state;
+    struct controller *controller = &slurm->controller;
+    if (!slurm->checks_submissions)
+        return NULL;
+    submission_check(&controller->jobs, &controller->pending_counts, id, &slurm->submission);
+    if (id == slurm->arriving)
+        pending_count_submission(note_activity(slurm), id, &slurm->submission);
+    return slurm->submission.fate == SUBMISSION_ACCEPTED ? NULL : slurm->submission.why;
+}
+
 static void slurm_submit(void *state, sim_job id)
 {
-    controller_submit(note_activity(state), id);
+    struct slurm_state *slurm = state;
+    pending_submit(note_activity(slurm), id);
+    slurm->restoring |= slurm->controller.now == 0 && sim_job_was_running(slurm->controller.sim, id);
+}
+
+static void slurm_withdraw(void *state, sim_job id)
+{
+    pending_withdraw(note_activity(state), id);
 }
 
 static void slurm_release(void *state, sim_job id)
 {
     struct controller *controller = note_activity(state);
-    controller_release(controller, jobs_find(&controller->jobs, id));
+    running_release(controller, jobs_find(&controller->jobs, id));
 }
 
 static void slurm_launch(void *state, sim_job id)
 {
     struct controller *controller = note_activity(state);
-    controller_launch(controller, jobs_find(&controller->jobs, id));
+    running_launch(controller, jobs_find(&controller->jobs, id));
 }
 
-/* A node that returns to service calls for a pass as a submission does, and so does new supply. */
+/* A node that leaves service or returns to it calls for a pass as a submission does, and so does new supply. */
 static void slurm_change(void *state, uint32_t node)
 {
     struct controller *controller = note_activity(state);
@@ -90,32 +117,25 @@ static void slurm_change(void *state, uint32_t node)
         nodes->supply_changes++;
     else
         power_update(&controller->power, node, controller->now);
-    if (node == SIM_NONE || nodes->unavailable < down)
-        pass_timers_note_submission(&controller->pass_timers, controller->now);
+    if (node == SIM_NONE ? nodes->elastic : nodes->unavailable != down)
+        pass_timers_ask_for_main(&controller->pass_timers, controller->now);
     else
         pass_timers_note_change(&controller->pass_timers, controller->now);
-}
-
-static bool any_job_has_room(struct slurm_state *slurm)
-{
-    struct controller *controller = &slurm->controller;
-    job_queue_rewind(&controller->queue, slurm->main_pass.cursor);
-    for (const struct slurm_job *job; (job = job_queue_next(&controller->queue, slurm->main_pass.cursor));) {
-        const struct avail_bitmaps *avail =
-            controller_limit(controller, job) ? NULL : avail_for_job(&controller->avail_cache, job);
-        if (avail && controller_has_room(controller, avail, job, avail->possible))
-            return true;
-    }
-    return false;
 }
 
 /* On an idle cluster no job holds up another, so what the passes have left cannot be supplied. */
 static bool is_stuck(struct slurm_state *slurm)
 {
-    const struct controller *controller = &slurm->controller;
+    struct controller *controller = &slurm->controller;
+    /* Even a pass that starts nothing lets jobs gain age, and moves a repeating window on. */
+    if (controller->pending_counts.may_place || controller->in_windows > 0)
+        return false;
     const bool idle = controller->placed == 0 && controller->power.powering_down == ORDERED_EMPTY;
-    return (idle && controller->now > slurm->last_activity + pass_timers_longest_wait(&controller->pass_timers)) ||
-           !any_job_has_room(slurm);
+    if (idle && controller->windows.count == 0 && controller->nodes.unavailable == 0 &&
+        controller->now > slurm->last_activity + pass_timers_longest_wait(&controller->pass_timers))
+        return true;
+    job_queue_rewind(&controller->queue, slurm->main_pass.cursor);
+    return !controller_any_has_room(controller, slurm->main_pass.cursor);
 }
 
 /* Returns whether victims have given up their nodes. The engine then reports them and calls again at this instant. */
@@ -124,13 +144,13 @@ static bool run_passes(struct slurm_state *slurm)
     struct controller *controller = &slurm->controller;
     const enum main_depth depth = pass_timers_take_main(&controller->pass_timers, controller->now);
     if (depth != MAIN_PASS_NONE && controller->queue.count > 0) {
-        job_queue_reprioritize(&controller->queue, &controller->tree);
+        pending_begin_pass(controller);
         main_pass_run(&slurm->main_pass, depth == MAIN_PASS_FULL);
         if (preempt_signal_all(&slurm->preemption, controller))
             return true;
     }
     if (pass_timers_take_backfill(&controller->pass_timers, controller->now) && controller->queue.count > 0) {
-        job_queue_reprioritize(&controller->queue, &controller->tree);
+        pending_begin_pass(controller);
         backfill_run(&slurm->backfill);
         return preempt_signal_all(&slurm->preemption, controller);
     }
@@ -144,10 +164,35 @@ static sim_time next_chance(struct slurm_state *slurm)
     if (controller->queue.count == 0 || slurm->stuck)
         return SIM_NEVER;
     const sim_time pass = pass_timers_next_pass(&controller->pass_timers), tick = controller->pass_timers.next_tick;
-    if (pass <= tick || !priorities_move(&controller->config))
+    if (pass <= tick || !controller->ticks_matter)
         return pass;
     slurm->stuck = is_stuck(slurm);
     return slurm->stuck ? SIM_NEVER : tick;
+}
+
+/* Returns whether a job was killed. */
+static bool fire_timers(struct controller *controller)
+{
+    bool killed = false;
+    while (controller_next_timer(controller) <= controller->now) {
+        sim_job id = 0;
+        const uint32_t timer = controller_take_timer(controller, &id);
+        struct slurm_job *job = jobs_find(&controller->jobs, id);
+        if (job && job->placed)
+            killed |= running_on_timer(controller, job);
+        else
+            pending_on_timer(controller, id, timer);
+    }
+    return killed;
+}
+
+/* This pass is none of Slurm's, so it neither waits for another nor delays one. */
+static void restore_running_jobs(struct slurm_state *slurm)
+{
+    slurm->restoring = false;
+    main_pass_run(&slurm->main_pass, true);
+    preempt_signal_all(&slurm->preemption, &slurm->controller);
+    sim_wake_at(slurm->controller.sim, 1);
 }
 
 static void slurm_schedule(void *state)
@@ -155,12 +200,22 @@ static void slurm_schedule(void *state)
     struct slurm_state *slurm = state;
     struct controller *controller = &slurm->controller;
     controller_advance(controller);
-    if (controller_next_timer(controller) <= controller->now)
-        controller_fire_timers(note_activity(slurm));
+    if (slurm->restoring) {
+        restore_running_jobs(slurm);
+        return;
+    }
+    if (controller->windows_changed)
+        pending_on_windows(note_activity(slurm));
+    if (controller_next_timer(controller) <= controller->now && fire_timers(note_activity(slurm)))
+        return;
+    if (controller->may_resume)
+        suspension_resume(controller);
     if (power_scan(&controller->power, controller->now))
         pass_timers_note_change(&note_activity(slurm)->pass_timers, controller->now);
     if (run_passes(slurm))
         return;
+    if (controller->may_resume)
+        suspension_resume(controller);
     const sim_time chore =
         earlier_of(controller_next_timer(controller), power_next_scan(&controller->power, controller->now));
     sim_wake_at(controller->sim, earlier_of(chore, next_chance(slurm)));
@@ -178,15 +233,16 @@ static sim_time slurm_delay(void *state, enum sim_moment moment, uint32_t subjec
     /* ResumeProgram is called about a second after the nodes are given out. */
     if (moment == SIM_MOMENT_LAUNCH)
         return round_up(later_of(due, job->nodes_up) + SIM_SECOND, CHECK_PERIOD);
-    const sim_time rounding = job->span - sim_job_info(controller->sim, subject).limit;
-    return earlier_of(round_up(due + rounding + controller->config.over_time_limit, CHECK_PERIOD), SIM_NEVER);
+    /* The engine asks at the end of a job's window too, which running_on_timer() sees to. */
+    const sim_time overdue = earlier_of(job->limit_end + controller->config.over_time_limit, SIM_NEVER);
+    return moment == SIM_MOMENT_OVERDUE ? overdue : earlier_of(round_up(overdue, CHECK_PERIOD), SIM_NEVER);
 }
 
 static void slurm_diagnose(void *state, sim_job id, struct sim_hold *hold)
 {
     struct controller *controller = &((struct slurm_state *)state)->controller;
     const struct slurm_job *job = jobs_find(&controller->jobs, id);
-    hold->over_limit = !job->queued || controller_limit(controller, job);
+    hold->over_limit = pending_is_held(controller, job);
     if (hold->over_limit || controller->power.powering_down == ORDERED_EMPTY)
         return;
     const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
@@ -227,11 +283,14 @@ const struct sim_policy policy_slurm = {
     .version = SIM_POLICY_VERSION,
     .name = "slurm",
     .keys = slurm_keys,
-    .capabilities = SIM_TAKES_ORDER,
+    .capabilities = SIM_TAKES_ORDER | SIM_PLANS_AROUND_WINDOWS | SIM_APPLIES_ARRAY_LIMITS | SIM_APPLIES_TIME_LIMITS,
+    .prepare = allocation_prepare,
     .create = slurm_create,
     .destroy = slurm_destroy,
+    .arrive = slurm_arrive,
     .reject = slurm_reject,
     .submit = slurm_submit,
+    .withdraw = slurm_withdraw,
     .release = slurm_release,
     .launch = slurm_launch,
     .change = slurm_change,

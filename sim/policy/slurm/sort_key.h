@@ -9,15 +9,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Ordered by major, minor and id; `item` is carried along. */
+/* Ordered by major, minor, id and tie; `item` is carried along. */
 struct sort_key {
     int64_t major, minor;
+    uint64_t tie;
     uint32_t id, item;
 };
 
 static inline bool sort_key_before(const struct sort_key *a, const struct sort_key *b)
 {
-    return a->major != b->major ? a->major < b->major : a->minor != b->minor ? a->minor < b->minor : a->id < b->id;
+    if (a->major != b->major || a->minor != b->minor)
+        return a->major != b->major ? a->major < b->major : a->minor < b->minor;
+    return a->id != b->id ? a->id < b->id : a->tie < b->tie;
 }
 
 void sort_keys_sort(struct sort_key *items, size_t count);

@@ -41,39 +41,41 @@ bool tres_weights_parse(const char *text, struct tres_weights *out);
 #define SHARES_OF_PARENT (-1.0)
 bool shares_parse(const char *text, double *out);
 
-/* What SchedulerParameters sets, in Slurm's units. For a count, 0 means no limit. */
-enum parameter {
-    SCHED_INTERVAL,
-    BATCH_SCHED_DELAY,
-    DEFAULT_QUEUE_DEPTH,
-    BF_INTERVAL,
-    BF_WINDOW,
-    BF_WINDOW_LINEAR,
-    BF_RESOLUTION,
-    BF_MAX_JOB_TEST,
-    BF_JOB_PART_COUNT_RESERVE,
-    BF_MAX_JOB_USER,
-    BF_MAX_JOB_PART,
-    BF_MAX_JOB_ASSOC,
-    BF_MAX_JOB_START,
-    ASSOC_LIMIT_STOP,
-    PREEMPT_YOUNGEST_FIRST,
-    REQUEUE_DELAY, /* -1 if not given */
-    PARAMETERS
+enum preempt_mode {
+    PREEMPT_MODE_OFF,
+    PREEMPT_MODE_REQUEUE,
+    PREEMPT_MODE_CANCEL,
+    PREEMPT_MODE_SUSPEND,
+    PREEMPT_MODE_CLUSTER
 };
 
-struct parameters {
-    int64_t of[PARAMETERS];
-    struct slice not_modelled; /* the list from the first such parameter on; empty if it has none */
+/* One mode, with or without GANG: `REQUEUE`, `SUSPEND,GANG`. GANG alone is OFF. */
+bool preempt_mode_parse(const char *text, enum preempt_mode *out);
+
+/* What SelectTypeParameters says of cores and memory. */
+struct select_type {
+    bool whole_cores; /* CR_Core, not CR_CPU */
+    bool memory;
 };
+bool select_type_parse(const char *text, struct select_type *out);
 
-/* Whether Slurm knows the parameter and would decide differently with it, while this policy does not. */
-bool parameter_is_not_modelled(struct slice name);
+enum oversubscribe { OVERSUBSCRIBE_NO, OVERSUBSCRIBE_EXCLUSIVE, OVERSUBSCRIBE_SHARED };
 
-/* Accepts NULL, which gives the defaults. On failure, `why` says what would be right. */
-bool parameters_parse(const char *text, struct parameters *out, char *why, size_t why_size);
+/* FORCE:1 is the same as NO. Accepts NULL. */
+bool oversubscribe_parse(const char *text, enum oversubscribe *out);
+
+/* A whole number of nodes; UNLIMITED and INFINITE are UINT32_MAX. Accepts NULL. */
+bool node_count_parse(const char *text, uint32_t *out);
+
+/* MiB, or a size with its unit. Accepts NULL, which is 0. */
+bool default_memory_parse(const char *text, int64_t *out);
 
 /* The seconds of `cred_expire` in an AuthInfo, or its default. Accepts NULL. */
 bool credential_life_parse(const char *text, int64_t *out);
+
+/* The text without the blanks and double quotes around it. Accepts NULL. */
+struct slice value_unquoted(const char *text);
+
+enum { MOST_SLURM_SECONDS = 100000000 };
 
 #endif

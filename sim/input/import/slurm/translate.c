@@ -2,6 +2,7 @@
 #include "input/import/slurm/unmodelled.h"
 
 #include "base/units.h"
+#include "policy/slurm/parameters.h"
 
 #include <string.h>
 

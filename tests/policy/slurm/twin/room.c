@@ -78,17 +78,19 @@ static struct offers offers_for(const struct twin *twin, const struct slurm_job 
     const struct sim_tasks tasks = sim_job_tasks(twin->sim, job->id);
     struct offers offers = {0};
     sim_forecast_begin(twin->sim, job->id, SIM_NONE);
-    EACH_BIT(other, gone)
+    EACH_BIT(other, gone & ~twin->suspended)
     {
         sim_forecast_without(twin->sim, other);
     }
     EACH_BIT(node, allowed)
     {
         const bool off = node_at(twin, node)->state == SIM_NODE_OFF;
-        const uint32_t room = off ? sim_node_room(twin->sim, job->id, twin->first_node + node)
-                                  : sim_forecast_room(twin->sim, twin->first_node + node);
-        offers.room[node] = tasks.distinct || tasks.count == 1 ? room > 0 : room;
+        uint32_t room = off ? sim_node_room(twin->sim, job->id, twin->first_node + node)
+                            : sim_forecast_room(twin->sim, twin->first_node + node);
         offers.cpus[node] = room > 0 ? free_cpus(twin, node, gone) : 0;
+        if (twin->config.suspends && !off)
+            room = twin_gang_room(twin, job, node, gone, &offers.cpus[node]);
+        offers.room[node] = tasks.distinct || tasks.count == 1 ? room > 0 : room;
         offers.offer[node] = tasks.each[SIM_GPU] > 0 && !tasks.exclusive ? offers.room[node] : offers.cpus[node];
         offers.weight[node] =
             sim_nodeset_info(twin->sim, node_at(twin, node)->nodeset).weight + (off ? INT64_C(1) << 40 : 0);
@@ -192,11 +194,13 @@ static sim_time forecast_by_batches(const struct twin *twin, const struct slurm_
     return SIM_NEVER;
 }
 
-sim_time twin_forecast(const struct twin *twin, const struct slurm_job *job, node_mask allowed,
-                       struct placement_plan *plan)
+sim_time twin_forecast(struct twin *twin, const struct slurm_job *job, node_mask allowed, struct placement_plan *plan)
 {
     *plan = twin_place(twin, job, allowed, 0);
+    twin->yielding = twin_suspendable(twin, job);
     if (!plan->nodes)
         *plan = twin_place(twin, job, allowed, twin_preemptable(twin, job));
-    return plan->nodes ? twin->now : forecast_by_batches(twin, job, allowed, plan);
+    const sim_time start = plan->nodes ? twin->now : forecast_by_batches(twin, job, allowed, plan);
+    twin->yielding = 0;
+    return start;
 }
