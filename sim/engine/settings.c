@@ -1,6 +1,11 @@
 #include "engine/settings.h"
 
+#include "model/limits.h"
+#include "model/version1.h"
+
+#include <fnmatch.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 void settings_apply_event(struct sim *sim, const struct change *change)
@@ -27,14 +32,40 @@ struct where settings_where(const struct sim *sim, const char *section, const ch
     return found ? found->where : (struct where){0};
 }
 
+/* Whether the policy's key of that name was set apart; see model/version1.h. */
+static bool is_set_apart(const struct sim_policy *policy, const char *section, const char *key)
+{
+    for (const struct sim_key *own = policy->keys; own && own->name; own++) {
+        const char *declared = version1_declared_name(own->name);
+        if (declared && !strcmp(own->section, section) && !fnmatch(declared, key, 0))
+            return true;
+    }
+    return false;
+}
+
+static const struct setting *find_setting(const struct sim *sim, const char *section, const char *name, const char *key)
+{
+    const struct section *found = settings_section(&sim->settings, section, name);
+    if (sim->policy->version != 1)
+        return section_setting(found, key);
+    char renamed[4 * MOST_NAME_BYTES];
+    snprintf(renamed, sizeof renamed, VERSION1_PREFIX "%s", section);
+    const struct section *own = settings_section(&sim->settings, renamed, name);
+    snprintf(renamed, sizeof renamed, VERSION1_PREFIX "%s", key);
+    return own ? section_setting(own, key)
+               : section_setting(found, is_set_apart(sim->policy, section, key) ? renamed : key);
+}
+
 const char *sim_setting_text(const struct sim *sim, const char *section, const char *name, const char *key)
 {
-    return section_text(settings_section(&sim->settings, section, name), key);
+    const struct setting *setting = find_setting(sim, section, name, key);
+    return setting ? setting->text : NULL;
 }
 
 double sim_setting_number(const struct sim *sim, const char *section, const char *name, const char *key)
 {
-    return section_number(settings_section(&sim->settings, section, name), key);
+    const struct setting *setting = find_setting(sim, section, name, key);
+    return setting ? setting->number : NAN;
 }
 
 static struct sim_setting public_view(const struct setting *setting)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/limits.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -178,4 +179,15 @@ bool catalogue_mig_layout_fits(const char *gpu_model, const uint32_t counts[SIM_
     memcpy(left, counts, sizeof left);
     const uint32_t shape_count = mig_shapes(gpu_model, shapes);
     return shape_count && arrange(shapes, shape_count, left, 0);
+}
+
+bool gpu_model_is_of_family(const char *model, struct slice name)
+{
+    char family[MOST_NAME_BYTES];
+    for (const char *end = model; (end = strpbrk(end, "-_ ")); end++) {
+        snprintf(family, sizeof family, "%.*s", (int)(end - model), model);
+        if (*family && slice_is_word(name, family))
+            return true;
+    }
+    return false;
 }

@@ -28,6 +28,9 @@ bool catalogue_instance_type(const struct catalogue_entry *entry, struct arena *
 /* Sets the type's MIG profiles to those of its GPU model, which may have none. False when out of memory. */
 bool catalogue_set_mig_profiles(struct instance_type *type, struct arena *arena);
 
+/* Whether the name is the model's up to some hyphen, underscore or blank, as a100 is of a100-40gb. */
+bool gpu_model_is_of_family(const char *model, struct slice name);
+
 /* The index of "1g.10gb" or "mig-1g.10gb" among the type's profiles. Otherwise SIM_NONE, with *error set. */
 uint32_t catalogue_mig_profile(const struct instance_type *type, struct slice name, struct where where,
                                struct error *error);

@@ -67,7 +67,7 @@ static void fill_nodeset(struct sim *sim, uint32_t set)
         }
         slot_update_state(sim, node);
     }
-    if (nodeset->standby_count || nodeset->fallback_wait || nodeset->move_back)
+    if (nodeset->standby_count || nodeset->fallback_wait || nodeset->move_back || exchange_concerns(nodeset))
         got_memory(sim, VECTOR_PUSH(sim->fleet->managed_sets, set));
 }
 
@@ -126,6 +126,7 @@ void fleet_begin(struct sim *sim)
     if (!sim->tracks_nodes)
         return;
     service_begin(sim);
+    exchange_begin(sim);
     supply_begin(sim);
     faults_begin(sim);
 }

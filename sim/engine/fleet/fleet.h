@@ -28,6 +28,9 @@ void fleet_on_timer(struct sim *sim, struct timer timer);
 void fleet_before_decisions(struct sim *sim);
 void fleet_after_decisions(struct sim *sim);
 
+/* The job has begun to wait (sign 1), or no longer does (-1). */
+void fleet_count_waiting(struct sim *sim, sim_job job, int sign);
+
 /* When all of these nodes will be ready, if the placer's fresh nodes are requested now. */
 sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held);
 

@@ -53,7 +53,8 @@ struct fleet {
     struct slot *slots;
     struct nodeset_fleet *nodesets;
     struct type_supply *supplies;
-    VECTOR(uint32_t) managed_sets; /* nodesets with standby nodes, fallback_wait or move_back */
+    VECTOR(uint32_t) managed_sets; /* nodesets with standby nodes, fallback_wait or move_back, or that exchange nodes */
+    uint32_t *waiting_of_shape;    /* NULL unless nodes can be exchanged; admitted and starting jobs count too */
     VECTOR(uint32_t) overdue_sets;
     VECTOR(uint32_t) scratch;
     uint32_t wanted;  /* over all nodesets */
@@ -97,6 +98,11 @@ void idle_end(struct sim *sim, uint32_t node);
 void idle_on_timer(struct sim *sim, uint32_t node);
 void idle_release_overdue(struct sim *sim, sim_time idle_before);
 uint32_t idle_count(const struct sim *sim, uint32_t nodeset); /* ready or booting */
+
+/* exchange.c */
+bool exchange_concerns(const struct nodeset *nodeset);
+void exchange_begin(struct sim *sim);
+void exchange_kept_nodes(struct sim *sim, uint32_t set);
 
 /* supply.c */
 void supply_set_limits(struct sim *sim);

@@ -24,6 +24,15 @@ static void restore_static_nodes(struct sim *sim)
     fleet->may_restore = false;
 }
 
+void fleet_count_waiting(struct sim *sim, sim_job job, int sign)
+{
+    const struct resolved_request *resolved = request_of(sim, job);
+    for (uint32_t i = 0; i < resolved->partition_count; i++)
+        sim->waiting_in[resolved->partitions[i]] += (uint32_t)sign;
+    if (sim->fleet->waiting_of_shape)
+        sim->fleet->waiting_of_shape[resolved->shape] += (uint32_t)sign;
+}
+
 static bool has_waiting_jobs(const struct sim *sim, uint32_t nodeset)
 {
     for (uint32_t index = 0; index < sim->variant->partition_count; index++) {
@@ -105,6 +114,8 @@ void fleet_after_decisions(struct sim *sim)
     restore_static_nodes(sim);
     for (size_t i = 0; i < fleet->managed_sets.count; i++) {
         const uint32_t set = fleet->managed_sets.items[i];
+        if (exchange_concerns(&sim->variant->nodesets[set]))
+            exchange_kept_nodes(sim, set);
         while (idle_count(sim, set) < sim->variant->nodesets[set].standby_count &&
                request_lowest(sim, set, &sim->cluster.nodesets[set].off))
             continue;

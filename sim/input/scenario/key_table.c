@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "input/jobs.h"
 #include "input/scenario/value.h"
+#include "input/scenario/version1_keys.h"
 #include "policy/registry.h"
 
 #include <stdio.h>
@@ -37,6 +38,16 @@ static struct section_kind *find_kind(const struct key_table *table, struct slic
         if (slice_is_word(name, table->kinds.items[i].name))
             return &table->kinds.items[i];
     return NULL;
+}
+
+static const struct section_kind *find_typed_kind(const struct key_table *table, struct slice typed)
+{
+    for (size_t i = 0; i < table->kinds.count; i++) {
+        const char *declared = version1_declared_name(table->kinds.items[i].name);
+        if (declared && slice_is_word(typed, declared))
+            return &table->kinds.items[i];
+    }
+    return find_kind(table, typed);
 }
 
 static bool same_text(const char *a, const char *b)
@@ -107,6 +118,18 @@ static bool add_policies(struct key_table *table, const struct sim_policy *const
     return true;
 }
 
+static bool add_plugins(struct key_table *table, const struct sim_policy *const *plugins, struct error *error)
+{
+    size_t count = 0;
+    while (plugins && plugins[count])
+        count++;
+    const struct sim_policy **own = arena_array(&table->arena, count + 1, sizeof(const struct sim_policy *));
+    for (size_t i = 0; own && i < count; i++)
+        if (!(own[i] = version1_set_apart(table, plugins[i])))
+            return error_no_memory(error);
+    return own ? add_policies(table, own, error) : error_no_memory(error);
+}
+
 /* The policies' columns become the default of a key, so that the jobs as read depend on the [trace] section alone. */
 static bool ask_for_columns(struct key_table *table, struct error *error)
 {
@@ -136,7 +159,7 @@ bool key_table_build(struct key_table *table, const struct sim_policy *const *pl
             return error_no_memory(error);
     return add_keys(table, scenario_keys, error) && add_keys(table, trace_keys, error) &&
            add_keys(table, workload_keys, error) && add_policies(table, built_in_policies, error) &&
-           add_policies(table, plugins, error) && ask_for_columns(table, error);
+           add_plugins(table, plugins, error) && ask_for_columns(table, error);
 }
 
 bool policy_brings_key(const struct sim_policy *policy, const struct sim_key *key)
@@ -174,7 +197,7 @@ void key_table_free(struct key_table *table)
 const struct section_kind *key_table_kind(const struct key_table *table, struct slice typed, struct where where,
                                           struct error *error)
 {
-    const struct section_kind *kind = find_kind(table, typed);
+    const struct section_kind *kind = find_typed_kind(table, typed);
     if (kind)
         return kind;
     char word[100];
@@ -246,23 +269,28 @@ static bool take_literal(struct slice *typed, struct slice literal, bool from_fr
     return slice_is_word(taken, word);
 }
 
-static bool matches(const struct sim_key *key, struct slice typed, struct slice *argument)
+static bool matches(const char *pattern, struct slice typed, struct slice *argument)
 {
-    const char *star = strchr(key->name, '*');
+    const char *star = strchr(pattern, '*');
     *argument = star ? typed : (struct slice){0};
     if (!star)
-        return slice_is_word(typed, key->name);
-    return take_literal(argument, (struct slice){key->name, (size_t)(star - key->name)}, true) &&
+        return slice_is_word(typed, pattern);
+    return take_literal(argument, (struct slice){pattern, (size_t)(star - pattern)}, true) &&
            take_literal(argument, slice_of(star + 1), false) && argument->length;
 }
 
 /* The key that leaves least to its `*`, or NULL. */
 static const struct sim_key *find_key(const struct section_kind *kind, struct slice typed, struct slice *argument)
 {
+    for (size_t i = 0; i < kind->keys.count; i++) {
+        const char *declared = version1_declared_name(kind->keys.items[i]->name);
+        if (declared && matches(declared, typed, argument))
+            return kind->keys.items[i];
+    }
     const struct sim_key *best = NULL;
     for (size_t i = 0; i < kind->keys.count && !(best && !argument->length); i++) {
         struct slice left;
-        if (matches(kind->keys.items[i], typed, &left) && (!best || left.length < argument->length)) {
+        if (matches(kind->keys.items[i]->name, typed, &left) && (!best || left.length < argument->length)) {
             best = kind->keys.items[i];
             *argument = left;
         }

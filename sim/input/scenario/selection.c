@@ -63,15 +63,24 @@ static bool matches_any(const char *patterns, const char *name)
     return false;
 }
 
-static bool has_model(const char *models, const struct instance_type *type)
+static bool is_known_model(const struct resolver *resolver, struct slice name)
 {
-    for (struct slice list = slice_of(models), item; list_next(&list, &item);)
-        if (type->size[SIM_GPU] && slice_is_word(item, type->gpu_model))
+    for (size_t i = 0; i < resolver->known_types.count; i++)
+        if (slice_is_word(name, resolver->known_types.items[i]->type.gpu_model))
             return true;
     return false;
 }
 
-static bool qualifies(const struct filter *filter, const struct known_type *known)
+/* A name that is no model's own stands for its whole family. */
+static bool has_model(const struct resolver *resolver, const char *models, const struct instance_type *type)
+{
+    for (struct slice list = slice_of(models), item; list_next(&list, &item);)
+        if (type->size[SIM_GPU] && (slice_is_word(item, type->gpu_model) || (gpu_model_is_of_family(type->gpu_model, item) && !is_known_model(resolver, item))))
+            return true;
+    return false;
+}
+
+static bool qualifies(const struct resolver *resolver, const struct filter *filter, const struct known_type *known)
 {
     const struct instance_type *type = &known->type;
     for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++) {
@@ -83,7 +92,7 @@ static bool qualifies(const struct filter *filter, const struct known_type *know
         if (size < filter->ranges[resource].low || size > filter->ranges[resource].high)
             return false;
     }
-    return (!filter->models || has_model(filter->models, type)) &&
+    return (!filter->models || has_model(resolver, filter->models, type)) &&
            (!filter->architecture || strcmp(filter->architecture, known->architecture) == 0) &&
            (!filter->provider || !known->provider || strcmp(filter->provider, known->provider) == 0) &&
            (!filter->allowed || matches_any(filter->allowed, type->name)) &&
@@ -108,7 +117,7 @@ static bool gather_known(struct resolver *resolver, const struct filter *filter,
         struct known_type *known = resolver->known_types.items[i];
         const struct instance_type *type = &known->type;
         const double price = market == MARKET_SPOT && !isnan(type->spot_price) ? type->spot_price : type->price;
-        if (qualifies(filter, known) &&
+        if (qualifies(resolver, filter, known) &&
             !VECTOR_PUSH(out->list, (struct candidate){known, isnan(price) ? (double)INFINITY : price}))
             return error_no_memory(resolver->error);
     }
@@ -127,7 +136,7 @@ static bool gather_listed(struct resolver *resolver, const struct filter *filter
         for (size_t i = 0; i < out->list.count; i++)
             if (out->list.items[i].known == known)
                 return error_at(resolver->error, listed->where, "%s is listed twice; keep one", known->type.name);
-        if (qualifies(filter, known) && !VECTOR_PUSH(out->list, (struct candidate){.known = known}))
+        if (qualifies(resolver, filter, known) && !VECTOR_PUSH(out->list, (struct candidate){.known = known}))
             return error_no_memory(resolver->error);
     }
     return true;

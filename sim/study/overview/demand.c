@@ -11,11 +11,49 @@ struct demand {
     double work[SIM_BASIC_RESOURCES]; /* amounts times milliseconds */
 };
 
-static void add_job(struct demand *demand, const struct job *job, const struct request_record *request)
+typedef double job_amounts[SIM_BASIC_RESOURCES];
+
+static bool takes_whole_nodes(const struct request *asked)
+{
+    bool names_amounts = asked->mig_profile != NO_NAME;
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        names_amounts |= asked->each[resource] || asked->total[resource];
+    return asked->flags & REQUEST_DISTINCT_NODES && (asked->flags & REQUEST_EXCLUSIVE || !names_amounts);
+}
+
+/* NULL if the job accepts none of the nodeset's types. */
+static const struct instance_type *first_accepted(const struct variant *variant, const struct nodeset *nodeset,
+                                                  const struct request_record *request)
+{
+    for (uint32_t i = 0; i < nodeset->type_count; i++)
+        if (nodeset->types[i].type >= 64 || !(request->refused_types >> nodeset->types[i].type & 1))
+            return &variant->types[nodeset->types[i].type];
+    return NULL;
+}
+
+/* A job that takes whole nodes of any size counts at the mean size of those that it may get. */
+static void expect_amounts(const struct variant *variant, const struct request *asked,
+                           const struct request_record *request, job_amounts amounts)
+{
+    const struct partition *partition = &variant->partitions[request->partition];
+    double nodes = 0;
+    for (uint32_t i = 0; takes_whole_nodes(asked) && i < partition->nodeset_count; i++) {
+        const struct nodeset *nodeset = &variant->nodesets[partition->nodesets[i]];
+        const struct instance_type *type = first_accepted(variant, nodeset, request);
+        const double count = (double)nodeset->static_count + nodeset->dynamic_count;
+        nodes += type ? count : 0;
+        for (int resource = 0; type && resource < SIM_BASIC_RESOURCES; resource++)
+            amounts[resource] += count * type->size[resource];
+    }
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        amounts[resource] = nodes > 0 ? amounts[resource] / nodes * request->nodes : (double)request->demand[resource];
+}
+
+static void add_job(struct demand *demand, const struct job *job, const job_amounts amounts)
 {
     demand->jobs++;
     for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
-        demand->work[resource] += (double)request->demand[resource] *
+        demand->work[resource] += amounts[resource] *
                                   (double)(job->runtime < job->time_limit ? job->runtime : job->time_limit);
 }
 
@@ -94,20 +132,26 @@ void overview_demand(struct text *out, const struct variant *variant, const stru
     if (!count)
         return;
     struct demand all = {0}, *by_team = calloc(variant->hierarchy.team_count, sizeof *by_team);
-    if (!by_team) {
+    job_amounts *by_request = calloc(trace->requests.texts.count, sizeof *by_request);
+    if (!by_team || !by_request) {
         out->failed = true;
+        free(by_team);
+        free(by_request);
         return;
     }
+    for (uint32_t i = 0; i < trace->requests.texts.count; i++)
+        expect_amounts(variant, trace_request(trace, i), &screened->requests[i], by_request[i]);
     for (size_t i = 0; i < count; i++) {
         const struct job *job = &trace->jobs.items[i];
         const struct request_record *request = &screened->requests[job->request];
         if (screened->jobs[i].state == SIM_JOB_REJECTED)
             continue;
-        add_job(&all, job, request);
-        add_job(&by_team[request->team], job, request);
+        add_job(&all, job, by_request[job->request]);
+        add_job(&by_team[request->team], job, by_request[job->request]);
     }
     write_teams(out, variant, by_team, all.work[SIM_GPU] > 0 ? SIM_GPU : SIM_CPU, span);
     if (span)
         write_loads(out, variant, &all, span);
     free(by_team);
+    free(by_request);
 }

@@ -6,18 +6,6 @@
 
 enum { MOST_TYPES_SHOWN = 12 };
 
-struct sim_amounts overview_capacity(const struct variant *variant, bool with_dynamic)
-{
-    struct sim_amounts capacity = {0};
-    for (uint32_t i = 0; i < variant->nodeset_count; i++) {
-        const struct nodeset *nodeset = &variant->nodesets[i];
-        const int64_t nodes = nodeset->static_count + (with_dynamic ? nodeset->dynamic_count : 0);
-        for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
-            capacity.of[resource] += nodes * variant->types[nodeset->types[0].type].size[resource];
-    }
-    return capacity;
-}
-
 struct short_text overview_amount(int64_t amount, enum sim_resource resource)
 {
     if (amount >= SIM_UNLIMITED)
@@ -110,10 +98,14 @@ void overview_machines(struct text *out, const struct variant *variant)
     }
     text_printf(out, "\nMachines\n");
     table_finish(&table, out);
-    write_capacity(out, has_fallback ? "Capacity, with each nodeset's first type" : "Capacity",
+    write_capacity(out, has_fallback ? "Capacity, with the first types that can be had" : "Capacity",
                    overview_capacity(variant, false));
     if (has_dynamic)
         write_capacity(out, "With all dynamic nodes", overview_capacity(variant, true));
+    const uint32_t unfilled = overview_unfilled_places(variant);
+    if (unfilled)
+        text_printf(out, "  Left out: %u node%s that `available` or a compute resource's capacity never allows\n", unfilled,
+                    unfilled == 1 ? "" : "s");
     if (variant->topology.domain_count)
         write_topology(out, &variant->topology);
 }

@@ -8,13 +8,19 @@
 #include "model/trace.h"
 #include "model/variant.h"
 
-/* What the nodes hold if each is of its nodeset's preferred type; the static ones, or all that there can be. */
+/* What the nodes hold if each is of the first type that can be had; the static ones, or all that there can be. */
 struct sim_amounts overview_capacity(const struct variant *variant, bool with_dynamic);
+
+/* How many of the nodesets' nodes the provider never supplies. */
+uint32_t overview_unfilled_places(const struct variant *variant);
 
 /* GPUs, CPUs or GiB, to three decimals, or "unlimited". */
 struct short_text overview_amount(int64_t amount, enum sim_resource resource);
 
 void overview_machines(struct text *out, const struct variant *variant);
+
+/* Reservations and events, if there are any. */
+void overview_calendar(struct text *out, const struct variant *variant, const struct trace *trace);
 
 /* Appends nothing if no team or cohort has a quota. */
 void overview_quotas(struct text *out, const struct variant *variant);
