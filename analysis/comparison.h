@@ -86,7 +86,7 @@ struct estimate comparison_mean(const struct comparison *comparison, uint32_t va
 struct estimate comparison_difference(const struct comparison *comparison, uint32_t variant, uint32_t group,
                                       enum measure measure);
 
-/* The variant minus any other, replication by replication, for the whole run's mean wait, costs or rejected jobs. */
+/* The variant minus any other, replication by replication, for the whole run's mean wait, costs or dropped jobs. */
 struct estimate comparison_paired(const struct comparison *comparison, uint32_t variant, uint32_t other,
                                   enum measure measure);
 

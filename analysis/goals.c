@@ -10,6 +10,14 @@ bool metric_names_group(const struct metric *metric)
     return metric->group && strcmp(metric->group, "*") != 0;
 }
 
+bool goals_bound_money(struct goals goals)
+{
+    for (size_t i = 0; i < goals.count; i++)
+        if (MEASURES[goals.items[i].metric.measure].unit == UNIT_MONEY)
+            return true;
+    return false;
+}
+
 static bool request_start_limit(struct start_limits *limits, sim_time limit)
 {
     for (uint32_t i = 0; i < limits->count; i++)

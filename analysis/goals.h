@@ -38,6 +38,9 @@ static inline struct goals comparison_goals(const struct comparison *comparison)
 
 bool metric_names_group(const struct metric *metric);
 
+/* Whether some goal is about a cost. */
+bool goals_bound_money(struct goals goals);
+
 /* Add to the request what runs must measure before the metrics can be read. False if that is more than it can hold. */
 bool metric_request(const struct metric *metric, struct summary_request *request, struct error *error);
 bool goals_request(struct goals goals, struct summary_request *request, struct error *error);

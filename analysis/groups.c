@@ -119,14 +119,32 @@ static const char *qos_of(const struct finished_run *run, uint32_t request)
     return trace_word(run->trace, trace_request(run->trace, request)->qos);
 }
 
+static bool sets_default_qos(const struct settings *settings)
+{
+    for (const struct section *section = settings->sections; section < settings->sections + settings->section_count; section++)
+        for (uint32_t i = 0; i < section->setting_count; i++)
+            if (strstr(section->settings[i].key->name, "DefaultQOS"))
+                return true;
+    return false;
+}
+
+const char *unnamed_qos(const struct variant *variant, const struct trace *trace)
+{
+    uint32_t in_use;
+    settings_of_kind(&variant->settings, "qos", &in_use);
+    for (uint32_t i = 0; !in_use && i < trace->requests.texts.count; i++)
+        in_use = trace_request(trace, i)->qos != NO_NAME;
+    return !in_use ? NO_GROUP : sets_default_qos(&variant->settings) ? "(default)" : "normal";
+}
+
 static bool find_by_name(const struct finished_run *run, struct job_groups *groups,
-                         const char *(*name_of)(const struct finished_run *, uint32_t request))
+                         const char *(*name_of)(const struct finished_run *, uint32_t request), const char *otherwise)
 {
     const char *previous = NULL;
     for (uint32_t i = 0; i < request_count(run); i++) {
         const char *name = name_of(run, i);
         groups->of_request[i] =
-            i && name == previous ? groups->of_request[i - 1] : add_group(groups, name ? name : NO_GROUP);
+            i && name == previous ? groups->of_request[i - 1] : add_group(groups, name ? name : otherwise);
         if (groups->of_request[i] == NO_NAME)
             return false;
         previous = name;
@@ -252,6 +270,10 @@ static bool find_types(const struct finished_run *run, struct job_groups *groups
         return false;
     for (sim_job job = 0; job < run->records->job_count; job++)
         occurs[groups->of_job[job] = type_code_of(run, job)] = true;
+    /* A type may have run only the first attempts of jobs, or only their later nodes. */
+    for (size_t i = 0; i < run->records->accounts->entry_count; i++)
+        if (run->records->accounts->entries[i].type + 1 < UINT8_MAX)
+            occurs[run->records->accounts->entries[i].type + 1] = true;
     for (uint32_t code = 0; code <= UINT8_MAX; code++)
         if (occurs[code] && (group_of[code] = add_group(groups, type_name(run->variant, code))) == NO_NAME)
             return false;
@@ -268,9 +290,9 @@ bool job_groups_find(const struct finished_run *run, enum group_kind kind, struc
     case GROUP_TEAM:
         return find_teams(run, groups);
     case GROUP_PARTITION:
-        return find_by_name(run, groups, partition_of);
+        return find_by_name(run, groups, partition_of, NO_GROUP);
     case GROUP_QOS:
-        return find_by_name(run, groups, qos_of);
+        return find_by_name(run, groups, qos_of, unnamed_qos(run->variant, run->trace));
     case GROUP_PRIORITY:
         return find_priorities(run, groups);
     case GROUP_INSTANCE_TYPE:

@@ -20,6 +20,10 @@ enum group_kind {
 /* The group of the jobs that have no partition or QOS, or that never ran on any type. */
 #define NO_GROUP "(none)"
 
+/* The group of the jobs that name no QOS: "normal", as in Slurm; "(default)" if that depends on their account; or
+ * NO_GROUP if nothing speaks of a QOS. */
+const char *unnamed_qos(const struct variant *variant, const struct trace *trace);
+
 struct group_kind_info {
     const char *name;  /* "instance_type", as in goals and files */
     const char *label; /* "instance type" */

@@ -78,9 +78,9 @@ static void add_jobs(const struct finished_run *run, struct job_grouping groupin
         const uint32_t group = group_of_job(run->trace, grouping, i);
         struct sums *sums = &groups[group];
         sums->states[record->state]++;
+        sums->preemptions += record->preemptions;
         if (!wait_counts(record))
             continue;
-        sums->preemptions += record->preemptions;
         const double size = (double)run->records->requests[run->trace->jobs.items[i].request].demand[resource];
         sums->size += size;
         sums->sized_wait += size * (double)record->wait;

@@ -31,23 +31,40 @@ void measure_jobs(const struct job_stats *stats, double *of)
     of[MEASURE_PREEMPTIONS] = stats->preemptions;
 }
 
+/* A period with no length has no figures, and neither has one that a storm cut short. */
+static bool has_period(const struct finished_run *run)
+{
+    return !run->records->eviction_storm && run->records->period_end > run->variant->warmup;
+}
+
 void measure_totals(const struct finished_run *run, const struct group_totals *totals, double *of)
 {
     of[MEASURE_STUCK] = totals->stuck;
     of[MEASURE_LOST_GPU_HOURS] = totals->lost_hours[SIM_GPU];
     of[MEASURE_LOST_CPU_HOURS] = totals->lost_hours[SIM_CPU];
-    if (run->records->eviction_storm)
+    if (!has_period(run))
         return;
     of[MEASURE_PERIOD_WAITING_JOBS] = totals->waiting_jobs;
     of[MEASURE_PERIOD_WAITING_GPU_HOURS] = totals->waiting_hours[SIM_GPU];
     of[MEASURE_PERIOD_WAITING_CPU_HOURS] = totals->waiting_hours[SIM_CPU];
 }
 
-/* A period with no length has no figures, and neither has one that a storm cut short. */
+void measure_losses_on_type(const struct finished_run *run, const char *type, double *of)
+{
+    const struct accounts *accounts = run->records->accounts;
+    of[MEASURE_LOST_GPU_HOURS] = of[MEASURE_LOST_CPU_HOURS] = 0;
+    for (size_t i = 0; i < accounts->entry_count; i++) {
+        if (strcmp(run->variant->types[accounts->entries[i].type].name, type) != 0)
+            continue;
+        of[MEASURE_LOST_GPU_HOURS] += accounts->entries[i].spending.lost_hours[SIM_GPU];
+        of[MEASURE_LOST_CPU_HOURS] += accounts->entries[i].spending.lost_hours[SIM_CPU];
+    }
+}
+
 static void measure_period(const struct finished_run *run, const struct period_use *use, const struct period_bill *bill,
                            double cost, double *of)
 {
-    if (run->records->eviction_storm || run->records->period_end <= run->variant->warmup)
+    if (!has_period(run))
         return;
     of[MEASURE_PERIOD_COST] = cost;
     for (uint32_t r = 0; r < ACCOUNTED_RESOURCES; r++) {

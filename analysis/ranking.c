@@ -9,24 +9,65 @@ static double mean_of(const struct comparison *comparison, uint32_t variant, enu
     return comparison_mean(comparison, variant, SIM_NONE, measure).mean;
 }
 
+/* A variant may reject no more jobs than another, but this share more of them may time out or be ended early. */
+#define TOLERATED_SHARE 0.01
+
+static bool has_goal_on(const struct comparison *comparison, enum measure measure)
+{
+    const struct goals goals = comparison_goals(comparison);
+    for (size_t i = 0; i < goals.count; i++)
+        if (goals.items[i].metric.measure == measure)
+            return true;
+    return false;
+}
+
+/* With `until`, a job is unfinished when it has merely not had its turn, and its wait counts. */
+static bool counts_as_dropped(const struct comparison *comparison, uint32_t variant, enum measure measure)
+{
+    return !has_goal_on(comparison, measure) && !(measure == MEASURE_UNFINISHED && comparison_plan(comparison)->variants[variant].has_until);
+}
+
+uint32_t dropped_kind(const struct comparison *comparison, const struct ranking *ranking, uint32_t variant)
+{
+    uint32_t kind = 0;
+    for (; kind < DROP_KINDS; kind++) {
+        const enum measure measure = DROP_MEASURES[kind];
+        const double tolerated = measure == MEASURE_REJECTED ? 0 : TOLERATED_SHARE * mean_of(comparison, variant, MEASURE_JOBS);
+        if (ranking->most_complete != SIM_NONE && counts_as_dropped(comparison, variant, measure) &&
+            comparison_paired(comparison, variant, ranking->most_complete, measure).mean > tolerated)
+            break;
+    }
+    return kind;
+}
+
 enum standing standing_of(const struct comparison *comparison, const struct ranking *ranking, uint32_t variant)
 {
     const enum run_failure failure = comparison_failure(comparison, variant);
     if (failure)
         return failure == FAILURE_STORM ? STANDING_STORM : STANDING_STUCK_JOBS;
-    if (!comparison_failure(comparison, ranking->reference) &&
-        comparison_paired(comparison, variant, ranking->reference, MEASURE_REJECTED).mean > 0)
-        return STANDING_REJECTS_MORE;
+    if (dropped_kind(comparison, ranking, variant) < DROP_KINDS)
+        return STANDING_DROPS_JOBS;
     return goals_are_met(comparison_goals(comparison), comparison, variant) ? STANDING_RANKED : STANDING_MISSES_GOAL;
 }
 
-static bool cost_comes_first(const struct comparison *comparison)
+static double dropped_jobs(const struct comparison *comparison, uint32_t variant)
 {
-    const struct goals goals = comparison_goals(comparison);
-    for (size_t i = 0; i < goals.count; i++)
-        if (MEASURES[goals.items[i].metric.measure].unit == UNIT_MONEY)
-            return false;
-    return goals.count;
+    double dropped = 0;
+    for (uint32_t kind = 0; kind < DROP_KINDS; kind++)
+        if (counts_as_dropped(comparison, variant, DROP_MEASURES[kind]))
+            dropped += mean_of(comparison, variant, DROP_MEASURES[kind]);
+    return dropped;
+}
+
+static void add_entrant(const struct comparison *comparison, struct ranking *ranking, uint32_t variant)
+{
+    if (!ranking->variant_count++)
+        ranking->most_complete = SIM_NONE;
+    if (ranking->variant_count == 1 || variant == comparison_plan(comparison)->baseline)
+        ranking->reference = variant;
+    if (comparison_run_count(comparison, variant) && !comparison_failure(comparison, variant) &&
+        (ranking->most_complete == SIM_NONE || dropped_jobs(comparison, variant) < dropped_jobs(comparison, ranking->most_complete)))
+        ranking->most_complete = variant;
 }
 
 /* The variants that can be chosen under one load. */
@@ -68,7 +109,8 @@ static bool beats(const struct contest *contest, uint32_t a, uint32_t b)
 static void set_cost_bar(struct contest *contest)
 {
     double lowest = INFINITY;
-    bool known = cost_comes_first(contest->comparison);
+    const struct goals goals = comparison_goals(contest->comparison);
+    bool known = goals.count && !goals_bound_money(goals);
     for (uint32_t i = 0; known && i < contest->count; i++) {
         const double cost = mean_of(contest->comparison, contest->variants[i], contest->cost);
         known = !isnan(cost);
@@ -108,11 +150,8 @@ const struct ranking *rank_variants(const struct comparison *comparison, struct 
     uint32_t **entrants = arena_array(arena, loads, sizeof(uint32_t *));
     if (!rankings || !entrants)
         return NULL;
-    for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
-        struct ranking *ranking = &rankings[plan->variants[variant].load];
-        if (!ranking->variant_count++ || variant == plan->baseline)
-            ranking->reference = variant;
-    }
+    for (uint32_t variant = 0; variant < plan->variant_count; variant++)
+        add_entrant(comparison, &rankings[plan->variants[variant].load], variant);
     for (uint32_t variant = 0; variant < plan->variant_count; variant++) {
         const uint32_t load = plan->variants[variant].load;
         if (!entrants[load] && !(entrants[load] = arena_array(arena, rankings[load].variant_count, sizeof(uint32_t))))

@@ -7,11 +7,16 @@
 
 #include "analysis/goals.h"
 
-enum standing { STANDING_RANKED, STANDING_MISSES_GOAL, STANDING_REJECTS_MORE, STANDING_STUCK_JOBS, STANDING_STORM };
+enum standing { STANDING_RANKED, STANDING_MISSES_GOAL, STANDING_DROPS_JOBS, STANDING_STUCK_JOBS, STANDING_STORM };
+
+/* The ways to drop a job, which shorten the others' waits. A goal on one of these measures says how many are too many. */
+enum { DROP_KINDS = 3 };
+static const enum measure DROP_MEASURES[DROP_KINDS] = {MEASURE_REJECTED, MEASURE_TIMEOUT, MEASURE_UNFINISHED};
 
 /* The outcome under one load. */
 struct ranking {
     uint32_t reference;             /* the baseline, or else the first variant under this load */
+    uint32_t most_complete; /* the variant that drops the fewest jobs; SIM_NONE if all failed */
     uint32_t variant_count, ranked; /* under this load, and those of them that can be chosen */
     uint32_t best;                  /* SIM_NONE if none can be chosen */
     uint32_t equals;                /* other variants that gave the same result as the best */
@@ -31,6 +36,9 @@ static inline bool ranking_is_doubtful(const struct ranking *ranking)
 }
 
 enum standing standing_of(const struct comparison *comparison, const struct ranking *ranking, uint32_t variant);
+
+/* In which of DROP_MEASURES the variant is too far behind the most complete one; DROP_KINDS if in none. */
+uint32_t dropped_kind(const struct comparison *comparison, const struct ranking *ranking, uint32_t variant);
 
 /* Of the variants under the load that only miss goals, the one that misses them by least. SIM_NONE if there is none. */
 uint32_t nearest_to_goals(const struct comparison *comparison, const struct ranking *ranking);

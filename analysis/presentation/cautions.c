@@ -61,7 +61,7 @@ static void caution_of_evictions(struct presentation *presentation)
     if (loops.count) {
         SAY(presentation, "Eviction loops were cut short in ");
         say_where(presentation, loops);
-        SAY(presentation, "; Kueue may evict more, so try timing = real.");
+        SAY(presentation, ", so evictions may be too few; try timing = real.");
         end_finding(presentation, false);
     }
 }

@@ -99,7 +99,7 @@ static json_t *variant_json(struct json_builder *builder, uint32_t index)
 {
     static const char *const STANDINGS[] = {[STANDING_RANKED] = "ranked",
                                             [STANDING_MISSES_GOAL] = "misses_goal",
-                                            [STANDING_REJECTS_MORE] = "rejects_more",
+                                            [STANDING_DROPS_JOBS] = "drops_jobs",
                                             [STANDING_STUCK_JOBS] = "stuck_jobs",
                                             [STANDING_STORM] = "storm"};
     const struct comparison *comparison = builder->comparison;

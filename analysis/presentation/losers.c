@@ -62,9 +62,11 @@ static void say_group(struct presentation *presentation, uint32_t variant, uint3
     else
         SAY(presentation, "%s %s", GROUP_KIND_INFO[kind].label,
             label_of(comparison_group_name(comparison, group), LONGEST_LABEL / 2).text);
-    SAY(presentation, " (from %s to %s)",
-        measure_describe(measure, comparison_mean(comparison, presentation->featured[0], group, measure).mean).text,
+    SAY(presentation, " (from %s to %s", measure_describe(measure, comparison_mean(comparison, presentation->featured[0], group, measure).mean).text,
         measure_describe(measure, comparison_mean(comparison, variant, group, measure).mean).text);
+    if (measure != MEASURE_WAIT_MEAN)
+        SAY(presentation, " %s hours", resource_name(presentation->resource));
+    SAY(presentation, ")");
 }
 
 /* Names the worst team, and the worst other group. Jobs move between instance types, so a type is not a loser. */
@@ -75,7 +77,7 @@ static bool say_losers(struct presentation *presentation, uint32_t variant, enum
     const uint32_t other = find_loser(presentation->comparison, variant, measure, GROUP_PARTITION, GROUP_SIZE);
     if (team == SIM_NONE && other == SIM_NONE)
         return false;
-    SAY(presentation, " The %s rise%s most for ", MEASURES[measure].label, measure == MEASURE_WAIT_MEAN ? "s" : "");
+    SAY(presentation, measure == MEASURE_WAIT_MEAN ? " The mean wait rises most for " : " Lost work rises most for ");
     if (team != SIM_NONE)
         say_group(presentation, variant, team, measure);
     SAY(presentation, "%s", team != SIM_NONE && other != SIM_NONE ? " and for " : "");

@@ -15,6 +15,26 @@ static bool is_worth_a_row(const struct presentation *presentation, enum measure
     return measure_occurs(presentation, measure);
 }
 
+/* NULL if there is nothing to explain. */
+static const char *explain_overall_table(struct presentation *presentation)
+{
+    const struct comparison *comparison = presentation->comparison;
+    const enum measure cost = comparison_leading(comparison, MEASURE_COST);
+    const uint32_t baseline = presentation->featured[0];
+    bool lacks_price = false;
+    for (uint32_t i = 0; i < presentation->featured_count; i++)
+        lacks_price |= !comparison_failure(comparison, presentation->featured[i]) && isnan(overall_mean(comparison, presentation->featured[i], MEASURE_COST));
+    if (cost == MEASURE_PERIOD_COST) {
+        SAY(presentation, "The period ends at %s", comparison_plan(comparison)->variants[baseline].has_until ? "until" : "the last submit");
+        if (!isnan(overall_mean(comparison, baseline, MEASURE_PERIOD_END)))
+            SAY(presentation, " (%s)", overall_text(comparison, baseline, MEASURE_PERIOD_END).text);
+        SAY(presentation, "%s.", measure_occurs(presentation, MEASURE_PERIOD_WAITING_JOBS) ? ", and work that is queued then is left waiting" : "");
+    }
+    if (lacks_price && measure_occurs(presentation, cost))
+        SAY(presentation, "%sA cost is unknown where a type of node has no price.", presentation->draft.bytes.count ? " " : "");
+    return presentation->draft.bytes.count ? presentation_keep_draft(presentation) : NULL;
+}
+
 static void add_overall_table(struct presentation *presentation)
 {
     static const enum measure ROWS[] = {
@@ -41,6 +61,10 @@ static void add_overall_table(struct presentation *presentation)
         MEASURE_FAIRNESS,
         MEASURE_MAKESPAN,
         MEASURE_FALLBACK_GPU_SHARE,
+        MEASURE_TOPOLOGY_WAIT_MEAN,
+        MEASURE_TOPOLOGY_IDLE_GPU_HOURS,
+        MEASURE_SPANNING_SHARE,
+        MEASURE_SPAN_LOST_GPU_HOURS,
         MEASURE_TIMEOUT,
         MEASURE_REJECTED,
         MEASURE_UNFINISHED,
@@ -55,6 +79,8 @@ static void add_overall_table(struct presentation *presentation)
         table_cell(&result->table, "%s", measure_label(presentation->comparison, measure).text);
         put_row_of_variants(presentation, &result->table, SIM_NONE, measure);
     }
+    if (result)
+        result->footnote = explain_overall_table(presentation);
 }
 
 /* How much a reader would miss the group: by the wait that it gains or loses in all, or with one variant by all its
@@ -159,7 +185,7 @@ static const char *standing_word(const struct presentation *presentation, uint32
 {
     static const char *const WORDS[] = {[STANDING_RANKED] = "",
                                         [STANDING_MISSES_GOAL] = "misses a goal",
-                                        [STANDING_REJECTS_MORE] = "rejects jobs",
+                                        [STANDING_DROPS_JOBS] = "drops jobs",
                                         [STANDING_STUCK_JOBS] = "stuck jobs",
                                         [STANDING_STORM] = ""};
     const struct ranking *ranking =

@@ -36,6 +36,14 @@ static void say_misses(struct presentation *presentation, uint32_t variant)
     }
 }
 
+static void say_drops(struct presentation *presentation, const struct ranking *ranking, uint32_t variant)
+{
+    static const char *const WORDS[DROP_KINDS][2] = {{"rejects", ""}, {"lets", " time out"}, {"leaves", " unfinished"}};
+    const uint32_t kind = dropped_kind(presentation->comparison, ranking, variant);
+    const double more = comparison_paired(presentation->comparison, variant, ranking->most_complete, DROP_MEASURES[kind]).mean;
+    SAY(presentation, "%s %s more job%s%s than %s", WORDS[kind][0], unit_describe(UNIT_COUNT, more).text, plural(more), WORDS[kind][1], NAME(ranking->most_complete));
+}
+
 static void say_standing(struct presentation *presentation, const struct ranking *ranking, uint32_t variant)
 {
     const struct comparison *comparison = presentation->comparison;
@@ -47,8 +55,8 @@ static void say_standing(struct presentation *presentation, const struct ranking
         SAY(presentation, "leaves %s job%s stuck", unit_describe(UNIT_COUNT, stuck).text, plural(stuck));
     else if (standing == STANDING_STUCK_JOBS)
         SAY(presentation, "leaves jobs stuck");
-    else if (standing == STANDING_REJECTS_MORE)
-        SAY(presentation, "rejects jobs that %s runs", NAME(ranking->reference));
+    else if (standing == STANDING_DROPS_JOBS)
+        say_drops(presentation, ranking, variant);
     else if (standing == STANDING_MISSES_GOAL)
         say_misses(presentation, variant);
     else
@@ -95,41 +103,49 @@ static void say_reason(struct presentation *presentation, const struct ranking *
             ranking->equals == 1 ? " gives" : "s give");
 }
 
-/* One item of a list that begins "Against base, it has". */
-static void say_more(struct presentation *presentation, uint32_t variant, enum measure measure, const char *what,
-                     uint32_t *said)
+static bool has_more(const struct comparison *comparison, uint32_t variant, enum measure measure)
 {
-    const struct estimate change = comparison_difference(presentation->comparison, variant, SIM_NONE, measure);
-    const enum significance significance = significance_of(change);
-    if ((significance == CHANGE_CLEAR || significance == CHANGE_UNTESTED) && change.mean > 0)
-        SAY(presentation, "%s %s more %s", (*said)++ ? "," : ", and has", measure_describe(measure, change.mean).text,
-            what);
+    const struct estimate change = comparison_difference(comparison, variant, SIM_NONE, measure);
+    return (significance_of(change) == CHANGE_CLEAR || significance_of(change) == CHANGE_UNTESTED) && change.mean > 0;
+}
+
+static void say_harms(struct presentation *presentation, uint32_t variant)
+{
+    const enum measure lost = measure_in(MEASURE_LOST_GPU_HOURS, presentation->resource);
+    const struct {
+        enum measure measure;
+        const char *what;
+    } harms[] = {{MEASURE_PREEMPTIONS, "evictions"}, {MEASURE_INTERRUPTIONS, "interruptions"}, {lost, MEASURES[lost].label},
+                 {MEASURE_TIMEOUT, "timeouts"}, {MEASURE_UNFINISHED, "unfinished jobs"}, {MEASURE_REJECTED, "rejected jobs"}};
+    uint32_t all = 0, said = 0;
+    for (size_t i = 0; i < COUNT_OF(harms); i++)
+        all += has_more(presentation->comparison, variant, harms[i].measure);
+    for (size_t i = 0; i < COUNT_OF(harms); i++) {
+        if (!has_more(presentation->comparison, variant, harms[i].measure))
+            continue;
+        const double more = comparison_difference(presentation->comparison, variant, SIM_NONE, harms[i].measure).mean;
+        said++;
+        SAY(presentation, "%s %s more %s%s", said == 1 ? " Its price is" : said == all ? " and" : ",", measure_describe(harms[i].measure, more).text, harms[i].what, said == all ? "." : "");
+    }
 }
 
 static void say_price(struct presentation *presentation, uint32_t variant)
 {
     const struct comparison *comparison = presentation->comparison;
     const uint32_t baseline = presentation->featured[0];
-    const enum measure cost = comparison_leading(comparison, MEASURE_COST),
-                       lost = measure_in(MEASURE_LOST_GPU_HOURS, presentation->resource);
+    const enum measure cost = comparison_leading(comparison, MEASURE_COST);
     const struct estimate dearer = comparison_difference(comparison, variant, SIM_NONE, cost);
     const struct label wait = change_phrase(comparison, variant, SIM_NONE, MEASURE_WAIT_MEAN);
-    SAY(presentation, "Its price: against %s, it %s%s", NAME(baseline),
-        *wait.text ? "changes the mean wait by " : "has the same mean wait", wait.text);
+    SAY(presentation, "Against %s, it %s%s", NAME(baseline), *wait.text ? "changes the mean wait by " : "has the same mean wait", wait.text);
     if (fabs(dearer.mean) > SAME_COST_SHARE * overall_mean(comparison, baseline, cost))
-        SAY(presentation, ", costs %s %s (%s)", amount_label(comparison, cost, fabs(dearer.mean)).text,
-            dearer.mean > 0 ? "more" : "less", change_phrase(comparison, variant, SIM_NONE, cost).text);
+        SAY(presentation, " and costs %s %s (%s)", amount_label(comparison, cost, fabs(dearer.mean)).text, dearer.mean > 0 ? "more" : "less",
+            change_phrase(comparison, variant, SIM_NONE, cost).text);
     else if (dearer.count)
-        SAY(presentation, ", costs the same");
-    uint32_t said = 0;
-    say_more(presentation, variant, MEASURE_PREEMPTIONS, "evictions", &said);
-    say_more(presentation, variant, MEASURE_INTERRUPTIONS, "interruptions", &said);
-    say_more(presentation, variant, lost, MEASURES[lost].label, &said);
-    say_more(presentation, variant, MEASURE_TIMEOUT, "jobs that time out", &said);
-    say_more(presentation, variant, MEASURE_UNFINISHED, "unfinished jobs", &said);
+        SAY(presentation, " and costs the same");
     SAY(presentation, ".");
+    say_harms(presentation, variant);
     if (!describe_losers(presentation, variant, true))
-        SAY(presentation, " No team or other group of jobs loses by it.");
+        SAY(presentation, " No team or other group of jobs %sloses by it.", presentation->has_intervals ? "clearly " : "");
     end_line(presentation);
 }
 
@@ -233,7 +249,7 @@ static void explain_choice(struct presentation *presentation)
     if (ranking->best != SIM_NONE) {
         say_reason(presentation, ranking);
         end_line(presentation);
-        if (ranking->best != baseline && comparison_failure(presentation->comparison, baseline) != FAILURE_STORM)
+        if (ranking->best != baseline && !comparison_failure(presentation->comparison, baseline))
             say_price(presentation, ranking->best);
     }
     list_unranked(presentation);

@@ -180,7 +180,7 @@ static bool is_in_variant(enum group_kind kind, const struct variant *variant, s
         found |= offer(suggestion, variant->priority_classes[i].name);
     for (uint32_t i = 0; kind == GROUP_INSTANCE_TYPE && i < variant->type_count; i++)
         found |= offer(suggestion, variant->types[i].name);
-    return found || (kind == GROUP_QOS && offer(suggestion, "normal"));
+    return found;
 }
 
 static bool is_in_trace(enum group_kind kind, const struct trace *trace, struct suggestion *suggestion)
@@ -204,6 +204,6 @@ bool metric_check_group(const struct metric *metric, const struct variant *varia
     if (metric->kind == GROUP_TEAM)
         return metric_check_team(metric, &variant->hierarchy, error);
     struct suggestion suggestion = {.typed = metric->group};
-    return strcmp(metric->group, NO_GROUP) == 0 || is_in_variant(metric->kind, variant, &suggestion) ||
+    return offer(&suggestion, metric->kind == GROUP_QOS ? unnamed_qos(variant, trace) : NO_GROUP) || is_in_variant(metric->kind, variant, &suggestion) ||
            is_in_trace(metric->kind, trace, &suggestion) || refuse_group(metric, suggestion, error);
 }

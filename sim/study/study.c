@@ -1,7 +1,31 @@
 #include "study/study.h"
 
 #include "study/identity.h"
+#include "study/price_warnings.h"
 #include "study/run_warnings.h"
+
+struct audited_visitor {
+    struct price_audit prices;
+    struct plan_visitor next;
+};
+
+static bool audit_variant(void *context, const struct variant *variant, struct error *error)
+{
+    struct audited_visitor *visitor = context;
+    if (!price_audit_collect(&visitor->prices, variant))
+        return error_no_memory(error);
+    return !visitor->next.visit || visitor->next.visit(visitor->next.context, variant, error);
+}
+
+static bool make_plan(struct study *study, struct plan_visitor next, struct error *error)
+{
+    const struct outputs outputs = study->request.outputs;
+    struct audited_visitor visitor = {.next = next};
+    visitor.prices.asked = goals_bound_money(study->goals) || (outputs.chosen != ALL_OUTPUTS && outputs_have(outputs, REPORT_COST));
+    const bool made = plan_make(&study->plan, study->scenario, study->request.variants, (struct plan_visitor){audit_variant, &visitor}, &study->warnings, error);
+    price_audit_finish(&visitor.prices, made ? &study->warnings : NULL);
+    return made;
+}
 
 static bool load_and_plan(struct study *study, struct study_request request, struct plan_visitor visitor,
                           struct error *error)
@@ -14,7 +38,7 @@ static bool load_and_plan(struct study *study, struct study_request request, str
     study->scenario = scenario_load(request.source, error);
     if (!study->scenario || !goals_parse(study->scenario, &study->arena, &study->goals, error) ||
         !goals_request(study->goals, &study->measured, error) ||
-        !plan_make(&study->plan, study->scenario, request.variants, visitor, &study->warnings, error))
+        !make_plan(study, visitor, error))
         return false;
     study->plan.compared.goals = study->goals.items;
     study->plan.compared.goal_count = study->goals.count;

@@ -50,7 +50,7 @@ Test(measures, a_warmup_that_takes_in_every_job_gets_a_warning)
     analysed_free(&run);
 }
 
-Test(measures, an_unknown_price_makes_the_cost_unknown_with_a_warning)
+Test(measures, an_unknown_price_makes_the_cost_unknown)
 {
     struct analysed run = analyse(NODES_OF_G(1) "[instance own]\ncpus = 1\nmemory_gib = 1\n"
                                                 "[nodeset m]\ninstance_types = own\nstatic_node_count = 1\n",
@@ -58,8 +58,6 @@ Test(measures, an_unknown_price_makes_the_cost_unknown_with_a_warning)
     cr_expect(isnan(measured(&run, NULL, MEASURE_COST)));
     cr_expect(isnan(measured(&run, NULL, MEASURE_COST_USEFUL)));
     cr_expect(isnan(measured(&run, NULL, MEASURE_COST_IDLE)));
-    cr_assert_eq(run.warnings.count, 1);
-    EXPECT_HOLDS(run.warnings.lines[0], "own has no price");
     analysed_free(&run);
 }
 
@@ -73,7 +71,7 @@ Test(measures, fallback_costs_time_and_money)
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_FALLBACK_GPU_SHARE), 1);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_FALLBACK_EXTRA_TIME), 3600);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_FALLBACK_EXTRA_COST), 12 - 8);
-    EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST_PER_USEFUL_GPU_HOUR), 15.0 / 16);
+    EXPECT_CLOSE(measured(&run, NULL, MEASURE_COST_PER_USEFUL_GPU_HOUR), 15.0 / 8);
     EXPECT_ROWS(&run, REPORT_NODES, "n-0,n,slow,dynamic,0,1800,9000,end,15,1\n");
     EXPECT_ROWS(&run, REPORT_COST,
                 "n,,slow,1,default,2,16,0,12,12,0,0,0\n"

@@ -34,22 +34,22 @@ Test(reports, group_waits_by_team_size_and_priority)
                                   "id,submit,runtime,gpus,team,priority\n"
                                   "x,0,1h,4,a,0\ny,0,1h,8,b,high\nz,0,1h,4,b,0\n");
     EXPECT_ROWS(&run, REPORT_WAITS,
-                "all,all,3,3600,3600,6840,7128,7200,10800,0,0,0,7200,0,3600\n"
-                "team,a,1,0,0,0,0,0,0,0,0,0,0,0,0\n"
-                "team,b,2,5400,5400,7020,7164,7200,10800,0,0,0,7200,0,3600\n"
-                "size,3-4 GPUs,2,3600,3600,6840,7128,7200,7200,0,0,0,3600,0,3600\n"
-                "size,5-8 GPUs,1,3600,3600,3600,3600,3600,3600,0,0,0,3600,0,0\n"
-                "priority,high,1,3600,3600,3600,3600,3600,3600,0,0,0,3600,0,0\n"
-                "priority,priority 0,2,3600,3600,6840,7128,7200,7200,0,0,0,3600,0,3600\n");
+                "all,all,3,3600,3600,6840,7128,7200,10800,0,0,0,7200,0,3600,0\n"
+                "team,a,1,0,0,0,0,0,0,0,0,0,0,0,0,0\n"
+                "team,b,2,5400,5400,7020,7164,7200,10800,0,0,0,7200,0,3600,0\n"
+                "size,3-4 GPUs,2,3600,3600,6840,7128,7200,7200,0,0,0,3600,0,3600,0\n"
+                "size,5-8 GPUs,1,3600,3600,3600,3600,3600,3600,0,0,0,3600,0,0,0\n"
+                "priority,high,1,3600,3600,3600,3600,3600,3600,0,0,0,3600,0,0,0\n"
+                "priority,priority 0,2,3600,3600,6840,7128,7200,7200,0,0,0,3600,0,3600,0\n");
     EXPECT_ROWS(&run, REPORT_IDLE,
-                "no_demand,4,0.5\nlocked_in_quota,0,0\nfragmented,0,0\nheld_for_waiting_job,4,0.5\n");
+                "no_demand,4,0.5,0\nlocked_in_quota,0,0,0\nfragmented,0,0,0\nheld_for_waiting_job,4,0.5,0\n");
     analysed_free(&run);
 }
 
 Test(reports, keep_a_users_text_as_text)
 {
     struct analysed run = analyse(NODES_OF_G(1), "id,submit,runtime,gpus,team,user\n=1+1,0,1.5,0.5,\"a,\"\"b\",@u\n");
-    EXPECT_ROWS(&run, REPORT_JOBS, "'=1+1,\"a,\"\"b\",0,0,1.5,0,completed,,0,0,0,0,0,0,0,'@u,0,0.5,0\n");
+    EXPECT_ROWS(&run, REPORT_JOBS, "'=1+1,\"a,\"\"b\",0,0,1.5,0,completed,,0,0,0,0,0,0,0,'@u,0,0.5,0,0,(none),(none),0,under-1,g\n");
     analysed_free(&run);
 }
 
@@ -88,7 +88,10 @@ Test(reports, have_as_many_cells_as_columns)
     struct analysed run = analyse(SHARING, SHARING_JOBS);
     for (enum report report = 0; report < REPORT_COUNT; report++) {
         char *header = header_of(report);
-        cr_expect_eq(2 + cells_in_first_line(rows_of(&run, report)), cells_in_first_line(header), "%s", header);
+        const char *rows = rows_of(&run, report);
+        /* These have no rows without a topology. */
+        if (*rows || (report != REPORT_SPANS && report != REPORT_DOMAINS))
+            cr_expect_eq(2 + cells_in_first_line(rows), cells_in_first_line(header), "%s", header);
         free(header);
     }
     analysed_free(&run);

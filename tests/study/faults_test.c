@@ -176,12 +176,12 @@ Test(faults, a_second_run_into_the_folder_is_refused_and_disturbs_nothing)
 
 Test(faults, a_closed_pipe_or_a_full_standard_output_loses_no_report)
 {
-    const uint32_t whole = write_results("1", (struct simcluster_options){.folder = "out"});
-    expect_command("mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && simcluster study.ini --set scenario.seed=1 -o a >&4", 1,
+    const uint32_t whole = write_results("2", (struct simcluster_options){.folder = "out"});
+    expect_command("mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && simcluster study.ini --set scenario.seed=2 -o a >&4", 1,
                    "");
     cr_expect_str_empty(session_output());
     cr_expect_eq(folder_checksum("a"), whole);
-    expect_command("simcluster study.ini --set scenario.seed=1 -o b >/dev/full", 1, "cannot write to standard output");
+    expect_command("simcluster study.ini --set scenario.seed=2 -o b >/dev/full", 1, "cannot write to standard output");
     cr_expect_eq(folder_checksum("b"), whole);
 }
 

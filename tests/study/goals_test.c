@@ -19,9 +19,9 @@ TestSuite(goals, .init = begin, .fini = session_end, .timeout = 600);
 
 Test(goals, a_value_on_the_bound_meets_it)
 {
-    expect_command(WITH_GOAL("team.*.wait_max = at most 10m"), 0, "base meets all goals");
-    expect_command(WITH_GOAL("gpu_utilization = >= 50%"), 0, "wide meets all goals");
-    expect_command(WITH_GOAL("team.a.wait_max = at most 0"), 0, "base meets all goals");
+    expect_command(WITH_GOAL("team.*.wait_max = at most 10m"), 0, "10m met");
+    expect_command(WITH_GOAL("gpu_utilization = >= 50%"), 0, "50.0% met");
+    expect_command(WITH_GOAL("team.a.wait_max = at most 0"), 0, "0s met  0s met");
 }
 
 Test(goals, a_miss_names_the_worst_team_exits_with_3_and_still_writes_the_reports)
