@@ -101,6 +101,7 @@ const struct measure_info MEASURES[MEASURE_SLOTS] = {
                                           BETTER_LOWER, SCOPE_ALL},
     [MEASURE_PERIOD_WAITING_CPU_HOURS] = {"period_waiting_cpu_hours", "CPU hours left waiting", UNIT_HOURS,
                                           BETTER_LOWER, SCOPE_ALL},
+    [MEASURE_BILL] = {"bill", "bill", UNIT_MONEY, BETTER_LOWER, SCOPE_TEAM},
     [MEASURE_STARTED_WITHIN] = STARTED_WITHIN,
     STARTED_WITHIN,
     STARTED_WITHIN,

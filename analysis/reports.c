@@ -10,6 +10,7 @@ static const struct csv_report *const CSV_REPORTS[REPORT_COUNT] = {
     [REPORT_TIMELINE] = &TIMELINE_CSV, [REPORT_LENDERS] = &LENDERS_CSV, [REPORT_EVICTIONS] = &EVICTIONS_CSV,
     [REPORT_WAITS] = &WAITS_CSV,       [REPORT_IDLE] = &IDLE_CSV,       [REPORT_COST] = &COST_CSV,
     [REPORT_USERS] = &USERS_CSV,       [REPORT_SPANS] = &SPANS_CSV,     [REPORT_DOMAINS] = &DOMAINS_CSV,
+ [REPORT_CHARGEBACK] = &CHARGEBACK_CSV,
 };
 
 const struct report_info *report_info(enum report report)

@@ -22,6 +22,7 @@ enum report {
     REPORT_USERS,
     REPORT_SPANS,
     REPORT_DOMAINS,
+    REPORT_CHARGEBACK,
     REPORT_COUNT
 };
 

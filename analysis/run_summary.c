@@ -1,5 +1,6 @@
 #include "analysis/run_summary.h"
 
+#include "analysis/chargeback.h"
 #include "analysis/chart_data.h"
 #include "analysis/measuring.h"
 #include "analysis/spans.h"
@@ -222,6 +223,17 @@ static bool measure_all_groups(struct summarizer *work)
     return done;
 }
 
+static bool measure_bills(const struct finished_run *run, const struct bill *bill, const struct group_list *teams)
+{
+    struct team_bill *bills = chargeback_compute(run, bill);
+    if (!bills)
+        return false;
+    for (uint32_t team = 0; team < teams->count; team++)
+        teams->items[team].measures.of[MEASURE_BILL] = team_bill_total(&bills[team]);
+    free(bills);
+    return true;
+}
+
 static bool fill(struct summarizer *work, const struct bill *bill)
 {
     const struct finished_run *run = work->run;
@@ -232,7 +244,9 @@ static bool fill(struct summarizer *work, const struct bill *bill)
     summary->start_limits = work->request->start_limits;
     if (run->variant->uses_quotas)
         summary->flags = SUMMARY_USES_QUOTAS | (may_borrow(run->variant) ? SUMMARY_MAY_BORROW : 0);
-    if (!measure_all_groups(work))
+    if (section_setting(settings_section(&run->variant->settings, "scenario", NULL), "chargeback")->written)
+        summary->flags |= SUMMARY_SHOWS_BILLS;
+    if (!measure_all_groups(work) || !measure_bills(run, bill, &summary->groups[GROUP_TEAM]))
         return false;
     const struct group_list *teams = &summary->groups[GROUP_TEAM];
     for (uint32_t team = 0; team < teams->count; team++)

@@ -13,7 +13,7 @@ struct csv_report {
 };
 
 extern const struct csv_report SUMMARY_CSV, TEAMS_CSV, JOBS_CSV, RUNS_CSV, NODES_CSV, BORROWING_CSV, TIMELINE_CSV,
-    LENDERS_CSV, EVICTIONS_CSV, WAITS_CSV, IDLE_CSV, COST_CSV, USERS_CSV, SPANS_CSV, DOMAINS_CSV;
+    LENDERS_CSV, EVICTIONS_CSV, WAITS_CSV, IDLE_CSV, COST_CSV, USERS_CSV, SPANS_CSV, DOMAINS_CSV, CHARGEBACK_CSV;
 
 static inline void begin_row(const struct finished_run *run, struct csv_writer *csv)
 {

@@ -78,6 +78,7 @@ void add_sharing_findings(struct presentation *presentation);
 void add_cause_findings(struct presentation *presentation);
 void add_fallback_findings(struct presentation *presentation);
 void add_cautions(struct presentation *presentation);
+void add_bill_table(struct presentation *presentation);
 void add_tables(struct presentation *presentation);
 
 /* The featured variant that has the same jobs, nodes and quotas but no lending; SIM_NONE if there is none, or if

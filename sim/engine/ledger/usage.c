@@ -54,7 +54,7 @@ static double preferred_rate(const struct variant *variant, const struct ledger_
     const struct instance_type *first = &variant->types[nodeset->types[0].type];
     const int resource = first->allocatable[SIM_GPU] && use->amounts[SIM_GPU] ? SIM_GPU : SIM_CPU;
     const double nodes = use->nodes > 0 ? (double)use->amounts[resource] / first->allocatable[resource] : 0;
-    return nodes * (nodeset->market == MARKET_SPOT ? first->spot_price : first->price);
+    return nodes * nodeset_price(nodeset, first);
 }
 
 static void add_loss(struct spending *sum, const struct ledger_use *use, double lost)
