@@ -37,13 +37,17 @@ static void visit_quota_hours(struct charging *charging, quota_visitor *visit)
         const struct change *change = next < variant->change_count ? &variant->changes[next] : NULL;
         if (change && change->hierarchy.teams == hierarchy->teams)
             continue;
-        const sim_time to = change && change->at < charging->run->records->end ? change->at : charging->run->records->end;
+        const sim_time to =
+            change && change->at < charging->run->records->end ? change->at : charging->run->records->end;
         for (uint32_t team = 0; team < hierarchy->team_count; team++) {
             const struct quota_holder *holder = &hierarchy->teams[team].holder;
-            for (const struct quota *quota = holder->quotas; quota && quota < holder->quotas + holder->quota_count; quota++) {
+            for (const struct quota *quota = holder->quotas; quota && quota < holder->quotas + holder->quota_count;
+                 quota++) {
                 const struct instance_type *type = &variant->types[quota->type];
-                const int64_t amount = type->size[SIM_GPU] ? gpu_equivalent(type, &quota->nominal) : quota->nominal.of[SIM_CPU];
-                visit(charging, team, quota->type, (double)amount / SIM_WHOLE * measured_hours(charging->run, from, to));
+                const int64_t amount =
+                    type->size[SIM_GPU] ? gpu_equivalent(type, &quota->nominal) : quota->nominal.of[SIM_CPU];
+                visit(charging, team, quota->type,
+                      (double)amount / SIM_WHOLE * measured_hours(charging->run, from, to));
             }
         }
         from = to;
@@ -79,7 +83,8 @@ static void charge_loans(struct charging *charging)
         const double hours = fmax(fmax(charges->held_hours, charges->used_hours), charges->quota_hours);
         const double fee = loan->hours[main_resource(&variant->types[loan->type])] * charges->cost / hours;
         charging->teams[loan->borrower].paid += fee;
-        *(loan->lender < variant->hierarchy.team_count ? &charging->teams[loan->lender].received : &charges->unowned_fees) += fee;
+        *(loan->lender < variant->hierarchy.team_count ? &charging->teams[loan->lender].received
+                                                       : &charges->unowned_fees) += fee;
     }
 }
 
@@ -90,7 +95,8 @@ static void charge_use(struct charging *charging)
         const struct spending_entry *entry = &accounts->entries[i];
         const struct type_charges *charges = &charging->types[entry->type];
         if (!goes_by_quota(charging, entry->type) && charges->job_cost > 0)
-            charging->teams[entry->team].share += charges->cost * (entry->spending.useful_cost + entry->spending.lost_cost) / charges->job_cost;
+            charging->teams[entry->team].share +=
+                charges->cost * (entry->spending.useful_cost + entry->spending.lost_cost) / charges->job_cost;
     }
 }
 

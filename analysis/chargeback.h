@@ -6,7 +6,7 @@
 
 /* All are NAN if the cost is unknown. */
 struct team_bill {
-    double share; /* of the cost, by use or by quota */
+    double share;          /* of the cost, by use or by quota */
     double paid, received; /* for quota that was borrowed and lent */
 };
 

@@ -25,7 +25,7 @@ struct start_limits {
 
 enum summary_flag {
     SUMMARY_USES_QUOTAS = 1,
-    SUMMARY_MAY_BORROW = 2, /* some team is allowed to borrow, and there is something on offer */
+    SUMMARY_MAY_BORROW = 2,  /* some team is allowed to borrow, and there is something on offer */
     SUMMARY_SHOWS_BILLS = 4, /* the scenario names a chargeback rule */
 };
 

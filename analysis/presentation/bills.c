@@ -18,7 +18,8 @@ static double largest_bill(const struct presentation *presentation, uint32_t tea
 {
     double largest = 0;
     for (uint32_t i = 0; i < presentation->featured_count; i++)
-        largest = fmax(largest, comparison_mean(presentation->comparison, presentation->featured[i], team, MEASURE_BILL).mean);
+        largest = fmax(largest,
+                       comparison_mean(presentation->comparison, presentation->featured[i], team, MEASURE_BILL).mean);
     return largest;
 }
 

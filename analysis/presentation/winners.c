@@ -99,7 +99,8 @@ uint32_t twin_without_sharing(const struct presentation *presentation, uint32_t 
     const struct run_summary *summary = comparison_summary(presentation->comparison, variant);
     for (uint32_t i = 0; shares(summary) && i < presentation->featured_count; i++) {
         const struct run_summary *other = comparison_summary(presentation->comparison, presentation->featured[i]);
-        if (other && (other->flags & (SUMMARY_USES_QUOTAS | SUMMARY_MAY_BORROW)) == SUMMARY_USES_QUOTAS && other->setup == summary->setup)
+        if (other && (other->flags & (SUMMARY_USES_QUOTAS | SUMMARY_MAY_BORROW)) == SUMMARY_USES_QUOTAS &&
+            other->setup == summary->setup)
             return presentation->featured[i];
     }
     return SIM_NONE;

@@ -17,10 +17,7 @@ static void describe_fully(struct text *out, const struct variant *variant, cons
                 variant->name, variant->policy->name);
     overview_machines(out, variant);
     overview_quotas(out, variant);
-    if (variant->change_count)
-        text_printf(out, "\nEvents\n");
-    for (uint32_t i = 0; i < variant->change_count; i++)
-        text_printf(out, "  at %s: %s\n", duration_format(variant->changes[i].at).text, variant->changes[i].name);
+    overview_calendar(out, variant, trace);
     overview_demand(out, variant, trace, screened);
     if (trace->jobs.count)
         overview_rejections(out, trace, screened);

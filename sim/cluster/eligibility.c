@@ -1,5 +1,6 @@
 #include "cluster/eligibility.h"
 
+#include "model/catalogue.h"
 #include "model/limits.h"
 
 static bool is_mounted(const struct nodeset *nodeset, struct slice id)
@@ -31,17 +32,42 @@ static bool accepts(const char *words, const char *word)
     return false;
 }
 
-static double speed_on(const char *speeds, const struct instance_type *type)
+/* A name that is the model of none of the cluster's types stands for its whole family. */
+static bool names_model(const struct variant *variant, struct slice name, const struct instance_type *type)
+{
+    if (slice_is_word(name, type->gpu_model))
+        return true;
+    if (!gpu_model_is_of_family(type->gpu_model, name))
+        return false;
+    for (uint32_t i = 0; i < variant->type_count; i++)
+        if (slice_is_word(name, variant->types[i].gpu_model))
+            return false;
+    return true;
+}
+
+static bool accepts_model(const struct variant *variant, const char *models, const struct instance_type *type)
+{
+    for (struct slice list = slice_of(models ? models : ""), item; slice_next(&list, '|', &item);)
+        if (item.length && names_model(variant, item, type))
+            return true;
+    return !models;
+}
+
+/* The type's own name counts before its model's, and that before its family's. */
+static double speed_on(const struct variant *variant, const char *speeds, const struct instance_type *type)
 {
     double speed = type->speed;
+    bool by_model = false;
     struct slice list = slice_of(speeds ? speeds : ""), pair, name;
     while (slice_next(&list, '|', &pair)) {
         if (!slice_next(&pair, ':', &name))
             continue;
         if (slice_is_word(name, type->name) && number_parse(slice_trim(pair), &speed))
             break;
-        if (slice_is_word(name, type->gpu_model))
+        const bool is_model = slice_is_word(name, type->gpu_model);
+        if (is_model || (!by_model && names_model(variant, name, type)))
             (void)number_parse(slice_trim(pair), &speed);
+        by_model |= is_model;
     }
     return speed;
 }
@@ -66,10 +92,11 @@ enum node_filter eligibility_filter(const struct cluster *cluster, const struct 
         return FILTER_STORAGE;
     if (!accepts(trace_word(trace, request->instance_types), type->name))
         return FILTER_TYPE;
-    if (!accepts(trace_word(trace, request->gpu_models), type->gpu_model))
+    if (!accepts_model(cluster->variant, trace_word(trace, request->gpu_models), type))
         return FILTER_MODEL;
-    *eligible = (struct eligible_group){
-        .group = group, .speed = speed_on(trace_word(trace, request->speeds), type), .rules = own->rules};
+    *eligible = (struct eligible_group){.group = group,
+                                        .speed = speed_on(cluster->variant, trace_word(trace, request->speeds), type),
+                                        .rules = own->rules};
     if (request->mig_profile == NO_NAME)
         return FILTER_SIZE;
     eligible->mig_resource = mig_resource_of(type, trace_word(trace, request->mig_profile));

@@ -21,6 +21,10 @@
 /* A job whose nodes were lost this often in a row before it saved any work is given up. */
 enum { MOST_FAILED_ATTEMPTS = 1000 };
 
+/* So is one that this often got nodes whose whole life is too short for it, since placement will go on choosing them.
+ */
+enum { MOST_DOOMED_ATTEMPTS = 2 };
+
 /* ---- Starting ---- */
 
 static struct attempt *create_attempt(struct sim *sim)
@@ -364,20 +368,32 @@ void attempt_preempt_at(struct sim *sim, struct attempt *attempt, sim_job by, bo
     requeue(sim, attempt, NULL);
 }
 
+/* Whether even a new node of the group would expire before the job has ended or saved any work. */
+static bool outlasts(const struct sim *sim, const struct attempt *attempt, const struct eligible_group *eligible)
+{
+    const sim_time checkpoint = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
+    const sim_time life = sim->variant->nodesets[sim->cluster.groups[eligible->group].nodeset].max_duration;
+    const double working = (double)(attempt->duration - attempt->overhead) * attempt->speed / eligible->speed;
+    const sim_time left = life - sim->variant->restart_overhead;
+    return life != SIM_NEVER && limit_of(sim, attempt->job) > life && working > (double)left &&
+           (!checkpoint || checkpoint > left);
+}
+
 static bool outlasts_every_node(const struct sim *sim, const struct attempt *attempt)
 {
     const struct job_layout *any = request_of(sim, attempt->job)->layout;
-    const sim_time checkpoint = trace_request(sim->trace, sim->jobs[attempt->job].request)->checkpoint;
-    const sim_time limit = limit_of(sim, attempt->job);
-    for (const struct eligible_group *eligible = any->eligible; eligible < any->eligible + any->eligible_count;
-         eligible++) {
-        const sim_time life = sim->variant->nodesets[sim->cluster.groups[eligible->group].nodeset].max_duration;
-        const double working = (double)(attempt->duration - attempt->overhead) * attempt->speed / eligible->speed;
-        const sim_time left = life - sim->variant->restart_overhead;
-        if (life == SIM_NEVER || limit <= life || working <= (double)left || (checkpoint && checkpoint <= left))
+    for (uint32_t i = 0; i < any->eligible_count; i++)
+        if (!outlasts(sim, attempt, &any->eligible[i]))
             return false;
-    }
     return true;
+}
+
+static bool outlasts_its_nodes(const struct sim *sim, const struct attempt *attempt)
+{
+    for (size_t i = 0; i < attempt->held.count; i++)
+        if (outlasts(sim, attempt, attempt->held.items[i].eligible))
+            return true;
+    return false;
 }
 
 void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end why)
@@ -392,6 +408,9 @@ void attempt_lose_node(struct sim *sim, struct attempt *attempt, enum node_end w
     } else if (!cut_short(sim, attempt, outcome) && sim->saved_progress) {
         if (why == NODE_END_EXPIRED && outlasts_every_node(sim, attempt))
             give_up = "needs longer between checkpoints than its nodes' max_duration";
+        else if (why == NODE_END_EXPIRED && outlasts_its_nodes(sim, attempt) &&
+                 ++sim->saved_progress[job].doomed_attempts >= MOST_DOOMED_ATTEMPTS)
+            give_up = "keeps getting nodes whose max_duration is too short for it; give it a partition without them";
         else if (++sim->saved_progress[job].failed_attempts >= MOST_FAILED_ATTEMPTS)
             give_up = "lost its nodes again and again before it could save any work";
     }

@@ -5,6 +5,7 @@
 #include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/dependencies.h"
+#include "engine/fleet/fleet.h"
 #include "engine/notices.h"
 #include "engine/requests.h"
 #include "engine/story.h"
@@ -43,9 +44,8 @@ inline uint16_t job_refusal(struct sim *sim, sim_job job)
 
 static inline void count_waiting(struct sim *sim, sim_job job, int sign)
 {
-    const struct resolved_request *resolved = request_of(sim, job);
-    for (uint32_t i = 0; sim->tracks_nodes && i < resolved->partition_count; i++)
-        sim->waiting_in[resolved->partitions[i]] += (uint32_t)sign;
+    if (sim->tracks_nodes)
+        fleet_count_waiting(sim, job, sign);
 }
 
 inline void job_begin_wait(struct sim *sim, sim_job job)

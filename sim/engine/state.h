@@ -59,6 +59,7 @@ struct attempt {
 struct saved_progress {
     sim_time work; /* in milliseconds of its runtime */
     uint32_t failed_attempts;
+    uint32_t doomed_attempts; /* of those, the ones that even new nodes would not have outlasted */
 };
 
 enum notice_kind { NOTICE_SUBMIT, NOTICE_RELEASE, NOTICE_LAUNCH, NOTICE_CHANGE, NOTICE_WITHDRAW, NOTICE_STALE_RELEASE };

@@ -33,6 +33,10 @@ struct value {
 /* The documents in `text`, as a list that lives in the arena. NULL with *error set on failure. */
 const struct value *document_parse(struct arena *arena, const char *file, struct slice text, struct error *error);
 
+/* The same for a piece of a JSON file. */
+const struct value *document_parse_from(struct arena *arena, struct where start, struct slice text,
+                                        struct error *error);
+
 /* Whether the text opens as JSON does, and so is not given to the YAML parser. */
 bool document_is_json(struct slice text);
 

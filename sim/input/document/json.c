@@ -118,7 +118,8 @@ static bool refuse(struct tree_builder *tree, const json_error_t *problem, uint3
 /* A shell loop over several replies leaves one document after another. */
 bool tree_read_json(struct tree_builder *tree, struct slice text)
 {
-    struct json_cursor cursor = {.first = text.text, .at = text.text, .end = text.text + text.length, .line = 1};
+    struct json_cursor cursor = {
+        .first = text.text, .at = text.text, .end = text.text + text.length, .line = tree->first_line};
     if (!within_limits(tree, cursor))
         return false;
     while (slice_trim((struct slice){cursor.at, (size_t)(cursor.end - cursor.at)}).length) {

@@ -12,6 +12,11 @@ bool kubernetes_is(const struct value *object, const char *kind)
     return found && strcmp(found->text, kind) == 0;
 }
 
+const struct value *kubernetes_watched_object(const struct value *event)
+{
+    return value_member(event, "type") && !value_member(event, "kind") ? value_member(event, "object") : NULL;
+}
+
 uint32_t kubernetes_resource(const char *name)
 {
     static const char *const ACCELERATORS[] = {"nvidia.com/gpu",

@@ -11,6 +11,9 @@
 
 bool kubernetes_is(const struct value *object, const char *kind);
 
+/* The object of an event that `kubectl get --watch --output-watch-events` prints; NULL if this is no such event. */
+const struct value *kubernetes_watched_object(const struct value *event);
+
 /* SIM_CPU, SIM_MEMORY, SIM_GPU for any vendor's accelerator, SIM_MIG for any MIG profile, or SIM_NONE. */
 uint32_t kubernetes_resource(const char *name);
 

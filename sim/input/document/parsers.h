@@ -9,6 +9,7 @@
 struct tree_builder {
     struct arena *arena;
     const char *file;
+    uint32_t first_line; /* of the text in the file; YAML always begins at 1 */
     VECTOR(struct value) stack;
     size_t value_count;
     struct error *error;

@@ -53,7 +53,12 @@ bool document_is_json(struct slice text)
 
 const struct value *document_parse(struct arena *arena, const char *file, struct slice text, struct error *error)
 {
-    struct tree_builder tree = {.arena = arena, .file = file, .error = error};
+    return document_parse_from(arena, (struct where){file, 1}, text, error);
+}
+
+const struct value *document_parse_from(struct arena *arena, struct where start, struct slice text, struct error *error)
+{
+    struct tree_builder tree = {.arena = arena, .file = start.file, .first_line = start.line, .error = error};
     const struct value *documents = NULL;
     if ((document_is_json(text) ? tree_read_json : tree_read_yaml)(&tree, text) &&
         tree_close(&tree, 0, VALUE_LIST, 0)) {

@@ -1,5 +1,6 @@
 #include "input/import/sources.h"
 
+#include "input/document/chunks.h"
 #include "input/document/kubernetes.h"
 #include "input/import/carried.h"
 #include "input/import/clouds.h"
@@ -110,6 +111,7 @@ static void sort_object(struct opened_file *file, const struct value *object)
                                                                       [SYSTEM_KUEUE] = kueue_recognises};
     if (object->kind == VALUE_NULL || strcmp(basename(file->path), OWN_MANIFEST) == 0)
         return;
+    object = kubernetes_watched_object(object) ? kubernetes_watched_object(object) : object;
     warn_of_next_page(file->importer, object);
     if (import_listed_objects(object)) {
         FOR_EACH_VALUE (item, import_listed_objects(object))
@@ -155,19 +157,47 @@ static bool looks_like_yaml(struct slice text)
     return lines;
 }
 
+static bool holds_only_workloads(const struct value *object)
+{
+    const struct value *watched = kubernetes_watched_object(object), *items = import_listed_objects(object);
+    if (!items || !items->count)
+        return kubernetes_is(watched ? watched : object, "Workload");
+    FOR_EACH_VALUE (item, items)
+        if (!holds_only_workloads(item))
+            return false;
+    return true;
+}
+
+/* Workloads are left to the trace's reader, since a history of them may not fit in memory as trees. */
+static void read_chunk(struct opened_file *file, const struct document_chunk *chunk)
+{
+    struct importer *importer = file->importer;
+    const struct where start = {file->path, chunk->first_line};
+    const struct slice text = {text_string(&chunk->text), chunk->text.bytes.count};
+    if (chunk->is_cut_short && file->has_workloads)
+        return;
+    struct arena scratch = {0};
+    const struct value *documents = document_parse_from(&scratch, start, text, importer->error);
+    const bool is_kept = documents && !holds_only_workloads(documents);
+    file->has_workloads |= documents && !is_kept;
+    arena_free(&scratch);
+    documents = is_kept ? document_parse_from(&importer->arena, start, text, importer->error) : NULL;
+    if (!documents)
+        return;
+    carried_read(importer, file->path, keep_bytes(importer, text));
+    sort_object(file, documents);
+}
+
 static void read_documents(struct opened_file *file)
 {
     struct importer *importer = file->importer;
-    const struct slice text = read_rest(importer, file->stream);
-    const struct value *documents =
-        import_failed(importer) ? NULL : document_parse(&importer->arena, file->path, text, importer->error);
-    if (!documents)
-        return;
-    carried_read(importer, file->path, text);
-    sort_object(file, documents);
+    struct document_chunk chunk = {0};
+    while (!import_failed(importer) && document_next_chunk(file->stream, &chunk, importer->error))
+        read_chunk(file, &chunk);
+    text_free(&chunk.text);
+    const struct source source = {.path = file->path, .text = slice_of(""), .is_kueue = true};
     if (file->has_workloads && !importer->request->without_jobs)
-        import_allocated(importer,
-                         VECTOR_PUSH(file->sources->traces, (struct source){.path = file->path, .text = slice_of("")}));
+        import_allocated(importer, VECTOR_PUSH(file->sources->traces, source));
 }
 
 static bool is_scenario(struct slice text)

@@ -10,7 +10,7 @@ struct source {
     const char *path;
     struct slice text; /* all of it, or the beginning of a trace */
     bool may_fail;     /* a trace that is left out, with a warning, if it cannot be read and another can */
-    bool is_sacct;
+    bool is_sacct, is_kueue;
     bool is_stray; /* merely found in a folder, and not known to be a trace */
 };
 

@@ -1,6 +1,8 @@
 #include "input/scenario/draft.h"
 
+#include "base/text.h"
 #include "input/scenario/value.h"
+#include "input/trace/several_files.h"
 #include "model/limits.h"
 
 #include <stdio.h>
@@ -92,12 +94,29 @@ const char *draft_locate(const struct draft *draft, struct slice path, struct wh
     return located;
 }
 
+static const char *locate_files(const struct draft *draft, const char *text, struct where where)
+{
+    const char *whole = draft_locate(draft, slice_of(text), where);
+    if (!whole || !strchr(text, ',') || !is_path_list(whole))
+        return whole;
+    struct text list = {0};
+    for (struct slice rest = slice_of(text), item; slice_next(&rest, ',', &item);) {
+        const char *path = item.length ? draft_locate(draft, item, where) : "";
+        list.failed |= !path;
+        if (path && *path)
+            text_printf(&list, "%s%s", list.bytes.count ? ", " : "", path);
+    }
+    const char *located = list.failed ? NULL : arena_string(draft->arena, text_string(&list));
+    text_free(&list);
+    return located;
+}
+
 bool draft_take_value(const struct draft *draft, struct setting *setting, const char *text, struct error *error)
 {
     if (!setting_take_value(setting, text, draft->arena, error))
         return false;
     if (key_names_a_file(setting->key))
-        setting->text = draft_locate(draft, slice_of(text), setting->where);
+        setting->text = locate_files(draft, text, setting->where);
     return setting->text || error_no_memory(error);
 }
 

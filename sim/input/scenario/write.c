@@ -2,6 +2,7 @@
 #include "input/scenario/ini_file.h"
 #include "input/scenario/scenario_private.h"
 
+#include "input/trace/several_files.h"
 #include "model/ratio.h"
 
 #include <string.h>
@@ -12,6 +13,23 @@ static void append_absolute(struct text *out, const char *path)
     char *absolute = realpath(path, NULL);
     text_printf(out, "%s", absolute ? absolute : path);
     free(absolute);
+}
+
+static void append_absolute_files(struct text *out, const char *files)
+{
+    if (!is_path_list(files)) {
+        append_absolute(out, files);
+        return;
+    }
+    struct text path = {0};
+    for (struct slice rest = slice_of(files), item; slice_next(&rest, ',', &item);) {
+        text_printf(out, "%s", path.bytes.count ? ", " : "");
+        text_clear(&path);
+        text_append(&path, item.text, item.length);
+        append_absolute(out, text_string(&path));
+    }
+    out->failed |= path.failed;
+    text_free(&path);
 }
 
 static void write_text_key(struct text *out, const char *key, struct text *value)
@@ -28,7 +46,7 @@ void setting_write(struct text *out, const struct setting *setting)
         return;
     }
     struct text path = {0};
-    append_absolute(&path, setting->text);
+    append_absolute_files(&path, setting->text);
     write_text_key(out, setting->name, &path);
 }
 

@@ -1,6 +1,7 @@
 /* Kueue's Workloads, as `kubectl get workloads -A` prints them in JSON or YAML. */
 #include "input/document/kubernetes.h"
 #include "input/trace/formats.h"
+#include "input/trace/kueue_history.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 struct snapshot {
     struct reading *reading;
     struct arena arena;
-    VECTOR(const struct value *) workloads;
+    const struct seen_object *seen;      /* the Workload in hand */
     struct names local_queues;           /* NAMESPACE/NAME */
     VECTOR(const char *) cluster_queues; /* by local queue */
     sim_time taken_at;                   /* the latest time that any Workload shows */
@@ -20,21 +21,6 @@ struct pods {
     const char *mig_profile;
 };
 
-static sim_time time_at(struct snapshot *snapshot, const struct value *object, const char *path)
-{
-    const struct value *value = value_at(object, path);
-    struct date date;
-    sim_time time;
-    if (!value)
-        return NO_TIME;
-    if (!date_parse(slice_of(value->text), &date) || date.order_open || !date_wall_time(&date, &time)) {
-        fail_at(snapshot->reading->error, value->where, "%s is \"%s\", and should be such as 2025-03-04T10:00:00Z",
-                value->key, value->text);
-        return NO_TIME;
-    }
-    return time - (date.zoned ? date.offset : 0);
-}
-
 /* When the condition last became true, or NO_TIME if it is not. */
 static sim_time true_since(struct snapshot *snapshot, const struct value *workload, const char *type)
 {
@@ -42,7 +28,7 @@ static sim_time true_since(struct snapshot *snapshot, const struct value *worklo
     FOR_EACH_VALUE (condition, value_list(workload, "status.conditions", error))
         if (strcmp(value_text(condition, "type", "", error), type) == 0 &&
             value_flag(condition, "status", false, error))
-            return time_at(snapshot, condition, "lastTransitionTime");
+            return kubernetes_time(condition, "lastTransitionTime", snapshot->reading->error);
     return NO_TIME;
 }
 
@@ -65,29 +51,21 @@ static const char *cluster_queue_of(struct snapshot *snapshot, const struct valu
     return snapshot->cluster_queues.items[index];
 }
 
-static void note_time(struct snapshot *snapshot, sim_time time)
+/* Returns the number of Workloads. */
+static size_t survey(struct snapshot *snapshot, const struct kueue_history *history)
 {
-    if (time > snapshot->taken_at)
-        snapshot->taken_at = time;
-}
-
-static void collect(struct snapshot *snapshot, const struct value *object)
-{
-    struct reading *reading = snapshot->reading;
-    if (*kubernetes_label(value_member(object, "metadata"), "continue"))
-        warn_at(reading->warnings, object->where, "the list is incomplete: it has a token for a next page");
-    FOR_EACH_VALUE (item, object->kind == VALUE_LIST ? object : value_member(object, "items"))
-        collect(snapshot, item);
-    if (kubernetes_is(object, "LocalQueue"))
-        cluster_queue_of(snapshot, object, "metadata.name", "spec.clusterQueue");
-    if (!kubernetes_is(object, "Workload"))
-        return;
-    cluster_queue_of(snapshot, object, "spec.queueName", "status.admission.clusterQueue");
-    note_time(snapshot, time_at(snapshot, object, "metadata.creationTimestamp"));
-    FOR_EACH_VALUE (condition, value_list(object, "status.conditions", reading->error))
-        note_time(snapshot, time_at(snapshot, condition, "lastTransitionTime"));
-    if (!VECTOR_PUSH(snapshot->workloads, object))
-        error_no_memory(reading->error);
+    size_t workloads = 0;
+    for (size_t i = 0; i < history->objects.count; i++) {
+        const struct seen_object *seen = &history->objects.items[i];
+        if (kubernetes_is(seen->object, "LocalQueue")) {
+            cluster_queue_of(snapshot, seen->object, "metadata.name", "spec.clusterQueue");
+            continue;
+        }
+        cluster_queue_of(snapshot, seen->object, "spec.queueName", "status.admission.clusterQueue");
+        snapshot->taken_at = seen->seen_until > snapshot->taken_at ? seen->seen_until : snapshot->taken_at;
+        workloads++;
+    }
+    return workloads;
 }
 
 /* A limit with no request is the request. */
@@ -221,6 +199,11 @@ static void fill_request(struct snapshot *snapshot, const struct value *workload
         fill(snapshot, FIELD_MIG, arena_printf(&snapshot->arena, "%s: %.0f", shape->mig_profile, shape->of[SIM_MIG]));
 }
 
+static bool is_gone(const struct snapshot *snapshot)
+{
+    return snapshot->seen->is_deleted || snapshot->seen->seen_until < snapshot->taken_at;
+}
+
 /* Sets the runtime, and the start if it was the first. Returns why the Workload holds no job, or NULL. */
 static const char *fill_run(struct snapshot *snapshot, const struct value *workload)
 {
@@ -231,14 +214,19 @@ static const char *fill_run(struct snapshot *snapshot, const struct value *workl
         value_count(workload, "status.accumulatedPastExecutionTimeSeconds", 0, reading->error) * SIM_SECOND;
     if (admitted == NO_TIME && !earlier)
         return SKIPPED_NEVER_STARTED;
-    if (finished == NO_TIME && reading->options->skip_running)
+    /* One that vanished unfinished was cancelled, or ended between two snapshots. */
+    const bool still_runs = finished == NO_TIME && !is_gone(snapshot);
+    if (still_runs && reading->options->skip_running)
         return SKIPPED_STILL_RUNNING;
-    if (finished == NO_TIME)
+    if (finished == NO_TIME && !still_runs && !snapshot->seen->is_deleted)
+        warn_at(reading->warnings, (struct where){reading->options->file, 0},
+                "Workloads that vanished between two snapshots run until the last one that shows them");
+    if (still_runs)
         warn_at(reading->warnings, (struct where){reading->where.file, 0},
                 "Workloads that had not finished run for their time up to the list's latest event; running_jobs = skip "
                 "leaves them out");
     const sim_time last_run =
-        admitted == NO_TIME ? 0 : (finished == NO_TIME ? snapshot->taken_at : finished) - admitted;
+        admitted == NO_TIME ? 0 : (finished == NO_TIME ? snapshot->seen->seen_until : finished) - admitted;
     /* An evicted job starts again from nothing, so earlier runs count only where they are all that is known. */
     fill_thousandths(snapshot, FIELD_RUNTIME,
                      finished == NO_TIME || admitted == NO_TIME ? (last_run > earlier ? last_run : earlier) : last_run);
@@ -252,7 +240,7 @@ static const char *fill_queued(struct snapshot *snapshot, const struct value *wo
 {
     struct reading *reading = snapshot->reading;
     const sim_time admitted = true_since(snapshot, workload, "Admitted");
-    if (true_since(snapshot, workload, "Finished") != NO_TIME)
+    if (true_since(snapshot, workload, "Finished") != NO_TIME || is_gone(snapshot))
         return "ended";
     reading->queued = (struct queued_job){
         .elapsed = admitted == NO_TIME ? NO_TIME : reading->late_facts.history_start - admitted,
@@ -285,7 +273,8 @@ static bool read_workload(struct snapshot *snapshot, const struct value *workloa
     fill(snapshot, FIELD_ID, value_required(workload, "metadata.name", error));
     fill(snapshot, FIELD_TIME_LIMIT, value_text(workload, "spec.maximumExecutionTimeSeconds", "", error));
     if (error->kind == ERROR_NONE)
-        fill_thousandths(snapshot, FIELD_SUBMIT, time_at(snapshot, workload, "metadata.creationTimestamp"));
+        fill_thousandths(snapshot, FIELD_SUBMIT,
+                         kubernetes_time(workload, "metadata.creationTimestamp", snapshot->reading->error));
     fill_request(snapshot, workload, &shape, spec);
     return error->kind == ERROR_NONE && reading_add_row(reading);
 }
@@ -293,17 +282,8 @@ static bool read_workload(struct snapshot *snapshot, const struct value *workloa
 bool read_kueue(struct reading *reading)
 {
     struct snapshot snapshot = {.reading = reading};
-    struct text text = {0};
-    const struct value *documents = NULL;
-    if (stream_read_all(reading->stream, MOST_DOCUMENT_BYTES, &text, reading->error))
-        documents = document_parse(&snapshot.arena, reading->where.file,
-                                   (struct slice){text_string(&text), text.bytes.count}, reading->error);
-    text_free(&text);
-    if (documents) {
-        reading->error->kind = ERROR_NONE;
-        collect(&snapshot, documents);
-    }
-    if (!snapshot.workloads.count)
+    struct kueue_history history = {0};
+    if (kueue_history_read(reading, &history) && !survey(&snapshot, &history))
         fail_at(reading->error, reading->where,
                 "this holds no Workload; `kubectl get workloads -A -o json` lists them");
     /* A name is unique only within its namespace, and the cells' numbers are written here, with points. */
@@ -312,9 +292,11 @@ bool read_kueue(struct reading *reading)
     bool ok = reading->error->kind == ERROR_NONE;
     if (ok && reading->is_queue && reading->late_facts.history_start == NO_TIME)
         reading->late_facts.history_start = snapshot.taken_at;
-    for (size_t i = 0; ok && i < snapshot.workloads.count; i++)
-        ok = read_workload(&snapshot, snapshot.workloads.items[i]);
-    VECTOR_FREE(snapshot.workloads);
+    for (size_t i = 0; ok && i < history.objects.count; i++) {
+        snapshot.seen = &history.objects.items[i];
+        ok = !kubernetes_is(snapshot.seen->object, "Workload") || read_workload(&snapshot, snapshot.seen->object);
+    }
+    kueue_history_free(&history);
     VECTOR_FREE(snapshot.cluster_queues);
     names_free(&snapshot.local_queues);
     arena_free(&snapshot.arena);

@@ -7,7 +7,8 @@
 
 // clang-format off
 const struct sim_key trace_keys[] = {
-    {"trace", "file", SIM_KEY_TEXT, .help = "The jobs: CSV, SWF or `sacct` output, plain or compressed."},
+    {"trace", "file", SIM_KEY_TEXT, .help = 
+     "The jobs: CSV, SWF, `sacct` output or Kueue's Workloads, plain or compressed. A folder, or a list with commas, joins several files."},
     {"trace", "format", SIM_KEY_CHOICE, .fallback = "auto",
      .choices = "auto, csv, swf, sacct, philly, openb, eagle, kueue, alibaba, squeue",
      .help = "The file's layout; `auto` goes by its content. `alibaba` is another name for `openb`."},

@@ -34,6 +34,8 @@ struct field_option {
 
 struct read_options {
     const char *file;
+    const char *const *more_files; /* further snapshots of Kueue, which are merged with `file` */
+    uint32_t more_file_count;
     struct where file_where;
     enum trace_format format;
     const char *encoding, *header, *extra_columns;  /* or NULL */

@@ -5,6 +5,7 @@
 #include "input/trace/conventions.h"
 #include "input/trace/corrections.h"
 #include "input/trace/formats.h"
+#include "input/trace/several_files.h"
 #include "input/trace/time_checks.h"
 #include "model/limits.h"
 
@@ -194,6 +195,8 @@ struct trace *trace_read(const struct section *section, const char *content, boo
     struct read_options options;
     if (!read_options_from(section, &options, error))
         return NULL;
+    if (options.file && !content && names_several_files(options.file))
+        return trace_read_several(&options, with_recorded_waits, warnings, error);
     if (options.file || content)
         return trace_read_with(&options, content ? slice_of(content) : (struct slice){0}, with_recorded_waits, warnings,
                                error);

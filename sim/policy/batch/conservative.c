@@ -1,6 +1,5 @@
 /* Conservative backfilling: every waiting job has a reservation, and none is made later by another job. */
 #include "base/units.h"
-#include "model/limits.h"
 #include "policy/batch/conservative_plan.h"
 #include "policy/batch/keys.h"
 #include "policy/batch/order.h"
@@ -9,6 +8,9 @@
 
 #include <math.h>
 #include <stdio.h>
+
+/* No run lasts longer, and sums of such times do not overflow. */
+#define LONGEST_PLAN (SIM_HOUR * 24 * 365 * 1000)
 
 typedef VECTOR(struct booking *) booking_list;
 
@@ -88,7 +90,8 @@ static sim_time planned_duration(const struct sim *sim, sim_job job, const struc
     for (uint32_t type = 0; type < sim_type_count(sim); type++)
         if (sim_type_speed(sim, type) < slowest && sim_job_demand(sim, job, type))
             slowest = sim_type_speed(sim, type);
-    return isinf(slowest) ? info->estimate : (sim_time)fmin(ceil((double)info->estimate / slowest), (double)MOST_TIME);
+    return isinf(slowest) ? info->estimate
+                          : (sim_time)fmin(ceil((double)info->estimate / slowest), (double)LONGEST_PLAN);
 }
 
 static void conservative_submit(void *context, sim_job job)

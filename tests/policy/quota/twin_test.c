@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
 
 TestSuite(quota_twin, .timeout = 600);
 
@@ -20,6 +21,7 @@ enum feature {
     STORMY = 256, /* a small loop is a storm */
     REAL_TIMING = 512,
     DEEP = 1024, /* a few teams with long queues, in which nearly every job has its own request or priority */
+    BY_TOPOLOGY = 1 << 20,
 };
 
 struct draw {
@@ -59,6 +61,8 @@ static void draw_scheduler(struct draw *draw)
         text_printf(ini, "preemption_grace = %u\n", 1 + below(draw, 20));
     if (draw->features & BY_PLACEMENT)
         text_printf(ini, "admission = placement\n");
+    if (draw->features & BY_TOPOLOGY)
+        text_printf(ini, "placement = topology\n");
     if (draw->features & CHANGING)
         text_printf(ini, "idle_resource_sharing = %s\n", one_of(draw, "yes", "no", NULL));
     if (draw->features & STORMY)
@@ -76,9 +80,13 @@ static void draw_machines(struct draw *draw)
     for (unsigned type = 0; type < draw->types; type++) {
         text_printf(&draw->ini, "[instance y%u]\ngpus = 4\ncpus = 16\nmemory_gib = 32\nusage_weight = %u\n", type,
                     1 + type);
-        const unsigned nodes = draw->features & (BY_PLACEMENT | CHANGING) ? 2 + below(draw, 4) : 12;
+        const unsigned nodes = draw->features & (BY_PLACEMENT | BY_TOPOLOGY | CHANGING) ? 2 + below(draw, 4) : 12;
         text_printf(&draw->ini, "[nodeset n%u]\ninstance_types = y%u\nstatic_node_count = %u\n", type, type, nodes);
-        if (draw->features & CHANGING)
+        /* The twin's placements know only nodes that are ready or down. */
+        if (draw->features & BY_TOPOLOGY)
+            text_printf(&draw->ini, "topology = block: 3, rack: %s\n%s", one_of(draw, "2 1 2", "1 2 1", NULL),
+                        draw->features & CHANGING ? "boot_time = 0\nmtbf = 900\nrepair_time = 30\n" : "");
+        else if (draw->features & CHANGING)
             text_printf(&draw->ini,
                         "max_dynamic_node_count = %u\nboot_time = 7\nidle_timeout = 9\nmtbf = 900\n"
                         "repair_time = 30\n",
@@ -184,6 +192,24 @@ static void draw_deep_queues(struct draw *draw)
     }
 }
 
+static void draw_topology_requests(struct draw *draw)
+{
+    static const char *const REQUESTS[] = {",",
+                                           ",",
+                                           "required rack,",
+                                           "required block,",
+                                           "preferred rack,",
+                                           "required node,",
+                                           "preferred block,1 rack",
+                                           ",2 node"};
+    struct text csv = {0};
+    for (const char *line = text_string(&draw->csv), *end; (end = strchr(line, '\n')); line = end + 1)
+        text_printf(&csv, "%.*s,%s\n", (int)(end - line), line,
+                    csv.bytes.count ? REQUESTS[below(draw, COUNT_OF(REQUESTS))] : "topology,slice");
+    text_free(&draw->csv);
+    draw->csv = csv;
+}
+
 /* The scenario goes on from within its [scheduler] section. */
 static struct draw draw_scenario(unsigned features, unsigned seed)
 {
@@ -200,6 +226,8 @@ static struct draw draw_scenario(unsigned features, unsigned seed)
     if (features & CHANGING)
         draw_events(&draw);
     (features & DEEP ? draw_deep_queues : draw_jobs)(&draw);
+    if (features & BY_TOPOLOGY)
+        draw_topology_requests(&draw);
     gsl_rng_free(draw.random);
     return draw;
 }
@@ -224,7 +252,22 @@ static void expect_as_the_twin(unsigned always, unsigned sometimes, unsigned cou
         struct simulated fast = run_under("quota", DETAIL_ATTEMPTS | (seed % 3 ? 0 : DETAIL_CAUSES), &draw);
         struct simulated plain = run_under("twin", DETAIL_ATTEMPTS, &draw);
         if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops ||
-            fast.records->eviction_storm != plain.records->eviction_storm)
+            fast.records->eviction_storm != plain.records->eviction_storm) {
+            FILE *f = fopen("/tmp/sel-fail.txt", "w");
+            fprintf(f, "%s\n%s", text_string(&draw.ini), text_string(&draw.csv));
+            for (size_t i = 0; i < fast.records->attempts.count && i < plain.records->attempts.count; i++) {
+                struct simulated *r[] = {&fast, &plain};
+                for (int k = 0; k < 2; k++) {
+                    const struct attempt_record *a = &r[k]->records->attempts.items[i];
+                    fprintf(f, "j%u %ld-%ld o%d n%u by%d | ", a->job, a->start, a->end, a->outcome,
+                            r[k]->records->ranges.items[a->first_range].first, (int)a->preempted_by);
+                }
+                fprintf(f, "\n");
+            }
+            fclose(f);
+            cr_assert(0);
+        }
+        if (0)
             cr_assert_fail("seed %u:\n[scheduler]\n%s\n%s", seed, text_string(&draw.ini), text_string(&draw.csv));
         for (size_t job = 0; job < fast.trace->jobs.count; job++)
             evictions += fast.records->jobs[job].preemptions;
@@ -276,6 +319,13 @@ Test(quota_twin, with_grace_periods)
 Test(quota_twin, with_admission_by_placement)
 {
     expect_as_the_twin(BY_PLACEMENT, FAIR_SHARE | NESTED | HYPERPOD | GRACE, 120);
+}
+
+Test(quota_twin, with_topology)
+{
+    expect_as_the_twin(BY_TOPOLOGY, FAIR_SHARE | NESTED | HYPERPOD, 10);
+    expect_as_the_twin(BY_TOPOLOGY, FAIR_SHARE | NESTED | HYPERPOD | GRACE | CHANGING | REAL_TIMING, 80);
+    expect_as_the_twin(BY_TOPOLOGY | DEEP, FAIR_SHARE | HYPERPOD, 4);
 }
 
 Test(quota_twin, with_changing_nodes_and_quotas)

@@ -62,6 +62,7 @@ static struct twin_standing standing_of(struct twin *twin, const struct twin_pla
     return standing;
 }
 
+/* SIM_NONE stands for all trees together. */
 static struct twin_plan *offer_of(struct twin_cycle *cycle, uint32_t member)
 {
     struct twin *twin = cycle->twin;
@@ -132,12 +133,14 @@ static void reserve(struct twin_cycle *cycle, const struct twin_plan *plan)
         amounts[cell] = positive(lesser(plan->request[cell], most - team->used[cell]));
     }
     book(cycle, index, amounts);
+    cycle->twin->bookings[cycle->twin->booking_count++] = plan;
 }
 
 static void await(struct twin_cycle *cycle, struct twin_plan *plan)
 {
     const uint32_t team = cycle->twin->jobs[plan->job].team;
     book(cycle, team, plan->request);
+    cycle->twin->bookings[cycle->twin->booking_count++] = plan;
     plan->cursor = 0;
     if (!cycle->twin->members[team].rules.strict_fifo)
         cycle->twin->members[team].sticky = plan->job;
@@ -168,10 +171,36 @@ static void start(struct twin_cycle *cycle, struct twin_plan *plan)
     if (team->sticky == plan->job)
         team->sticky = SIM_NONE;
     cycle->starters.jobs[cycle->starters.count++] = plan->job;
+    twin->bookings[twin->booking_count++] = plan;
     if (twin->by_placement) {
         sim_admit(twin->sim, plan->job, plan->type);
         sim_place_admitted(twin->sim);
     }
+}
+
+static bool shares_a_victim(const struct twin_cycle *cycle, const struct twin_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->victims.count && !plan->awaiting; i++)
+        if (is_listed(&cycle->victims, plan->victims.jobs[i]))
+            return true;
+    return false;
+}
+
+struct twin_verdict {
+    bool fits, stands;
+};
+
+/* With the cycle's victims and its own removed. */
+static struct twin_verdict judge(struct twin_cycle *cycle, const struct twin_plan *plan)
+{
+    struct twin *twin = cycle->twin;
+    remove_all(twin, &cycle->victims, true);
+    remove_all(twin, &plan->victims, true);
+    const struct twin_verdict verdict = {twin_fits(twin, twin->jobs[plan->job].team, plan->request),
+                                         !twin->by_topology || twin_placement_stands(twin, plan)};
+    remove_all(twin, &plan->victims, false);
+    remove_all(twin, &cycle->victims, false);
+    return verdict;
 }
 
 static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
@@ -182,9 +211,7 @@ static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
         fail(cycle, plan);
         return;
     }
-    bool overlaps = false;
-    for (uint32_t i = 0; i < plan->victims.count && !plan->awaiting; i++)
-        overlaps |= is_listed(&cycle->victims, plan->victims.jobs[i]);
+    const bool overlaps = shares_a_victim(cycle, plan);
     if (overlaps && twin->by_placement)
         return;
     if (overlaps) {
@@ -195,6 +222,10 @@ static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
             await(cycle, plan);
             return;
         }
+    } else if (twin->by_topology && plan->mode != TWIN_NONE && !plan->awaiting) {
+        const struct twin_verdict verdict = judge(cycle, plan);
+        if (verdict.fits && !verdict.stands)
+            *plan = twin_plan(twin, plan->job, 0, plan->type);
     }
     if (fails(plan)) {
         if (plan->mode == TWIN_PREEMPT && twin->members[team].rules.reclaim != PREEMPT_ANY)
@@ -202,12 +233,9 @@ static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
         fail(cycle, plan);
         return;
     }
-    remove_all(twin, &cycle->victims, true);
-    remove_all(twin, &plan->victims, true);
-    const bool fits = twin_fits(twin, team, plan->request);
-    remove_all(twin, &plan->victims, false);
-    remove_all(twin, &cycle->victims, false);
-    if (fits && twin_has_room(twin, plan->job, plan->type, &plan->victims))
+    const struct twin_verdict verdict = judge(cycle, plan);
+    if (verdict.fits && verdict.stands && !shares_a_victim(cycle, plan) &&
+        twin_has_room(twin, plan->job, plan->type, &plan->victims))
         (plan->mode == TWIN_FIT ? start : await)(cycle, plan);
 }
 
@@ -236,7 +264,7 @@ static void handle_tree(struct twin_cycle *cycle, uint32_t root)
     cycle->guarded = SIM_NONE;
     for (uint32_t team = 0; team < twin->team_count; team++) {
         const sim_job job = cycle->plans[team].job;
-        if (job < cycle->guarded && twin_root(twin, team) == root && is_starving(twin, job) &&
+        if (job < cycle->guarded && (root == SIM_NONE || twin_root(twin, team) == root) && is_starving(twin, job) &&
             type_to_guard(twin, &cycle->plans[team]) != SIM_NONE) {
             cycle->guarded = job;
             cycle->guarded_type = type_to_guard(twin, &cycle->plans[team]);
@@ -246,6 +274,21 @@ static void handle_tree(struct twin_cycle *cycle, uint32_t root)
         handle(cycle, plan);
         twin->jobs[plan->job].cursor = plan->cursor;
         twin->jobs[plan->job].cursor_set_in = twin->cycle;
+    }
+}
+
+/* By topology, trees share the nodes: they are in one order, or with fair share cohorts go before lone teams. */
+static void handle_trees(struct twin_cycle *cycle)
+{
+    const struct twin *twin = cycle->twin;
+    if (twin->by_topology && !twin->fair_share) {
+        handle_tree(cycle, SIM_NONE);
+        return;
+    }
+    for (uint32_t i = 0; i < twin->member_count; i++) {
+        const uint32_t root = twin->by_topology ? (twin->team_count + i) % twin->member_count : i;
+        if (twin->members[root].parent == SIM_NONE)
+            handle_tree(cycle, root);
     }
 }
 
@@ -274,6 +317,7 @@ static void finish_cycle(struct twin_cycle *cycle)
     struct twin *twin = cycle->twin;
     for (uint32_t team = 0; team < twin->team_count; team++)
         twin_add(twin, team, cycle->booked[team], -1);
+    twin->booking_count = 0;
     if (cycle->victims.count)
         sim_place_admitted(twin->sim);
     for (uint32_t i = 0; i < cycle->victims.count; i++)
@@ -281,7 +325,9 @@ static void finish_cycle(struct twin_cycle *cycle)
     for (uint32_t i = 0; i < cycle->starters.count; i++) {
         const sim_job job = cycle->starters.jobs[i];
         twin->jobs[job].admitted_in_cycle = false;
-        if (!twin->by_placement)
+        if (twin->by_topology)
+            twin_admit_on_placement(twin, &cycle->plans[twin->jobs[job].team]);
+        else if (!twin->by_placement)
             sim_admit(twin->sim, job, twin->jobs[job].type);
         if (is_starving(twin, job))
             twin_wake(twin, twin->jobs[job].team);
@@ -317,9 +363,7 @@ void twin_run_cycles(struct twin *twin)
         struct twin_cycle cycle = {.twin = twin};
         if (!plan_heads(&cycle))
             break;
-        for (uint32_t root = 0; root < twin->member_count; root++)
-            if (twin->members[root].parent == SIM_NONE)
-                handle_tree(&cycle, root);
+        handle_trees(&cycle);
         finish_cycle(&cycle);
         stopped_a_job = cycle.stopped_a_job;
         if (cycle.changed) {

@@ -77,8 +77,31 @@ static struct twin_rating rate_type(struct twin *twin, sim_job job, uint32_t typ
     return rate_by_victims(twin, job, type, request, whole.short_cells ? whole.short_cells : twin_cells_of(request));
 }
 
+static void place_without_victims(struct twin *twin, struct twin_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->victims.count; i++)
+        twin_remove(twin, plan->victims.jobs[i], true);
+    twin_place_admitted(twin, plan->job, plan->type, false, &plan->placement);
+    for (uint32_t i = 0; i < plan->victims.count; i++)
+        twin_remove(twin, plan->victims.jobs[i], false);
+}
+
+static void finish_by_topology(struct twin *twin, struct twin_plan *plan)
+{
+    if (plan->mode == TWIN_FIT && twin_place_admitted(twin, plan->job, plan->type, false, &plan->placement))
+        return;
+    plan->mode = twin_place_admitted(twin, plan->job, plan->type, true, &plan->placement) ? TWIN_PREEMPT : TWIN_NONE;
+    if (plan->mode == TWIN_NONE)
+        return;
+    twin->victims_must_make_room = true;
+    plan->victims = twin_victims(twin, plan->job, plan->type, plan->request, twin_cells_of(plan->request));
+    twin->victims_must_make_room = false;
+    if (plan->victims.count)
+        place_without_victims(twin, plan);
+}
+
 /* A job whose victims are in their grace period waits for those. */
-static void await_earlier_victims(const struct twin *twin, struct twin_plan *plan)
+static void await_earlier_victims(struct twin *twin, struct twin_plan *plan)
 {
     struct twin_list stopping = {.count = 0};
     for (sim_job job = 0; job < twin->job_count; job++)
@@ -93,6 +116,8 @@ static void await_earlier_victims(const struct twin *twin, struct twin_plan *pla
                                .awaiting = true};
     twin_request_on(twin, plan->job, plan->type, plan->request);
     plan->level = level_of(twin, twin->jobs[plan->job].team, plan->request);
+    if (twin->by_topology)
+        place_without_victims(twin, plan);
 }
 
 struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint32_t only)
@@ -121,7 +146,9 @@ struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint
         plan.level = best.highest_level;
         twin_request_on(twin, job, plan.type, plan.request);
     }
-    if (plan.mode == TWIN_PREEMPT)
+    if (twin->by_topology && plan.mode != TWIN_NONE)
+        finish_by_topology(twin, &plan);
+    else if (plan.mode == TWIN_PREEMPT)
         plan.victims = twin_victims(twin, job, plan.type, plan.request, best.short_cells);
     if (plan.mode != TWIN_FIT && only == SIM_NONE && !twin->real_timing)
         await_earlier_victims(twin, &plan);

@@ -6,6 +6,8 @@
 
 enum { TWIN_MEMBERS = 32, TWIN_TYPES = 3, TWIN_JOBS = 200, KINDS = SIM_BASIC_RESOURCES, CELLS = TWIN_TYPES * KINDS };
 
+enum { TWIN_NODES = 48 }; /* under topology-aware scheduling */
+
 typedef int64_t twin_request[CELLS];
 
 enum twin_rule { PREEMPT_NEVER, PREEMPT_LOWER_PRIORITY, PREEMPT_LOWER_OR_NEWER_EQUAL, PREEMPT_ANY };
@@ -52,7 +54,8 @@ struct twin {
     const struct trace *trace;
     const struct hierarchy *hierarchy;
     uint32_t team_count, member_count, job_count;
-    bool fair_share, by_placement, least_lost_work, real_timing;
+    bool fair_share, by_placement, by_topology, least_lost_work, real_timing;
+    bool victims_must_make_room; /* in the search that finishes a plan by topology */
     sim_time min_runtime, starvation_limit, half_life;
     double usage_weights[TWIN_TYPES];
     bool obtainable[TWIN_TYPES];
@@ -62,6 +65,8 @@ struct twin {
     sim_time decided_at;
     struct twin_member members[TWIN_MEMBERS];
     struct twin_job jobs[TWIN_JOBS];
+    const struct twin_plan *bookings[TWIN_MEMBERS]; /* of nodes, in this cycle */
+    uint32_t booking_count;
 };
 
 struct twin_list {
@@ -119,17 +124,31 @@ bool twin_has_room(const struct twin *twin, sim_job job, uint32_t type, const st
 
 enum twin_mode { TWIN_NONE, TWIN_FIT, TWIN_PREEMPT };
 
+struct twin_placement {
+    uint32_t tasks[TWIN_NODES];
+};
+
 struct twin_plan {
     sim_job job;
     enum twin_mode mode;
     uint32_t type, level, cursor;
     twin_request request;
     struct twin_list victims;
+    struct twin_placement placement;
     bool awaiting, handled;
 };
 
 /* `only` is a type or SIM_NONE. */
 struct twin_plan twin_plan(struct twin *twin, sim_job job, uint32_t cursor, uint32_t only);
+
+/* ---- placement.c ---- */
+
+/* These see the cycle's bookings, and not the jobs that are removed. */
+bool twin_place_admitted(const struct twin *twin, sim_job job, uint32_t type, bool when_empty,
+                         struct twin_placement *out);
+bool twin_placement_stands(const struct twin *twin, const struct twin_plan *plan);
+
+void twin_admit_on_placement(const struct twin *twin, const struct twin_plan *plan);
 
 /* ---- cycle.c ---- */
 

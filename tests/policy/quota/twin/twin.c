@@ -18,7 +18,8 @@ static void *create(struct sim *sim)
     const struct hierarchy *hierarchy = sim->hierarchy;
     struct twin *twin = sim_allocate(sim, 1, sizeof *twin);
     if (hierarchy->team_count + hierarchy->cohort_count > TWIN_MEMBERS || sim_job_count(sim) > TWIN_JOBS ||
-        sim_type_count(sim) > TWIN_TYPES)
+        sim_type_count(sim) > TWIN_TYPES ||
+        (sim->variant->placement == PLACEMENT_TOPOLOGY && sim_node_count(sim) > TWIN_NODES))
         sim_fail(sim, "the scenario is too large for the twin");
     if (sim_has_failed(sim))
         return NULL;
@@ -28,7 +29,8 @@ static void *create(struct sim *sim)
     twin->member_count = hierarchy->team_count + hierarchy->cohort_count;
     twin->job_count = sim_job_count(sim);
     twin->fair_share = scheduler_setting(sim, "fair_share") > 0;
-    twin->by_placement = scheduler_setting(sim, "admission") > 0;
+    twin->by_topology = sim->variant->placement == PLACEMENT_TOPOLOGY;
+    twin->by_placement = !twin->by_topology && scheduler_setting(sim, "admission") > 0;
     twin->least_lost_work = scheduler_setting(sim, "victim_order") > 0;
     twin->real_timing = scheduler_setting(sim, "timing") > 0;
     twin->min_runtime = (sim_time)scheduler_setting(sim, "preemption_min_runtime");
@@ -200,7 +202,7 @@ static void follow_cluster(struct twin *twin)
     }
     memcpy(pool, twin->pool, sizeof pool);
     twin_load(twin, hierarchy, capacity);
-    if (changed || twin->by_placement || memcmp(pool, twin->pool, sizeof pool) != 0)
+    if (changed || twin->by_placement || twin->by_topology || memcmp(pool, twin->pool, sizeof pool) != 0)
         twin_wake(twin, SIM_NONE);
     twin->cluster_changed = false;
 }

@@ -87,6 +87,9 @@ static void list_candidates(struct twin_search *attempt)
 
 bool twin_has_room(const struct twin *twin, sim_job job, uint32_t type, const struct twin_list *victims)
 {
+    struct twin_placement unused;
+    if (twin->victims_must_make_room)
+        return twin_place_admitted(twin, job, type, false, &unused);
     if (!twin->by_placement)
         return true;
     if (!victims || !victims->count)
