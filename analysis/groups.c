@@ -43,8 +43,9 @@ struct short_text size_range_name(struct size_range range)
 
 struct short_text size_class_name(uint32_t size_class)
 {
+    static const struct short_text NOTHING = {"0"}, UNDER_ONE = {"under-1"};
     if (size_class < SIZE_ONE)
-        return size_class == SIZE_NONE ? (struct short_text){"0"} : (struct short_text){"under-1"};
+        return size_class == SIZE_NONE ? NOTHING : UNDER_ONE;
     const uint32_t most = UINT32_C(1) << (size_class - SIZE_ONE);
     return size_range_name((struct size_range){most / 2 + 1, size_class + 1 == SIZE_CLASSES ? UINT32_MAX : most});
 }
@@ -121,7 +122,8 @@ static const char *qos_of(const struct finished_run *run, uint32_t request)
 
 static bool sets_default_qos(const struct settings *settings)
 {
-    for (const struct section *section = settings->sections; section < settings->sections + settings->section_count; section++)
+    for (const struct section *section = settings->sections; section < settings->sections + settings->section_count;
+         section++)
         for (uint32_t i = 0; i < section->setting_count; i++)
             if (strstr(section->settings[i].key->name, "DefaultQOS"))
                 return true;

@@ -37,7 +37,8 @@ static inline void sim_set_put_range(sim_node_word *set, uint32_t first, uint32_
     while (count) {
         const uint32_t offset = first % SIM_WORD_NODES, left = SIM_WORD_NODES - offset;
         const uint32_t here = count < left ? count : left;
-        const sim_node_word bits = ~(sim_node_word)0 >> (SIM_WORD_NODES - here) << offset;
+        const sim_node_word bits = (here < SIM_WORD_NODES ? ((sim_node_word)1 << here) - 1 : ~(sim_node_word)0)
+                                   << offset;
         sim_node_word *word = &set[first / SIM_WORD_NODES];
         *word = member ? *word | bits : *word & ~bits;
         first += here;

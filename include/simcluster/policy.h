@@ -109,8 +109,12 @@ struct sim_policy {
      */
     void (*prepare)(struct sim *sim);
 
+    /* In place of submit(): the job was running at time 0, and is back on its recorded nodes. Without this hook such
+     * jobs are submitted before all others, and the policy starts them. */
+    void (*restore)(void *state, sim_job job);
+
     /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
-    const void *reserved[12];
+    const void *reserved[11];
 };
 
 /* ---- The run ---- */

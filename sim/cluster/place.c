@@ -177,6 +177,55 @@ enum place_result place_on_spans(struct placer *placer, const struct job_layout 
                                                                                                  : PLACE_SPANS_DOMAINS;
 }
 
+/* ---- A record's choice ---- */
+
+static uint32_t room_beside(const struct placer *placer, const struct job_layout *layout, const struct allocation *own)
+{
+    const uint32_t room =
+        resources_room(&placer->cluster->resources, own->first, layout, own->eligible, own->task_group);
+    return room > own->tasks ? room - own->tasks : 0;
+}
+
+/* Returns how many tasks are left over. */
+static uint32_t deal_out(struct placer *placer, const struct job_layout *layout, uint32_t tasks)
+{
+    for (uint32_t before = 0; tasks && tasks != before;) {
+        const uint32_t share = tasks / (uint32_t)placer->chosen.count, each = share ? share : 1;
+        before = tasks;
+        for (size_t i = 0; tasks && i < placer->chosen.count; i++) {
+            const uint32_t room = room_beside(placer, layout, &placer->chosen.items[i]);
+            placer->chosen.items[i].tasks += room < each ? room : each;
+            tasks -= room < each ? room : each;
+        }
+    }
+    return tasks;
+}
+
+bool place_on_recorded(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
+                       uint32_t span_count)
+{
+    const struct cluster *cluster = placer->cluster;
+    uint64_t placed = 0;
+    begin_choice(placer);
+    for (const struct sim_span *span = spans; span < spans + span_count; span++) {
+        const uint32_t group = cluster->group_of[span->first], tasks = span->tasks ? span->tasks : 1;
+        struct allocation own = {span->first,
+                                 1,
+                                 0,
+                                 ANY_DEVICE,
+                                 (uint8_t)group_of_task(layout, placed),
+                                 false,
+                                 group == SIM_NONE ? NULL : layout->eligible_of[group]};
+        if (!own.eligible || placer->used_in[own.first] == placer->choices || room_beside(placer, layout, &own) < tasks)
+            return false;
+        placer->used_in[own.first] = placer->choices;
+        placed += own.tasks = tasks;
+        choose_allocation(placer, own);
+    }
+    return !cluster->out_of_memory && placed <= layout->tasks &&
+           !deal_out(placer, layout, layout->tasks - (uint32_t)placed);
+}
+
 /* ---- The placement's choice ---- */
 
 /* Tables count every task as large as the largest. A job that only prefers may still fit by its smaller ones. */

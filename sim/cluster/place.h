@@ -37,6 +37,11 @@ enum place_result { PLACE_CHOSEN, PLACE_NOT_SUPPLIED, PLACE_NO_ROOM, PLACE_MISCO
 enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
                                  uint32_t span_count);
 
+/* The same for the nodes on which a job is known to run, one to a span, whether or not they take new jobs. Tasks that
+ * the spans do not count are spread as evenly as the room allows. False if they do not fit. */
+bool place_on_recorded(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
+                       uint32_t span_count);
+
 /* Puts booting machines in the choice's fresh nodes, or takes them out again. */
 void place_attach_fresh(struct placer *placer);
 void place_detach_fresh(struct placer *placer);

@@ -317,7 +317,8 @@ void shapes_count_places(struct shapes *shapes)
 {
     struct cluster *cluster = shapes->cluster;
     const struct job_layout *model = NULL;
-    if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig)
+    if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig || cluster->groups->rules.cpu_step ||
+        cluster->groups->rules.shares_memory)
         return;
     bool one_to_a_node = !tasks_can_share_a_node(cluster, cluster->groups), alike = true;
     for (size_t shape = 0; shape < shapes->all.count; shape++) {

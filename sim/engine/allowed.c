@@ -3,6 +3,7 @@
 #include "cluster/constraints.h"
 #include "cluster/fit.h"
 #include "engine/misuse.h"
+#include "engine/past.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
 
@@ -118,7 +119,7 @@ static uint32_t mask_in_partition(struct sim *sim, sim_job job, uint32_t positio
     const struct resolved_request *resolved = request_of(sim, job);
     if (resolved->partition_count > 1) {
         const uint32_t partition = allowed->key[KEY_PARTITION] = resolved->partitions[position];
-        if (limit_of(sim, job) > max_time_of(sim, partition))
+        if (past_is_too_long_for(sim, job, partition))
             return allowed->no_nodes;
     } else if (allowed->key_length == KEY_WINDOWS && resolved->window == SIM_NONE) {
         return SIM_NONE;
@@ -307,7 +308,7 @@ static uint32_t class_by_masks(struct sim *sim, sim_job job, sim_time *until)
     /* The partitions that its limit bars are told apart by their number. */
     uint32_t barred = 0;
     for (uint32_t i = 0; resolved->partition_count > 1 && i < resolved->partition_count; i++)
-        barred += limit_of(sim, job) > max_time_of(sim, resolved->partitions[i]);
+        barred += past_is_too_long_for(sim, job, resolved->partitions[i]);
     if (!barred && sim->allowed->key_length == KEY_WINDOWS)
         return 0;
     sim->allowed->key[KEY_PARTITION] = sim->variant->partition_count + barred;

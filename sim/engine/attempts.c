@@ -11,6 +11,7 @@
 #include "engine/jobs.h"
 #include "engine/notices.h"
 #include "engine/occupancy.h"
+#include "engine/past.h"
 #include "engine/requests.h"
 #include "engine/story.h"
 #include "engine/suspension.h"
@@ -81,6 +82,9 @@ inline void attempt_take(struct sim *sim, struct attempt *attempt)
     attempt->speed *= attempt->span_speed;
     attempt->overhead = sim->job_records[job].start < 0 ? 0 : sim->variant->restart_overhead;
     attempt->duration = attempt->overhead + working_time(sim, job, attempt->speed);
+    const struct interrupted_run *lost_run = sim->interruptions ? past_next_interruption(sim, job) : NULL;
+    if (lost_run)
+        attempt->duration = lost_run->length;
     set_start(sim, attempt, sim->tracks_nodes ? fleet_ready_time(sim, &attempt->held) : sim->now);
 }
 
@@ -120,7 +124,11 @@ static inline void launch(struct sim *sim, struct attempt *attempt)
     record->type = type < UINT8_MAX ? (uint8_t)type : UINT8_MAX;
     attempt->delayed = false;
     const sim_time completion = sim->now + attempt->duration;
-    if (completion <= attempt->expected_end)
+    const struct interrupted_run *lost_run = sim->interruptions ? past_next_interruption(sim, job) : NULL;
+    if (lost_run)
+        set_due(sim, attempt, completion < attempt->expected_end ? completion : attempt->expected_end,
+                lost_run->node_lost ? OUTCOME_FAILED : OUTCOME_INTERRUPTED);
+    else if (completion <= attempt->expected_end)
         set_due(sim, attempt, completion, OUTCOME_COMPLETED);
     else
         set_due(sim, attempt, attempt->expected_end, OUTCOME_TIMEOUT);
@@ -149,6 +157,12 @@ inline void attempt_commit(struct sim *sim, struct attempt *attempt)
     sim->job_records[attempt->job].state = SIM_JOB_STARTING;
     if (sim->causes)
         causes_regroup(sim, attempt->job);
+}
+
+void attempt_begin_restored(struct sim *sim, struct attempt *attempt)
+{
+    set_start(sim, attempt, sim->now);
+    attempt_commit(sim, attempt);
 }
 
 static sim_time delayed(struct sim *sim, enum sim_moment moment, sim_job job)
@@ -250,14 +264,14 @@ static void requeue(struct sim *sim, const struct attempt *attempt, const char *
                  reason_of(sim, reason_to_give_up ? reason_to_give_up : "cancelled by a preemption"));
         return;
     }
-    sim->job_records[job].state = SIM_JOB_WAITING;
+    const bool is_blocked = sim->blocking && !blocking_allows_requeue(sim, job);
+    sim->job_records[job].state = is_blocked ? SIM_JOB_BLOCKED : SIM_JOB_WAITING;
     notify(sim, NOTICE_RELEASE, attempt->index);
-    if (!sim->blocking || blocking_allows_requeue(sim, job)) {
+    if (!is_blocked) {
         job_enqueue(sim, job);
         return;
     }
     job_end_wait(sim, job);
-    sim->job_records[job].state = SIM_JOB_BLOCKED;
     blocking_advance(sim, job);
 }
 
@@ -273,6 +287,8 @@ static bool cut_short(struct sim *sim, struct attempt *attempt, enum outcome out
     give_back(sim, attempt);
     job_begin_wait(sim, job);
     sim->job_records[job].preemptions += outcome == OUTCOME_PREEMPTED;
+    if (!attempt->start && job < sim->trace->running_at_start)
+        past_lose_elapsed_time(sim, job);
     if (!sim->saved_progress && (saved || outcome != OUTCOME_PREEMPTED))
         sim->saved_progress = sim_allocate(sim, sim->job_count, sizeof *sim->saved_progress);
     if (saved && sim->saved_progress) {
@@ -325,6 +341,15 @@ void attempt_abandon(struct sim *sim, struct attempt *attempt)
     notify(sim, NOTICE_RELEASE, attempt->index);
 }
 
+static void lose_recorded_run(struct sim *sim, struct attempt *attempt)
+{
+    const sim_job job = attempt->job;
+    blocking_hold(sim, job, sim->now + past_next_interruption(sim, job)->hold);
+    cut_short(sim, attempt, attempt->outcome);
+    sim->interruptions[job]++;
+    requeue(sim, attempt, NULL);
+}
+
 void attempt_on_timer(struct sim *sim, sim_job job)
 {
     struct attempt *attempt = attempt_of(sim, job);
@@ -335,6 +360,8 @@ void attempt_on_timer(struct sim *sim, sim_job job)
     } else if (attempt->outcome == OUTCOME_PREEMPTED) {
         cut_short(sim, attempt, OUTCOME_PREEMPTED);
         requeue(sim, attempt, NULL);
+    } else if (attempt->outcome == OUTCOME_INTERRUPTED || attempt->outcome == OUTCOME_FAILED) {
+        lose_recorded_run(sim, attempt);
     } else if (attempt->outcome == OUTCOME_COMPLETED || attempt->delayed || !put_off_kill(sim, attempt)) {
         finish(sim, attempt, attempt->outcome);
     }

@@ -46,4 +46,7 @@ sim_time attempt_unsaved(const struct sim *sim, const struct attempt *attempt);
 void attempts_close(struct sim *sim);
 void attempts_free(struct sim *sim);
 
+/* As attempt_commit(), for a job that took its nodes before it arrived. */
+void attempt_begin_restored(struct sim *sim, struct attempt *attempt);
+
 #endif

@@ -11,6 +11,7 @@
 
 struct blocked_job {
     sim_time since; /* when it was blocked, or when it was let go */
+    sim_time held_until;
     sim_job next_in_array;
     uint8_t block; /* enum sim_block */
     bool counts_in_array;
@@ -130,8 +131,9 @@ static bool window_is_closed(const struct sim *sim, sim_job job)
 
 static enum sim_block next_block(struct sim *sim, sim_job job)
 {
-    const sim_time eligible = sim_job_eligible(sim, job);
-    if (eligible > sim->now && job >= sim->trace->running_at_start) {
+    const sim_time begin = job < sim->trace->running_at_start ? 0 : sim_job_eligible(sim, job);
+    const sim_time held_until = sim->blocking->jobs[job].held_until, eligible = held_until > begin ? held_until : begin;
+    if (eligible > sim->now) {
         set_timer(sim, eligible, TIMER_BEGIN, job);
         plan_until(sim, eligible);
         return SIM_BLOCK_BEGIN;
@@ -179,11 +181,25 @@ void blocking_arrive(struct sim *sim, sim_job job, bool has_open_dependencies)
         blocking_advance(sim, job);
 }
 
+void blocking_arrive_running(struct sim *sim, sim_job job)
+{
+    const uint32_t window = request_of(sim, job)->window;
+    takes_array_slot(sim, job);
+    if (window != SIM_NONE)
+        got_memory(sim, VECTOR_PUSH(sim->blocking->in_window[window], job));
+}
+
+void blocking_hold(struct sim *sim, sim_job job, sim_time until)
+{
+    sim->blocking->jobs[job].held_until = until;
+}
+
 bool blocking_allows_requeue(struct sim *sim, sim_job job)
 {
     sim->blocking->jobs[job].since = sim->now;
     sim->blocking->jobs[job].block = SIM_BLOCK_NONE;
-    return !window_is_closed(sim, job) && !reason_to_give_up(sim, job);
+    return sim->blocking->jobs[job].held_until <= sim->now && !window_is_closed(sim, job) &&
+           !reason_to_give_up(sim, job);
 }
 
 /* A task that is let go may be given up at once, which ends here again; the outer call goes on for it. */

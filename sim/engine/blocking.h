@@ -15,6 +15,12 @@ void blocking_free(struct sim *sim);
 /* A job that has arrived and was not refused is blocked, and its dependencies are open or not. */
 void blocking_arrive(struct sim *sim, sim_job job, bool has_open_dependencies);
 
+/* The same for a job that is running already. */
+void blocking_arrive_running(struct sim *sim, sim_job job);
+
+/* Blocks the job until then, once its attempt is cut short. */
+void blocking_hold(struct sim *sim, sim_job job, sim_time until);
+
 /* The dependencies of a blocked job are met: it is submitted, blocked by something else, or given up. */
 void blocking_advance(struct sim *sim, sim_job job);
 

@@ -9,6 +9,7 @@
 #include "engine/notices.h"
 #include "engine/period.h"
 #include "engine/prefetch.h"
+#include "engine/restore.h"
 #include "engine/settings.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
@@ -140,13 +141,18 @@ bool clock_run(struct sim *sim)
     for (uint32_t i = 0; i < sim->variant->change_count; i++)
         set_timer(sim, sim->variant->changes[i].at, TIMER_EVENT, i);
     /* Jobs that were running when the history begins are decided on before any other arrives. */
-    if (sim->trace->running_at_start)
+    if (sim->trace->running_at_start) {
+        const uint32_t displaced = restore_running_jobs(sim);
         run_instant(sim, sim->trace->running_at_start);
+        restore_warn(sim, displaced);
+    }
     for (uint64_t instants = 1; !has_failed(sim); instants++) {
         prefetch_ending_jobs(&prefetcher, sim);
         run_instant(sim, sim->job_count);
         if (sim->causes && !has_failed(sim))
             causes_review(sim);
+        if (has_failed(sim))
+            break;
         if (sim->records->eviction_storm)
             return true;
         const sim_time next = next_instant(sim);

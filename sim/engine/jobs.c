@@ -2,14 +2,18 @@
 
 #include "cluster/provider.h"
 #include "engine/allowed.h"
+#include "engine/attempts.h"
 #include "engine/blocking.h"
 #include "engine/causes.h"
 #include "engine/dependencies.h"
 #include "engine/fleet/fleet.h"
 #include "engine/notices.h"
+#include "engine/past.h"
 #include "engine/requests.h"
 #include "engine/story.h"
 #include "engine/topology.h"
+
+#include <stdio.h>
 
 static const char *const BROKEN_DEPENDENCY = "a job that it comes after cannot complete";
 
@@ -27,8 +31,14 @@ inline uint16_t job_refusal(struct sim *sim, sim_job job)
     const struct resolved_request *resolved = request_of(sim, job);
     if (!resolved->layout)
         return resolved->refusal;
-    if (resolved->partition_count > 1 ? resolved->window == SIM_NONE && !allowed_ever(sim, job)
-                                      : limit_of(sim, job) > resolved->max_time)
+    const char *by_record = sim->trace->terms.count || sim->runs_recorded_jobs || job < sim->trace->running_at_start
+                                ? past_job_arrives(sim, job)
+                                : NULL;
+    if (by_record)
+        return reason_of(sim, by_record);
+    if (resolved->partition_count > 1
+            ? resolved->window == SIM_NONE && !allowed_ever(sim, job)
+            : limit_of(sim, job) > resolved->max_time && past_is_too_long_for(sim, job, resolved->partition))
         return reason_of(sim, "its time limit is above its partition's max_time");
     const uint16_t by_window = sim->windows ? blocking_refusal(sim, job) : 0;
     if (by_window)
@@ -93,6 +103,30 @@ void job_arrive(struct sim *sim, sim_job job)
         job_begin_wait(sim, job);
         job_enqueue(sim, job);
     }
+}
+
+void job_arrive_running(struct sim *sim, sim_job job)
+{
+    sim->job_records[job] = (struct job_record){.start = -1, .end = -1, .state = SIM_JOB_WAITING};
+    if (job == sim->watched) {
+        char sentence[80];
+        snprintf(sentence, sizeof sentence, "It is already running, for %s.",
+                 duration_describe(trace_past(sim->trace, job).elapsed).text);
+        story_event(sim, sentence);
+    }
+    if (sim->policy->arrive)
+        sim->policy->arrive(sim->policy_state, job);
+    /* The policy may count the job when it checks it, but cannot refuse it. */
+    job_refusal(sim, job);
+    if (sim->order && sim->order->submit)
+        sim->order->submit(sim->order_state, job);
+    if (sim->blocking)
+        blocking_arrive_running(sim, job);
+    job_begin_wait(sim, job);
+    attempt_begin_restored(sim, attempt_of(sim, job));
+    if (!has_failed(sim))
+        sim->policy->restore(sim->policy_state, job);
+    sim->needs_schedule = true;
 }
 
 static void set_last_state(struct sim *sim, sim_job job, enum sim_job_state state, uint16_t reason)

@@ -9,6 +9,9 @@ uint16_t job_refusal(struct sim *sim, sim_job job);
 
 void job_arrive(struct sim *sim, sim_job job);
 
+/* The same for a job whose attempt has taken its recorded nodes. */
+void job_arrive_running(struct sim *sim, sim_job job);
+
 /* Its wait begins or ends now. Being admitted or starting is waiting too. */
 void job_begin_wait(struct sim *sim, sim_job job);
 void job_end_wait(struct sim *sim, sim_job job);

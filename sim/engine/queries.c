@@ -67,10 +67,10 @@ inline struct sim_job_info sim_job_info(const struct sim *sim, sim_job job)
         return (struct sim_job_info){0};
     const struct job *own = &sim->jobs[job];
     const struct resolved_request *resolved = request_of(sim, job);
-    const sim_time limit = limit_of(sim, job);
+    const sim_time limit = limit_of(sim, job), saved = sim->saved_progress ? sim->saved_progress[job].work : 0;
     return (struct sim_job_info){.submit = own->submit,
                                  .limit = limit,
-                                 .estimate = limit == SIM_NEVER ? own->runtime : limit,
+                                 .estimate = limit == SIM_NEVER ? own->runtime + (saved < 0 ? -saved : 0) : limit,
                                  .priority = resolved->priority,
                                  .team = resolved->team,
                                  .user = own->user,

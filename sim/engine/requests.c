@@ -1,6 +1,7 @@
 #include "engine/requests.h"
 
 #include "base/words.h"
+#include "engine/past.h"
 #include "engine/site_rules.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
@@ -221,6 +222,22 @@ static const char *find_layout(struct sim *sim, struct partition_lists *lists, c
     return refusal;
 }
 
+/* For jobs that really ran. Leaves the request without a layout if nothing helps. */
+static void find_relaxed_layout(struct sim *sim, struct partition_lists *lists, const struct request *asked,
+                                struct resolved_request *resolved)
+{
+    struct request known = *asked;
+    if (!list_partitions(sim->variant, trace_word(sim->trace, asked->partition), lists->scratch))
+        known.partition = NO_NAME;
+    if (resolved->window == SIM_NONE)
+        known.reservation = NO_NAME;
+    const struct request *relaxed = arena_copy(&sim->arena, &known, 1, sizeof known);
+    got_memory(sim, relaxed);
+    for (uint32_t step = 0; relaxed && find_layout(sim, lists, relaxed, resolved); step++)
+        relaxed = past_relaxed_request(sim, &known, step);
+    resolved->is_relaxed = resolved->layout;
+}
+
 static bool check_constraints(struct sim *sim, uint32_t request)
 {
     const struct request *asked = trace_request(sim->trace, request);
@@ -248,9 +265,11 @@ static void resolve_request(struct sim *sim, struct partition_lists *lists, cons
     if (!resolve_priority(sim, request, &resolved->priority) || !check_constraints(sim, request))
         return;
     const char *refusal = find_layout(sim, lists, asked, resolved);
+    if (refusal && sim->runs_recorded_jobs)
+        find_relaxed_layout(sim, lists, asked, resolved);
     *record =
         (struct request_record){resolved->team, resolved->partition, resolved->priority, .refused_types = UINT64_MAX};
-    if (!refusal) {
+    if (resolved->layout) {
         measure(sim, totals, resolved, record);
         return;
     }

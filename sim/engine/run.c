@@ -12,8 +12,10 @@
 #include "engine/jobs.h"
 #include "engine/occupancy.h"
 #include "engine/order.h"
+#include "engine/past.h"
 #include "engine/period.h"
 #include "engine/quotas.h"
+#include "engine/restore.h"
 #include "engine/site_rules.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
@@ -37,10 +39,12 @@ static bool open_records(struct sim *sim)
 static void choose_shortcuts(struct sim *sim, unsigned details)
 {
     struct cluster *cluster = &sim->cluster;
-    if (!sim->tracks_nodes && !sim->allowed && !fleet_has_outages(sim))
+    const bool restores = restore_is_wanted(sim);
+    if (!sim->tracks_nodes && !sim->allowed && !fleet_has_outages(sim) &&
+        !(restores && cluster->groups->by_state[SIM_NODE_READY].node_count < cluster->node_count))
         shapes_count_places(&sim->shapes);
     cluster->counts_only = cluster->places && sim->policy->counts_places;
-    cluster->anonymous = cluster->counts_only && !(details & (DETAIL_ATTEMPTS | DETAIL_CAUSES));
+    cluster->anonymous = cluster->counts_only && !restores && !(details & (DETAIL_ATTEMPTS | DETAIL_CAUSES));
 }
 
 static bool set_up(struct sim *sim, const struct run_request *request, struct error *error)
@@ -68,6 +72,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     sim->attempt_of = sim_allocate(sim, sim->job_count, sizeof *sim->attempt_of);
     sim->waiting_in = sim_allocate(sim, variant->partition_count, sizeof *sim->waiting_in);
     sim->type_lists = sim_allocate(sim, variant->type_count, sizeof *sim->type_lists);
+    past_create(sim);
     fleet_create(sim);
     site_rules_prepare(sim);
     if (!has_failed(sim))
@@ -76,6 +81,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
         windows_create(sim);
     if (has_failed(sim) || !requests_resolve(sim))
         return false;
+    restore_prepare(sim);
     topology_check_requests(sim);
     allowed_create(sim);
     const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
@@ -112,6 +118,7 @@ static void close_records(struct sim *sim, bool cut_short)
     sim->records->end = sim->last_end;
     period_close(sim, cut_short, idle_since);
     jobs_close(sim, cut_short);
+    past_warn(sim);
     fleet_close(sim);
     if (got_memory(sim, ledger_close(sim->ledger)))
         warn_of_collapse(sim);

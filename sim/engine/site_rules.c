@@ -85,8 +85,5 @@ void sim_set_time_limit(struct sim *sim, sim_job job, sim_time limit)
         misuse_of_job(sim, __func__, job, limit < 0 ? "cannot have a limit below 0" : "is no longer pending");
         return;
     }
-    if (!sim->given_limits)
-        sim->given_limits = sim_allocate(sim, sim->job_count, sizeof *sim->given_limits);
-    if (sim->given_limits)
-        sim->given_limits[job] = (limit < SIM_NEVER ? limit : SIM_NEVER) + 1;
+    give_limit(sim, job, limit);
 }

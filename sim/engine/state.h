@@ -20,6 +20,7 @@ struct resolved_request {
     uint32_t window; /* the one that it names, or SIM_NONE */
     int32_t priority;
     uint16_t refusal; /* with no layout, why */
+    bool is_relaxed;  /* see past_relaxed_request() */
 };
 
 /* A job's hold on the cluster, from its admission or start until the policy has heard of its release. */
@@ -57,7 +58,7 @@ struct attempt {
 
 /* What a job keeps from attempts that were cut short. */
 struct saved_progress {
-    sim_time work; /* in milliseconds of its runtime */
+    sim_time work; /* in milliseconds of its runtime; below 0 if it lost work from before time 0 */
     uint32_t failed_attempts;
     uint32_t doomed_attempts; /* of those, the ones that even new nodes would not have outlasted */
 };
@@ -96,6 +97,8 @@ struct sim {
     sim_time *insists_until;               /* by job; NULL unless some job prefers a domain for a time */
     sim_time *given_limits;                /* by job: 1 + the limit that the policy gave it, or 0; NULL until one has */
     struct sim_job_defaults *job_defaults; /* by partition; NULL if the policy sets none */
+    uint32_t *interruptions;               /* by job: the recorded runs that it has lost; NULL if the trace has none */
+    uint32_t relaxed_jobs, waived_jobs;
     VECTOR(struct attempt *) attempts;
     struct attempt *spare_attempts;
     uint32_t *type_lists; /* by type: 1 + its entry in records.type_lists, or 0 */
@@ -111,6 +114,7 @@ struct sim {
     bool needs_schedule; /* the policy has heard of something since it last decided */
     bool forecasting;    /* `forecast` is true to the cluster */
     bool tracks_nodes;   /* nodes come and go, so the fleet must know each one's jobs */
+    bool runs_recorded_jobs;
     bool supply_varies;
     bool telling_dependents;
 
@@ -161,6 +165,14 @@ static inline sim_time limit_of(const struct sim *sim, sim_job job)
         return sim->given_limits[job] - 1;
     const sim_time own = sim->jobs[job].time_limit;
     return own != SIM_NEVER ? own : request_of(sim, job)->max_time;
+}
+
+static inline void give_limit(struct sim *sim, sim_job job, sim_time limit)
+{
+    if (!sim->given_limits)
+        sim->given_limits = sim_allocate(sim, sim->job_count, sizeof *sim->given_limits);
+    if (sim->given_limits)
+        sim->given_limits[job] = (limit < SIM_NEVER ? limit : SIM_NEVER) + 1;
 }
 
 /* The partition's max_time, unless the policy applies that itself. */

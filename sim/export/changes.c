@@ -96,6 +96,11 @@ static bool same_setting(struct variant_pair *pair, const struct setting_change 
     const struct setting *before = change->before.setting, *after = change->after.setting;
     if (before && after && (before->number == after->number || strcmp(before->text, after->text) == 0))
         return true;
+    if (is_scheduler_parameter(change->kind, change->key)) {
+        const char *was = slurm_scheduler_parameters(&pair->speller, change->before.section);
+        const char *is = slurm_scheduler_parameters(&pair->speller, change->after.section);
+        return is_subset(was, is) && is_subset(is, was);
+    }
     const struct spelling *spelling = slurm_spelling_of(change->kind, after ? after : before);
     if (!spelling)
         return before && after && strcmp(change->key, "priority_classes") == 0 &&

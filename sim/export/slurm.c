@@ -35,18 +35,20 @@ static void write_preemption(struct exporter *exporter, const struct section *sl
         export_note(exporter, NOT_EXPRESSED, type->where,
                     "preempt/qos with PreemptMode OFF, which Slurm refuses; no job is preempted");
     else if (!is_set_to(slurm, "PreemptType", "preempt/none"))
-        text_printf(out, "PreemptType=%s\nPreemptMode=%s\n", type->text,
-                    mode_is_replaced(slurm) ? "requeue" : mode->text);
+        text_printf(out, "PreemptType=%s\nPreemptMode=%s%s\n", type->text,
+                    mode_is_replaced(slurm) ? "requeue" : slurm_value(exporter, slurm_spelling_of("slurm", mode), mode),
+                    slurm_suspends(exporter->variant) ? ",gang" : "");
 }
 
-/* What comes nearest to a batch policy. */
-static void write_batch_policy(const struct exporter *exporter, const struct section *slurm, struct text *out)
+/* For a batch policy, what comes nearest to it. */
+static void write_passes(struct exporter *exporter, const struct section *slurm, struct text *out)
 {
     const char *policy = exporter->variant->policy->name;
     if (strcmp(policy, "fcfs") == 0 && !is_written(slurm, "SchedulerType"))
         text_printf(out, "SchedulerType=sched/builtin\n");
-    if (strcmp(policy, "easy") == 0 && !is_written(slurm, "SchedulerParameters"))
-        text_printf(out, "SchedulerParameters=bf_job_part_count_reserve=1\n");
+    const char *parameters = slurm_scheduler_parameters(exporter, slurm);
+    if (parameters[0] || strcmp(policy, "easy") == 0)
+        text_printf(out, "SchedulerParameters=%s\n", parameters[0] ? parameters : "bf_job_part_count_reserve=1");
 }
 
 static void write_settings(struct exporter *exporter, bool has_accounts, struct text *out)
@@ -58,16 +60,19 @@ static void write_settings(struct exporter *exporter, bool has_accounts, struct 
         has_gpus |= variant->types[i].size[SIM_GPU] > 0;
         has_memory |= variant->types[i].size[SIM_MEMORY] > 0;
     }
-    text_printf(out, "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core%s\n", has_memory ? "_Memory" : "");
+    text_printf(out, "SelectType=select/cons_tres\n");
+    if (!is_written(slurm, "SelectTypeParameters"))
+        text_printf(out, "SelectTypeParameters=CR_Core%s\n", has_memory ? "_Memory" : "");
     if (has_gpus)
         text_printf(out, "GresTypes=gpu\n%s", has_accounts ? "AccountingStorageTRES=gres/gpu\n" : "");
-    write_batch_policy(exporter, slurm, out);
+    write_passes(exporter, slurm, out);
     for (const struct spelling *spelling = slurm_spellings; strcmp(spelling->kind, "slurm") == 0; spelling++) {
         const struct setting *setting = section_setting(slurm, spelling->key);
         /* Slurm's own defaults for these are others, or differ between its versions. */
         const bool is_needed = strcmp(spelling->key, "PriorityType") == 0 ||
                                (has_accounts && strcmp(spelling->key, "AccountingStorageEnforce") == 0);
-        if (setting && (setting->written || is_needed) && !option_listed("PreemptType, PreemptMode", spelling->key))
+        if (setting && (setting->written || is_needed) &&
+            !option_listed("PreemptType, PreemptMode, SchedulerParameters", spelling->key))
             text_printf(out, "%s\n", slurm_assignment(exporter, slurm, spelling, setting));
     }
     write_preemption(exporter, slurm, out);
@@ -166,7 +171,7 @@ static void write_partition(struct exporter *exporter, uint32_t index, struct te
     slurm_write_assignments(exporter, section, NULL, out);
     if (mode_is_replaced(export_section(exporter, "slurm", NULL)) && !is_written(section, "preempt_mode"))
         text_printf(out, " PreemptMode=off");
-    if (variant->preemption_grace)
+    if (variant->preemption_grace && !is_written(section, "GraceTime"))
         text_printf(out, " GraceTime=%" PRId64, variant->preemption_grace / SIM_SECOND);
     text_printf(out, "\n");
 }
@@ -195,8 +200,8 @@ static void write_conf(struct exporter *exporter, bool has_accounts, struct text
             write_nodes(exporter, &variant->nodesets[i], out);
     for (uint32_t i = 0; i < variant->partition_count; i++)
         write_partition(exporter, i, out);
-    if (variant->preemption_grace % SIM_SECOND == 0)
-        export_take(exporter, scheduler, "preemption_grace");
+    if (variant->preemption_grace)
+        export_carry_setting(exporter, scheduler, "preemption_grace");
     carry_sizes(exporter);
     export_account_for_rest(exporter);
     export_write_carried(exporter, out);

@@ -26,4 +26,11 @@ void slurm_write_assignments(struct exporter *exporter, const struct section *se
 /* The commands that create or update the QOSs, accounts and users; none if there are none. */
 void slurm_write_commands(struct exporter *exporter, struct text *out);
 
+/* SchedulerParameters together with the keys that set one parameter each. It takes them all. */
+const char *slurm_scheduler_parameters(struct exporter *exporter, const struct section *slurm);
+bool is_scheduler_parameter(const char *kind, const char *key);
+
+/* Whether any job is suspended when it is preempted. Slurm then needs GANG in the cluster's PreemptMode. */
+bool slurm_suspends(const struct variant *variant);
+
 #endif

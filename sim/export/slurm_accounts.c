@@ -35,7 +35,7 @@ static void change_qos(struct exporter *exporter, const struct section *qos, str
     struct text assignments = {0};
     const sim_time grace = exporter->variant->preemption_grace;
     slurm_write_assignments(exporter, qos, NULL, &assignments);
-    if (grace && preempts_by_qos(exporter))
+    if (grace && preempts_by_qos(exporter) && !section_setting(qos, "GraceTime"))
         text_printf(&assignments, " GraceTime=%" PRId64, grace / SIM_SECOND);
     write_change(exporter,
                  export_printf(exporter, "qos where name=%s", export_name(exporter, "qos", qos->name, SLURM_NAME)),

@@ -2,6 +2,7 @@
 #include "export/slurm.h"
 
 #include "base/units.h"
+#include "policy/slurm/parameters.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -73,6 +74,7 @@ static void write_weights(const struct setting *setting, struct text *out)
 static void write_options(const struct setting *setting, struct text *out)
 {
     const bool capitals = strcmp(setting->name, "PriorityFlags") == 0;
+    const bool keeps_case = option_listed("SelectTypeParameters, Flags", setting->name);
     struct slice rest = slice_of(setting->text), name, value;
     for (size_t count = 0; option_next(&rest, &name, &value);) {
         text_printf(out, "%s", count++ ? "," : "");
@@ -80,6 +82,7 @@ static void write_options(const struct setting *setting, struct text *out)
             if (isalnum((unsigned char)name.text[i]) || strchr("_-", name.text[i]))
                 text_printf(out, "%c",
                             name.text[i] == '-' ? '_'
+                            : keeps_case        ? name.text[i]
                             : capitals          ? toupper(name.text[i])
                                                 : tolower(name.text[i]));
         text_printf(out, "%s", value.text ? "=" : "");
@@ -103,13 +106,47 @@ static void write_qos_names(struct exporter *exporter, const struct setting *set
     }
 }
 
+static void write_account_names(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    struct slice rest = slice_of(setting->text), name;
+    for (size_t written = 0; slice_next(&rest, ',', &name);)
+        text_printf(out, "%s%s", written++ ? "," : "",
+                    export_name(exporter, "team", export_printf(exporter, "%.*s", SLICE_ARGUMENTS(name)), SLURM_NAME));
+}
+
+/* MaxNodes is a text, since it may be UNLIMITED. */
+static void write_count(struct exporter *exporter, const struct setting *setting, struct text *out)
+{
+    uint32_t nodes = 0;
+    if (isnan(setting->number) && node_count_parse(setting->text, &nodes) && nodes == UINT32_MAX)
+        text_printf(out, "UNLIMITED");
+    else
+        text_printf(out, "%" PRId64,
+                    export_whole(exporter, setting->name, setting->where,
+                                 isnan(setting->number) ? nodes : setting->number, 0,
+                                 strstr(setting->name, "Rate") ? MOST_16_BITS : MOST_32_BITS));
+}
+
+static void write_memory(const struct setting *setting, struct text *out)
+{
+    int64_t mib = 0;
+    default_memory_parse(setting->text, &mib);
+    text_printf(out, "%" PRId64, mib);
+}
+
+static void write_mode(const struct setting *setting, struct text *out)
+{
+    static const char *const WORDS[] = {"off", "requeue", "cancel", "suspend", "cluster"};
+    enum preempt_mode mode = PREEMPT_MODE_OFF;
+    preempt_mode_parse(setting->text, &mode);
+    text_printf(out, "%s", WORDS[mode]);
+}
+
 static void write_value(struct exporter *exporter, enum form form, const struct setting *setting, struct text *out)
 {
     switch (form) {
     case FORM_COUNT:
-        text_printf(out, "%" PRId64,
-                    export_whole(exporter, setting->name, setting->where, setting->number, 0,
-                                 strstr(setting->name, "Rate") ? MOST_16_BITS : MOST_32_BITS));
+        write_count(exporter, setting, out);
         break;
     case FORM_SECONDS:
         text_printf(out, "%" PRId64,
@@ -140,9 +177,17 @@ static void write_value(struct exporter *exporter, enum form form, const struct 
     case FORM_QOS_NAMES:
         write_qos_names(exporter, setting, out);
         break;
-    case FORM_WORD:
+    case FORM_ACCOUNT_NAMES:
+        write_account_names(exporter, setting, out);
+        break;
+    case FORM_MEMORY:
+        write_memory(setting, out);
+        break;
     case FORM_PREEMPT_MODE:
-        text_printf(out, "%s", setting->text);
+        write_mode(setting, out);
+        break;
+    case FORM_WORD:
+        text_printf(out, "%.*s", SLICE_ARGUMENTS(value_unquoted(setting->text)));
         break;
     }
 }
@@ -187,4 +232,43 @@ void slurm_write_assignments(struct exporter *exporter, const struct section *se
         if (setting && export_is_left(exporter, setting) && !has_no_word)
             text_printf(out, " %s", slurm_assignment(exporter, section, spelling, setting));
     }
+}
+
+bool is_scheduler_parameter(const char *kind, const char *key)
+{
+    bool is_one = strcmp(key, "SchedulerParameters") == 0;
+    for (enum parameter i = 0; i < PARAMETERS; i++)
+        is_one |= strcmp(key, parameter_name(i)) == 0;
+    return is_one && strcmp(kind, "slurm") == 0;
+}
+
+const char *slurm_scheduler_parameters(struct exporter *exporter, const struct section *slurm)
+{
+    const struct setting *list = export_take(exporter, slurm, "SchedulerParameters");
+    struct text merged = {0};
+    struct slice rest = slice_of(list ? slurm_value(exporter, slurm_spelling_of("slurm", list), list) : "");
+    for (struct slice item; slice_next(&rest, ',', &item);)
+        if (!section_setting(slurm, export_printf(exporter, "%.*s", (int)strcspn(item.text, "=,"), item.text)))
+            text_printf(&merged, ",%.*s", SLICE_ARGUMENTS(item));
+    for (enum parameter i = 0; i < PARAMETERS; i++) {
+        const struct setting *own = export_take(exporter, slurm, parameter_name(i));
+        if (own && !parameter_is_switch(i))
+            text_printf(&merged, ",%s=%.0f", parameter_name(i), own->number);
+        else if (own && own->number > 0)
+            text_printf(&merged, ",%s", parameter_name(i));
+    }
+    const char *text = export_keep(exporter, &merged);
+    return text + (text[0] == ',');
+}
+
+bool slurm_suspends(const struct variant *variant)
+{
+    for (uint32_t i = 0; i < variant->settings.section_count; i++) {
+        const struct section *section = &variant->settings.sections[i];
+        const char *text = section_text(section, strcmp(section->kind, "slurm") == 0 ? "PreemptMode" : "preempt_mode");
+        enum preempt_mode mode = PREEMPT_MODE_OFF;
+        if (text && preempt_mode_parse(text, &mode) && mode == PREEMPT_MODE_SUSPEND)
+            return true;
+    }
+    return false;
 }

@@ -43,6 +43,11 @@ struct change {
 
 enum chargeback_rule { CHARGE_BY_USE, CHARGE_BY_QUOTA, CHARGE_BY_QUOTA_AND_LOANS };
 
+struct named_host {
+    const char *name;
+    uint32_t node; /* SIM_NONE if its nodeset has fewer nodes than names */
+};
+
 struct variant {
     const char *name;
     const char *scenario_name;
@@ -58,6 +63,9 @@ struct variant {
     const struct compute *computes;
     const struct nodeset *nodesets;     /* in order of name; at least one */
     const struct partition *partitions; /* in file order; at least one */
+    const uint32_t *first_node;         /* by nodeset, and then the number of nodes */
+    const struct named_host *hosts;     /* those that nodesets list, in order of name */
+    uint32_t host_count;
     struct topology topology;
     uint32_t default_partition;
     bool features_declared;   /* false: no nodeset has features, and those that jobs ask for are ignored */

@@ -137,3 +137,19 @@ void expect_in_story(const struct simulated *run, const char *id, const char *wo
     text_free(&story);
     records_destroy(watched);
 }
+
+struct error first_difference(const struct simulated *a, const struct simulated *b)
+{
+    struct error said = {.message = "no attempt differs"};
+    for (size_t i = 0; i < a->records->attempts.count && i < b->records->attempts.count; i++) {
+        const struct attempt_record *x = &a->records->attempts.items[i], *y = &b->records->attempts.items[i];
+        if (x->job == y->job && x->start == y->start &&
+            a->records->ranges.items[x->first_range].first == b->records->ranges.items[y->first_range].first)
+            continue;
+        error_input(&said, "job %u starts at %lld on node %u, and job %u at %lld on node %u", x->job,
+                    (long long)x->start, a->records->ranges.items[x->first_range].first, y->job, (long long)y->start,
+                    b->records->ranges.items[y->first_range].first);
+        break;
+    }
+    return said;
+}

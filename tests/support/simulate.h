@@ -37,4 +37,7 @@ bool same_schedule(const struct simulated *a, const struct simulated *b);
 /* Runs it again watching one job, which must change nothing, and expects these words in that job's story. */
 void expect_in_story(const struct simulated *run, const char *id, const char *words);
 
+/* Names the first attempts in which two schedules differ. */
+struct error first_difference(const struct simulated *a, const struct simulated *b);
+
 #endif

@@ -15,8 +15,8 @@ from pathlib import Path
 
 SLACK_SECONDS = 5
 LEAST_STARTS = 27
-TOTALS = {"jobs": 31, "recorded runs": 30, "cancelled while pending": 2, "recorded CPU-seconds": 15264,
-          "recorded GPU-seconds": 960, "recorded wait from submit": 3378, "recorded wait from eligible": 1689}
+TOTALS = ("jobs 31 ", "recorded runs 30 ", "cancelled 2 ", "CPU-seconds 15264 ", "GPU-seconds 960 ",
+          "seconds waited 3378 from Submit", "seconds waited 1689 from Eligible")
 QUEUES = ("scontrol-job-oneline.txt", "squeue.json", "squeue-all.psv")
 # Slurm's last tick was at 11:35:00, and the listings are of 11:35:07. Ten minutes of age are worth 1,000 points.
 POINTS_SINCE_TICK = 7 * 1000 / 600
@@ -41,7 +41,7 @@ def figure(stats: str, name: str) -> float:
 
 def totals_hold(history: Path) -> bool:
     stats = run("trace", "stats", history)
-    wrong = [f"{name} is {figure(stats, name)}, not {value}" for name, value in TOTALS.items() if figure(stats, name) != value]
+    wrong = [f"{line} is missing" for line in TOTALS if line not in " ".join(stats.split())]
     print(*wrong, f"{len(TOTALS) - len(wrong)} of {len(TOTALS)} totals as recorded", sep="\n")
     return not wrong
 

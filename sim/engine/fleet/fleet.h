@@ -37,6 +37,9 @@ sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held);
 /* Requests the machines that are attached to the placer's fresh nodes. */
 void fleet_request_fresh(struct sim *sim);
 
+/* Puts a machine of the group in a node that is off, and has it ready at once. */
+void fleet_power_on(struct sim *sim, uint32_t node, uint32_t group);
+
 /* The attempt has taken the placer's choice; its fresh nodes are requested. Returns how many of its nodes boot. */
 uint32_t fleet_occupy(struct sim *sim, const struct attempt *attempt);
 

@@ -33,7 +33,7 @@ void slot_update_state(struct sim *sim, uint32_t node)
     slot->counts_as_missing = missing;
     slot->counts_as_wanted = wanted;
     const enum sim_node_state state = state_to_show(sim, node);
-    if (state != sim->cluster.resources.nodes[node].state) {
+    if (!sim->cluster.out_of_memory && state != sim->cluster.resources.nodes[node].state) {
         cluster_set_state(&sim->cluster, node, state);
         sim->forecasting = false;
     }
@@ -144,6 +144,15 @@ void slot_become_ready(struct sim *sim, uint32_t node)
         attempt_node_ready(sim, attempt_of(sim, slot->jobs.items[i]));
     if (!slot->jobs.count)
         idle_begin(sim, node);
+}
+
+void fleet_power_on(struct sim *sim, uint32_t node, uint32_t group)
+{
+    cluster_attach(&sim->cluster, node, group);
+    slot_open_life(sim, node, sim->now);
+    sim->fleet->slots[node].ready_at = sim->now;
+    if (!has_failed(sim))
+        slot_become_ready(sim, node);
 }
 
 void slot_cordon(struct sim *sim, uint32_t node)

@@ -62,6 +62,9 @@ static const char *merged_mode(struct patcher *patcher, const struct slurm_chang
         if (!option_listed("off, requeue, cancel, suspend, cluster",
                            export_printf(&patcher->exporter, "%.*s", SLICE_ARGUMENTS(item))))
             append_item(&list, item);
+    if (strcmp(change->spelling->kind, "slurm") == 0 && slurm_suspends(patcher->exporter.variant) &&
+        !option_listed(text_string(&list), "gang"))
+        append_item(&list, slice_of("GANG"));
     return export_keep(&patcher->exporter, &list);
 }
 
@@ -123,11 +126,25 @@ static void check_preemption(struct patcher *patcher, const struct setting_chang
                               "other; change both");
 }
 
+/* A parameter with a key of its own is still a word of the list in slurm.conf. */
+static bool patch_parameters(struct patcher *patcher, const struct setting_change *change)
+{
+    const struct slurm_change own = {.change = change,
+                                     .spelling = spelling_named("slurm", "SchedulerParameters"),
+                                     .name = "SchedulerParameters",
+                                     .was = slurm_scheduler_parameters(&patcher->exporter, change->before.section),
+                                     .now = slurm_scheduler_parameters(&patcher->exporter, change->after.section)};
+    patcher->is_elsewhere = !patch_slurm_conf(patcher, &own);
+    return true;
+}
+
 bool patch_slurm(struct patcher *patcher, const struct setting_change *change)
 {
     struct exporter *exporter = &patcher->exporter;
     if (option_listed("nodeset, instance", change->kind))
         return patch_nodeset(patcher, change);
+    if (change->key && is_scheduler_parameter(change->kind, change->key))
+        return patch_parameters(patcher, change);
     const struct setting *setting = change->after.setting ? change->after.setting : change->before.setting;
     const struct spelling *spelling = setting ? slurm_spelling_of(change->kind, setting) : NULL;
     if (!spelling)

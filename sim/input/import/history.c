@@ -91,6 +91,7 @@ static void adopt(struct importer *importer, struct trace_candidate *best)
         return;
     struct outline_section *section = import_section(importer, "trace", "", where);
     outline_replace(&importer->outline, section, "replay", where, WHOLE_HISTORY.value);
+    outline_replace(&importer->outline, section, "recorded_jobs", where, "run");
 }
 
 void history_correct(struct importer *importer, const char *id, const char *field, const char *value,

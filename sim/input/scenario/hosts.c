@@ -3,6 +3,7 @@
 
 #include "base/host_list.h"
 #include "input/scenario/value.h"
+#include "model/hosts.h"
 #include "model/limits.h"
 
 #include <stdio.h>
@@ -57,6 +58,31 @@ static bool add_host(void *context, const char *host)
            error_at(resolver->error, reader->setting->where, "more than %d hosts, which is the limit", MOST_NODES);
 }
 
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct named_host *)left)->name, ((const struct named_host *)right)->name);
+}
+
+/* A run looks up the recorded nodes of jobs. */
+static bool keep_hosts(struct resolver *resolver)
+{
+    const uint32_t count = (uint32_t)resolver->host_nodes.count;
+    struct named_host *hosts = resolver_array(resolver, count, sizeof *hosts);
+    if (!hosts)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        hosts[i] = (struct named_host){arena_string(resolver->arena, resolver->host_names.texts.items[i]),
+                                       resolver->host_nodes.items[i]};
+        if (!hosts[i].name)
+            return error_no_memory(resolver->error);
+    }
+    qsort(hosts, count, sizeof *hosts, by_name);
+    resolver->variant->first_node = resolver->first_node;
+    resolver->variant->hosts = hosts;
+    resolver->variant->host_count = count;
+    return true;
+}
+
 bool resolve_hosts(struct resolver *resolver)
 {
     uint32_t count;
@@ -74,7 +100,7 @@ bool resolve_hosts(struct resolver *resolver)
                 return false;
         resolver->named_nodes[set] = reader.named;
     }
-    return true;
+    return keep_hosts(resolver);
 }
 
 /* ---- Lists of nodes ---- */
@@ -88,19 +114,6 @@ static bool add_range(struct host_reader *reader, uint32_t first, uint32_t count
     }
     return !count || VECTOR_PUSH(reader->ranges, (struct host_range){first, count}) ||
            error_no_memory(reader->resolver->error);
-}
-
-static int compare_id(const void *id, const void *nodeset)
-{
-    return strcmp(id, ((const struct nodeset *)nodeset)->name);
-}
-
-static uint32_t nodeset_called(const struct variant *variant, struct slice name)
-{
-    char id[MOST_NAME_BYTES + 1];
-    snprintf(id, sizeof id, "%.*s", SLICE_ARGUMENTS(name));
-    const struct nodeset *found = bsearch(id, variant->nodesets, variant->nodeset_count, sizeof *found, compare_id);
-    return found ? (uint32_t)(found - variant->nodesets) : SIM_NONE;
 }
 
 /* Whether ID-low to ID-high are nodes that have no names of their own. */
@@ -135,14 +148,14 @@ static bool add_named_node(void *context, const char *host)
     const uint32_t known = names_find(&resolver->host_names, host, strlen(host));
     if (known != NO_NAME)
         return resolver->host_nodes.items[known] == SIM_NONE || add_range(reader, resolver->host_nodes.items[known], 1);
-    uint32_t set = nodeset_called(resolver->variant, slice_of(host));
+    uint32_t set = variant_nodeset_named(resolver->variant, slice_of(host));
     if (set != SIM_NONE)
         return add_range(reader, resolver->first_node[set], size_of(&resolver->variant->nodesets[set]));
     const char *dash = strrchr(host, '-');
     struct host_numbers number;
     if (!dash || !host_numbers_parse(slice_of(dash + 1), &number))
         return refuse_host(reader, host, SIM_NONE);
-    set = nodeset_called(resolver->variant, (struct slice){host, (size_t)(dash - host)});
+    set = variant_nodeset_named(resolver->variant, (struct slice){host, (size_t)(dash - host)});
     return are_numbered(resolver, set, number) ? add_range(reader, resolver->first_node[set] + (uint32_t)number.low, 1)
                                                : refuse_host(reader, host, set);
 }
@@ -154,7 +167,8 @@ static bool add_numbered_nodes(struct host_reader *reader, struct slice item)
     const char *open = memchr(item.text, '[', item.length), *last = item.text + item.length - 1;
     if (resolver->host_nodes.count || !open || open == item.text || open[-1] != '-' || *last != ']' || last == open + 1)
         return false;
-    const uint32_t set = nodeset_called(resolver->variant, (struct slice){item.text, (size_t)(open - 1 - item.text)});
+    const uint32_t set =
+        variant_nodeset_named(resolver->variant, (struct slice){item.text, (size_t)(open - 1 - item.text)});
     struct host_numbers numbers;
     for (struct slice ranges = {open + 1, (size_t)(last - open - 1)}, range; slice_next(&ranges, ',', &range);)
         if (!host_numbers_parse(range, &numbers) || !are_numbered(resolver, set, numbers) ||
@@ -191,7 +205,7 @@ const struct host_range *resolve_host_list(struct resolver *resolver, const stru
     struct host_reader reader = {.resolver = resolver, .setting = setting};
     bool read = true;
     for (struct slice list = slice_of(setting->text), item; read && host_list_next(&list, &item);) {
-        if (slice_is_word(item, "all") && nodeset_called(resolver->variant, item) == SIM_NONE)
+        if (slice_is_word(item, "all") && variant_nodeset_named(resolver->variant, item) == SIM_NONE)
             read = add_range(&reader, 0, resolver->first_node[resolver->variant->nodeset_count]);
         else if (item.length && !add_numbered_nodes(&reader, item))
             read = visit_item(&reader, item, add_named_node);

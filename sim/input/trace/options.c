@@ -7,8 +7,8 @@
 
 // clang-format off
 const struct sim_key trace_keys[] = {
-    {"trace", "file", SIM_KEY_TEXT, .help = 
-     "The jobs: CSV, SWF, `sacct` output or Kueue's Workloads, plain or compressed. A folder, or a list with commas, joins several files."},
+    {"trace", "file", SIM_KEY_TEXT, 
+     .help = "The jobs: CSV, SWF, `sacct` output or Kueue's Workloads, plain or compressed. A folder, or a list with commas, joins several files."},
     {"trace", "format", SIM_KEY_CHOICE, .fallback = "auto",
      .choices = "auto, csv, swf, sacct, philly, openb, eagle, kueue, alibaba, squeue",
      .help = "The file's layout; `auto` goes by its content. `alibaba` is another name for `openb`."},
@@ -33,6 +33,8 @@ const struct sim_key trace_keys[] = {
              "are running at time 0. `first_submit` cuts nothing. Default: the first submit, unless a `sacct` export shows a later start."},
     {"trace", "running_jobs", SIM_KEY_CHOICE, .fallback = "replay", .choices = "replay, skip",
      .help = "Jobs that had not ended when the file was written: replay their time so far, or skip them."},
+    {"trace", "recorded_jobs", SIM_KEY_CHOICE, .fallback = "check", .choices = "check, run",
+     .help = "With `run`, the jobs are known to have run, so none is rejected for a limit or for the kind of its nodes."},
     {"trace", "replay", SIM_KEY_CHOICE, .fallback = "runs", .choices = "runs, history, queue",
      .help = "What to take from `sacct`'s or Kueue's records: each run as a job; the whole history, with attempts, cancelled "
              "jobs, constraints and dependencies (`sacct` only); or the jobs that run and wait at its end. An `squeue` file is always a queue."},

@@ -100,7 +100,7 @@ static void conservative_submit(void *context, sim_job job)
     struct booking *booking = take_booking(state);
     if (!booking)
         return;
-    const struct sim_job_info info = sim_job_info(state->sim, job);
+    const struct sim_job_info info = queue_order_info(state->sim, job);
     const sim_time duration = planned_duration(state->sim, job, &info);
     *booking = (struct booking){
         .job = job,
@@ -195,6 +195,18 @@ static void hold_until(struct conservative *state, struct booking *started, sim_
     state->planner->hold(state->plan, started);
 }
 
+static void conservative_restore(void *context, sim_job job)
+{
+    struct conservative *state = context;
+    conservative_submit(state, job);
+    if (sim_has_failed(state->sim))
+        return;
+    struct booking *booking = state->arrivals.items[--state->arrivals.count];
+    queue_order_count(&state->order, job, 1);
+    user_limits_count(&state->limits, job, 1);
+    hold_until(state, booking, expected_end(state, booking));
+}
+
 static bool start_reserved(struct conservative *state, struct booking *booking)
 {
     if (!state->planner->start(state->plan, booking))
@@ -244,7 +256,7 @@ static bool turns_are_fixed(const struct conservative *state)
 static void sort_by_rule(const struct conservative *state, const booking_list *list, enum order_rule rule)
 {
     for (size_t i = 0; !turns_are_fixed(state) && i < list->count; i++) {
-        const struct sim_job_info info = sim_job_info(state->sim, list->items[i]->job);
+        const struct sim_job_info info = queue_order_info(state->sim, list->items[i]->job);
         list->items[i]->turn = queue_order_key(&state->order, rule, &info, list->items[i]->job);
     }
     if (list->count > 1)
@@ -383,6 +395,7 @@ const struct sim_policy policy_conservative = {
     .create = conservative_create,
     .destroy = conservative_destroy,
     .submit = conservative_submit,
+    .restore = conservative_restore,
     .release = conservative_release,
     .withdraw = conservative_withdraw,
     .change = conservative_change,

@@ -99,14 +99,25 @@ static void release(void *state, sim_job job)
     easy->running_entry_of[job] = ORDERED_EMPTY;
 }
 
+static void note_running(struct easy *easy, sim_job job)
+{
+    easy->running_entry_of[job] = UNSORTED;
+    if (!VECTOR_PUSH(easy->unsorted, job))
+        sim_out_of_memory(easy->sim);
+}
+
+static void restore(void *state, sim_job job)
+{
+    batch_queue_restore(&((struct easy *)state)->queue, job);
+    note_running(state, job);
+}
+
 static void note_start(void *state, struct batch_class *class, uint32_t entry)
 {
     struct easy *easy = state;
     const sim_job job = ordered_key_of(&easy->queue.pool, entry).id;
     batch_queue_take(&easy->queue, class, entry);
-    easy->running_entry_of[job] = UNSORTED;
-    if (!VECTOR_PUSH(easy->unsorted, job))
-        sim_out_of_memory(easy->sim);
+    note_running(easy, job);
 }
 
 /* ---- Backfilling ---- */
@@ -283,6 +294,7 @@ const struct sim_policy policy_easy = {.version = SIM_POLICY_VERSION,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
+                                       .restore = restore,
                                        .release = release,
                                        .withdraw = withdraw,
                                        .schedule = schedule,

@@ -21,6 +21,11 @@ static void submit(void *state, sim_job job)
     batch_queue_submit(state, job);
 }
 
+static void restore(void *state, sim_job job)
+{
+    batch_queue_restore(state, job);
+}
+
 static void release(void *state, sim_job job)
 {
     batch_queue_release(state, job);
@@ -76,6 +81,7 @@ const struct sim_policy policy_fcfs = {.version = SIM_POLICY_VERSION,
                                        .create = create,
                                        .destroy = destroy,
                                        .submit = submit,
+                                       .restore = restore,
                                        .release = release,
                                        .withdraw = withdraw,
                                        .schedule = schedule,

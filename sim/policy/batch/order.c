@@ -111,7 +111,7 @@ void queue_order_describe(const struct queue_order *order, sim_job job, char *te
 {
     if (order->queue != ORDER_WEIGHTED)
         return;
-    const struct sim_job_info info = sim_job_info(order->sim, job);
+    const struct sim_job_info info = queue_order_info(order->sim, job);
     const double age = order->age_weight * (double)(sim_now(order->sim) - info.submit) / (double)SIM_HOUR;
     const double of_size = order->size_weight * info.size, expansion = expansion_points(order, &info);
     const double usage = past_use_points(order, &info);

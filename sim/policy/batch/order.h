@@ -60,4 +60,13 @@ struct ordered_key queue_order_key(const struct queue_order *order, enum order_r
 /* Appends, for `explain`, a sentence on the job's points under the weighted order; under others, nothing. */
 void queue_order_describe(const struct queue_order *order, sim_job job, char *text, size_t size);
 
+/* As sim_job_info(), but a job that was already waiting at time 0 has its earlier submit time, and so keeps its age. */
+static inline struct sim_job_info queue_order_info(const struct sim *sim, sim_job job)
+{
+    struct sim_job_info info = sim_job_info(sim, job);
+    if (!info.submit)
+        info.submit = -sim_job_waited_at_start(sim, job);
+    return info;
+}
+
 #endif

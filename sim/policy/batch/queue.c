@@ -100,7 +100,7 @@ static inline batch_class_list *list_of(struct batch_queue *queue, const struct 
 
 void batch_queue_submit(struct batch_queue *queue, sim_job job)
 {
-    const struct sim_job_info info = sim_job_info(queue->sim, job);
+    const struct sim_job_info info = queue_order_info(queue->sim, job);
     struct batch_class *class = class_of(queue, job, &info);
     if (!class)
         return;
@@ -132,6 +132,11 @@ static void count_running(struct batch_queue *queue, sim_job job, int sign)
         return;
     queue_order_count(&queue->order, job, sign);
     user_limits_count(&queue->limits, job, sign);
+}
+
+void batch_queue_restore(struct batch_queue *queue, sim_job job)
+{
+    count_running(queue, job, 1);
 }
 
 void batch_queue_release(struct batch_queue *queue, sim_job job)

@@ -62,6 +62,7 @@ void batch_queue_free(struct batch_queue *queue);
 
 /* The policy's hooks of the same names. */
 void batch_queue_submit(struct batch_queue *queue, sim_job job);
+void batch_queue_restore(struct batch_queue *queue, sim_job job);
 void batch_queue_release(struct batch_queue *queue, sim_job job);
 void batch_queue_withdraw(struct batch_queue *queue, sim_job job);
 void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold);

@@ -18,13 +18,14 @@ static struct candidate_list *candidates_of(const struct quota_run *run, const s
     return candidates_at(run, workload->team, workload->flavor);
 }
 
-void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
+/* False once the run has failed. */
+static bool add_workload(struct quota_run *run, const struct cycle_entry *entry)
 {
     struct admitted_workload *workload = run->spare_workloads;
     if (workload)
         run->spare_workloads = workload->next;
     else if (!(workload = sim_allocate(run->sim, 1, sizeof *workload)))
-        return;
+        return false;
     *workload = (struct admitted_workload){
         .amounts = entry->demand[entry->flavor],
         .tier = entry->class->priority,
@@ -40,10 +41,33 @@ void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
         .shielded = loops_shield(&run->loops, entry->job),
     };
     if (!allocated(run, candidates_add(candidates_of(run, workload), workload, run->cache.resource_count)))
-        return;
+        return false;
     run->workloads[entry->job] = workload;
-    queue_remove(&entry->team->queue, entry->class, entry->job);
     note_usage(run, workload, 1);
+    return true;
+}
+
+void admission_restore(struct quota_run *run, sim_job job)
+{
+    uint32_t span_count = 0;
+    const struct sim_span *spans = sim_job_nodes(run->sim, job, &span_count);
+    struct equivalence_class *class = class_of(run, job);
+    struct cycle_entry entry = {.team = &run->teams[class->team], .class = class, .job = job, .demand = class->demand};
+    for (uint32_t i = 0; span_count && i < entry.team->flavor_count && !run->workloads[job]; i++) {
+        entry.flavor = entry.team->flavors[i];
+        if (run->cache.flavor_types[entry.flavor] != sim_nodes(run->sim)[spans->first].type ||
+            !entry.demand[entry.flavor])
+            continue;
+        add_usage(run, entry.team->node, entry.flavor, entry.demand[entry.flavor], 1);
+        add_workload(run, &entry);
+    }
+}
+
+void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
+{
+    if (!add_workload(run, entry))
+        return;
+    queue_remove(&entry->team->queue, entry->class, entry->job);
     const uint32_t type = run->cache.flavor_types[entry->flavor];
     if (entry->span_count)
         sim_admit_on(run->sim, entry->job, type, tas_spans(run, entry), entry->span_count);
@@ -80,6 +104,8 @@ static void stop_awaiting(struct quota_run *run, const struct admitted_workload 
 void admission_release(struct quota_run *run, sim_job job)
 {
     struct admitted_workload *workload = run->workloads[job];
+    if (!workload)
+        return;
     struct cluster_queue *team = &run->teams[workload->team];
     candidates_remove(candidates_of(run, workload), workload, run->cache.resource_count);
     add_usage(run, team->node, workload->flavor, workload->amounts, -1);

@@ -20,4 +20,8 @@ void admission_release(struct quota_run *run, sim_job job);
 /* Jobs that were running when the trace was taken go first, whatever their priority. */
 void admit_those_already_running(struct quota_run *run);
 
+/* Counts a job that is back on its recorded nodes, whatever the quotas allow. On a type for which its team has no
+ * quota, it counts for nothing. */
+void admission_restore(struct quota_run *run, sim_job job);
+
 #endif

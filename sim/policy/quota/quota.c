@@ -38,6 +38,14 @@ static void submit(void *state, sim_job job)
     enqueue_job(run, (struct queued_job){sim_job_info(run->sim, job).submit, job});
 }
 
+static void restore(void *state, sim_job job)
+{
+    struct quota_run *run = state;
+    if (run->cluster_changed)
+        quota_run_refresh(run);
+    admission_restore(run, job);
+}
+
 static void release(void *state, sim_job job)
 {
     struct quota_run *run = state;
@@ -109,6 +117,7 @@ const struct sim_policy policy_quota = {
     .arrive = arrive,
     .reject = reject,
     .submit = submit,
+    .restore = restore,
     .release = release,
     .withdraw = withdraw,
     .launch = launch,

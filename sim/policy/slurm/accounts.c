@@ -114,6 +114,8 @@ static bool apply(struct account_builder *builder, struct slurm_section section,
         shares_parse(setting->text, &association->shares);
     } else if (strcmp(key, "priority") == 0) {
         association->priority = setting->number;
+    } else if (strcmp(key, "RawUsage") == 0) {
+        association->usage = setting->number;
     } else if (strcmp(key, "DefaultQOS") == 0) {
         association->default_qos = qos_required(builder->config, section, setting->key, slice_of(setting->text));
         return association->default_qos != SIM_NONE;

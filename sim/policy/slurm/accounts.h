@@ -19,6 +19,7 @@ struct association {
     uint32_t default_qos;          /* SIM_NONE until inherited */
     double shares;                 /* or SHARES_OF_PARENT */
     double priority;               /* normalised; NAN until inherited */
+    double usage;                  /* a user's, at time 0 */
     const struct limit_set *rules; /* its own or the nearest above; group limits count in own_rules only */
     struct limit_set *own_rules;   /* NULL if it has no limit of its own */
 };

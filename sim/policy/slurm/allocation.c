@@ -44,16 +44,14 @@ static void prepare_partition(struct slurm_section slurm, uint32_t partition, st
     sim_set_job_defaults(slurm.sim, partition, defaults);
 }
 
-/* The others say how tasks lie on a node, or on the nodes that the job already has. */
 static void warn_of_select_words(struct slurm_section slurm)
 {
-    static const char harmless[] =
-        "CR_CPU, CR_Core, CR_CPU_Memory, CR_Core_Memory, CR_CORE_DEFAULT_DIST_BLOCK, CR_Pack_Nodes";
+
     for (struct slice rest = value_unquoted(text_in(slurm, "SelectTypeParameters")), name;
          slice_next(&rest, ',', &name);) {
         char word[64];
         snprintf(word, sizeof word, "%.*s", SLICE_ARGUMENTS(name));
-        if (*word && !option_listed(harmless, word))
+        if (*word && !option_listed(SELECT_WORDS_MODELLED, word))
             sim_warn_setting(AT_SECTION(slurm), "SelectTypeParameters",
                              "SelectTypeParameters: %s is not modelled, and has no effect", word);
     }

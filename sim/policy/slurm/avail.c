@@ -1,4 +1,5 @@
 #include "policy/slurm/avail.h"
+#include "policy/slurm/topology.h"
 
 enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4 };
 
@@ -149,12 +150,16 @@ static struct sim_vacancy vacancy_of(void *context, uint32_t node)
 
 static struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
 {
-    const bool least_loaded = query->nodes->jobs->config->partitions[query->job->partition].least_loaded;
-    return (struct sim_availability){.nodes = usable,
-                                     .vacancy = vacancy_of,
-                                     .context = query,
-                                     .most_tasks = query->avail->most_tasks,
-                                     .rule = least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES};
+    const struct slurm_config *config = query->nodes->jobs->config;
+    const bool least_loaded = config->partitions[query->job->partition].least_loaded;
+    struct sim_availability view = {.nodes = usable,
+                                    .vacancy = vacancy_of,
+                                    .context = query,
+                                    .most_tasks = query->avail->most_tasks,
+                                    .rule = least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES};
+    if (config->has_topology)
+        topology_narrow_view(query->nodes->jobs, query->job, query->gone, &view);
+    return view;
 }
 
 bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "policy/slurm/partitions.h"
 #include "policy/slurm/qos.h"
+#include "policy/slurm/topology.h"
 
 static sim_time duration_in(struct slurm_section section, const char *key)
 {
@@ -206,5 +207,6 @@ bool slurm_config_read(struct slurm_config *config, struct sim *sim)
     if (!read_power(config, slurm) || !qoses_read(config, sim) || !partitions_read(config, sim))
         return false;
     survey_preempt_modes(config, slurm);
+    topology_read(config, sim);
     return true;
 }

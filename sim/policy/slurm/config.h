@@ -28,11 +28,18 @@ enum factor {
 /* Of a grace or an exempt time. */
 #define TIME_NOT_SET (-1)
 
+struct block_sizes {
+    uint32_t of[20];
+    uint32_t count; /* 0 for the default */
+};
+
 struct slurm_partition {
     const char *name;
     uint32_t tier;
     double factor; /* its priority_job_factor, normalised */
     enum preempt_mode preempt_mode;
+    enum sim_select_rule select_rule; /* of its topology plugin */
+    struct block_sizes block_sizes;
     bool least_loaded;
     bool has_billing;
     struct tres_weights billing;
@@ -87,6 +94,9 @@ struct slurm_config {
     sim_time grace;         /* the scenario's preemption_grace */
     sim_time preempt_pause; /* before a job preempts again */
     sim_time requeue_delay;
+    bool has_topology; /* some nodeset has one */
+    bool topology_is_optional, tree_of_22_05;
+
     bool enforce_limits;
     enum part_enforcement enforce_partitions;
     struct select_type select_type;

@@ -127,7 +127,7 @@ bool controller_any_has_room(struct controller *controller, job_queue_cursor cur
         const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
         if (avail && controller_has_room(controller, avail, job, avail->possible))
             return true;
-        refused = job;
+        refused = later_of(job->insists_until, job->switches_until) > controller->now ? refused : job;
     }
     return false;
 }

@@ -77,6 +77,8 @@ bool fair_tree_init(struct fair_tree *tree, struct sim *sim, const struct slurm_
     };
     if (!tree->shares || !tree->children || !tree->path)
         return false;
+    for (size_t i = 0; i < count; i++)
+        tree->shares[i].usage = accounts->all.items[i].usage;
     link_children(tree);
     return true;
 }

@@ -88,6 +88,9 @@ static bool take_stock(const struct gang *gang, const struct slurm_job *job, uin
             (all[i].end <= removal->ended_by || (removal->also && removal->also(removal->context, all[i].job))))
             continue;
         const struct slurm_job *other = jobs_find(jobs, all[i].job);
+        /* A restored job is on its nodes before it has cores. */
+        if (other == job && !job->placed)
+            continue;
         if (partitions[other->partition].exclusive || partitions[job->partition].exclusive)
             return false;
         subtract_kept(gang, &all[i], other, node, free);

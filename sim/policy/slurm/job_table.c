@@ -161,6 +161,13 @@ static void read_details(const struct job_table *jobs, sim_job id, uint32_t part
                                     .task_class = SIM_NONE,
                                     .boost = config->nice_from_priority ? sim_job_info(jobs->sim, id).priority : 0,
                                     .others = details->others};
+    const struct sim_job_topology topology = sim_job_topology(jobs->sim, id);
+    details->most_switches = topology.most_switches;
+    details->switch_wait = earlier_of(topology.switch_wait, parameter_seconds(config, MAX_SWITCH_WAIT));
+    if (topology.most_switches && config->partitions[partition].select_rule != SIM_SELECT_TREE)
+        sim_warn(jobs->sim, "the jobs' switches have no effect without TopologyPlugin = topology/tree");
+    if (topology.segment_size && config->partitions[partition].select_rule != SIM_SELECT_BLOCK)
+        sim_warn(jobs->sim, "the jobs' segment_size has no effect without TopologyPlugin = topology/block");
     memcpy(details->wanted.of, total.amounts, sizeof total.amounts);
     details->wanted.of[TRES_NODE] = (int64_t)total.nodes * SIM_WHOLE;
     details->wanted.of[TRES_JOBS] = 1;
@@ -191,24 +198,24 @@ static struct job_details *details_of(struct job_table *jobs, sim_job id, uint32
     return details;
 }
 
-/* DefaultTime, else the MaxWall that applies, else MaxTime. A job that really ran was not cut short by the first two.
+/* DefaultTime, else the MaxWall that applies, else MaxTime. A job that really ran was not cut short by any of them.
  */
-static sim_time default_limit(const struct job_table *jobs, const struct slurm_job *job)
+static sim_time default_limit(const struct job_table *jobs, const struct slurm_job *job, sim_time estimate)
 {
     const struct slurm_partition *partition = &jobs->config->partitions[job->partition];
     if (job->running_at_start || sim_job_must_run(jobs->sim, job->id))
-        return partition->max_time;
+        return estimate > partition->max_time ? SIM_NEVER : partition->max_time;
     const sim_time max_wall = job->limits ? acct_limit_per_job(jobs->limits, job->limits, TRES_KINDS).most : SIM_NEVER;
     const sim_time limit = partition->default_time != SIM_NEVER ? partition->default_time : max_wall;
     const bool lifted = jobs->config->qoses[job->qos].flags & QOS_PARTITION_TIME_LIMIT && limit != SIM_NEVER;
     return lifted ? limit : earlier_of(limit, partition->max_time);
 }
 
-static void read_times(const struct job_table *jobs, const struct sim_job_info *info, struct slurm_job *job)
+void jobs_read_times(const struct job_table *jobs, const struct sim_job_info *info, struct slurm_job *job)
 {
     const struct slurm_config *config = jobs->config;
     const unsigned flags = config->qoses[job->qos].flags;
-    job->limit = info->limit != SIM_NEVER ? info->limit : default_limit(jobs, job);
+    job->limit = info->limit != SIM_NEVER ? info->limit : default_limit(jobs, job, info->estimate);
     job->span = job->limit == SIM_NEVER ? round_up(info->estimate, SIM_SECOND)
                                         : round_up(job->limit, job->running_at_start ? SIM_SECOND : SIM_MINUTE);
     job->plan_span = job->span;
@@ -236,12 +243,12 @@ bool jobs_read(struct job_table *jobs, sim_job id, uint32_t position, struct slu
         .array = sim_job_array(jobs->sim, id),
         .window = sim_job_window(jobs->sim, id),
         .details = details,
-        .submit = info.submit,
+        .submit = info.submit - sim_job_waited_at_start(jobs->sim, id),
         .accrues_from = SIM_NEVER,
-        .running_at_start = sim_job_was_running(jobs->sim, id),
+        .running_at_start = sim_job_was_running(jobs->sim, id) && sim_now(jobs->sim) == 0,
     };
     out->limits = acct_limits_for(jobs->limits, association, out->qos, partition);
-    read_times(jobs, &info, out);
+    jobs_read_times(jobs, &info, out);
     const uint32_t preemptor = jobs->preemptor_of[jobs_rank(jobs, out)];
     if (details->task_class == SIM_NONE || jobs->classes.items[details->task_class].preemptor != preemptor)
         details->task_class = class_of(jobs, out, preemptor);

@@ -27,6 +27,8 @@ struct job_details {
     uint32_t tasks, nodes; /* the fewest nodes that it needs */
     uint32_t qos;          /* SIM_NONE if it names none */
     uint32_t task_class;
+    uint32_t most_switches; /* 0 for any number */
+    sim_time switch_wait;
     double size_factor, tres_term;
     int32_t boost;              /* minus its nice value */
     struct job_details *others; /* in the first partition's details: those of the later ones */
@@ -49,9 +51,11 @@ struct slurm_job {
     sim_time eligible;                    /* in the future while a requeue holds it */
     sim_time accrues_from;                /* when it began to gain age, or SIM_NEVER */
     sim_time preempts_from;
-    struct sort_key key;   /* its place in the queue */
-    uint32_t window_timer; /* see pending.c */
-    bool running_at_start; /* it was running when the trace begins, and no limit holds it */
+    sim_time switches_until; /* it holds out for its number of switches until then */
+    sim_time insists_until;  /* and for the domain that it prefers */
+    struct sort_key key;     /* its place in the queue */
+    uint32_t window_timer;   /* see pending.c */
+    bool running_at_start;   /* it was running when the trace begins, and no limit holds it */
 
     bool requeued, queued, placed, launched;
     bool removed_in_trial; /* counted as gone, in a search for preemptees */
@@ -107,6 +111,9 @@ void jobs_free(struct job_table *jobs);
 
 /* Fills in all that is known of an entry before it is queued, without giving it a slot. */
 bool jobs_read(struct job_table *jobs, sim_job id, uint32_t position, struct slurm_job *out);
+
+/* Sets its limit and spans, which jobs_read() has done once. */
+void jobs_read_times(const struct job_table *jobs, const struct sim_job_info *info, struct slurm_job *job);
 
 /* Gives the entry a slot, beside any that its job has. */
 bool jobs_add_entry(struct job_table *jobs, const struct slurm_job *entry);

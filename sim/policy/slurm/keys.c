@@ -2,6 +2,7 @@
 
 #include "policy/slurm/parameters.h"
 #include "policy/slurm/qos.h"
+#include "policy/slurm/topology.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +137,13 @@ static bool check_memory(const char *value, char *why, size_t why_size)
     return verdict(default_memory_parse(value, &mib), why, why_size, "write MiB, or a size such as 4G");
 }
 
+static bool check_block_sizes(const char *value, char *why, size_t why_size)
+{
+    struct block_sizes sizes;
+    return verdict(block_sizes_parse(value, &sizes), why, why_size,
+                   "write rising sizes, each the first times a power of two, as in 18,36,72");
+}
+
 #define WEIGHT SIM_KEY_INTEGER, .default_value = "0", .high = UINT32_MAX
 #define JOB_COUNT SIM_KEY_INTEGER, .high = SIM_MOST_JOBS
 #define TRES_LIST SIM_KEY_TEXT, .check = check_tres
@@ -210,6 +218,14 @@ const struct sim_key slurm_keys[] = {
      .help = "The most nodes woken in a minute; 0 for any number."},
     {"slurm", "SuspendRate", SIM_KEY_INTEGER, .default_value = "60", .high = SIM_MOST_NODES,
      .help = "The most nodes powered down in a minute; 0 for any number."},
+    {"slurm", "TopologyPlugin", SIM_KEY_CHOICE, .default_value = "topology/flat",
+     .choices = "topology/flat, topology/tree, topology/block", .help = "How nodes are chosen within the nodesets' `topology`."},
+    {"slurm", "TopologyParam", SIM_KEY_CHOICE, .default_value = "none", .choices = "none, TopoOptional",
+     .help = "With TopoOptional, only jobs with `switches` use the tree."},
+    {"slurm", "BlockSizes", SIM_KEY_TEXT, .check = check_block_sizes,
+     .help = "The sizes of blocks, in nodes: `18,36,72`. Default: 1, 2, 4, 8 and 16 times the first base block."},
+    {"slurm", "tree_release", SIM_KEY_CHOICE, .default_value = "26.11", .choices = "26.11, 22.05",
+     .help = "The release of Slurm whose rule picks the next leaf switch."},
     {"slurm", "epoch", SIM_KEY_INTEGER, .high = 1e11,
      .help = "The wall clock at time 0, in seconds. Default: from the trace's dates, else 0."},
     {"slurm", "nice_from_priority", SIM_KEY_BOOLEAN, .default_value = "no",
@@ -224,6 +240,8 @@ const struct sim_key slurm_keys[] = {
     {"partition", "TRESBillingWeights", SIM_KEY_TEXT, .check = check_weights,
      .help = "What usage costs: `CPU=1.0, Mem=0.25G, GRES/gpu=8`. Default: CPUs."},
     {"partition", "LLN", SIM_KEY_BOOLEAN, .default_value = "no", .help = "Jobs take the least loaded nodes."},
+    {"partition", "Topology", SIM_KEY_CHOICE, .choices = "flat, tree, block", .help = "Replaces TopologyPlugin."},
+    {"partition", "BlockSizes", SIM_KEY_TEXT, .check = check_block_sizes, .help = "Replaces the cluster's value."},
     {"partition", "QOS", SIM_KEY_TEXT, .help = "A QOS whose limits hold for every job in the partition."},
     {"partition", "MaxNodes", SIM_KEY_TEXT, .check = check_nodes, .help = "A wider job never runs in it."},
     {"partition", "AllowAccounts", SIM_KEY_TEXT, .help = "The only teams whose jobs run in it. Default: ALL."},
@@ -261,6 +279,8 @@ const struct sim_key slurm_keys[] = {
     {"team", "MaxJobsAccrue", JOB_COUNT, .help = "The same for each user; inherited."},
     {"team", "user.*.shares", SIM_KEY_TEXT, .check = check_shares,
      .help = "A user's shares in the account, or `parent`. Default: 1."},
+    {"team", "user.*.RawUsage", SIM_KEY_NUMBER, .high = 1e18,
+     .help = "The user's usage at time 0, as sshare gives it. Default: 0."},
     {"team", "user.*.priority", SIM_KEY_INTEGER, .high = UINT32_MAX, FOR_ONE_USER},
     {"team", "user.*.DefaultQOS", SIM_KEY_TEXT, FOR_ONE_USER},
     {"team", "user.*.GrpTRES", TRES_LIST, FOR_ONE_USER},

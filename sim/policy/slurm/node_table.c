@@ -21,10 +21,13 @@ static void read_nodesets(struct node_table *nodes)
     }
 }
 
-/* A job with no time limit is planned with its true end, which only the engine knows. */
+/* A job with no time limit is planned with its true end, which only the engine knows. A restored job has no record
+ * yet. */
 static int64_t end_key_of_job(void *context, sim_job id, sim_time true_end)
 {
     struct slurm_job *job = jobs_find(context, id);
+    if (!job)
+        return end_key_of(true_end, id);
     if (job->end == SIM_NEVER)
         job->end = true_end;
     return end_key_of(job->end, id);

@@ -30,7 +30,7 @@ static const char without_effect[] =
     "bf_continue, bf_max_time, bf_yield_interval, bf_yield_sleep, bf_yield_rpc_cnt, max_rpc_cnt, "
     "max_sched_time, sched_min_interval, build_queue_timeout, bf_hetjob_immediate, bf_hetjob_prio, bf_licenses, "
     "kill_invalid_depend, max_depend_depth, max_array_tasks, max_script_size, "
-    "max_submit_line_size, max_switch_wait, nohold_on_prolog_fail, no_env_cache, no_backup_scheduling, "
+    "max_submit_line_size, nohold_on_prolog_fail, no_env_cache, no_backup_scheduling, "
     "enable_user_top, salloc_wait_nodes, sbatch_wait_nodes, default_gbytes, disable_job_shrink, disable_user_top, "
     "permit_job_expansion, ignore_numa, ignore_prefer_validation, ignore_constraint_validation, spec_cores_first, "
     "step_retry_count, step_retry_time, bb_array_stage_cnt, allow_zero_lic, delay_boot, disable_hetjob_steps, "

@@ -41,6 +41,8 @@ enum { MOST_PARAMETER_COUNT = 1000000 };
            "The jobs that a backfill pass starts. Default: no limit.") \
     NUMBER(BF_MAX_JOB_ARRAY_RESV, "bf_max_job_array_resv", 20, 0, 1000, \
            "The tasks of one array that get a reservation in a backfill pass. Default: 20.") \
+    NUMBER(MAX_SWITCH_WAIT, "max_switch_wait", 300, 0, MOST_SLURM_SECONDS, \
+           "The most seconds that a job waits for its number of switches. Default: 300.") \
     SWITCH(BF_ONE_RESV_PER_JOB, "bf_one_resv_per_job", "A job in several partitions gets only one reservation.") \
     SWITCH(ASSOC_LIMIT_STOP, "assoc_limit_stop", "A job that a limit holds also holds up its partition.") \
     SWITCH(PREEMPT_YOUNGEST_FIRST, "preempt_youngest_first", "The jobs that started last are preempted first.") \

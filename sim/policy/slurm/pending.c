@@ -42,6 +42,17 @@ static void set_window_timer(struct controller *controller, struct slurm_job *en
     entry->window_timer = at == SIM_NEVER ? ORDERED_EMPTY : controller_set_timer(controller, entry->id, at);
 }
 
+static void begin_topology_waits(struct controller *controller, struct slurm_job *entry)
+{
+    entry->insists_until = sim_job_topology(controller->sim, entry->id).insists_until;
+    entry->switches_until =
+        entry->details->most_switches && !entry->running_at_start ? controller->now + entry->details->switch_wait : 0;
+    if (entry->insists_until > controller->now)
+        controller_set_timer(controller, entry->id, entry->insists_until);
+    if (entry->switches_until > controller->now)
+        controller_set_timer(controller, entry->id, entry->switches_until);
+}
+
 static void enqueue(struct controller *controller, struct slurm_job *job, bool is_new)
 {
     const bool accrues = pending_counts_accrues_at_once(&controller->pending_counts, job->id);
@@ -52,6 +63,8 @@ static void enqueue(struct controller *controller, struct slurm_job *job, bool i
             entry->priority = priority_of(&controller->tree, entry);
         else
             priority_refresh(&controller->tree, entry);
+        if (controller->config.has_topology)
+            begin_topology_waits(controller, entry);
         entry->queued = job_queue_add(&controller->queue, entry);
         if (!entry->queued)
             sim_out_of_memory(controller->sim);
@@ -75,9 +88,11 @@ void pending_dequeue(struct controller *controller, struct slurm_job *job, job_q
 
 static void requeue(struct controller *controller, struct slurm_job *job)
 {
+    const struct sim_job_info info = sim_job_info(controller->sim, job->id);
     FOR_EACH_ENTRY(entry, &controller->jobs, job)
     {
         entry->running_at_start = false;
+        jobs_read_times(&controller->jobs, &info, entry);
         entry->requeued = true;
         entry->submit = controller->now;
         entry->eligible = controller->now + controller->config.requeue_delay;
@@ -92,7 +107,7 @@ static struct slurm_job *admit(struct controller *controller, sim_job id)
         return NULL;
     FOR_EACH_ENTRY(entry, &controller->jobs, job)
     {
-        entry->eligible = controller->now;
+        entry->eligible = controller->now - (controller->now ? 0 : sim_job_age_at_start(controller->sim, id));
     }
     enqueue(controller, job, true);
     /* No main pass follows a begin time or the opening of a window. Jobs that run already have a pass of their own. */
@@ -143,7 +158,9 @@ static bool renew_window_timer(struct controller *controller, const struct slurm
 void pending_on_timer(struct controller *controller, sim_job id, uint32_t timer)
 {
     struct slurm_job *job = jobs_find(&controller->jobs, id);
-    bool changed = job && job->queued && job->preempts_from == controller->now;
+    bool changed = job && job->queued &&
+                   (job->preempts_from == controller->now || job->insists_until == controller->now ||
+                    job->switches_until == controller->now);
     if (!job) {
         changed = sim_job_cancel_time(controller->sim, id) == controller->now &&
                   sim_job_state(controller->sim, id) >= SIM_JOB_COMPLETED &&

@@ -2,6 +2,7 @@
 
 #include "policy/slurm/partitions.h"
 #include "policy/slurm/pending.h"
+#include "policy/slurm/submission.h"
 #include "policy/slurm/suspension.h"
 
 /* ---- Starting ---- */
@@ -150,6 +151,36 @@ void running_expect_end(struct controller *controller, struct slurm_job *job, si
     job->end = end;
     sim_renew_end_key(controller->sim, job->id);
     nodes_log_job(&controller->nodes, job);
+}
+
+/* Of a job in several partitions, the first entry whose partition has its nodes. */
+static struct slurm_job *entry_on_nodes(const struct controller *controller, struct slurm_job *job, uint32_t node)
+{
+    FOR_EACH_ENTRY(entry, &controller->jobs, job)
+    {
+        if (sim_set_has(nodes_of_partition(&controller->nodes, entry->partition), node))
+            return entry;
+    }
+    return job;
+}
+
+void running_restore(struct controller *controller, sim_job id)
+{
+    uint32_t span_count = 0;
+    const struct sim_span *spans = sim_job_nodes(controller->sim, id, &span_count);
+    struct slurm_job *job = spans ? submission_admit(&controller->jobs, id) : NULL;
+    if (!job)
+        return;
+    job = entry_on_nodes(controller, job, spans->first);
+    controller->jobs.slot_of[id] = jobs_slot(&controller->jobs, job) + 1;
+    job->spans = spans;
+    job->span_count = span_count;
+    if (controller->nodes.gang && !gang_assign_cores(controller->nodes.gang, job, GONE_NONE))
+        sim_out_of_memory(controller->sim);
+    set_times(controller, job);
+    running_expect_end(controller, job, job->end);
+    take_nodes(controller, job);
+    begin_usage(controller, job);
 }
 
 void running_launch(struct controller *controller, struct slurm_job *job)

@@ -18,7 +18,8 @@ enum start_result {
 enum start_result running_start(struct controller *controller, const struct avail_bitmaps *avail, struct slurm_job *job,
                                 const sim_node_word *allowed, job_queue_cursor cursor);
 
-/* The engine's launch() and release(). */
+/* The engine's restore(), launch() and release(). */
+void running_restore(struct controller *controller, sim_job id);
 void running_launch(struct controller *controller, struct slurm_job *job);
 void running_release(struct controller *controller, struct slurm_job *job);
 

@@ -90,6 +90,11 @@ static void slurm_submit(void *state, sim_job id)
     slurm->restoring |= slurm->controller.now == 0 && sim_job_was_running(slurm->controller.sim, id);
 }
 
+static void slurm_restore(void *state, sim_job id)
+{
+    running_restore(note_activity(state), id);
+}
+
 static void slurm_withdraw(void *state, sim_job id)
 {
     pending_withdraw(note_activity(state), id);
@@ -283,13 +288,15 @@ const struct sim_policy policy_slurm = {
     .version = SIM_POLICY_VERSION,
     .name = "slurm",
     .keys = slurm_keys,
-    .capabilities = SIM_TAKES_ORDER | SIM_PLANS_AROUND_WINDOWS | SIM_APPLIES_ARRAY_LIMITS | SIM_APPLIES_TIME_LIMITS,
+    .capabilities = SIM_TAKES_ORDER | SIM_PLANS_AROUND_WINDOWS | SIM_APPLIES_ARRAY_LIMITS | SIM_APPLIES_TIME_LIMITS |
+                    SIM_READS_SWITCHES,
     .prepare = allocation_prepare,
     .create = slurm_create,
     .destroy = slurm_destroy,
     .arrive = slurm_arrive,
     .reject = slurm_reject,
     .submit = slurm_submit,
+    .restore = slurm_restore,
     .withdraw = slurm_withdraw,
     .release = slurm_release,
     .launch = slurm_launch,

@@ -157,6 +157,7 @@ struct slurm_job *submission_admit(struct job_table *jobs, sim_job id)
         return add_entries(jobs, id, 1, true) ? jobs_find(jobs, id) : NULL;
     if (!add_entries(jobs, id, count, false) || (!jobs_find(jobs, id) && !add_entries(jobs, id, count, true)))
         return NULL;
-    sim_set_time_limit(jobs->sim, id, jobs_find(jobs, id)->limit);
+    if (sim_job_state(jobs->sim, id) == SIM_JOB_WAITING)
+        sim_set_time_limit(jobs->sim, id, jobs_find(jobs, id)->limit);
     return jobs_find(jobs, id);
 }

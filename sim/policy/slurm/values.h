@@ -52,6 +52,10 @@ enum preempt_mode {
 /* One mode, with or without GANG: `REQUEUE`, `SUSPEND,GANG`. GANG alone is OFF. */
 bool preempt_mode_parse(const char *text, enum preempt_mode *out);
 
+/* The last two say how tasks lie on a node, or on the nodes that the job already has. */
+#define SELECT_WORDS_MODELLED                                                                                          \
+    "CR_CPU, CR_Core, CR_CPU_Memory, CR_Core_Memory, CR_CORE_DEFAULT_DIST_BLOCK, CR_Pack_Nodes"
+
 /* What SelectTypeParameters says of cores and memory. */
 struct select_type {
     bool whole_cores; /* CR_Core, not CR_CPU */

@@ -82,10 +82,10 @@ Test(import_slurm, what_is_not_modelled_is_named_and_the_rest_kept)
     expect_key("slurm", NULL, "SchedulerParameters", "bf_window=600");
     expect_key("slurm", NULL, "PriorityFlags", "MAX_TRES");
     expect_key("slurm", NULL, "PriorityWeightTRES", "CPU=10");
-    expect_key("slurm", NULL, "PreemptMode", "requeue");
-    cr_expect_eq(imported_variant()->preemption_grace, 90 * SIM_SECOND);
-    for (const char *const *words = TEXTS("defer in", "made_up in", "topology/tree", "NO_FAIR_TREE", "License/x",
-                                          "SUSPEND", "gang", "MaxNodes of partition small");
+    expect_key("slurm", NULL, "PreemptMode", "suspend");
+    expect_key("partition", "small", "GraceTime", "90");
+    expect_key("partition", "small", "MaxNodes", "1");
+    for (const char *const *words = TEXTS("defer in", "made_up in", "topology/tree", "NO_FAIR_TREE", "License/x");
          *words; words++)
         expect_note(*words);
     expect_no_note("JobRequeue");
@@ -192,8 +192,8 @@ Test(import_slurm, limits_keep_their_units)
     expect_key("qos", "fast", "MaxWall", "30m");
     expect_key("qos", "fast", "MaxTRESPerUser", "node=2");
     expect_note("gres/gpu:a100=2");
-    expect_note("MaxSubmitJobs");
-    expect_note("Flags of qos fast");
+    expect_key("team", "a", "MaxSubmitJobs", "3");
+    expect_key("qos", "fast", "Flags", "DenyOnLimit");
     expect_no_note("no file defines");
 }
 

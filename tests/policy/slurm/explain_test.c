@@ -31,7 +31,7 @@ Test(slurm_explain, names_the_setting_that_denies_a_reservation)
     const char *csv = BEHIND_WIDE "w,600,60,60,a,,2,8\n";
     expect_told(SLURM_NODES(2) EAGER ",bf_window=30\n", csv, "backfill sees no start within bf_window.");
     expect_told(SLURM_NODES(2) EAGER ",bf_job_part_count_reserve=1\n", csv, "have used up bf_job_part_count_reserve.");
-    expect_told(SLURM_NODES(2) EAGER ",bf_max_job_test=1\n", csv, "Backfill stops short of it");
+    expect_told(SLURM_NODES(2) EAGER ",bf_max_job_test=1,bf_node_space_size=9\n", csv, "Backfill stops short of it");
 }
 
 Test(slurm_explain, tells_of_a_job_that_only_waits_for_a_pass)

@@ -22,15 +22,15 @@ Test(slurm_passes, on_a_quiet_cluster_backfill_follows_the_next_submission)
                   "running@0 a@207 b@237 wide@900");
 }
 
-Test(slurm_passes, submissions_wait_out_batch_sched_delay_and_ends_do_not)
+Test(slurm_passes, submissions_and_ends_wait_out_batch_sched_delay)
 {
-    expect_starts(SLURM_NODES(3), JOBS "a,5,4,60,1\nb,6,50,60,1\nc,6.5,50,60,2\n", "a@5 b@8 c@9");
+    expect_starts(SLURM_NODES(3), JOBS "a,5,4,60,1\nb,6,50,60,1\nc,6.5,50,60,2\n", "a@5 b@8 c@11");
 }
 
 Test(slurm_passes, jobs_past_default_queue_depth_wait_for_sched_interval)
 {
     expect_starts(
-        SLURM_NODES(3) "[slurm]\nSchedulerType = sched/builtin\nSchedulerParameters = default_queue_depth=2\n",
+        SLURM_NODES(3) "[slurm]\nSchedulerType = sched/builtin\nSchedulerParameters = default_queue_depth=1\n",
         JOBS "a,5,500,600,1\nb,5,500,600,1\nc,5,500,600,1\n", "a@5 b@5 c@60");
 }
 
@@ -57,9 +57,12 @@ Test(slurm_passes, every_job_that_backfill_reaches_gets_a_reservation)
 
 Test(slurm_passes, backfill_stops_at_its_depth)
 {
+    /* The first reservation fills a plan of three intervals. */
+    expect_starts(SLURM_NODES(4) EAGER ",bf_max_job_test=3\n", BEHIND_A_WIDE_JOB,
+                  "running@0 wide@600 long@660 short@660");
     expect_starts(SLURM_NODES(4) EAGER ",bf_max_job_test=2\n", BEHIND_A_WIDE_JOB,
                   "running@0 wide@600 long@660 short@660");
-    expect_starts(SLURM_NODES(4) EAGER ",bf_max_job_test=3\n", BEHIND_A_WIDE_JOB,
+    expect_starts(SLURM_NODES(4) EAGER ",bf_max_job_test=3,bf_node_space_size=9\n", BEHIND_A_WIDE_JOB,
                   "running@0 short@25 wide@600 long@660");
 }
 
@@ -93,7 +96,8 @@ Test(slurm_passes, limits_are_whole_minutes_checked_every_30_seconds)
 {
     const char *jobs = JOBS "lucky,10,75,60,1\nkilled,10,500,50,1\n";
     struct simulated run = simulate(SLURM_NODES(2), jobs);
-    cr_expect_eq(job_named(&run, "lucky")->state, SIM_JOB_COMPLETED);
+    cr_expect_eq(job_named(&run, "lucky")->state, SIM_JOB_TIMEOUT);
+    cr_expect_eq(end_of(&run, "lucky"), 85);
     cr_expect_eq(job_named(&run, "killed")->state, SIM_JOB_TIMEOUT);
     cr_expect_eq(end_of(&run, "killed"), 90);
     simulated_free(&run);

@@ -27,13 +27,14 @@ Test(slurm_power, a_node_that_is_powering_down_cannot_be_woken)
     simulated_free(&run);
 }
 
+/* A count of one decays below a half in four scans, which take 40 s. */
 Test(slurm_power, the_rates_cap_nodes_in_a_minute)
 {
     struct simulated run = simulate(SLURM_NODES(0) DYNAMIC "[slurm]\nResumeRate = 1\nSuspendRate = 1\n",
                                     JOBS "both,0,40,2\nlate,1000,10,1\n");
-    cr_expect_eq(start_of(&run, "both"), 120);
-    cr_expect_eq(run.records->lives.items[0].ended, 191 * SIM_SECOND);
-    cr_expect_eq(run.records->lives.items[1].ended, 243 * SIM_SECOND);
+    cr_expect_eq(start_of(&run, "both"), 90);
+    cr_expect_eq(run.records->lives.items[0].ended, 161 * SIM_SECOND);
+    cr_expect_eq(run.records->lives.items[1].ended, 203 * SIM_SECOND);
     simulated_free(&run);
 }
 

@@ -22,7 +22,7 @@ Test(slurm_preempt, the_victims_partition_sets_the_mode)
     SLURM_NODES(1)                                                                                                     \
     "[partition low]\nnodesets = n\npreempt_mode = " mode "\n"                                                         \
     "[partition high]\nnodesets = n\npriority_tier = 3\n[slurm]\n" BY_TIER
-    expect_starts(LOW_WITH("cancel"), ONE_VICTIM, "victim@0 urgent@50");
+    expect_starts(LOW_WITH("cancel"), ONE_VICTIM, "victim@0 urgent@53");
     expect_starts(LOW_WITH("off"), ONE_VICTIM, "victim@0 urgent@500");
 }
 

@@ -27,7 +27,7 @@ Test(slurm_priority, age_counts_only_at_ticks)
     expect_starts(WHOLE_NODES AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,299,\nold,1,10,\nnew,290,10,high\n",
                   "running@0 new@299 old@309");
     expect_starts(WHOLE_NODES AGE_AGAINST_QOS, "id,submit,runtime,qos\nrunning,0,301,\nold,1,10,\nnew,290,10,high\n",
-                  "running@0 old@301 new@311");
+                  "running@0 old@303 new@313");
 }
 
 Test(slurm_priority, the_sum_is_truncated_once)

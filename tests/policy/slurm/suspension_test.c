@@ -55,6 +55,6 @@ Test(slurm_suspension, a_job_is_safe_until_its_exempt_time_is_up)
 /* The grace ends at 45 s or at 55 s. The preemptor tries again at 50 s, and the next check is at 60 s. */
 Test(slurm_suspension, a_victim_dies_at_the_first_check_or_try_after_its_grace)
 {
-    expect_starts(TIERS("GraceTime = 35\n") "PreemptMode = requeue\n", OWNER_RETURNS, "guest@0 owner@51 guest@171");
+    expect_starts(TIERS("GraceTime = 35\n") "PreemptMode = requeue\n", OWNER_RETURNS, "guest@0 owner@50 guest@171");
     expect_starts(TIERS("GraceTime = 45\n") "PreemptMode = requeue\n", OWNER_RETURNS, "guest@0 owner@60 guest@181");
 }

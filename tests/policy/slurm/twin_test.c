@@ -210,7 +210,8 @@ static void compare(unsigned features, unsigned seed, struct coverage *coverage)
 
     struct simulated fast = run_under(seed % 2 ? "slurm" : "cramped", &draft, seed),
                      plain = run_under("twin", &draft, seed);
-    cr_assert(same_schedule(&fast, &plain), "seed %u:\n%s\n%s", seed, text_string(&draft.ini), text_string(&draft.csv));
+    cr_assert(same_schedule(&fast, &plain), "seed %u, %s:\n%s\n%s", seed, first_difference(&fast, &plain).message,
+              text_string(&draft.ini), text_string(&draft.csv));
     for (size_t job = 1; job < fast.trace->jobs.count; job++) {
         coverage->overtakings += fast.records->jobs[job].start < fast.records->jobs[job - 1].start;
         coverage->preemptions += fast.records->jobs[job].preemptions;

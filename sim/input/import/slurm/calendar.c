@@ -1,6 +1,7 @@
 #include "input/import/slurm/calendar.h"
 
 #include "base/units.h"
+#include "policy/slurm/values.h"
 
 #include <string.h>
 #include <time.h>
@@ -75,6 +76,45 @@ static void warn_if_undated(const struct site_calendar *calendar)
                                         : "jobs with dates; import a history or a queue too");
 }
 
+/* The latest time at which the nodes came back from a start of the controller, or UNKNOWN_TIME. */
+static sim_time last_cold_start(struct site_calendar *calendar, struct where *where)
+{
+    sim_time last = UNKNOWN_TIME;
+    for (size_t i = 0; i < calendar->site->records[RECORD_NODE_EVENT].count; i++) {
+        const struct value *record = &calendar->site->records[RECORD_NODE_EVENT].items[i];
+        const sim_time end = same_word(record_text(record, "Reason"), "cold-start")
+                                 ? calendar_time(calendar, record, "TimeEnd")
+                                 : UNKNOWN_TIME;
+        if (end != UNKNOWN_TIME && (last == UNKNOWN_TIME || end > last)) {
+            last = end;
+            *where = record->where;
+        }
+    }
+    return last;
+}
+
+/* Slurm counts its priority ticks from the start of the controller, and a run counts them from time 0. */
+static void begin_at_a_tick(struct site_calendar *calendar)
+{
+    struct importer *importer = calendar->importer;
+    const struct trace *trace = importer->trace;
+    struct where where = {0};
+    const sim_time started = last_cold_start(calendar, &where);
+    if (started > 0 || importer->starts_from_queue || !trace->jobs.count || trace->running_at_start ||
+        trace->jobs.items->submit)
+        return;
+    const char *written =
+        outline_value(&importer->outline, import_section(importer, "slurm", "", where), "PriorityCalcPeriod");
+    sim_time period = 5 * SIM_MINUTE;
+    if (written && (!slurm_time_parse(written, &period) || !period))
+        return;
+    outline_default(&importer->outline, import_section(importer, "trace", "", where), "history_start", where,
+                    calendar_date(calendar, started % period));
+    import_note(
+        importer, NOTE_ASSUMED, where,
+        "time 0 is the last update of priorities before the first job, counted from the controller's cold start");
+}
+
 void site_write_calendar(struct site_nodes *nodes)
 {
     struct importer *importer = nodes->site->importer;
@@ -94,6 +134,8 @@ void site_write_calendar(struct site_nodes *nodes)
     else
         warn_if_undated(&calendar);
     calendar_write_outages(&calendar);
+    if (calendar.epoch)
+        begin_at_a_tick(&calendar);
     zone_close(&calendar.zone);
     VECTOR_FREE(calendar.found);
 }

@@ -18,8 +18,16 @@ static const char *default_of(struct slurm_site *site, const struct spelling *sp
     }
     if (strcmp(spelling->key, "DefaultQOS") == 0)
         return site->has_default_qos ? "" : "normal";
-    if (strcmp(spelling->key, "ResumeTimeout") == 0)
+    if (strcmp(spelling->kind, "slurm") == 0 && strcmp(spelling->key, "ResumeTimeout") == 0)
         return "60";
+    if (strcmp(spelling->key, "GraceTime") == 0) {
+        /* An export writes the scenario's preemption_grace as each GraceTime. */
+        const char *carried = carried_value(importer, "scheduler", "", "preemption_grace");
+        sim_time grace = 0;
+        return import_printf(importer, "%lld",
+                             carried && duration_parse(slice_of(carried), &grace) ? (long long)(grace / SIM_SECOND)
+                                                                                  : 0);
+    }
     return site_translate(site, spelling, &(struct value){.key = spelling->key, .text = spelling_default(spelling)});
 }
 
@@ -33,13 +41,22 @@ static const char *with_own_qos_names(struct slurm_site *site, const char *list,
     return import_keep(site->importer, &names);
 }
 
+static const char *with_own_team_names(struct slurm_site *site, const char *list)
+{
+    struct text names = {0};
+    for (struct slice rest = slice_of(list), name; slice_next(&rest, ',', &name);)
+        text_printf(&names, "%s%s", names.bytes.count ? ", " : "",
+                    carried_name(site->importer, "team", import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(name))));
+    return import_keep(site->importer, &names);
+}
+
 /* Lists may be in any order and spelling, so only single values are compared. */
 static void warn_if_other(struct slurm_site *site, const struct spelling *spelling, const struct outline_key *earlier,
                           const struct value *field)
 {
     const char *value = site_translate(site, spelling, field);
     if (spelling->form != FORM_OPTIONS && spelling->form != FORM_WEIGHTS && spelling->form != FORM_QOS_NAMES &&
-        strcmp(earlier->value, value) != 0)
+        spelling->form != FORM_ACCOUNT_NAMES && strcmp(earlier->value, value) != 0)
         import_note(site->importer, NOTE_WARNING, field->where, "%s is %s in %s, but %s at %s:%u, which is used",
                     field->key, field->text, basename(field->where.file), earlier->value[0] ? earlier->value : "unset",
                     basename(earlier->where.file), earlier->where.line);
@@ -79,7 +96,18 @@ static void write_key(struct slurm_site *site, const struct spelling *spelling, 
     }
     site->has_default_qos |= strcmp(spelling->key, "DefaultQOS") == 0;
     outline_replace(&importer->outline, section, key, field->where,
-                    spelling->form == FORM_QOS_NAMES ? with_own_qos_names(site, value, field->where) : value);
+                    spelling->form == FORM_QOS_NAMES       ? with_own_qos_names(site, value, field->where)
+                    : spelling->form == FORM_ACCOUNT_NAMES ? with_own_team_names(site, value)
+                                                           : value);
+}
+
+/* It is state and no setting, so it has no spelling, and no export writes it. An account's is the sum of its users'. */
+static void write_usage(struct slurm_site *site, const struct value *field, struct outline_section *team,
+                        const char *prefix)
+{
+    if (prefix[0] && strcmp(field->text, "0") != 0)
+        outline_replace(&site->importer->outline, team, import_printf(site->importer, "%sRawUsage", prefix),
+                        field->where, field->text);
 }
 
 void site_write_keys(struct slurm_site *site, const struct value *record, struct outline_section *section,
@@ -92,6 +120,8 @@ void site_write_keys(struct slurm_site *site, const struct value *record, struct
             return;
         if (spelling)
             write_key(site, spelling, field, section, import_printf(site->importer, "%s%s", prefix, spelling->key));
+        else if (same_word(field->key, "RawUsage"))
+            write_usage(site, field, section, prefix);
         else
             site_note_other_key(site, field, section->kind);
     }

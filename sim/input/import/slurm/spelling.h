@@ -16,7 +16,9 @@ enum form {
     FORM_TRES,
     FORM_WEIGHTS,
     FORM_OPTIONS,
+    FORM_MEMORY,
     FORM_QOS_NAMES,
+    FORM_ACCOUNT_NAMES,
     FORM_PREEMPT_MODE,
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "policy/slurm/parameters.h"
+#include "policy/slurm/qos.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static const char *translate_minutes(struct slurm_site *site, const struct spell
         return refuse(site, field, "minutes, or a time such as 12:00:00 or 2-0");
     if (time == SIM_NEVER || (!time && strcmp(spelling->key, "max_time") == 0))
         return strcmp(spelling->kind, "slurm") == 0 ? "unlimited" : "";
-    return import_printf(site->importer, "%s", duration_format(time).text);
+    return time ? import_printf(site->importer, "%s", duration_format(time).text) : "0";
 }
 
 static const char *translate_number(struct slurm_site *site, const struct value *field)
@@ -47,10 +48,14 @@ static bool is_modelled_option(const char *key, const char *option)
     char why[1];
     if (strcmp(key, "SchedulerParameters") == 0)
         return parameters_parse(option, &parameters, why, sizeof why) && !parameters.not_modelled.length;
+    if (strcmp(key, "Flags") == 0)
+        return option_listed(QOS_FLAGS_MODELLED ", " QOS_FLAGS_WITHOUT_EFFECT, option);
+    if (strcmp(key, "SelectTypeParameters") == 0)
+        return option_listed(SELECT_WORDS_MODELLED, option);
     return strcmp(key, "PriorityFlags") != 0 ||
-           option_listed(
-               "MAX_TRES, NO_NORMAL_ALL, NO_NORMAL_ASSOC, NO_NORMAL_PART, NO_NORMAL_QOS, NO_NORMAL_TRES, FAIR_TREE",
-               option);
+           option_listed("MAX_TRES, NO_NORMAL_ALL, NO_NORMAL_ASSOC, NO_NORMAL_PART, NO_NORMAL_QOS, NO_NORMAL_TRES, "
+                         "FAIR_TREE, ACCRUE_ALWAYS",
+                         option);
 }
 
 static bool is_modelled(const struct spelling *spelling, const char *item)
@@ -83,6 +88,9 @@ static const char *modelled_items(struct slurm_site *site, const struct spelling
             site_unmodelled(site, field->where, ALL_JOBS,
                             import_printf(site->importer, "%s in %s", item, spelling->key));
     }
+    struct select_type select_type;
+    if (strcmp(spelling->key, "SelectTypeParameters") == 0 && !select_type_parse(text_string(&kept), &select_type))
+        text_clear(&kept);
     return import_keep(site->importer, &kept);
 }
 
@@ -100,19 +108,27 @@ static const char *translate_mode(struct slurm_site *site, const struct value *f
     const char *mode = "";
     for (struct slice rest = slice_of(site_lower_case(site, field->text)), word; slice_next(&rest, ',', &word);) {
         const char *item = import_printf(site->importer, "%.*s", SLICE_ARGUMENTS(word));
-        if (option_listed("off, requeue, cancel", item)) {
+        if (option_listed("off, requeue, cancel, suspend", item)) {
             mode = item;
-        } else if (strcmp(item, "suspend") == 0) {
-            mode = "requeue";
-            import_note(site->importer, NOTE_NOT_MODELLED, field->where,
-                        "PreemptMode SUSPEND; a preempted job is requeued");
-        } else if (option_listed("gang, within, priority", item)) {
+        } else if (strcmp(item, "gang") == 0) {
+            continue;
+        } else if (option_listed("within, priority", item)) {
             import_note(site->importer, NOTE_NOT_MODELLED, field->where, "PreemptMode %s", item);
         } else if (strcmp(item, "cluster") != 0) {
             return refuse(site, field, "OFF, REQUEUE, CANCEL or SUSPEND");
         }
     }
     return mode;
+}
+
+static const char *translate_oversubscribe(struct slurm_site *site, const struct value *field)
+{
+    enum oversubscribe sharing = OVERSUBSCRIBE_NO;
+    if (!oversubscribe_parse(field->text, &sharing))
+        return refuse(site, field, "NO, YES, FORCE or EXCLUSIVE");
+    if (sharing == OVERSUBSCRIBE_SHARED)
+        site_unmodelled(site, field->where, ALL_JOBS, import_printf(site->importer, "OverSubscribe=%s", field->text));
+    return sharing == OVERSUBSCRIBE_EXCLUSIVE ? "EXCLUSIVE" : "";
 }
 
 const char *site_translate(struct slurm_site *site, const struct spelling *spelling, const struct value *field)
@@ -130,9 +146,12 @@ const char *site_translate(struct slurm_site *site, const struct spelling *spell
     case FORM_SHARES:
         return shares_parse(field->text, &shares) && shares == SHARES_OF_PARENT ? "parent"
                                                                                 : translate_number(site, field);
+    case FORM_SECONDS:
+        return strchr(field->text, ':') ? translate_minutes(site, spelling, field) : translate_number(site, field);
+    case FORM_MEMORY:
+        return is_digit(field->text[0]) && strcmp(field->text, "0") != 0 ? field->text : "";
     case FORM_COUNT:
     case FORM_NUMBER:
-    case FORM_SECONDS:
         return translate_number(site, field);
     case FORM_TRES:
         return translate_tres(site, spelling, field);
@@ -141,8 +160,14 @@ const char *site_translate(struct slurm_site *site, const struct spelling *spell
         return modelled_items(site, spelling, field);
     case FORM_PREEMPT_MODE:
         return translate_mode(site, field);
-    case FORM_WORD:
     case FORM_QOS_NAMES:
+    case FORM_ACCOUNT_NAMES:
+        if (strcmp(spelling->kind, "partition") == 0 && option_listed("all, n/a", field->text))
+            return "";
+        break;
+    case FORM_WORD:
+        if (strcmp(spelling->key, "OverSubscribe") == 0)
+            return translate_oversubscribe(site, field);
         break;
     }
     return site_lower_case(site, field->text);

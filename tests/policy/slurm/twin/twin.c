@@ -253,6 +253,9 @@ static void begin_pass(struct twin *twin)
 
 static void run_passes(struct twin *twin)
 {
+    /* The twin is not called at time 0 unless a job waits, but the first pass is then all the same. */
+    if (twin->now && twin->last_full < 0)
+        twin->last_full = twin->last_main = 0;
     const struct slurm_config *config = &twin->config;
     const bool full = twin->now % parameter_seconds(config, SCHED_INTERVAL) == 0 && twin->now > twin->last_full;
     if (full || (twin->asked && twin->now >= twin->last_main + parameter_seconds(config, BATCH_SCHED_DELAY))) {
