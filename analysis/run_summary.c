@@ -11,18 +11,6 @@
 /* A trace may give every job a priority of its own. Such a kind of group is measured only if a goal names it. */
 enum { MOST_GROUPS = 200 };
 
-static void warn_of_unknown_prices(const struct variant *variant, const struct bill *bill, struct warnings *warnings)
-{
-    for (size_t i = 0; i < bill->line_count; i++) {
-        const struct bill_line *line = &bill->lines[i];
-        const bool spot = line->nodeset != SIM_NONE && variant->nodesets[line->nodeset].market == MARKET_SPOT;
-        const char *name = variant->types[line->type].name, *key = spot ? "spot_price" : "price";
-        if (isnan(line->cost))
-            warn_at(warnings, (struct where){0}, "the cost is unknown, since %s has no %s (set it in [instance %s])",
-                    name, key, name);
-    }
-}
-
 /* Whether a limit lets any of the quota's main resource through. */
 static bool allows_any(const struct variant *variant, const struct quota *quota, const struct sim_amounts *limit)
 {
@@ -263,7 +251,6 @@ struct run_summary *summary_create(const struct finished_run *run, const struct 
     struct summarizer work = {.run = run, .request = request, .summary = summary_create_empty()};
     struct bill bill;
     if (bill_compute(run, &bill) && work.summary && fill(&work, &bill)) {
-        warn_of_unknown_prices(run->variant, &bill, warnings);
         if (bill.hours_after_end > 0)
             warn_at(warnings, (struct where){0},
                     "a commitment outlasts the run: cost and the bills hold all of its term, and period_cost only the "

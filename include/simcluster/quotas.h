@@ -53,6 +53,21 @@ struct sim_amounts sim_nodeset_capacity(const struct sim *sim, uint32_t nodeset,
  * are; they are numbered from 0. */
 uint32_t sim_classify_requests(struct sim *sim, uint32_t *classes);
 
+/* ---- Admission ---- */
+
+/* The fewest tasks that the job can run with, from its min_count; 0 if it needs all of them. */
+uint32_t sim_job_min_tasks(const struct sim *sim, sim_job job);
+
+/* Makes a waiting job one of that many tasks, from its fewest up, for every call until it is submitted again. Its work
+ * stays the same, so it runs longer. With 0 it is whole again. False, doing nothing, if it cannot run at that size. */
+bool sim_reduce_job(struct sim *sim, sim_job job, uint32_t tasks);
+
+/* As sim_fits(), but without nodes that are booting or would have to be requested. */
+bool sim_fits_on_ready_nodes(struct sim *sim, sim_job job, uint32_t type);
+
+/* From schedule() only: ends an admitted or starting job as `unfinished`, for that reason. It counts as stuck. */
+void sim_give_up(struct sim *sim, sim_job job, const char *reason);
+
 /* ---- Reporting ---- */
 
 /* Adds whole sentences to what `simcluster explain` tells of the job at this moment. */

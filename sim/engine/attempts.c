@@ -264,6 +264,8 @@ static void requeue(struct sim *sim, const struct attempt *attempt, const char *
                  reason_of(sim, reason_to_give_up ? reason_to_give_up : "cancelled by a preemption"));
         return;
     }
+    if (sim->reduced)
+        sim->reduced[job] = NULL;
     const bool is_blocked = sim->blocking && !blocking_allows_requeue(sim, job);
     sim->job_records[job].state = is_blocked ? SIM_JOB_BLOCKED : SIM_JOB_WAITING;
     notify(sim, NOTICE_RELEASE, attempt->index);
@@ -292,7 +294,8 @@ static bool cut_short(struct sim *sim, struct attempt *attempt, enum outcome out
     if (!sim->saved_progress && (saved || outcome != OUTCOME_PREEMPTED))
         sim->saved_progress = sim_allocate(sim, sim->job_count, sizeof *sim->saved_progress);
     if (saved && sim->saved_progress) {
-        const sim_time work = sim->saved_progress[job].work + llround((double)saved * attempt->speed);
+        const sim_time work =
+            sim->saved_progress[job].work + llround((double)saved * attempt->speed * request_of(sim, job)->part);
         sim->saved_progress[job] =
             (struct saved_progress){.work = work < sim->jobs[job].runtime ? work : sim->jobs[job].runtime};
     }
@@ -337,6 +340,8 @@ static void miss_launch(struct sim *sim, struct attempt *attempt)
 
 void attempt_abandon(struct sim *sim, struct attempt *attempt)
 {
+    if (sim->reduced)
+        sim->reduced[attempt->job] = NULL;
     (state_of(sim, attempt->job) == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
     notify(sim, NOTICE_RELEASE, attempt->index);
 }
@@ -365,6 +370,12 @@ void attempt_on_timer(struct sim *sim, sim_job job)
     } else if (attempt->outcome == OUTCOME_COMPLETED || attempt->delayed || !put_off_kill(sim, attempt)) {
         finish(sim, attempt, attempt->outcome);
     }
+}
+
+void attempt_give_up(struct sim *sim, struct attempt *attempt, const char *reason)
+{
+    (state_of(sim, attempt->job) == SIM_JOB_ADMITTED ? admitted_withdraw : give_back)(sim, attempt);
+    requeue(sim, attempt, reason);
 }
 
 void attempt_preempt(struct sim *sim, struct attempt *attempt, sim_job by, bool cancel)

@@ -49,4 +49,7 @@ void attempts_free(struct sim *sim);
 /* As attempt_commit(), for a job that took its nodes before it arrived. */
 void attempt_begin_restored(struct sim *sim, struct attempt *attempt);
 
+/* Ends a job that is admitted or starting as unfinished. */
+void attempt_give_up(struct sim *sim, struct attempt *attempt, const char *reason);
+
 #endif

@@ -177,6 +177,16 @@ void sim_cancel(struct sim *sim, sim_job victim, sim_job by)
     stop(sim, __func__, victim, by, true);
 }
 
+void sim_give_up(struct sim *sim, sim_job job, const char *reason)
+{
+    if (!may_decide(sim, __func__) || !is_job(sim, __func__, job))
+        return;
+    if (state_of(sim, job) == SIM_JOB_ADMITTED || state_of(sim, job) == SIM_JOB_STARTING)
+        attempt_give_up(sim, attempt_of(sim, job), reason ? reason : "given up by the policy");
+    else
+        misuse_of_job(sim, __func__, job, "is not admitted or starting");
+}
+
 bool sim_power_down(struct sim *sim, uint32_t node)
 {
     return may_decide(sim, __func__) && is_node(sim, __func__, node) && fleet_power_down(sim, node);

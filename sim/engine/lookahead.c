@@ -24,6 +24,15 @@ inline bool sim_fits(struct sim *sim, sim_job job, uint32_t type)
     return false;
 }
 
+bool sim_fits_on_ready_nodes(struct sim *sim, sim_job job, uint32_t type)
+{
+    struct layout_walk walk = {.type = type, .at = sim->now};
+    const struct job_layout *layout = layout_asked_for(sim, __func__, job);
+    while (layout && (layout = next_allowed_layout(sim, job, &walk)) && !fit_now(&sim->cluster, layout, REACH_READY))
+        continue;
+    return layout;
+}
+
 /* The job's layouts if it starts at that time; with SIM_NEVER, those of its shape. */
 static inline void add_targets(struct sim *sim, sim_time at)
 {

@@ -293,6 +293,7 @@ bool requests_resolve(struct sim *sim)
 
     struct partition_lists lists = {.scratch = sim_allocate(sim, sim->variant->partition_count, sizeof(uint32_t))};
     for (uint32_t request = 0; request < count && !has_failed(sim); request++) {
+        sim->requests[request].part = 1;
         sim->requests[request].team = teams[trace_request(sim->trace, request)->team];
         resolve_request(sim, &lists, totals, request);
     }

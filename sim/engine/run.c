@@ -15,6 +15,7 @@
 #include "engine/past.h"
 #include "engine/period.h"
 #include "engine/quotas.h"
+#include "engine/reduction.h"
 #include "engine/restore.h"
 #include "engine/site_rules.h"
 #include "engine/topology.h"
@@ -82,6 +83,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     if (has_failed(sim) || !requests_resolve(sim))
         return false;
     restore_prepare(sim);
+    reductions_check(sim);
     topology_check_requests(sim);
     allowed_create(sim);
     const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
@@ -135,6 +137,7 @@ static struct records *take_down(struct sim *sim)
     ledger_destroy(sim->ledger);
     dependencies_destroy(sim->dependencies);
     blocking_free(sim);
+    reductions_free(sim);
     allowed_free(sim);
     causes_free(sim);
     admitted_free(sim);

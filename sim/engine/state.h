@@ -14,6 +14,7 @@ struct resolved_request {
     const struct job_layout *layout; /* on any type; NULL if it can never run */
     sim_time max_time;               /* of its partition */
     double size;
+    double part;                /* of its tasks; below 1 only where a job is reduced */
     const uint32_t *partitions; /* those that could hold it; `partition` is the first */
     uint32_t team, partition, shape;
     uint32_t partition_count;
@@ -89,6 +90,9 @@ struct sim {
     const struct job *jobs;
     struct job_record *job_records;    /* the records' jobs; `wait` lacks the present time while a job waits */
     struct resolved_request *requests; /* by request */
+    const struct resolved_request *
+        *reduced; /* by job: what it is admitted with, or NULL; NULL until a job is reduced */
+    struct reductions *reductions;
     uint32_t job_count, arrived, ended;
     uint32_t running;
     uint32_t *waiting_in;                  /* by partition */
@@ -144,9 +148,14 @@ static inline bool has_failed(const struct sim *sim)
     return sim->error->kind != ERROR_NONE || sim->cluster.out_of_memory;
 }
 
-static inline const struct resolved_request *request_of(const struct sim *sim, sim_job job)
+static inline const struct resolved_request *whole_request_of(const struct sim *sim, sim_job job)
 {
     return &sim->requests[sim->jobs[job].request];
+}
+
+static inline const struct resolved_request *request_of(const struct sim *sim, sim_job job)
+{
+    return sim->reduced && sim->reduced[job] ? sim->reduced[job] : whole_request_of(sim, job);
 }
 
 static inline enum sim_job_state state_of(const struct sim *sim, sim_job job)
@@ -186,6 +195,7 @@ static inline sim_time max_time_of(const struct sim *sim, uint32_t partition)
 static inline sim_time working_time(const struct sim *sim, sim_job job, double speed)
 {
     const sim_time work = sim->jobs[job].runtime - (sim->saved_progress ? sim->saved_progress[job].work : 0);
+    speed *= request_of(sim, job)->part;
     /* The margin keeps a quotient such as 700 / 0.7 from rounding up. */
     return speed == 1 ? work : (sim_time)ceil((double)work / speed * (1 - 0x1p-50));
 }

@@ -95,7 +95,7 @@ static void set_all(struct text *ini, const char *key, const char *value)
     *ini = edited;
 }
 
-/* Empties the fourth cell of each job's row. */
+/* Empties the fourth cell of each job's row. A runtime of 0 becomes 5, since such a job too ends before its plan. */
 static void drop_time_limits(struct text *csv)
 {
     struct text edited = {0};
@@ -103,7 +103,7 @@ static void drop_time_limits(struct text *csv)
     for (const char *c = text_string(csv); *c; c++) {
         cell = *c == '\n' ? 0 : cell + (*c == ',');
         line += *c == '\n';
-        text_append(&edited, c, !line || cell != 3 || *c == ',');
+        text_append(&edited, cell == 2 && *c == '0' && c[-1] == ',' ? "5" : c, !line || cell != 3 || *c == ',');
     }
     text_free(csv);
     *csv = edited;

@@ -46,11 +46,10 @@ def totals_hold(history: Path) -> bool:
     return not wrong
 
 
-def recorded_starts(sample: Path) -> dict[str, list[float]]:
+def recorded_starts(sample: Path, zero: datetime) -> dict[str, list[float]]:
     """The columns up to Start come before the constraint whose bar is not escaped."""
     with (sample / "sacct.psv").open() as file:
         rows = list(csv.DictReader(file, delimiter="|"))
-    zero = min(datetime.fromisoformat(row["Submit"]) for row in rows)
     starts: dict[str, list[float]] = defaultdict(list)
     for row in rows:
         if not row["State"].startswith("CANCELLED"):
@@ -65,7 +64,9 @@ def starts_agree(sample: Path, history: Path) -> bool:
     with (results / "runs.csv").open(encoding="utf-8-sig") as file:
         for row in csv.DictReader(file):
             ours[row["id"]].append(float(row["start"]))
-    pairs = [(job, real, own) for job, starts in recorded_starts(sample).items() for real, own in zip_longest(starts, ours[job])]
+    zero = datetime.fromisoformat(re.findall(r"^history_start = (.*)", history.read_text(), re.MULTILINE)[0])
+    pairs = [(job, real, own) for job, starts in recorded_starts(sample, zero).items()
+             for real, own in zip_longest(starts, ours[job])]
     misses = [f"job {job} started at {real} in Slurm and at {own} here" for job, real, own in pairs
               if real is None or own is None or abs(real - own) > SLACK_SECONDS]
     print(*misses, f"{len(pairs) - len(misses)} of {len(pairs)} starts within {SLACK_SECONDS} s", sep="\n")

@@ -1,5 +1,6 @@
 /* Idle dynamic nodes that are never released, as standby nodes or for lack of a timeout, can hold every place of their
- * nodeset. Where a waiting job needs another of the nodeset's types, just enough of them are exchanged for that type. */
+ * nodeset. Where a waiting job needs another of the nodeset's types, just enough of them are exchanged for that type.
+ */
 #include "engine/fleet/slots.h"
 
 #include "cluster/fit.h"
@@ -14,6 +15,7 @@ bool exchange_concerns(const struct nodeset *nodeset)
 
 void exchange_begin(struct sim *sim)
 {
+    sim->fleet->whole_shapes = (uint32_t)sim->shapes.all.count;
     for (uint32_t set = 0; set < sim->variant->nodeset_count && !sim->fleet->waiting_of_shape; set++)
         if (exchange_concerns(&sim->variant->nodesets[set]))
             sim->fleet->waiting_of_shape = sim_allocate(sim, sim->shapes.all.count, sizeof(uint32_t));
@@ -44,9 +46,10 @@ static void list_kept_nodes(struct sim *sim, uint32_t set, const struct job_layo
     }
 }
 
-/* The layout's first group in the nodeset whose type can be had, or NULL. An exchange frees its own compute capacity. */
-static const struct eligible_group *group_to_request(const struct sim *sim, uint32_t set, const struct job_layout *layout,
-                                                     uint32_t *obtainable)
+/* The layout's first group in the nodeset whose type can be had, or NULL. An exchange frees its own compute capacity.
+ */
+static const struct eligible_group *group_to_request(const struct sim *sim, uint32_t set,
+                                                     const struct job_layout *layout, uint32_t *obtainable)
 {
     for (const struct eligible_group *own = layout->eligible; own < layout->eligible + layout->eligible_count; own++) {
         const struct node_group *group = &sim->cluster.groups[own->group];
@@ -83,8 +86,9 @@ static void count_jobs_past_the_queue(struct sim *sim, int sign)
 {
     for (size_t i = 1; i < sim->attempts.count; i++) {
         const sim_job job = sim->attempts.items[i]->job;
-        if (sim->attempt_of[job] == i && state_of(sim, job) >= SIM_JOB_ADMITTED && state_of(sim, job) <= SIM_JOB_STARTING)
-            sim->fleet->waiting_of_shape[request_of(sim, job)->shape] += (uint32_t)sign;
+        if (sim->attempt_of[job] == i && state_of(sim, job) >= SIM_JOB_ADMITTED &&
+            state_of(sim, job) <= SIM_JOB_STARTING)
+            sim->fleet->waiting_of_shape[whole_request_of(sim, job)->shape] += (uint32_t)sign;
     }
 }
 
@@ -101,7 +105,7 @@ void exchange_kept_nodes(struct sim *sim, uint32_t set)
     if (!idle_count(sim, set) || !has_waiting_jobs_anywhere(sim))
         return;
     count_jobs_past_the_queue(sim, -1);
-    for (uint32_t shape = 0; shape < sim->shapes.all.count; shape++)
+    for (uint32_t shape = 0; shape < sim->fleet->whole_shapes; shape++)
         if (sim->fleet->waiting_of_shape[shape])
             exchange_for(sim, set, sim->shapes.all.items[shape].any);
     count_jobs_past_the_queue(sim, 1);

@@ -55,6 +55,7 @@ struct fleet {
     struct type_supply *supplies;
     VECTOR(uint32_t) managed_sets; /* nodesets with standby nodes, fallback_wait or move_back, or that exchange nodes */
     uint32_t *waiting_of_shape;    /* NULL unless nodes can be exchanged; admitted and starting jobs count too */
+    uint32_t whole_shapes;         /* the shapes of reduced jobs come after these */
     VECTOR(uint32_t) overdue_sets;
     VECTOR(uint32_t) scratch;
     uint32_t wanted;  /* over all nodesets */

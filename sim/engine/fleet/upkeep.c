@@ -26,7 +26,7 @@ static void restore_static_nodes(struct sim *sim)
 
 void fleet_count_waiting(struct sim *sim, sim_job job, int sign)
 {
-    const struct resolved_request *resolved = request_of(sim, job);
+    const struct resolved_request *resolved = whole_request_of(sim, job);
     for (uint32_t i = 0; i < resolved->partition_count; i++)
         sim->waiting_in[resolved->partitions[i]] += (uint32_t)sign;
     if (sim->fleet->waiting_of_shape)

@@ -68,6 +68,9 @@ void admission_grant(struct quota_run *run, const struct cycle_entry *entry)
     if (!add_workload(run, entry))
         return;
     queue_remove(&entry->team->queue, entry->class, entry->job);
+    if (entry->demand != entry->class->demand)
+        sim_explain(run->sim, entry->job, "It is admitted in part, with %u of its tasks.",
+                    sim_job_tasks(run->sim, entry->job).count);
     const uint32_t type = run->cache.flavor_types[entry->flavor];
     if (entry->span_count)
         sim_admit_on(run->sim, entry->job, type, tas_spans(run, entry), entry->span_count);

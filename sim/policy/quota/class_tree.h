@@ -45,6 +45,8 @@ struct equivalence_class {
 
     VECTOR(struct queued_job) jobs; /* a heap of those that wait */
     flavor_demands demand;
+    uint32_t min_tasks;      /* 0 unless its jobs may be admitted in part; `least` is then of that size */
+    flavor_demands *reduced; /* by tasks above min_tasks; each is made on demand */
     const struct size_group *group;
     struct best_case *best_cases; /* by flavor; NULL until it first has to wait */
     uint64_t best_cases_in;       /* an epoch */

@@ -33,23 +33,39 @@ bool classes_form(struct quota_run *run)
     return true;
 }
 
-static bool copy_demands(struct quota_run *run, struct equivalence_class *class)
+flavor_demands demands_of(struct quota_run *run, sim_job job, const int64_t **by_cell)
 {
     const struct quota_cache *cache = &run->cache;
-    int64_t *by_cell = sim_allocate(run->sim, cache->cell_count, sizeof *by_cell);
+    int64_t *cells = sim_allocate(run->sim, cache->cell_count, sizeof *cells);
     const int64_t **by_flavor = sim_allocate(run->sim, cache->flavor_count, sizeof *by_flavor);
-    if (!by_cell || !by_flavor)
-        return false;
+    if (!cells || !by_flavor)
+        return NULL;
     for (uint32_t flavor = 0; flavor < cache->flavor_count; flavor++) {
-        const struct sim_amounts *demand = sim_job_demand(run->sim, class->example, cache->flavor_types[flavor]);
-        int64_t *amounts = by_cell + first_cell(cache, flavor);
+        const struct sim_amounts *demand = sim_job_demand(run->sim, job, cache->flavor_types[flavor]);
+        int64_t *amounts = cells + first_cell(cache, flavor);
         for (uint32_t r = 0; r < cache->resource_count; r++)
             amounts[r] = demand ? demand->of[cache->counted[r]] : SIM_UNLIMITED;
         by_flavor[flavor] = demand ? amounts : NULL;
     }
-    class->least = by_cell;
-    class->demand = by_flavor;
-    return true;
+    if (by_cell)
+        *by_cell = cells;
+    return by_flavor;
+}
+
+static bool copy_demands(struct quota_run *run, struct equivalence_class *class)
+{
+    class->demand = demands_of(run, class->example, &class->least);
+    const uint32_t fewest = sim_job_min_tasks(run->sim, class->example);
+    /* Slices may rule out the smallest sizes. */
+    for (uint32_t tasks = fewest; fewest && !class->min_tasks && tasks < sim_job_tasks(run->sim, class->example).count;
+         tasks++) {
+        if (!sim_reduce_job(run->sim, class->example, tasks))
+            continue;
+        class->min_tasks = fewest;
+        demands_of(run, class->example, &class->least);
+        sim_reduce_job(run->sim, class->example, 0);
+    }
+    return !sim_has_failed(run->sim);
 }
 
 static bool is_within_reach(const struct quota_run *run, const struct equivalence_class *class)
@@ -57,7 +73,7 @@ static bool is_within_reach(const struct quota_run *run, const struct equivalenc
     const struct quota_cache *cache = &run->cache;
     const struct cluster_queue *team = &run->teams[class->team];
     for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++) {
-        bool within = class->demand[*flavor];
+        bool within = class->least[first_cell(cache, *flavor)] != SIM_UNLIMITED;
         for (uint32_t r = 0, at = first_cell(cache, *flavor); within && r < cache->resource_count; r++, at++)
             within = class->least[at] <= cache_potential(team->node, at);
         if (within)

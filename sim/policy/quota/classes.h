@@ -14,4 +14,8 @@ bool classes_form(struct quota_run *run);
  * time loaded. */
 bool classes_measure(struct quota_run *run);
 
+/* What the job asks for as it is now, in the run's memory; NULL when out of it. *by_cell gets the same in the form of
+ * a class's `least`, unless it is NULL. */
+flavor_demands demands_of(struct quota_run *run, sim_job job, const int64_t **by_cell);
+
 #endif

@@ -3,7 +3,9 @@
 #include "policy/quota/admission.h"
 #include "policy/quota/entry_order.h"
 #include "policy/quota/nominate.h"
+#include "policy/quota/partial_admission.h"
 #include "policy/quota/process_entry.h"
+#include "policy/quota/readiness.h"
 #include "policy/quota/requeue.h"
 #include "policy/quota/skip.h"
 
@@ -77,13 +79,23 @@ static void evict_targets(struct scheduling_cycle *cycle)
     run->preemptions.count = 0;
 }
 
+/* Returns false if the entry's provisioning request fails, so that it gives its quota back. */
+static bool grant(struct quota_run *run, const struct cycle_entry *entry)
+{
+    const bool fails = run->readiness && readiness_request_fails(run, entry);
+    admission_grant(run, entry);
+    if (run->readiness && !sim_has_failed(run->sim))
+        readiness_note_admission(run, entry, fails);
+    return !fails || sim_job_state(run->sim, entry->job) == SIM_JOB_RUNNING;
+}
+
 static void admit_workloads(struct scheduling_cycle *cycle)
 {
     struct quota_run *run = cycle->run;
     for (size_t i = 0; i < run->admissions.count; i++) {
         const struct cycle_entry *entry = run->admissions.items[i];
         if (!run->options.by_placement)
-            admission_grant(run, entry);
+            note_progress(cycle, !grant(run, entry), PROGRESS_RELEASE);
         if (entry->starving)
             requeue_inadmissible(run, entry->team->tree);
     }
@@ -105,6 +117,7 @@ static enum cycle_progress run_cycle(struct quota_run *run, uint32_t heads)
     process_entries(&cycle);
     evict_targets(&cycle);
     admit_workloads(&cycle);
+    partial_undo(run, run->entries, cycle.count);
     return cycle.progress;
 }
 
@@ -142,6 +155,8 @@ void cycles_run(struct quota_run *run)
     if (run->history.half_life)
         note_change_for_all(run);
     for (enum cycle_progress progress = PROGRESS_MADE; !sim_has_failed(run->sim);) {
+        if (run->readiness && readiness_blocks_admission(run))
+            return;
         uint64_t skippable;
         const uint32_t heads = take_heads(run, progress == PROGRESS_NONE, &skippable);
         const uint64_t first = run->cycle;

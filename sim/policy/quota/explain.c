@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "policy/quota/readiness.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,6 +42,10 @@ void explain_hold(const struct quota_run *run, sim_job job, struct sim_hold *hol
 {
     const struct equivalence_class *class = class_of(run, job);
     const struct cluster_queue *team = &run->teams[class->team];
+    if (run->readiness && run->readiness[job].backs_off) {
+        hold->over_limit = true;
+        return;
+    }
     enum quota_fit best = QUOTA_NOT_APPLICABLE;
     bool best_obtainable = false;
     for (uint32_t i = 0; i < team->flavor_count; i++) {
@@ -190,13 +195,15 @@ void explain_in_words(struct quota_run *run, sim_job job, char *words, size_t si
     struct text text = {0};
     struct explanation about = {.run = run, .class = class_of(run, job), .text = &text};
     const struct cluster_queue *team = &run->teams[about.class->team];
-    for (uint32_t i = 0; i < team->flavor_count; i++) {
+    const bool is_held = run->readiness && readiness_explain(run, job, &text);
+    for (uint32_t i = 0; !is_held && i < team->flavor_count; i++) {
         about.flavor = team->flavors[i];
         write_flavor(&about);
     }
     if (!text.bytes.count)
         text_printf(&text, "Its team has no quota now on a type that it can run on.");
-    write_turn(run, team, job, &text);
+    if (!is_held)
+        write_turn(run, team, job, &text);
     snprintf(words, size, "%s", text_string(&text));
     text_free(&text);
 }

@@ -1,5 +1,7 @@
 #include "policy/quota/keys.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PROVISIONING_CLASSES "none, check_capacity, atomic_scale_up, queued"
@@ -81,6 +83,22 @@ static double scheduler_number(const struct sim *sim, const char *key)
     return sim_setting_number(sim, "scheduler", NULL, key);
 }
 
+static struct backoff backoff_of(const struct sim *sim, const char *base, const char *most, const char *limit)
+{
+    const double requeues = scheduler_number(sim, limit);
+    return (struct backoff){(sim_time)scheduler_number(sim, base), (sim_time)scheduler_number(sim, most),
+                            isnan(requeues) ? UINT32_MAX : (uint32_t)requeues};
+}
+
+static void warn_without_timeout(struct sim *sim)
+{
+    static const char *const KEYS[] = {"pods_ready_block_admission", "pods_ready_requeue_order",
+                                       "pods_ready_requeue_limit", "pods_ready_backoff_base", "pods_ready_backoff_max"};
+    for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++)
+        if (sim_setting(sim, "scheduler", NULL, KEYS[i]).written)
+            sim_warn_setting(sim, "scheduler", NULL, KEYS[i], "%s has no effect without pods_ready_timeout", KEYS[i]);
+}
+
 struct quota_options quota_options_read(struct sim *sim)
 {
     const sim_time starvation_limit = (sim_time)scheduler_number(sim, "starvation_limit");
@@ -91,6 +109,14 @@ struct quota_options quota_options_read(struct sim *sim)
         .by_topology = by_topology,
         .least_lost_work = scheduler_number(sim, "victim_order") > 0,
         .real_timing = scheduler_number(sim, "timing") > 0,
+        .pods_ready_timeout = (sim_time)scheduler_number(sim, "pods_ready_timeout"),
+        .blocks_admission =
+            scheduler_number(sim, "pods_ready_timeout") > 0 && scheduler_number(sim, "pods_ready_block_admission") > 0,
+        .requeues_by_eviction = scheduler_number(sim, "pods_ready_requeue_order") == 0,
+        .pods_ready_backoff =
+            backoff_of(sim, "pods_ready_backoff_base", "pods_ready_backoff_max", "pods_ready_requeue_limit"),
+        .provisioning_backoff =
+            backoff_of(sim, "provisioning_backoff_base", "provisioning_backoff_max", "provisioning_retry_limit"),
         .min_runtime = (sim_time)scheduler_number(sim, "preemption_min_runtime"),
         .starvation_limit = starvation_limit ? starvation_limit : SIM_NEVER,
         .storm_limit = (uint64_t)scheduler_number(sim, "eviction_storm_limit"),
@@ -99,6 +125,8 @@ struct quota_options quota_options_read(struct sim *sim)
         sim_refuse_setting(
             sim, "scheduler", NULL, "timing",
             "timing = real needs the time that an evicted job takes to stop; add preemption_grace = 30s");
+    if (!options.pods_ready_timeout)
+        warn_without_timeout(sim);
     return options;
 }
 
@@ -129,4 +157,14 @@ struct queue_rules queue_rules_read(const struct sim *sim, uint32_t team)
         .borrow_tries_next_flavor = is_chosen(sim, name, "when_can_borrow", "try_next_flavor"),
         .preempt_tries_next_flavor = is_chosen(sim, name, "when_can_preempt", "try_next_flavor"),
     };
+}
+
+enum provisioning_class provisioning_class_read(const struct sim *sim, uint32_t team, uint32_t type)
+{
+    char key[320];
+    snprintf(key, sizeof key, "provisioning_request.%s", sim_type_name(sim, type));
+    const double own = sim_setting_number(sim, "team", sim_team_name(sim, team), key);
+    const double chosen =
+        isnan(own) ? sim_setting_number(sim, "team", sim_team_name(sim, team), "provisioning_request") : own;
+    return isnan(chosen) ? PROVISIONING_NONE : (enum provisioning_class)(int)chosen;
 }

@@ -7,12 +7,28 @@
 
 #include "simcluster/policy.h"
 
+struct backoff {
+    sim_time base, most;
+    uint32_t limit; /* of requeues; UINT32_MAX if none */
+};
+
+/* In the order of the key's choices. */
+enum provisioning_class {
+    PROVISIONING_NONE,
+    PROVISIONING_CHECK_CAPACITY,
+    PROVISIONING_ATOMIC_SCALE_UP,
+    PROVISIONING_QUEUED
+};
+
 struct quota_options {
     bool fair_share;
     bool by_placement;    /* admits only what can be placed now */
     bool by_topology;     /* Kueue's topology-aware scheduling, in place of that */
     bool least_lost_work; /* orders preemption candidates */
     bool real_timing;
+    bool blocks_admission, requeues_by_eviction;
+    sim_time pods_ready_timeout; /* 0 if none */
+    struct backoff pods_ready_backoff, provisioning_backoff;
     sim_time min_runtime;
     sim_time starvation_limit; /* SIM_NEVER if none */
     uint64_t storm_limit;      /* 0 if none */
@@ -33,5 +49,7 @@ extern const struct sim_section quota_sections[];
 struct quota_options quota_options_read(struct sim *sim);
 
 struct queue_rules queue_rules_read(const struct sim *sim, uint32_t team);
+
+enum provisioning_class provisioning_class_read(const struct sim *sim, uint32_t team, uint32_t type);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "policy/quota/failures.h"
 #include "policy/quota/flavor_assigner.h"
+#include "policy/quota/partial_admission.h"
 #include "policy/quota/skip.h"
 #include "policy/quota/tas.h"
 
@@ -54,7 +55,7 @@ static void await_earlier_targets(struct quota_run *run, struct cycle_entry *ent
     for (size_t i = 0; i < team->awaited.count; i++)
         if (team->awaited.items[i]->evicted_for == entry->job)
             allocated(run, VECTOR_PUSH(run->targets, team->awaited.items[i]));
-    if (run->targets.count == first)
+    if (run->targets.count == first || !entry->demand[run->targets.items[first]->flavor])
         return;
     entry->awaiting = true;
     entry->mode = MODE_PREEMPT;
@@ -98,6 +99,8 @@ uint32_t nominate(struct quota_run *run, uint32_t count, uint32_t *hopeful)
     run->targets.count = run->spans.count = 0;
     for (struct cycle_entry *entry = run->entries; entry < run->entries + count; entry++) {
         assign_flavor(run, entry, true);
+        if (entry->class->min_tasks && entry_fails(entry))
+            partial_assign(run, entry);
         if (entry->mode == MODE_FAILS)
             failure_note(run, entry);
         if (entry->mode != MODE_FIT && entry->team->awaited.count && !run->options.real_timing)

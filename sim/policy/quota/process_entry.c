@@ -3,6 +3,7 @@
 #include "policy/quota/admission.h"
 #include "policy/quota/entry_order.h"
 #include "policy/quota/flavor_assigner.h"
+#include "policy/quota/readiness.h"
 #include "policy/quota/starvation.h"
 #include "policy/quota/tas.h"
 
@@ -149,6 +150,8 @@ static void admit(struct quota_run *run, const struct cycle_entry *entry)
         tas_book(run, entry);
     if (run->options.by_placement) {
         admission_grant(run, entry);
+        if (run->readiness)
+            readiness_note_admission(run, entry, false);
         sim_place_admitted(run->sim);
     }
 }
@@ -174,7 +177,8 @@ static bool process_entry(struct quota_run *run, struct cycle_entry *entry)
             reserve_capacity(run, entry);
         return requeue_failed_entry(run, entry);
     }
-    if (is_outdated(run, entry, overlaps))
+    if (is_outdated(run, entry, overlaps) ||
+        (entry->mode == MODE_FIT && run->options.blocks_admission && run->admissions.count))
         keep_next_flavor(run, entry, entry->next_flavor);
     else if (entry->mode == MODE_FIT)
         admit(run, entry);

@@ -2,6 +2,7 @@
 #include "policy/quota/admission.h"
 #include "policy/quota/cycle.h"
 #include "policy/quota/explain.h"
+#include "policy/quota/readiness.h"
 #include "policy/quota/requeue.h"
 #include "policy/quota/setup.h"
 #include "policy/quota/starvation.h"
@@ -35,7 +36,10 @@ static const char *reject(void *state, sim_job job)
 static void submit(void *state, sim_job job)
 {
     struct quota_run *run = state;
-    enqueue_job(run, (struct queued_job){sim_job_info(run->sim, job).submit, job});
+    if (run->readiness)
+        readiness_submit(run, job);
+    else
+        enqueue_job(run, (struct queued_job){sim_job_info(run->sim, job).submit, job});
 }
 
 static void restore(void *state, sim_job job)
@@ -85,8 +89,8 @@ static void schedule(void *state)
         run->begun = true;
         admit_those_already_running(run);
     }
-    if (run->timers.heap.count)
-        quota_timers_fire(run);
+    if (run->timers.heap.count && quota_timers_fire(run))
+        return;
     if (run->options.starvation_limit != SIM_NEVER)
         starvation_requeue(run);
     if (run->unsettled)

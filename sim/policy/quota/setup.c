@@ -4,6 +4,7 @@
 #include "policy/quota/entry_order.h"
 #include "policy/quota/feasibility.h"
 #include "policy/quota/preemption.h"
+#include "policy/quota/readiness.h"
 #include "policy/quota/requeue.h"
 #include "policy/quota/resources.h"
 #include "policy/quota/size_groups.h"
@@ -98,7 +99,7 @@ static bool open_run(struct quota_run *run)
            cache_open(&run->cache, sim, resources_that_count(run)) && open_teams(run) && classes_measure(run) &&
            size_groups_form(run) && shares_open(&run->shares, sim, &run->cache) &&
            history_open(&run->history, sim, &run->cache) && preemption_open(run) && entries_open(run) &&
-           feasibility_open(run);
+           readiness_open(run) && feasibility_open(run);
 }
 
 struct quota_run *quota_run_create(struct sim *sim)

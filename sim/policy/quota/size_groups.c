@@ -23,7 +23,7 @@ struct group_maker {
 static void write_key(const struct group_maker *maker, const struct equivalence_class *class)
 {
     const struct quota_cache *cache = &maker->run->cache;
-    maker->key[0] = class->team;
+    maker->key[0] = class->min_tasks ? -1 - (int64_t) class->team : class->team;
     bool has_leading = false;
     for (uint32_t at = 0; at < cache->cell_count; at++) {
         has_leading &= at % cache->resource_count != 0;
@@ -47,7 +47,7 @@ static struct size_group *new_group(const struct quota_run *run, const struct eq
 
 static struct numbered_group open_group(struct group_maker *maker, const struct equivalence_class *class)
 {
-    if (maker->group_counts[class->team] < MIXED_GROUP)
+    if (!class->min_tasks && maker->group_counts[class->team] < MIXED_GROUP)
         return (struct numbered_group){new_group(maker->run, class), maker->group_counts[class->team]++};
     struct size_group **mixed = &maker->mixed[class->team];
     if (!*mixed && (*mixed = new_group(maker->run, class)))

@@ -12,7 +12,7 @@
 struct size_group {
     int64_t *least, *most; /* by cell, as in a class */
     bool exact;            /* the two are equal */
-    bool mixed;            /* the team's last group, which takes all sizes that got none of their own */
+    bool mixed; /* the team's last group, which takes all sizes that got none of their own, and those that vary */
 };
 
 /* Gives each measured class its group. Memory is the run's. Returns false when out of it. */

@@ -139,6 +139,9 @@ struct quota_run {
     struct eviction_loops loops;
     struct quota_timers timers;
     sim_job next_to_starve;
+    struct job_readiness *readiness;       /* by job; NULL unless a rule of readiness.h is on */
+    enum provisioning_class *provisioning; /* by team, then flavor */
+    sim_job last_admitted;
 
     uint64_t cycle, settlements, epoch;
     uint64_t all_changed_in; /* the last epoch that began with a change for all teams */

@@ -1,6 +1,7 @@
 #include "policy/quota/timers.h"
 
 #include "base/heap.h"
+#include "policy/quota/readiness.h"
 #include "policy/quota/requeue.h"
 
 static inline bool fires_before(struct quota_timer a, struct quota_timer b)
@@ -22,7 +23,13 @@ static bool still_holds(const struct quota_run *run, struct quota_timer timer)
     if (timer.kind == TIMER_MIN_RUNTIME)
         return sim_job_state(run->sim, timer.subject) == SIM_JOB_RUNNING &&
                sim_job_attempt(run->sim, timer.subject).start + run->options.min_runtime == timer.at;
-    return true;
+    if (timer.kind == TIMER_REQUEUE)
+        return true;
+    const struct job_readiness *own = &run->readiness[timer.subject];
+    const enum sim_job_state state = sim_job_state(run->sim, timer.subject);
+    return timer.kind == TIMER_BACKOFF
+               ? own->backs_off && own->requeue_at == timer.at && state == SIM_JOB_WAITING
+               : own->deadline == timer.at && (state == SIM_JOB_ADMITTED || state == SIM_JOB_STARTING);
 }
 
 static struct quota_timer take_first(struct quota_timers *timers)
@@ -38,8 +45,9 @@ static sim_time next_due(struct quota_run *run)
     return timers->heap.count ? timers->heap.items[0].at : SIM_NEVER;
 }
 
-void quota_timers_fire(struct quota_run *run)
+bool quota_timers_fire(struct quota_run *run)
 {
+    bool evicted = false;
     while (next_due(run) <= run->now) {
         const struct quota_timer timer = take_first(&run->timers);
         switch (timer.kind) {
@@ -50,8 +58,15 @@ void quota_timers_fire(struct quota_run *run)
         case TIMER_MIN_RUNTIME:
             requeue_inadmissible(run, team_of(run, timer.subject)->tree);
             break;
+        case TIMER_PODS_READY:
+            evicted |= readiness_check_deadline(run, timer.subject);
+            break;
+        case TIMER_BACKOFF:
+            readiness_end_backoff(run, timer.subject);
+            break;
         }
     }
+    return evicted;
 }
 
 void quota_timers_arm(struct quota_run *run)

@@ -12,6 +12,8 @@
 enum quota_timer_kind {
     TIMER_REQUEUE,     /* of a cohort tree, under real timing */
     TIMER_MIN_RUNTIME, /* of a job, which can be preempted from then on */
+    TIMER_PODS_READY,  /* of an admitted job */
+    TIMER_BACKOFF,     /* of a job, which is then queued again */
 };
 
 struct quota_timer {
@@ -29,8 +31,8 @@ struct quota_run;
 
 void quota_timer_set(struct quota_run *run, sim_time at, enum quota_timer_kind kind, uint32_t subject);
 
-/* Acts on those that are due. */
-void quota_timers_fire(struct quota_run *run);
+/* Acts on those that are due. Returns whether a job was evicted, which the engine has yet to report. */
+bool quota_timers_fire(struct quota_run *run);
 
 /* Asks the engine to call the policy when the next one is due. */
 void quota_timers_arm(struct quota_run *run);

@@ -22,6 +22,8 @@ enum feature {
     REAL_TIMING = 512,
     DEEP = 1024, /* a few teams with long queues, in which nearly every job has its own request or priority */
     BY_TOPOLOGY = 1 << 20,
+    PARTIAL = 1 << 21,
+    READINESS = 1 << 22, /* timeouts and provisioning requests */
 };
 
 struct draw {
@@ -67,6 +69,13 @@ static void draw_scheduler(struct draw *draw)
         text_printf(ini, "idle_resource_sharing = %s\n", one_of(draw, "yes", "no", NULL));
     if (draw->features & STORMY)
         text_printf(ini, "eviction_storm_limit = %u\n", 1 + below(draw, 8));
+    if (draw->features & READINESS) {
+        text_printf(ini, "pods_ready_timeout = %u\n", 3 + below(draw, 20));
+        text_printf(ini, "pods_ready_block_admission = %s\n", one_of(draw, "no", "no", "yes"));
+        text_printf(ini, "pods_ready_requeue_order = %s\n", one_of(draw, "eviction", "creation", NULL));
+        text_printf(ini, "pods_ready_requeue_limit = 4\npods_ready_backoff_base = 4\npods_ready_backoff_max = "
+                         "20\nprovisioning_backoff_base = 6\n");
+    }
     if (draw->features & EXTRAS) {
         text_printf(ini, "preemption_min_runtime = %s\n", one_of(draw, "0", "15", NULL));
         text_printf(ini, "victim_order = %s\n", one_of(draw, "newest", "least_lost_work", NULL));
@@ -80,12 +89,12 @@ static void draw_machines(struct draw *draw)
     for (unsigned type = 0; type < draw->types; type++) {
         text_printf(&draw->ini, "[instance y%u]\ngpus = 4\ncpus = 16\nmemory_gib = 32\nusage_weight = %u\n", type,
                     1 + type);
-        const unsigned nodes = draw->features & (BY_PLACEMENT | BY_TOPOLOGY | CHANGING) ? 2 + below(draw, 4) : 12;
+        const unsigned nodes =
+            draw->features & (BY_PLACEMENT | BY_TOPOLOGY | CHANGING | READINESS) ? 2 + below(draw, 4) : 12;
         text_printf(&draw->ini, "[nodeset n%u]\ninstance_types = y%u\nstatic_node_count = %u\n", type, type, nodes);
-        /* The twin's placements know only nodes that are ready or down. */
+        /* The twin's placements know no booting nodes, so these change only by drains. */
         if (draw->features & BY_TOPOLOGY)
-            text_printf(&draw->ini, "topology = block: 3, rack: %s\n%s", one_of(draw, "2 1 2", "1 2 1", NULL),
-                        draw->features & CHANGING ? "boot_time = 0\nmtbf = 900\nrepair_time = 30\n" : "");
+            text_printf(&draw->ini, "topology = block: 3, rack: %s\n", one_of(draw, "2 1 2", "1 2 1", NULL));
         else if (draw->features & CHANGING)
             text_printf(&draw->ini,
                         "max_dynamic_node_count = %u\nboot_time = 7\nidle_timeout = 9\nmtbf = 900\n"
@@ -139,6 +148,8 @@ static void draw_team(struct draw *draw, unsigned team)
         if (below(draw, 6) == 0)
             draw_amounts(draw, "lending_limit", (first + i) % draw->types, 2);
     }
+    if (draw->features & READINESS && below(draw, 3) == 0)
+        text_printf(ini, "provisioning_request = %s\n", one_of(draw, "check_capacity", "atomic_scale_up", "queued"));
     if (!(draw->features & HYPERPOD) && below(draw, 4))
         draw_rules(draw);
 }
@@ -159,18 +170,21 @@ static void draw_jobs(struct draw *draw)
 {
     const unsigned count = draw->features & CROWDED ? 120 : 20 + below(draw, 30);
     const unsigned gap = draw->features & CROWDED ? 2 : 2 + below(draw, 8), burst = 1 + below(draw, 4);
-    text_printf(&draw->csv, "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib,instance_types,checkpoint\n");
+    text_printf(&draw->csv,
+                "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib,instance_types,checkpoint,min_count\n");
     for (unsigned job = 0, now = 0; job < count; job++) {
         now += below(draw, burst) ? 0 : below(draw, gap * burst);
         const unsigned gpus = draw->by_ratio || below(draw, 8) ? 1 + below(draw, 2) : 0;
         text_printf(&draw->csv, "%u,%u,", now, 10 * (1 + below(draw, 12)));
         text_printf(&draw->csv, "t%u,", below(draw, draw->teams));
         text_printf(&draw->csv, "%u,", below(draw, 3));
-        text_printf(&draw->csv, "%u,%u,", below(draw, 3) ? 1 : 2 + below(draw, 2), gpus);
+        const unsigned tasks = below(draw, 3) ? 1 : 2 + below(draw, draw->features & PARTIAL ? 3 : 2);
+        text_printf(&draw->csv, "%u,%u,", tasks, gpus);
         text_printf(&draw->csv, "%u,%u,", draw->by_ratio ? 4 * gpus : 2 + 4 * below(draw, 2), 8 * gpus);
         if (below(draw, 6) == 0)
             text_printf(&draw->csv, "y%u", below(draw, draw->types));
-        text_printf(&draw->csv, ",%s\n", draw->features & EXTRAS ? "20" : "");
+        text_printf(&draw->csv, ",%s,%s\n", draw->features & EXTRAS ? "20" : "",
+                    draw->features & PARTIAL && tasks > 1 ? "1" : "");
     }
 }
 
@@ -252,23 +266,9 @@ static void expect_as_the_twin(unsigned always, unsigned sometimes, unsigned cou
         struct simulated fast = run_under("quota", DETAIL_ATTEMPTS | (seed % 3 ? 0 : DETAIL_CAUSES), &draw);
         struct simulated plain = run_under("twin", DETAIL_ATTEMPTS, &draw);
         if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops ||
-            fast.records->eviction_storm != plain.records->eviction_storm) {
-            FILE *f = fopen("/tmp/sel-fail.txt", "w");
-            fprintf(f, "%s\n%s", text_string(&draw.ini), text_string(&draw.csv));
-            for (size_t i = 0; i < fast.records->attempts.count && i < plain.records->attempts.count; i++) {
-                struct simulated *r[] = {&fast, &plain};
-                for (int k = 0; k < 2; k++) {
-                    const struct attempt_record *a = &r[k]->records->attempts.items[i];
-                    fprintf(f, "j%u %ld-%ld o%d n%u by%d | ", a->job, a->start, a->end, a->outcome,
-                            r[k]->records->ranges.items[a->first_range].first, (int)a->preempted_by);
-                }
-                fprintf(f, "\n");
-            }
-            fclose(f);
-            cr_assert(0);
-        }
-        if (0)
-            cr_assert_fail("seed %u:\n[scheduler]\n%s\n%s", seed, text_string(&draw.ini), text_string(&draw.csv));
+            fast.records->eviction_storm != plain.records->eviction_storm)
+            cr_assert_fail("seed %u, %s:\n[scheduler]\n%s\n%s", seed, first_difference(&fast, &plain).message,
+                           text_string(&draw.ini), text_string(&draw.csv));
         for (size_t job = 0; job < fast.trace->jobs.count; job++)
             evictions += fast.records->jobs[job].preemptions;
         simulated_free(&fast);
@@ -311,6 +311,16 @@ Test(quota_twin, with_deep_queues_of_many_shapes)
     expect_as_the_twin(DEEP | FAIR_SHARE | HYPERPOD, REAL_TIMING | CHANGING, 24);
 }
 
+Test(quota_twin, with_partial_admission)
+{
+    expect_as_the_twin(PARTIAL, FAIR_SHARE | NESTED | HYPERPOD | BY_PLACEMENT | CHANGING, 150);
+}
+
+Test(quota_twin, with_timeouts_and_provisioning_requests)
+{
+    expect_as_the_twin(READINESS, FAIR_SHARE | NESTED | HYPERPOD | GRACE | CHANGING, 150);
+}
+
 Test(quota_twin, with_grace_periods)
 {
     expect_as_the_twin(GRACE, FAIR_SHARE | NESTED | HYPERPOD, 120);
@@ -323,7 +333,7 @@ Test(quota_twin, with_admission_by_placement)
 
 Test(quota_twin, with_topology)
 {
-    expect_as_the_twin(BY_TOPOLOGY, FAIR_SHARE | NESTED | HYPERPOD, 10);
+    expect_as_the_twin(BY_TOPOLOGY, FAIR_SHARE | NESTED | HYPERPOD, 120);
     expect_as_the_twin(BY_TOPOLOGY, FAIR_SHARE | NESTED | HYPERPOD | GRACE | CHANGING | REAL_TIMING, 80);
     expect_as_the_twin(BY_TOPOLOGY | DEEP, FAIR_SHARE | HYPERPOD, 4);
 }

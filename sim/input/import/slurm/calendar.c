@@ -76,7 +76,7 @@ static void warn_if_undated(const struct site_calendar *calendar)
                                         : "jobs with dates; import a history or a queue too");
 }
 
-/* The latest time at which the nodes came back from a start of the controller, or UNKNOWN_TIME. */
+/* When the controller last started, or UNKNOWN_TIME. Its nodes register, which ends their event, a second later. */
 static sim_time last_cold_start(struct site_calendar *calendar, struct where *where)
 {
     sim_time last = UNKNOWN_TIME;
@@ -90,7 +90,7 @@ static sim_time last_cold_start(struct site_calendar *calendar, struct where *wh
             *where = record->where;
         }
     }
-    return last;
+    return last == UNKNOWN_TIME ? last : last - SIM_SECOND;
 }
 
 /* Slurm counts its priority ticks from the start of the controller, and a run counts them from time 0. */

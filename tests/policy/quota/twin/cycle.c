@@ -22,7 +22,10 @@ void twin_wake(struct twin *twin, uint32_t team)
 
 static bool is_more_urgent(const struct twin *twin, sim_job a, sim_job b)
 {
-    return twin->jobs[a].priority != twin->jobs[b].priority ? twin->jobs[a].priority > twin->jobs[b].priority : a < b;
+    const struct twin_job *x = &twin->jobs[a], *y = &twin->jobs[b];
+    return x->priority != y->priority     ? x->priority > y->priority
+           : x->timestamp != y->timestamp ? x->timestamp < y->timestamp
+                                          : a < b;
 }
 
 static sim_job head_of(const struct twin *twin, uint32_t team)
@@ -174,6 +177,7 @@ static void start(struct twin_cycle *cycle, struct twin_plan *plan)
     twin->bookings[twin->booking_count++] = plan;
     if (twin->by_placement) {
         sim_admit(twin->sim, plan->job, plan->type);
+        twin_note_admission(twin, plan->job, false);
         sim_place_admitted(twin->sim);
     }
 }
@@ -233,6 +237,8 @@ static void handle(struct twin_cycle *cycle, struct twin_plan *plan)
         fail(cycle, plan);
         return;
     }
+    if (plan->mode == TWIN_FIT && twin->blocks_admission && cycle->starters.count)
+        return;
     const struct twin_verdict verdict = judge(cycle, plan);
     if (verdict.fits && verdict.stands && !shares_a_victim(cycle, plan) &&
         twin_has_room(twin, plan->job, plan->type, &plan->victims))
@@ -325,15 +331,41 @@ static void finish_cycle(struct twin_cycle *cycle)
     for (uint32_t i = 0; i < cycle->starters.count; i++) {
         const sim_job job = cycle->starters.jobs[i];
         twin->jobs[job].admitted_in_cycle = false;
+        const bool fails = !twin->by_placement && twin_request_fails(twin, &cycle->plans[twin->jobs[job].team]);
         if (twin->by_topology)
             twin_admit_on_placement(twin, &cycle->plans[twin->jobs[job].team]);
         else if (!twin->by_placement)
             sim_admit(twin->sim, job, twin->jobs[job].type);
+        if (!twin->by_placement)
+            cycle->stopped_a_job |= twin_note_admission(twin, job, fails);
         if (is_starving(twin, job))
             twin_wake(twin, twin->jobs[job].team);
     }
     if (cycle->starters.count && twin->min_runtime)
         sim_place_admitted(twin->sim);
+    for (uint32_t team = 0; team < twin->team_count; team++)
+        if (cycle->plans[team].job != SIM_NONE && sim_job_state(twin->sim, cycle->plans[team].job) == SIM_JOB_WAITING)
+            sim_reduce_job(twin->sim, cycle->plans[team].job, 0);
+}
+
+/* Kueue searches by halves for the fewest tasks that the job has to give up. */
+static struct twin_plan plan_any_size(struct twin *twin, sim_job job, uint32_t cursor)
+{
+    struct twin_plan plan = twin_plan(twin, job, cursor, SIM_NONE);
+    const uint32_t tasks = sim_job_tasks(twin->sim, job).count, fewest = sim_job_min_tasks(twin->sim, job);
+    if (!fewest || !fails(&plan))
+        return plan;
+    uint32_t found = 0;
+    for (uint32_t low = 0, high = tasks - fewest + 1; low < high;) {
+        const uint32_t fewer = (low + high) / 2;
+        sim_reduce_job(twin->sim, job, fewer ? tasks - fewer : 0);
+        plan = twin_plan(twin, job, cursor, SIM_NONE);
+        found = fails(&plan) ? found : tasks - fewer;
+        low = fails(&plan) ? fewer + 1 : low;
+        high = fails(&plan) ? high : fewer;
+    }
+    sim_reduce_job(twin->sim, job, found);
+    return twin_plan(twin, job, cursor, SIM_NONE);
 }
 
 /* Returns false if no team has a head. */
@@ -350,7 +382,7 @@ static bool plan_heads(struct twin_cycle *cycle)
         const struct twin_job *job = &twin->jobs[head];
         const bool outdated =
             job->cursor_set_in + 1 < twin->cycle && job->cursor_set_in <= twin->members[team].changed_in;
-        cycle->plans[team] = twin_plan(twin, head, outdated ? 0 : job->cursor, SIM_NONE);
+        cycle->plans[team] = plan_any_size(twin, head, outdated ? 0 : job->cursor);
     }
     return any;
 }
@@ -361,7 +393,8 @@ void twin_run_cycles(struct twin *twin)
     bool stopped_a_job = false;
     for (bool repeats = false; !repeats && !stopped_a_job;) {
         struct twin_cycle cycle = {.twin = twin};
-        if (!plan_heads(&cycle))
+        stopped_a_job = twin_admission_is_blocked(twin);
+        if (stopped_a_job || !plan_heads(&cycle))
             break;
         handle_trees(&cycle);
         finish_cycle(&cycle);

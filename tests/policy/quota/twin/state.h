@@ -47,6 +47,8 @@ struct twin_job {
     bool class_parked; /* on the first job of each class */
     sim_job class;
     sim_time ripe_at;
+    sim_time timestamp, deadline, requeue_at; /* the last two are 0 unless they lie ahead */
+    unsigned timeouts, failed_requests;
 };
 
 struct twin {
@@ -60,6 +62,8 @@ struct twin {
     double usage_weights[TWIN_TYPES];
     bool obtainable[TWIN_TYPES];
     int64_t pool[CELLS];
+    sim_time pods_ready_timeout;
+    bool blocks_admission;
     bool unsettled, cluster_changed, looped;
     uint64_t cycle, meter, storm_limit;
     sim_time decided_at;
@@ -149,6 +153,13 @@ bool twin_place_admitted(const struct twin *twin, sim_job job, uint32_t type, bo
 bool twin_placement_stands(const struct twin *twin, const struct twin_plan *plan);
 
 void twin_admit_on_placement(const struct twin *twin, const struct twin_plan *plan);
+
+/* ---- readiness.c ---- */
+
+bool twin_request_fails(struct twin *twin, const struct twin_plan *plan);
+bool twin_note_admission(struct twin *twin, sim_job job, bool request_failed); /* true if it is taken back */
+bool twin_evict_late_jobs(struct twin *twin);
+bool twin_admission_is_blocked(const struct twin *twin);
 
 /* ---- cycle.c ---- */
 

@@ -36,6 +36,8 @@ static void *create(struct sim *sim)
     twin->min_runtime = (sim_time)scheduler_setting(sim, "preemption_min_runtime");
     twin->starvation_limit = (sim_time)scheduler_setting(sim, "starvation_limit");
     twin->storm_limit = (uint64_t)scheduler_setting(sim, "eviction_storm_limit");
+    twin->pods_ready_timeout = (sim_time)scheduler_setting(sim, "pods_ready_timeout");
+    twin->blocks_admission = twin->pods_ready_timeout && scheduler_setting(sim, "pods_ready_block_admission") > 0;
     twin->half_life = (sim_time)scheduler_setting(sim, "usage_half_life");
     for (uint32_t type = 0; type < sim_type_count(sim); type++) {
         const double weight = sim_setting_number(sim, "instance", sim->variant->types[type].name, "usage_weight");
@@ -45,7 +47,8 @@ static void *create(struct sim *sim)
         twin->members[team].sticky = SIM_NONE;
     for (sim_job job = 0; job < twin->job_count; job++) {
         const struct sim_job_info info = sim_job_info(sim, job);
-        twin->jobs[job] = (struct twin_job){.team = info.team, .priority = info.priority, .evicted_for = SIM_NONE};
+        twin->jobs[job] = (struct twin_job){
+            .team = info.team, .priority = info.priority, .timestamp = info.submit, .evicted_for = SIM_NONE};
         while (sim_job_info(sim, twin->jobs[job].class).request != info.request)
             twin->jobs[job].class ++;
     }
@@ -105,9 +108,11 @@ static const char *reject(void *state, sim_job job)
 {
     struct twin *twin = state;
     const struct variant *variant = twin->sim->variant;
+    sim_reduce_job(twin->sim, job, sim_job_min_tasks(twin->sim, job));
     bool viable = could_admit(twin, twin->sim->hierarchy, job);
     for (const struct change *change = variant->changes; change < variant->changes + variant->change_count; change++)
         viable |= change->at > sim_now(twin->sim) && could_admit(twin, &change->hierarchy, job);
+    sim_reduce_job(twin->sim, job, 0);
     return viable ? NULL : "beyond its team's reach";
 }
 
@@ -115,6 +120,9 @@ static void submit(void *state, sim_job index)
 {
     struct twin *twin = state;
     struct twin_job *job = &twin->jobs[index];
+    if (job->requeue_at > sim_now(twin->sim))
+        return;
+    job->requeue_at = 0;
     job->waits = twin->unsettled = true;
     job->parked = twin->jobs[job->class].class_parked;
 }
@@ -127,7 +135,7 @@ static void release(void *state, sim_job index)
     twin_add(twin, job->team, job->held, -1);
     job->holds = false;
     job->evicted_for = SIM_NONE;
-    job->ripe_at = 0;
+    job->ripe_at = job->deadline = 0;
     twin->members[job->team].changed_in = twin->cycle;
     twin->unsettled = true;
     for (uint32_t team = 0; team < twin->team_count; team++) {
@@ -215,6 +223,12 @@ static void schedule(void *state)
         follow_cluster(twin);
     if (twin->real_timing)
         follow_real_timing(twin);
+    const bool evicted = twin_evict_late_jobs(twin);
+    for (sim_job index = 0; index < twin->job_count; index++)
+        if (twin->jobs[index].requeue_at == now && now)
+            submit(twin, index);
+    if (evicted)
+        return;
     for (sim_job index = 0; index < twin->job_count; index++) {
         struct twin_job *job = &twin->jobs[index];
         const bool ripens = job->ripe_at && job->ripe_at <= now && sim_job_state(twin->sim, index) == SIM_JOB_RUNNING;
@@ -231,6 +245,10 @@ static void schedule(void *state)
     for (sim_job job = 0; job < twin->job_count; job++)
         if (twin->jobs[job].ripe_at > now && sim_job_state(twin->sim, job) == SIM_JOB_RUNNING)
             next = lesser(next, twin->jobs[job].ripe_at);
+    for (const struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
+        next = job->deadline > now ? lesser(next, job->deadline) : next;
+        next = job->requeue_at > now ? lesser(next, job->requeue_at) : next;
+    }
     for (uint32_t root = 0; root < twin->member_count; root++)
         next = twin->members[root].wake_at ? lesser(next, twin->members[root].wake_at) : next;
     sim_wake_at(twin->sim, next);

@@ -42,7 +42,7 @@ static bool is_eligible(const struct twin_search *attempt, sim_job index)
         return false;
     const enum twin_rule rule = job->team == attempt->team ? attempt->rules->preempt_own : attempt->rules->reclaim;
     const int32_t priority = twin->jobs[attempt->job].priority;
-    const bool newer = twin->trace->jobs.items[index].submit > twin->trace->jobs.items[attempt->job].submit;
+    const bool newer = twin->trace->jobs.items[index].submit > twin->jobs[attempt->job].timestamp;
     return rule == PREEMPT_ANY || (rule != PREEMPT_NEVER && job->priority < priority) ||
            (rule == PREEMPT_LOWER_OR_NEWER_EQUAL && job->priority == priority && newer);
 }
