@@ -80,7 +80,8 @@ static void add_to_total(const struct variant *variant, const struct bill_line *
     bill->fallback_nodes += line->fallback ? line->nodes : 0;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         bill->held_hours[r] +=
-            (line->node_hours - line->booting_hours) * whole_units(variant->types[line->type].allocatable[r], r);
+            (line->node_hours - line->booting_hours) *
+            whole_units(nodeset_allocatable(&variant->nodesets[line->nodeset], &variant->types[line->type], r), r);
 }
 
 static void fill_lines(const struct finished_run *run, const size_t *first_line, sim_time paid_to, struct bill *bill)

@@ -20,6 +20,13 @@ static int main_resource(const struct instance_type *type)
     return type->size[SIM_GPU] ? SIM_GPU : SIM_CPU;
 }
 
+/* A flavor has no cost of its own. */
+static uint32_t billed_type(const struct variant *variant, uint32_t type)
+{
+    const struct flavor *flavor = variant->types[type].flavor;
+    return flavor && flavor->main_type != SIM_NONE ? flavor->main_type : type;
+}
+
 static bool goes_by_quota(const struct charging *charging, uint32_t type)
 {
     return charging->run->variant->chargeback != CHARGE_BY_USE && charging->types[type].quota_hours > 0;
@@ -46,7 +53,7 @@ static void visit_quota_hours(struct charging *charging, quota_visitor *visit)
                 const struct instance_type *type = &variant->types[quota->type];
                 const int64_t amount =
                     type->size[SIM_GPU] ? gpu_equivalent(type, &quota->nominal) : quota->nominal.of[SIM_CPU];
-                visit(charging, team, quota->type,
+                visit(charging, team, billed_type(variant, quota->type),
                       (double)amount / SIM_WHOLE * measured_hours(charging->run, from, to));
             }
         }
@@ -77,8 +84,8 @@ static void charge_loans(struct charging *charging)
     const struct accounts *accounts = charging->run->records->accounts;
     for (size_t i = 0; i < accounts->loan_count; i++) {
         const struct loan *loan = &accounts->loans[i];
-        struct type_charges *charges = &charging->types[loan->type];
-        if (!goes_by_quota(charging, loan->type))
+        struct type_charges *charges = &charging->types[billed_type(variant, loan->type)];
+        if (!goes_by_quota(charging, billed_type(variant, loan->type)))
             continue;
         const double hours = fmax(fmax(charges->held_hours, charges->used_hours), charges->quota_hours);
         const double fee = loan->hours[main_resource(&variant->types[loan->type])] * charges->cost / hours;

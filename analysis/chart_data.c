@@ -205,7 +205,8 @@ static void chart_capacity_and_cost(struct named_arrays *charts, const struct fi
     for (size_t i = 0; i < run->records->lives.count; i++) {
         const struct node_life *life = &run->records->lives.items[i];
         const uint32_t paid_by = commitment_of_life(variant, life);
-        const double size = (double)variant->types[life->type].allocatable[run->records->accounts->resource];
+        const double size = (double)nodeset_allocatable(&variant->nodesets[life->nodeset], &variant->types[life->type],
+                                                        (int)run->records->accounts->resource);
         interval_sums_add(&cost, time, life->requested, life->ended, life->price);
         if (paid_by != SIM_NONE) {
             const struct commitment paid = commitment_at(variant, paid_by, time->end);

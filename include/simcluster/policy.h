@@ -12,6 +12,7 @@
 
 #include "calendar.h"
 #include "control.h"
+#include "countables.h"
 #include "occupancy.h"
 #include "order.h"
 #include "past.h"

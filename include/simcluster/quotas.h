@@ -42,6 +42,13 @@ struct sim_quota sim_quota(const struct sim *sim, uint32_t events, uint32_t hold
 
 const char *sim_type_name(const struct sim *sim, uint32_t type);
 
+/* A [flavor] is numbered among the types, and is one for every call that takes a type. But no node has it as its own
+ * type, and it may share nodes with other types. */
+bool sim_type_is_flavor(const struct sim *sim, uint32_t type);
+
+/* Whether a job that holds nodes was placed on the type or flavor, or else has its first node there. */
+bool sim_job_runs_on(struct sim *sim, sim_job job, uint32_t type);
+
 /* The name of the MIG profile that the resource SIM_MIG + profile stands for on the type, such as "1g.10gb". */
 const char *sim_mig_profile_name(const struct sim *sim, uint32_t type, uint32_t profile);
 

@@ -131,3 +131,18 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     suggestion->nearest = candidate;
     suggestion->distance = distance;
 }
+
+bool slice_next_of(struct slice *list, const char *separators, struct slice *item)
+{
+    while (list->length) {
+        size_t length = 0;
+        while (length < list->length && !strchr(separators, list->text[length]))
+            length++;
+        *item = slice_trim((struct slice){list->text, length});
+        length += length < list->length;
+        *list = (struct slice){list->text + length, list->length - length};
+        if (item->length)
+            return true;
+    }
+    return false;
+}

@@ -19,6 +19,9 @@ bool slice_equals(struct slice slice, const char *text);
 /* Takes the next item, trimmed, off a list. Returns false when the list is used up; an empty list has no items. */
 bool slice_next(struct slice *list, char separator, struct slice *item);
 
+/* The same with any of several separators. Empty items are passed over. */
+bool slice_next_of(struct slice *list, const char *separators, struct slice *item);
+
 /* Equal when case, blanks, '_' and '-' are ignored, so that staticNodeCount is static_node_count. */
 bool same_word(const char *a, const char *b);
 bool slice_is_word(struct slice slice, const char *word);

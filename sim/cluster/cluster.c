@@ -20,8 +20,12 @@ static bool create_group(struct cluster *cluster, uint32_t set, uint32_t positio
                                  .first_node = set_state->first_node,
                                  .weight = nodeset->weight,
                                  .price = nodeset_price(nodeset, type),
-                                 .fallback = position > 0};
-    memcpy(group->size, type->allocatable, sizeof type->allocatable);
+                                 .fallback = position > 0,
+                                 .countables = listed->countables,
+                                 .countables_held =
+                                     arena_array(&cluster->arena, cluster->resources.countable_count, sizeof(int64_t))};
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        group->size[r] = nodeset_allocatable(nodeset, type, r);
     for (int i = 0; i < SIM_MIG_PROFILES; i++) {
         if (!listed->mig[i])
             continue;
@@ -32,7 +36,8 @@ static bool create_group(struct cluster *cluster, uint32_t set, uint32_t positio
         if (!cluster->resources.mig)
             return false;
     }
-    return bitset_create(&group->by_state[SIM_NODE_READY].idle, set_state->node_count, &cluster->arena) &&
+    return group->countables_held &&
+           bitset_create(&group->by_state[SIM_NODE_READY].idle, set_state->node_count, &cluster->arena) &&
            bitset_create(&group->by_state[SIM_NODE_BOOTING].idle, set_state->node_count, &cluster->arena);
 }
 
@@ -74,9 +79,14 @@ bool cluster_create(struct cluster *cluster, const struct variant *variant)
     cluster->computes = arena_array(arena, variant->compute_count, sizeof *cluster->computes);
     cluster->offer_scratch = arena_array(arena, cluster->group_count, sizeof *cluster->offer_scratch);
     cluster->off = arena_array(arena, sim_set_words(cluster->node_count), sizeof *cluster->off);
+    cluster->countables_held = arena_array(arena, variant->countables.count, sizeof *cluster->countables_held);
+    cluster->resources.countable_count = variant->countables.on_nodes;
+    cluster->resources.countables =
+        arena_array(arena, (size_t)cluster->node_count * variant->countables.on_nodes, sizeof(int32_t));
     cluster->selector = selector_create(cluster);
-    bool made = cluster->off && cluster->selector && cluster->resources.nodes && cluster->group_of &&
-                cluster->item_of && cluster->groups && cluster->types && cluster->computes && cluster->offer_scratch;
+    bool made = cluster->countables_held && cluster->resources.countables && cluster->off && cluster->selector &&
+                cluster->resources.nodes && cluster->group_of && cluster->item_of && cluster->groups &&
+                cluster->types && cluster->computes && cluster->offer_scratch;
     for (uint32_t set = 0; made && set < variant->nodeset_count; set++)
         made = create_nodeset(cluster, set);
     return made && (!variant->topology.domain_count || domain_state_create(cluster));
@@ -315,6 +325,8 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
     const uint32_t end = allocation->first + allocation->count;
     cluster->gains += sign < 0;
     log_changes(cluster, allocation->first, end);
+    for (uint32_t i = 0; layout->task_countables && i < cluster->resources.countable_count; i++)
+        group->countables_held[i] += (int64_t)sign * allocation->count * allocation->tasks * layout->task_countables[i];
     assert(end <= cluster->node_count && cluster->group_of[allocation->first] == allocation->eligible->group);
     for (uint32_t node = allocation->first; node < end;) {
         const enum sim_node_state state = cluster->resources.nodes[node].state;

@@ -27,6 +27,8 @@ struct node_group {
     double price;
     bool fallback;
     struct sim_node_rules rules;
+    const int32_t *countables; /* of one machine, by countable of nodes; NULL if the variant has none */
+    int64_t *countables_held;  /* on all its machines */
     struct free_index by_state[UP_STATES];
 };
 
@@ -69,6 +71,7 @@ struct cluster {
     struct node_group *groups;
     struct nodeset_state *nodesets;
     struct capacity_limit *types, *computes;
+    int64_t *countables_held; /* by countable, of those that belong to the cluster */
     struct ordered_pool index;
     int32_t least_need[SIM_BASIC_RESOURCES]; /* a node with less than this free is of use to no job */
     uint64_t gains;                          /* counts the changes that may have made room */
@@ -84,6 +87,13 @@ struct cluster {
 /* Every node begins SIM_NODE_DOWN, with no machine. False when out of memory; free it in either case. */
 bool cluster_create(struct cluster *cluster, const struct variant *variant);
 void cluster_free(struct cluster *cluster);
+
+/* Whether the group's machines are of an instance type or flavor. */
+static inline bool group_is_of(const struct cluster *cluster, uint32_t group, uint32_t type)
+{
+    const struct flavor *flavor = cluster->variant->types[type].flavor;
+    return flavor ? flavor->covers[group] : cluster->groups[group].type == type;
+}
 
 /* Has changes of nodes logged from now on. False when out of memory. */
 bool cluster_keep_log(struct cluster *cluster);

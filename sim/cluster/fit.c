@@ -1,5 +1,6 @@
 #include "cluster/fit.h"
 
+#include "cluster/countables.h"
 #include "cluster/provider.h"
 #include "cluster/select.h"
 
@@ -52,7 +53,8 @@ static bool fits_domains(struct cluster *cluster, const struct job_layout *layou
 bool fit_on_nodes(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach)
 {
     const uint64_t extra = reach == REACH_NEW && cluster->elastic ? provider_room(cluster, layout, OFFER_NOW) : 0;
-    if (layout->constrained ? fits_domains(cluster, layout, reach) : fit_with(cluster, layout, reach, extra))
+    if (countables_suffice(cluster, layout) &&
+        (layout->constrained ? fits_domains(cluster, layout, reach) : fit_with(cluster, layout, reach, extra)))
         return true;
     layout->refused_at[reach] = cluster->gains;
     return false;
@@ -76,5 +78,6 @@ bool fit_in_total(struct cluster *cluster, const struct job_layout *layout)
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         if (free[r] < (layout->exclusive ? nodes * cluster->groups[first->group].size[r] : layout->demand.of[r]))
             return false;
-    return partitions >= (int64_t)layout->mig_count * layout->tasks;
+    return partitions >= (int64_t)layout->mig_count * layout->tasks &&
+           countables_short_in_total(cluster, layout) == SIM_NONE;
 }

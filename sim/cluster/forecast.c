@@ -1,5 +1,6 @@
 #include "cluster/forecast.h"
 
+#include "cluster/countables.h"
 #include "cluster/fit.h"
 #include "cluster/provider.h"
 #include "cluster/room.h"
@@ -20,6 +21,8 @@ void forecast_begin(struct forecast *forecast)
     forecast->any_withheld = false;
     forecast->free_places = cluster->free_places;
     forecast->serial++;
+    for (uint32_t i = 0; i < cluster->variant->countables.count; i++)
+        forecast->countables_held[i] = cluster->countables_held[i];
     if (cluster->counts_only || forecast->copied_in)
         return;
     if (resources_create_like(&forecast->snapshot, &cluster->resources, cluster->node_count, &cluster->arena))
@@ -76,6 +79,8 @@ void forecast_charge(struct forecast *forecast, const struct job_layout *layout,
 {
     const struct cluster *cluster = forecast->cluster;
     forecast->free_places -= sign * (int64_t)layout->tasks;
+    if (layout->countables)
+        countables_hold(cluster, layout, forecast->countables_held, sign);
     for (size_t i = 0; forecast->copied_in && i < held->count; i++) {
         const struct allocation *allocation = &held->items[i];
         const struct node_amounts amounts =
@@ -117,6 +122,8 @@ void forecast_book(struct forecast *forecast, const struct job_layout *layout, c
         forecast->withheld =
             arena_array(&cluster->arena, sim_set_words(cluster->node_count), sizeof *forecast->withheld);
     cluster->out_of_memory |= !forecast->withheld;
+    if (layout->countables)
+        countables_hold(cluster, layout, forecast->countables_held, 1);
     forecast_prepare(forecast);
     for (const struct sim_span *span = spans; !cluster->out_of_memory && span < spans + span_count; span++)
         for (uint32_t node = span->first; node < span->first + span->count; node++) {
@@ -201,6 +208,8 @@ static bool has_room(struct forecast *forecast, struct forecast_target *target)
 {
     struct cluster *cluster = forecast->cluster;
     const struct job_layout *layout = target->layout;
+    if (layout->countables && countables_lacking(cluster, layout, forecast->countables_held) != SIM_NONE)
+        return false;
     int64_t lacking = cluster->elastic ? -(int64_t)provider_room(cluster, layout, OFFER_NOW) : 0;
     for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++) {
         lacking += layout->task_groups[task_group].count;

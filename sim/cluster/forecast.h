@@ -19,6 +19,7 @@ struct forecast {
     struct cluster *cluster;
     VECTOR(struct forecast_target) targets;
     int64_t free_places;
+    int64_t countables_held[SIM_MOST_COUNTABLES]; /* as in the cluster */
     struct node_resources snapshot;
     uint64_t *copied_in; /* by node: the forecast in which it is in the snapshot */
     uint64_t serial;

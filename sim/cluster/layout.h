@@ -21,6 +21,7 @@ struct eligible_group {
     bool second_choice;    /* an earlier eligible group is in the same nodeset */
     double speed;
     struct sim_node_rules rules; /* the group's */
+    const int32_t *countables;   /* the group's too */
 };
 
 /* Which nodes a placement may use; each includes those before it. */
@@ -41,8 +42,10 @@ struct topology_need {
 struct job_layout {
     struct task_group task_groups[MOST_TASK_GROUPS];
     uint32_t task_group_count, tasks;
-    uint32_t mig_count; /* for each task */
-    bool distinct;      /* at most one task to a node */
+    uint32_t mig_count;             /* for each task */
+    const int64_t *countables;      /* of the whole job, by countable; NULL if it asks for none */
+    const int32_t *task_countables; /* of each task, by countable of nodes; NULL if it asks for none of those */
+    bool distinct;                  /* at most one task to a node */
     bool exclusive;
     bool fractional; /* a task takes part of one GPU */
     uint32_t type;   /* SIM_NONE if it may span types */

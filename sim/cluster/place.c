@@ -2,6 +2,7 @@
 
 #include "cluster/choose.h"
 #include "cluster/constraints.h"
+#include "cluster/countables.h"
 #include "cluster/provider.h"
 #include "cluster/select.h"
 
@@ -170,6 +171,8 @@ static enum place_result allocate_spans(struct placer *placer, const struct job_
 enum place_result place_on_spans(struct placer *placer, const struct job_layout *layout, const struct sim_span *spans,
                                  uint32_t span_count)
 {
+    if (!countables_suffice(placer->cluster, layout))
+        return PLACE_NOT_SUPPLIED;
     const enum place_result result = allocate_spans(placer, layout, spans, span_count);
     if (result != PLACE_CHOSEN || !layout->constrained)
         return result;
@@ -296,6 +299,8 @@ void place_take(struct placer *placer, const struct job_layout *layout, allocati
     held->count = 0;
     assert(!cluster->places || layout->tasks <= cluster->free_places);
     cluster->free_places -= cluster->places ? layout->tasks : 0;
+    if (layout->countables)
+        countables_hold(cluster, layout, cluster->countables_held, 1);
     for (size_t i = 0; i < placer->chosen.count; i++) {
         const struct allocation *allocation = &placer->chosen.items[i];
         (layout->fractional && allocation->device == ANY_DEVICE ? take_devices : take_allocation)(cluster, layout,
@@ -307,6 +312,8 @@ void place_give_back(struct cluster *cluster, const struct job_layout *layout, c
 {
     cluster->free_places += cluster->places ? layout->tasks : 0;
     assert(cluster->free_places <= cluster->places);
+    if (layout->countables)
+        countables_hold(cluster, layout, cluster->countables_held, -1);
     for (size_t i = held->count; i-- > 0;)
         cluster_charge(cluster, layout, &held->items[i], -1);
 }

@@ -9,8 +9,10 @@ bool resources_create_like(struct node_resources *copy, const struct node_resour
         .nodes = arena_array(arena, node_count, sizeof *copy->nodes),
         .mig = resources->mig ? arena_array(arena, node_count, sizeof *copy->mig) : NULL,
         .shared = arena_array(arena, (size_t)node_count * resources->devices, sizeof *copy->shared),
-        .devices = resources->devices};
-    return copy->nodes && copy->shared && (copy->mig || !resources->mig);
+        .devices = resources->devices,
+        .countables = arena_array(arena, (size_t)node_count * resources->countable_count, sizeof *copy->countables),
+        .countable_count = resources->countable_count};
+    return copy->countables && copy->nodes && copy->shared && (copy->mig || !resources->mig);
 }
 
 void resources_copy_node(struct node_resources *to, const struct node_resources *from, uint32_t node)
@@ -18,6 +20,9 @@ void resources_copy_node(struct node_resources *to, const struct node_resources 
     to->nodes[node] = from->nodes[node];
     if (from->mig)
         memcpy(to->mig[node], from->mig[node], sizeof *from->mig);
+    if (from->countable_count)
+        memcpy(resources_countables(to, node), resources_countables(from, node),
+               from->countable_count * sizeof *from->countables);
     if (from->devices)
         memcpy(resources_devices(to, node), resources_devices(from, node), from->devices * sizeof *from->shared);
 }
@@ -86,6 +91,10 @@ uint32_t resources_room(const struct node_resources *resources, uint32_t node, c
         room = at_most(room, gpu_room(resources, node, need[SIM_GPU]));
     if (eligible->mig_resource)
         room = at_most(room, resources->mig[node][eligible->mig_resource - SIM_MIG] / (int32_t)layout->mig_count);
+    for (uint32_t i = 0; layout->task_countables && i < resources->countable_count; i++)
+        if (layout->task_countables[i])
+            room = at_most(room, (eligible->countables[i] - resources_countables(resources, node)[i]) /
+                                     layout->task_countables[i]);
     return room_in_whole_steps(layout, eligible, own->free[SIM_CPU], room);
 }
 

@@ -11,7 +11,9 @@ struct node_resources {
     int32_t (*mig)[SIM_MIG_PROFILES]; /* free partitions by node; NULL if no GPU is cut up */
     /* For each node, `devices` numbers: the thousandths in use of each GPU that fractional tasks share, else 0. */
     uint16_t *shared;
-    uint32_t devices; /* 0 if no job takes a fraction */
+    uint32_t devices;    /* 0 if no job takes a fraction */
+    int32_t *countables; /* for each node, how many of each countable of nodes are in use */
+    uint32_t countable_count;
 };
 
 /* Gives `copy` arrays like those of `stock`, zeroed. False when out of memory. */
@@ -22,6 +24,11 @@ void resources_copy_node(struct node_resources *to, const struct node_resources 
 static inline uint16_t *resources_devices(const struct node_resources *resources, uint32_t node)
 {
     return resources->shared + (size_t)node * resources->devices;
+}
+
+static inline int32_t *resources_countables(const struct node_resources *resources, uint32_t node)
+{
+    return resources->countables + (size_t)node * resources->countable_count;
 }
 
 /* GPUs of the node that nothing uses. */
@@ -51,6 +58,8 @@ static inline void resources_charge(struct node_resources *resources, uint32_t n
     own->jobs += allocation->repeat ? 0 : (uint32_t)sign;
     for (int i = 0; resources->mig && i < SIM_MIG_PROFILES; i++)
         resources->mig[node][i] -= sign * amounts->of[SIM_MIG + i];
+    for (uint32_t i = 0; layout->task_countables && i < resources->countable_count; i++)
+        resources_countables(resources, node)[i] += sign * (int32_t)allocation->tasks * layout->task_countables[i];
     if (layout->fractional) {
         uint16_t *used = &resources_devices(resources, node)[allocation->device];
         *used = (uint16_t)(*used + sign * amounts->of[SIM_GPU]);

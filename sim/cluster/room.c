@@ -114,8 +114,9 @@ bool room_suffices(const struct domain_state *state, const struct job_layout *la
 uint32_t room_class_of(struct cluster *cluster, const struct job_layout *layout)
 {
     const int32_t *need = layout->task_groups[0].need;
-    const uint64_t head[] = {(uint32_t)need[SIM_GPU], (uint32_t)need[SIM_CPU], (uint32_t)need[SIM_MEMORY],
-                             layout->mig_count,       layout->exclusive,       (uintptr_t)layout->allowed};
+    const uint64_t head[] = {
+        (uint32_t)need[SIM_GPU], (uint32_t)need[SIM_CPU],    (uint32_t)need[SIM_MEMORY],        layout->mig_count,
+        layout->exclusive,       (uintptr_t)layout->allowed, (uintptr_t)layout->task_countables};
     const size_t count = COUNT_OF(head) + 2 * (size_t)layout->eligible_count;
     uint64_t *key = malloc(count * sizeof *key);
     uint32_t class = NO_NAME;

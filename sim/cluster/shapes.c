@@ -1,6 +1,7 @@
 #include "cluster/shapes.h"
 
 #include "cluster/constraints.h"
+#include "cluster/countables.h"
 #include "cluster/cut.h"
 #include "cluster/provider.h"
 #include "cluster/room.h"
@@ -82,12 +83,14 @@ static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uin
                                   .eligible = shapes->scratch,
                                   .topology = constraints_of(cluster->variant, shapes->trace, shape->request)};
     const bool cut = count && cut_into_tasks(shape->request, count, layout);
+    if (cut && cluster->variant->countables.count)
+        countables_lay_out(cluster, trace_word(shapes->trace, shape->request->resources), layout);
     for (const uint32_t *group = shapes->groups_of[shape->partition]; *group != SIM_NONE; group++) {
         const struct node_group *own = &cluster->groups[*group];
-        if (type != SIM_NONE && own->type != type)
+        if (type != SIM_NONE && !group_is_of(shapes->cluster, *group, type))
             continue;
         struct eligible_group eligible;
-        enum node_filter filter = eligibility_filter(cluster, shapes->trace, shape->request, *group, &eligible);
+        enum node_filter filter = eligibility_filter(cluster, shapes->trace, shape->request, *group, type, &eligible);
         if (filter == FILTER_SIZE)
             filter = constraints_filter(&layout->topology, &cluster->variant->nodesets[own->nodeset]);
         reach_filter(shape, filter);
@@ -105,7 +108,8 @@ static bool draft(struct shapes *shapes, struct shape *shape, uint32_t type, uin
     }
     if (!layout->eligible_count || provider_room(cluster, layout, OFFER_EVER) < layout->tasks)
         return false;
-    const enum node_filter failed = constraints_settle(cluster, layout);
+    const enum node_filter failed =
+        countables_lacking(cluster, layout, NULL) != SIM_NONE ? FILTER_COUNTABLES : constraints_settle(cluster, layout);
     reach_filter(shape, failed);
     return failed == FILTER_COUNT;
 }
@@ -116,7 +120,7 @@ static uint32_t fewest_nodes(struct shapes *shapes, struct shape *shape, uint32_
     uint32_t fewest = 0;
     for (const uint32_t *group = shapes->groups_of[shape->partition]; *group != SIM_NONE; group++) {
         const struct node_group *own = &shapes->cluster->groups[*group];
-        if (type != SIM_NONE && own->type != type)
+        if (type != SIM_NONE && !group_is_of(shapes->cluster, *group, type))
             continue;
         struct job_layout layout;
         const uint32_t nodes = cut_fewest_nodes(shape->request, own->size);
@@ -317,8 +321,8 @@ void shapes_count_places(struct shapes *shapes)
 {
     struct cluster *cluster = shapes->cluster;
     const struct job_layout *model = NULL;
-    if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig || cluster->groups->rules.cpu_step ||
-        cluster->groups->rules.shares_memory)
+    if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig || cluster->variant->countables.count ||
+        cluster->groups->rules.cpu_step || cluster->groups->rules.shares_memory)
         return;
     bool one_to_a_node = !tasks_can_share_a_node(cluster, cluster->groups), alike = true;
     for (size_t shape = 0; shape < shapes->all.count; shape++) {

@@ -1,5 +1,6 @@
 #include "engine/diagnosis.h"
 
+#include "cluster/countables.h"
 #include "cluster/fit.h"
 #include "cluster/provider.h"
 #include "engine/allowed.h"
@@ -14,6 +15,8 @@ static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *l
         return FITS;
     if (sim->tracks_nodes && fit_now(cluster, layout, REACH_NEW))
         return fit_now(cluster, layout, REACH_BOOTING) ? NODES_MISSING : NODES_ON_REQUEST;
+    if (!countables_suffice(cluster, layout))
+        return TOO_LITTLE_FREE;
     if (layout->constrained && fit_room(cluster, layout, 0, REACH_READY, layout->tasks) >= layout->tasks)
         return SCATTERED;
     const uint64_t missing = sim->tracks_nodes ? provider_room(cluster, layout, OFFER_MISSING) : 0;

@@ -12,12 +12,16 @@ static inline void add_use(struct sim *sim, struct attempt *attempt, const struc
     const struct node_group *group = &sim->cluster.groups[eligible->group];
     const int32_t *size = sim->variant->types[group->type].allocatable;
     const int measure = size[SIM_GPU] ? SIM_GPU : SIM_CPU;
-    const int32_t whole = attempt->layout->exclusive ? sim->variant->types[group->type].size[measure] : size[measure];
+    const int32_t whole = attempt->layout->exclusive ? sim->variant->types[group->type].size[measure]
+                          : measure == SIM_CPU       ? group->size[SIM_CPU]
+                                                     : size[measure];
     const struct ledger_use use = {.amounts = {amounts[SIM_GPU], amounts[SIM_CPU], amounts[SIM_MEMORY]},
                                    .nodes = whole ? (double)amounts[measure] / whole : 0,
                                    .price = group->price,
                                    .nodeset = group->nodeset,
                                    .type = group->type,
+                                   .quota_type =
+                                       attempt->layout->type != SIM_NONE ? attempt->layout->type : group->type,
                                    .fallback = group->fallback};
     attempt->speed = !attempt->uses.count || eligible->speed < attempt->speed ? eligible->speed : attempt->speed;
     got_memory(sim, VECTOR_PUSH(attempt->uses, use));

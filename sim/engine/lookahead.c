@@ -203,7 +203,7 @@ bool sim_type_obtainable(const struct sim *sim, uint32_t type)
     for (uint32_t index = 0; index < cluster->group_count; index++) {
         const struct node_group *group = &cluster->groups[index];
         const struct nodeset_state *set_state = &cluster->nodesets[group->nodeset];
-        if (group->type != type)
+        if (type >= sim->variant->type_count || !group_is_of(cluster, index, type))
             continue;
         if (group->by_state[SIM_NODE_READY].node_count || group->by_state[SIM_NODE_BOOTING].node_count ||
             (set_state->off.count && !(group->fallback && set_state->fallback_barred) && provider_left(cluster, index)))
@@ -219,9 +219,12 @@ struct sim_amounts sim_type_ready(const struct sim *sim, uint32_t type)
         return sum;
     for (const struct node_group *group = sim->cluster.groups; group < sim->cluster.groups + sim->cluster.group_count;
          group++) {
-        const int64_t nodes = group->type == type ? group->by_state[SIM_NODE_READY].node_count : 0;
+        const int64_t nodes = group_is_of(&sim->cluster, (uint32_t)(group - sim->cluster.groups), type)
+                                  ? group->by_state[SIM_NODE_READY].node_count
+                                  : 0;
         for (int r = 0; nodes && r < SIM_RESOURCES; r++)
-            sum.of[r] += nodes * (r == SIM_CPU || r == SIM_MEMORY ? sim->variant->types[type].size[r] : group->size[r]);
+            sum.of[r] +=
+                nodes * (r == SIM_CPU || r == SIM_MEMORY ? sim->variant->types[group->type].size[r] : group->size[r]);
     }
     return sum;
 }

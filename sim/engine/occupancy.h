@@ -24,7 +24,7 @@ void occupancy_free(struct sim *sim);
 
 static inline bool layout_is_plain(const struct job_layout *layout)
 {
-    return layout->task_group_count == 1 && !layout->fractional && !layout->mig_count;
+    return layout->task_group_count == 1 && !layout->fractional && !layout->mig_count && !layout->task_countables;
 }
 
 #endif

@@ -42,7 +42,8 @@ const struct request *past_relaxed_request(struct sim *sim, const struct request
         return NULL;
     *relaxed = *asked;
     if (step >= ANY_KIND_OF_NODE)
-        relaxed->features = relaxed->gpu_models = relaxed->instance_types = relaxed->storage = NO_NAME;
+        relaxed->features = relaxed->gpu_models = relaxed->instance_types = relaxed->storage = relaxed->resources =
+            NO_NAME;
     if (step == ANY_MEMORY)
         relaxed->each[SIM_MEMORY] = relaxed->total[SIM_MEMORY] = 0;
     const struct request *tasks = step == ANY_KIND_OF_NODE ? NULL : past_totals_as_tasks(sim, relaxed);

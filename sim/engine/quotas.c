@@ -2,6 +2,7 @@
 
 #include "engine/ledger/accounts.h"
 #include "engine/misuse.h"
+#include "engine/state.h"
 #include "engine/story.h"
 #include "model/amounts.h"
 
@@ -75,9 +76,34 @@ struct sim_quota sim_quota(const struct sim *sim, uint32_t events, uint32_t hold
     return (struct sim_quota){quota->type, quota->nominal, quota->borrow_limit, quota->lending_limit};
 }
 
+struct sim_countable_quota sim_countable_quota(const struct sim *sim, uint32_t events, uint32_t holder, uint32_t index,
+                                               uint32_t countable)
+{
+    const struct quota_holder *own = holder_asked_for(sim, __func__, events, holder);
+    if (own && index < own->quota_count && own->quotas[index].countables && countable < sim->variant->countables.count)
+        return own->quotas[index].countables[countable];
+    return (struct sim_countable_quota){.borrow_limit = SIM_UNLIMITED, .lending_limit = SIM_UNLIMITED};
+}
+
 const char *sim_type_name(const struct sim *sim, uint32_t type)
 {
     return is_type(sim, __func__, type) ? sim->variant->types[type].name : "";
+}
+
+bool sim_type_is_flavor(const struct sim *sim, uint32_t type)
+{
+    return is_type(sim, __func__, type) && sim->variant->types[type].flavor;
+}
+
+bool sim_job_runs_on(struct sim *sim, sim_job job, uint32_t type)
+{
+    if (!holds_nodes(sim, __func__, job) || !is_type(sim, __func__, type))
+        return false;
+    const struct attempt *attempt = attempt_of(sim, job);
+    if (attempt->layout->type != SIM_NONE && sim->variant->types[attempt->layout->type].flavor)
+        return attempt->layout->type == type;
+    return group_is_of(&sim->cluster,
+                       (attempt->held.count ? attempt->held.items->eligible : attempt->layout->eligible)->group, type);
 }
 
 const char *sim_mig_profile_name(const struct sim *sim, uint32_t type, uint32_t profile)
@@ -94,9 +120,10 @@ struct sim_amounts sim_nodeset_capacity(const struct sim *sim, uint32_t nodeset,
         return all;
     }
     const struct nodeset *set = &sim->variant->nodesets[nodeset];
-    for (const struct nodeset_type *listed = set->types; listed < set->types + set->type_count; listed++)
-        if (listed->type == type)
-            all = amounts_of_node(sim->variant->types, listed);
+    const struct nodeset_type *listed =
+        type < sim->variant->type_count ? nodeset_find_type(sim->variant->types, set, type) : NULL;
+    if (listed)
+        all = amounts_of_node(sim->variant->types, listed);
     for (int resource = 0; resource < SIM_RESOURCES; resource++)
         all.of[resource] *= set->static_count + set->dynamic_count;
     return all;

@@ -13,11 +13,13 @@ static const char *const filter_reasons[] = {
     [FILTER_STORAGE] = "no nodeset mounts its storage",
     [FILTER_TYPE] = "no node is of an instance type that it accepts",
     [FILTER_MODEL] = "no node has a GPU model that it accepts",
+    [FILTER_TAINTS] = "every node that it may use has a taint that it does not tolerate",
     [FILTER_MIG] = "no node has its MIG profile",
     [FILTER_LEVEL] = "no node that it may use has the topology level that it names",
     [FILTER_SLICE_LEVEL] = "the level of its slices is above its own topology level",
     [FILTER_SIZE] = "larger than any node that it may use",
     [FILTER_COUNT] = "needs more nodes than the cluster can have",
+    [FILTER_COUNTABLES] = "needs more of a [resource] than its total",
     [FILTER_SLICE_SIZE] = "its slice size does not divide its tasks",
     [FILTER_DOMAIN] = "the domains of its topology level are too small even when they are empty",
 };
@@ -85,12 +87,8 @@ static const uint32_t *match_teams(struct sim *sim)
 {
     const struct names *named = &sim->trace->teams;
     uint32_t *teams = sim_allocate(sim, named->texts.count, sizeof *teams);
-    for (uint32_t team = 0; teams && team < sim->hierarchy->team_count; team++) {
-        const char *name = sim->hierarchy->teams[team].holder.name;
-        const uint32_t in_trace = names_find(named, name, strlen(name));
-        if (in_trace != NO_NAME)
-            teams[in_trace] = team;
-    }
+    if (teams)
+        hierarchy_match_teams(sim->hierarchy, named, teams);
     return teams;
 }
 
@@ -115,6 +113,7 @@ static void measure(struct sim *sim, const double totals[], struct resolved_requ
     }
     uint32_t cursor = 0;
     for (const struct job_layout *layout; (layout = next_layout(sim, resolved->shape, SIM_NONE, &cursor));) {
+        record->refused_types &= layout->type < 64 ? ~(UINT64_C(1) << layout->type) : UINT64_MAX;
         for (uint32_t i = 0; i < layout->eligible_count; i++) {
             const uint32_t type = sim->cluster.groups[layout->eligible[i].group].type;
             record->refused_types &= type < 64 ? ~(UINT64_C(1) << type) : UINT64_MAX;
@@ -238,9 +237,22 @@ static void find_relaxed_layout(struct sim *sim, struct partition_lists *lists, 
     resolved->is_relaxed = resolved->layout;
 }
 
+static void warn_of_unknown_resources(struct sim *sim, const char *resources)
+{
+    int64_t amount;
+    for (struct slice list = slice_of(resources), name; countable_next(&list, &name, &amount);)
+        if (amount && countables_find(&sim->variant->countables, name) == SIM_NONE)
+            sim_warn(sim,
+                     "the jobs' requests for %.*s are ignored, since no node has it in extra_resources and it has no "
+                     "[resource] section",
+                     SLICE_ARGUMENTS(name));
+}
+
 static bool check_constraints(struct sim *sim, uint32_t request)
 {
     const struct request *asked = trace_request(sim->trace, request);
+    if (asked->resources != NO_NAME)
+        warn_of_unknown_resources(sim, trace_word(sim->trace, asked->resources));
     const char *features = trace_word(sim->trace, asked->features);
     if (asked->reservation != NO_NAME && !sim->windows)
         sim_warn(sim, "the reservations that jobs name are ignored, since the scenario has no [reservation]");

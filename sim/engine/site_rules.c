@@ -22,7 +22,8 @@ void sim_set_node_rules(struct sim *sim, uint32_t type, struct sim_node_rules ru
         return;
     }
     for (uint32_t i = 0; i < sim->cluster.group_count; i++)
-        if (sim->cluster.groups[i].type == type)
+        if (sim->cluster.groups[i].type == type &&
+            (!rules.cpu_step || sim->cluster.groups[i].size[SIM_CPU] % rules.cpu_step == 0))
             sim->cluster.groups[i].rules = rules;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/story_facts.h"
 
+#include "cluster/countables.h"
 #include "cluster/fit.h"
 #include "cluster/provider.h"
 #include "engine/allowed.h"
@@ -130,6 +131,12 @@ void story_tell_room(struct sim *sim, struct diagnosis diagnosis, struct text *t
     if (cause == SIM_WAIT_PROVISIONING) {
         tell_supply(sim, layout, text);
         tell_service(sim, layout, text);
+        return;
+    }
+    const uint32_t countable = countables_short_in_total(&sim->cluster, layout);
+    if (countable != SIM_NONE) {
+        text_printf(text, "It needs %lld of %s; free where it may run: %lld.", (long long)layout->countables[countable],
+                    sim_countable_name(sim, countable), (long long)countables_free(&sim->cluster, layout, countable));
         return;
     }
     const int resource = telling_resource(sim, layout);

@@ -41,6 +41,32 @@ static int64_t most_lent(const struct quota *quota, uint32_t resource, bool is_t
     return is_team && limit > quota->nominal.of[resource] ? quota->nominal.of[resource] : limit;
 }
 
+struct sim_countable_quota quota_of_countable(const struct variant *variant, const struct quota *quota,
+                                              const char *name)
+{
+    const uint32_t countable =
+        quota && quota->countables ? countables_find(&variant->countables, slice_of(name)) : SIM_NONE;
+    return countable != SIM_NONE
+               ? quota->countables[countable]
+               : (struct sim_countable_quota){.borrow_limit = SIM_UNLIMITED, .lending_limit = SIM_UNLIMITED};
+}
+
+/* Whether `other` has each countable that `quota` names, on the same terms. */
+static bool has_countables_of(const struct variant *variant, const struct quota *quota,
+                              const struct variant *other_variant, const struct quota *other, bool shares)
+{
+    for (uint32_t i = 0; quota->countables && i < variant->countables.count; i++) {
+        const struct sim_countable_quota a = quota->countables[i],
+                                         b = quota_of_countable(other_variant, other, variant->countables.all[i].name);
+        const bool lend_alike =
+            a.lending_limit == b.lending_limit || (a.lending_limit >= a.nominal && b.lending_limit >= b.nominal);
+        if (a.named &&
+            (!b.named || a.nominal != b.nominal || (shares && (a.borrow_limit != b.borrow_limit || !lend_alike))))
+            return false;
+    }
+    return true;
+}
+
 static bool same_amounts(const struct variant_pair *pair, const struct setting_change *change)
 {
     const struct quota_holder *before = change->before.holder, *after = change->after.holder;
@@ -51,7 +77,9 @@ static bool same_amounts(const struct variant_pair *pair, const struct setting_c
     for (uint32_t i = 0; i < after->quota_count; i++) {
         const char *type = pair->after->types[after->quotas[i].type].name;
         const struct quota *was = holder_quota_on(pair->before, before, type), *is = &after->quotas[i];
-        if (!was || (is_team && was != &before->quotas[i]))
+        if (!was || (is_team && was != &before->quotas[i]) ||
+            !has_countables_of(pair->before, was, pair->after, is, shares) ||
+            !has_countables_of(pair->after, is, pair->before, was, shares))
             return false;
         for (uint32_t resource = 0; resource < SIM_RESOURCES; resource++) {
             const bool limits_differ = was->borrow_limit.of[resource] != is->borrow_limit.of[resource] ||
@@ -148,6 +176,7 @@ static const char *describe_quotas(struct variant_pair *pair, const struct varia
         const struct instance_type *type = &variant->types[holder->quotas[i].type];
         text_printf(&text, "%s%s: ", i ? "; " : "", type->name);
         amounts_write(&text, &holder->quotas[i].nominal, type);
+        countables_write_quota(&text, &variant->countables, holder->quotas[i].countables);
     }
     const char *kept = arena_string(&pair->out->arena, text_string(&text));
     pair->speller.failed |= text.failed || !kept;

@@ -36,6 +36,10 @@ void changes_free(struct setting_changes *changes);
 /* The holder's quota on the type of that name, or NULL. */
 const struct quota *holder_quota_on(const struct variant *variant, const struct quota_holder *holder, const char *type);
 
+/* The quota's terms for the countable of that name; not `named` if it has none. */
+struct sim_countable_quota quota_of_countable(const struct variant *variant, const struct quota *quota,
+                                              const char *name);
+
 /* Whether any team or cohort has quota of this resource. A limit on any other limits nothing. */
 bool quota_is_held(const struct variant *variant, const char *type, uint32_t resource);
 

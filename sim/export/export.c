@@ -3,6 +3,8 @@
 #include "base/words.h"
 #include "export/targets.h"
 
+enum { LONGEST_LIST = 300 };
+
 bool export_refuse_target(const char *target, struct error *error)
 {
     return error_input(error, "cannot export to \"%s\"; the formats are hyperpod, kueue and slurm", target);
@@ -20,6 +22,16 @@ bool export_variant(const char *target, const struct variant *variant, struct ex
     if (chosen == COUNT_OF(TARGETS))
         return export_refuse_target(target, error);
     struct exporter exporter = {.variant = variant, .out = out};
+    const struct setting *lost = section_setting(export_section(&exporter, "scenario", NULL), "not_imported");
+    /* A note has a bounded length. */
+    for (struct slice rest = slice_of(lost ? lost->text : ""); rest.length;) {
+        struct text names = {0};
+        for (struct slice name; names.bytes.count < LONGEST_LIST && slice_next(&rest, ',', &name);)
+            text_printf(&names, "%s%.*s", names.bytes.count ? ", " : "", SLICE_ARGUMENTS(name));
+        export_note(&exporter, "not kept", lost->where,
+                    "the import left out %s; this export lacks them, and --onto would keep them",
+                    export_keep(&exporter, &names));
+    }
     TARGETS[chosen].write(&exporter);
     exporter_free(&exporter);
     return !(exporter.failed || out->joined.failed || out->notes.failed) || error_no_memory(error);

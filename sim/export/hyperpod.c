@@ -110,11 +110,12 @@ static json_t *resource_entry(struct exporter *exporter, const struct team *team
                                  (json_int_t)of[SIM_MIG + i]));
     if (!amounts_equal(&filled, amounts)) {
         struct text nearest = {0};
-        amounts_write(&nearest, &filled, type);
-        export_note(exporter, OUT_OF_RANGE, team->holder.where,
-                    "the %s of %s on %s becomes %s; HyperPod takes whole accelerators, one MIG profile, amounts up to "
-                    "%d, and a 0 for absent",
-                    what, team->holder.name, type->name, export_keep(exporter, &nearest), MOST_AMOUNT);
+        amounts_write_given(&written, type, &nearest);
+        export_note(
+            exporter, OUT_OF_RANGE, team->holder.where,
+            "the %s of %s on %s is written as %s; HyperPod takes whole accelerators, one MIG profile, amounts up to "
+            "%d, and a 0 for absent",
+            what, team->holder.name, type->name, export_keep(exporter, &nearest), MOST_AMOUNT);
     }
     return entry;
 }
@@ -168,6 +169,9 @@ static json_t *quota_config(struct exporter *exporter, const struct team *team, 
         export_push(exporter, resources,
                     resource_entry(exporter, team, "quota", &exporter->variant->types[holder->quotas[i].type],
                                    &holder->quotas[i].nominal));
+    for (uint32_t i = 0; i < holder->quota_count; i++)
+        if (holder->quotas[i].countables)
+            export_note(exporter, NOT_EXPRESSED, holder->where, "the quota of %s on countable resources", holder->name);
     if (holder->quota_count > MOST_ENTRIES)
         export_note(exporter, OUT_OF_RANGE, holder->where,
                     "a team may list %d types, so the later ones of %s are left out", MOST_ENTRIES, holder->name);

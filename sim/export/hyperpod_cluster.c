@@ -52,9 +52,8 @@ static const char *mig_label(struct exporter *exporter, const struct nodeset_typ
 static json_t *instance_group(struct exporter *exporter, const struct nodeset *nodeset, bool autoscales)
 {
     const struct section *section = export_section(exporter, "nodeset", nodeset->name);
-    const json_int_t count =
-        export_whole(exporter, export_printf(exporter, "the node count of %s", nodeset->name), nodeset->where,
-                     nodeset->static_count + nodeset->dynamic_count, 0, MOST_INSTANCES);
+    const json_int_t count = export_whole(exporter, export_printf(exporter, "the node count of %s", nodeset->name),
+                                          nodeset->where, nodeset->static_count, 0, MOST_INSTANCES);
     const char *label = nodeset->type_count == 1 ? mig_label(exporter, &nodeset->types[0]) : "";
     json_t *group =
         json_pack("{ss sI ss s{ss ss}}", "InstanceGroupName", nodeset->name, "InstanceCount", count, "ExecutionRole",
@@ -68,10 +67,19 @@ static json_t *instance_group(struct exporter *exporter, const struct nodeset *n
     else
         export_carry_types(exporter, nodeset);
     if (autoscales)
-        export_put(exporter, group, "MinInstanceCount",
-                   json_integer(nodeset->static_count < count ? nodeset->static_count : count));
-    if (nodeset->dynamic_count)
+        export_put(exporter, group, "MinInstanceCount", json_integer(count));
+    if (nodeset->dynamic_count) {
         export_carry_setting(exporter, section, "boot_time");
+        export_carry_setting(exporter, section, "max_dynamic_node_count");
+        export_note(exporter, TO_DO, nodeset->where,
+                    "InstanceCount launches only the static nodes of %s; for its %u dynamic ones, give Karpenter a "
+                    "NodePool with that limit",
+                    nodeset->name, nodeset->dynamic_count);
+    }
+    if (nodeset->withheld_cpus_percent == 50) {
+        export_put(exporter, group, "ThreadsPerCore", json_integer(1));
+        export_take(exporter, section, "allocatable_cpus_percent");
+    }
     if (nodeset->market == MARKET_SPOT) {
         export_put(exporter, group, "CapacityRequirements", json_pack("{s{}}", "Spot"));
         export_take(exporter, section, "market");

@@ -2,9 +2,11 @@
 #include "export/targets.h"
 
 #include "base/units.h"
+#include "export/changes.h"
 #include "input/document/kubernetes.h"
 #include "input/import/marks.h"
 #include "model/amounts.h"
+#include "model/catalogue.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,19 +49,8 @@ static const char *resource_name(struct manifests *manifests, uint32_t type, uin
     if (resource >= SIM_MIG)
         return export_printf(manifests->exporter, MIG_RESOURCE_PREFIX "%s",
                              model->mig_profiles[resource - SIM_MIG].name);
-    return strstr(model->gpu_model, "trainium") || strstr(model->gpu_model, "inferentia")
-               ? "aws.amazon.com/neurondevice"
-               : "nvidia.com/gpu";
-}
-
-static json_t *quantity(int64_t amount, uint32_t resource)
-{
-    if (resource == SIM_MEMORY && amount)
-        return amount % MIB_IN_GIB ? json_sprintf("%" PRId64 "Mi", amount)
-                                   : json_sprintf("%" PRId64 "Gi", amount / MIB_IN_GIB);
-    if (resource >= SIM_MIG)
-        return json_integer(amount);
-    return amount % SIM_WHOLE ? json_sprintf("%" PRId64 "m", amount) : json_integer(amount / SIM_WHOLE);
+    return strstr(model->gpu_model, "trainium") || strstr(model->gpu_model, "inferentia") ? "aws.amazon.com/neuron"
+                                                                                          : "nvidia.com/gpu";
 }
 
 /* Every flavor lists every resource of its group. Kueue refuses a limit on a holder with no cohort above it, and a
@@ -72,12 +63,20 @@ static json_t *flavor_resource(struct manifests *manifests, const struct quota *
         const char *own = resource_name(manifests, quota->type, resource);
         if (!own || strcmp(own, name) != 0)
             continue;
-        export_put(exporter, entry, "nominalQuota", quantity(quota->nominal.of[resource], resource));
+        export_put(exporter, entry, "nominalQuota", kueue_quantity(quota->nominal.of[resource], resource));
         if (shares && quota->borrow_limit.of[resource] < SIM_UNLIMITED)
-            export_put(exporter, entry, "borrowingLimit", quantity(quota->borrow_limit.of[resource], resource));
+            export_put(exporter, entry, "borrowingLimit", kueue_quantity(quota->borrow_limit.of[resource], resource));
         if (shares && quota->lending_limit.of[resource] < SIM_UNLIMITED)
-            export_put(exporter, entry, "lendingLimit", quantity(quota->lending_limit.of[resource], resource));
+            export_put(exporter, entry, "lendingLimit", kueue_quantity(quota->lending_limit.of[resource], resource));
     }
+    const struct sim_countable_quota own = quota_of_countable(exporter->variant, quota, name);
+    const uint32_t unit = kubernetes_counts_bytes(name) ? SIM_MEMORY : SIM_NONE;
+    if (own.named)
+        export_put(exporter, entry, "nominalQuota", kueue_quantity(own.nominal, unit));
+    if (own.named && shares && own.borrow_limit < SIM_UNLIMITED)
+        export_put(exporter, entry, "borrowingLimit", kueue_quantity(own.borrow_limit, unit));
+    if (own.named && shares && own.lending_limit <= own.nominal)
+        export_put(exporter, entry, "lendingLimit", kueue_quantity(own.lending_limit, unit));
     return entry;
 }
 
@@ -92,6 +91,12 @@ static void put_resource_group(struct manifests *manifests, const struct quota_h
             const char *name =
                 resource_name(manifests, holder->quotas[i].type, at < COUNT_OF(BASICS) ? BASICS[at] : at);
             exporter->failed |= name && names_intern(&covered, name, strlen(name)) == NO_NAME;
+        }
+    for (uint32_t at = 0; at < exporter->variant->countables.count; at++)
+        for (uint32_t i = 0; i < holder->quota_count; i++) {
+            const char *name = exporter->variant->countables.all[at].name;
+            if (holder->quotas[i].countables && holder->quotas[i].countables[at].named)
+                exporter->failed |= names_intern(&covered, name, strlen(name)) == NO_NAME;
         }
     for (size_t i = 0; i < covered.texts.count; i++)
         export_push(exporter, names, json_string(covered.texts.items[i]));
@@ -158,6 +163,19 @@ static const char *rule_of(const struct section *section, const char *key, const
     return otherwise;
 }
 
+static void add_local_queues(struct manifests *manifests, const char *queues, const char *cluster_queue)
+{
+    for (struct slice list = slice_of(queues), name, space; slice_next_of(&list, ",", &name);) {
+        const bool has_space = memchr(name.text, '/', name.length) && slice_next(&name, '/', &space);
+        add_object(manifests, "LocalQueue", export_printf(manifests->exporter, "%.*s", SLICE_ARGUMENTS(name)), "spec",
+                   json_pack("{ss}", "clusterQueue", cluster_queue));
+        json_t *added = json_array_get(manifests->objects, json_array_size(manifests->objects) - 1);
+        if (has_space)
+            export_put(manifests->exporter, json_object_get(added, "metadata"), "namespace",
+                       json_stringn(space.text, space.length));
+    }
+}
+
 static void add_team(struct manifests *manifests, const struct team *team)
 {
     struct exporter *exporter = manifests->exporter;
@@ -178,11 +196,11 @@ static void add_team(struct manifests *manifests, const struct team *team)
                json_pack("{ss ss}", "whenCanBorrow", rule_of(section, "when_can_borrow", "MayStopSearch"),
                          "whenCanPreempt", rule_of(section, "when_can_preempt", "TryNextFlavor")));
     add_object(manifests, "ClusterQueue", name, "spec", spec);
-    add_object(manifests, "LocalQueue", name, "spec", json_pack("{ss}", "clusterQueue", name));
+    add_local_queues(manifests, team->local_queues ? team->local_queues : name, name);
     export_take_all(
         exporter, section,
         "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, fair_share_weight, cohort, "
-        "queueing, preempt_team_tasks, reclaim, when_can_borrow, when_can_preempt");
+        "local_queues, queueing, preempt_team_tasks, reclaim, when_can_borrow, when_can_preempt");
     if (!refused)
         export_take(exporter, section, "borrow_within_cohort");
 }
@@ -289,6 +307,40 @@ static void add_scheduler(struct manifests *manifests)
                     : "leave fairSharing out");
 }
 
+static bool has_quota_on(const struct variant *variant, const char *type)
+{
+    const struct hierarchy *hierarchy = &variant->hierarchy;
+    bool found = variant->idle_resource_sharing;
+    for (uint32_t i = 0; i < hierarchy->team_count; i++)
+        found |= holder_quota_on(variant, &hierarchy->teams[i].holder, type) != NULL;
+    for (uint32_t i = 0; i < hierarchy->cohort_count; i++)
+        found |= holder_quota_on(variant, &hierarchy->cohorts[i], type) != NULL;
+    return found;
+}
+
+/* Where there are [flavor] sections, a type that no quota names needs none of its own. */
+static void add_flavors(struct manifests *manifests)
+{
+    struct exporter *exporter = manifests->exporter;
+    const struct variant *variant = exporter->variant;
+    struct catalogue_entry entry;
+    for (uint32_t type = 0; type < variant->type_count; type++) {
+        const struct instance_type *own = &variant->types[type];
+        if (own->flavor) {
+            add_object(manifests, "ResourceFlavor", flavor_name(exporter, type), "spec",
+                       kueue_flavor_spec(exporter, own));
+        } else if (!variant->flavor_count || has_quota_on(variant, own->name)) {
+            add_object(manifests, "ResourceFlavor", flavor_name(exporter, type), "spec",
+                       json_pack("{s{ss}}", "nodeLabels", INSTANCE_TYPE_LABEL, flavor_name(exporter, type)));
+            if (!catalogue_find(slice_of(own->name), &entry))
+                export_note(exporter, TO_DO, (struct where){0},
+                            "flavor %s selects the nodes whose label " INSTANCE_TYPE_LABEL
+                            " is %s; give them that label, or change it",
+                            flavor_name(exporter, type), flavor_name(exporter, type));
+        }
+    }
+}
+
 void export_kueue(struct exporter *exporter)
 {
     const struct variant *variant = exporter->variant;
@@ -297,12 +349,13 @@ void export_kueue(struct exporter *exporter)
     struct text file = {0};
     exporter->failed |= !manifests.held;
     export_expect_policy(exporter, "quota");
-    for (uint32_t type = 0; type < variant->type_count; type++)
-        add_object(&manifests, "ResourceFlavor", flavor_name(exporter, type), "spec",
-                   json_pack("{s{ss}}", "nodeLabels", INSTANCE_TYPE_LABEL, flavor_name(exporter, type)));
+    add_flavors(&manifests);
     add_scheduler(&manifests);
     if (manifests.held)
         add_holders(&manifests);
+    if (variant->hierarchy.team_count)
+        export_note(exporter, TO_DO, (struct where){0},
+                    "each ClusterQueue has an empty namespaceSelector, which opens it to all namespaces; narrow it");
 
     export_account_for_rest(exporter);
     yaml_write_documents(manifests.objects, &file);

@@ -134,7 +134,7 @@ static void write_nodes(struct exporter *exporter, const struct nodeset *nodeset
     const struct section *section = export_section(exporter, "nodeset", nodeset->name);
     const int64_t cpus =
         export_whole(exporter, export_printf(exporter, "the CPU count of %s", type->name), nodeset->where,
-                     (double)type->allocatable[SIM_CPU] / SIM_WHOLE, 1, UINT16_MAX - 2);
+                     (double)nodeset_allocatable(nodeset, type, SIM_CPU) / SIM_WHOLE, 1, UINT16_MAX - 2);
     const int64_t gpus = export_whole(exporter, export_printf(exporter, "the GPU count of %s", type->name),
                                       nodeset->where, (double)type->allocatable[SIM_GPU] / SIM_WHOLE, 0, INT32_MAX);
     text_printf(out, "NodeName=%s CPUs=%" PRId64, host_range(exporter, nodeset, size_of(nodeset)), cpus);

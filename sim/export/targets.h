@@ -24,4 +24,7 @@ bool yaml_stays_text(const char *text);
 /* Appends each item of the array as a YAML document. */
 void yaml_write_documents(json_t *documents, struct text *out);
 
+/* Takes the settings of the type's [flavor] section that a ResourceFlavor can express. */
+json_t *kueue_flavor_spec(struct exporter *exporter, const struct instance_type *flavor);
+
 #endif

@@ -67,7 +67,7 @@ static bool is_default(const struct setting *setting)
 
 bool export_is_fact(const char *kind, const char *key)
 {
-    return option_listed("instance, compute, nodeset", kind) ||
+    return option_listed("instance, compute, nodeset, resource", kind) ||
            option_listed("restart_overhead, preemption_grace, epoch, nice_from_priority", key);
 }
 

@@ -46,6 +46,33 @@ static bool compares(const struct node_feature *feature, char relation, struct s
            (relation == '<' ? has < bound : has > bound);
 }
 
+static const char *type_label(struct node_features features)
+{
+    for (uint32_t i = 0; i < features.count; i++)
+        if (strcmp(features.items[i].key, INSTANCE_TYPE_LABEL) == 0)
+            return features.items[i].value;
+    return features.instance_type;
+}
+
+static bool is_unknown(const char *value)
+{
+    return value && strcmp(value, UNKNOWN_LABEL_VALUE) == 0;
+}
+
+static bool meets(struct node_features features, struct slice key, char relation, struct slice value, bool negated)
+{
+    const struct node_feature type = {INSTANCE_TYPE_LABEL,
+                                      slice_equals(key, INSTANCE_TYPE_LABEL) ? type_label(features) : NULL};
+    if (type.value)
+        features = (struct node_features){.items = &type, .count = 1};
+    for (uint32_t i = 0; i < features.count; i++) {
+        const struct node_feature *feature = &features.items[i];
+        if (slice_equals(key, feature->key) && (is_unknown(feature->value) || compares(feature, relation, value)))
+            return !negated || is_unknown(feature->value);
+    }
+    return negated;
+}
+
 static bool read_comparison(struct constraint_reader *reader)
 {
     const struct slice key = take_word(reader);
@@ -61,10 +88,7 @@ static bool read_comparison(struct constraint_reader *reader)
         note_form(reader, number_parse(take_word(reader), &number) ? CONSTRAINT_LOOSENED : CONSTRAINT_MALFORMED);
         return true;
     }
-    for (uint32_t i = 0; i < reader->features.count; i++)
-        if (slice_equals(key, reader->features.items[i].key) && compares(&reader->features.items[i], relation, value))
-            return !negated;
-    return negated;
+    return meets(reader->features, key, relation, value, negated);
 }
 
 static bool read_terms(struct constraint_reader *reader);
@@ -120,4 +144,21 @@ enum constraint_form constraint_form(const char *constraint)
 bool features_satisfy(struct node_features features, const char *constraint)
 {
     return !constraint || read_constraint(&(struct constraint_reader){.at = constraint, .features = features});
+}
+
+bool features_accept_type(struct node_features features, const char *types)
+{
+    const char *label = types ? type_label(features) : NULL;
+    for (struct slice list = slice_of(types ? types : ""), name; slice_next_of(&list, "|,", &name);)
+        if (slice_is_word(name, features.instance_type) || (label && slice_is_word(name, label)))
+            return true;
+    return !types || is_unknown(label);
+}
+
+bool constraint_next_key(const char **constraint, struct slice *key)
+{
+    *constraint += strspn(*constraint, FEATURE_OPERATORS);
+    *key = (struct slice){*constraint, strcspn(*constraint, FEATURE_OPERATORS)};
+    *constraint += strcspn(*constraint, "&|,");
+    return key->length;
 }

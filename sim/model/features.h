@@ -22,7 +22,13 @@ struct node_feature {
 struct node_features {
     const struct node_feature *items;
     uint32_t count;
+    const char *instance_type; /* NULL, or the value of INSTANCE_TYPE_LABEL where the items lack it */
 };
+
+#define INSTANCE_TYPE_LABEL "node.kubernetes.io/instance-type"
+
+/* The value of a label that is not known. It meets every comparison. */
+#define UNKNOWN_LABEL_VALUE "?"
 
 /* The characters that a key or a value cannot hold. */
 #define FEATURE_OPERATORS "&|,()[]!=<>* \t"
@@ -36,5 +42,11 @@ enum constraint_form constraint_form(const char *constraint);
 
 /* A NULL constraint accepts every node, and a malformed one none. */
 bool features_satisfy(struct node_features features, const char *constraint);
+
+/* Whether a list with | or commas names the node's instance type, or what its label says. NULL accepts every node. */
+bool features_accept_type(struct node_features features, const char *types);
+
+/* Takes the next word or key that the constraint asks about, and moves past it. */
+bool constraint_next_key(const char **constraint, struct slice *key);
 
 #endif

@@ -2,14 +2,6 @@
 
 #include "model/amounts.h"
 
-static const struct nodeset_type *nodeset_find_type(const struct nodeset *nodeset, uint32_t type)
-{
-    for (uint32_t i = 0; i < nodeset->type_count; i++)
-        if (nodeset->types[i].type == type)
-            return &nodeset->types[i];
-    return NULL;
-}
-
 static uint32_t most_available(const struct supply *supply)
 {
     uint32_t most = !supply->step_count || supply->steps[0].from > 0 ? SIM_NONE : 0;
@@ -18,23 +10,22 @@ static uint32_t most_available(const struct supply *supply)
     return most;
 }
 
-static uint32_t nodes_in_service(const struct nodeset *nodeset, uint32_t type, sim_time at)
+static uint32_t nodes_in_service(const struct variant *variant, uint32_t set, uint32_t type, sim_time at)
 {
-    const bool counts = service_covers(&nodeset->service, at) && nodeset_find_type(nodeset, type);
+    const struct nodeset *nodeset = &variant->nodesets[set];
+    const bool counts = service_covers(&nodeset->service, at) && nodeset_find_type(variant->types, nodeset, type);
     return counts ? nodeset->static_count + nodeset->dynamic_count : 0;
 }
 
 /* Nodesets draw on a compute resource in their order. */
 static uint32_t nodes_within_capacity(const struct variant *variant, uint32_t set, uint32_t type, sim_time at)
 {
-    const uint32_t nodes = nodes_in_service(&variant->nodesets[set], type, at),
-                   compute = variant->nodesets[set].compute;
+    const uint32_t nodes = nodes_in_service(variant, set, type, at), compute = variant->nodesets[set].compute;
     if (!nodes || compute == SIM_NONE || variant->computes[compute].capacity == SIM_NONE)
         return nodes;
     int64_t left = variant->computes[compute].capacity;
     for (uint32_t earlier = 0; earlier < set && left > 0; earlier++)
-        left -=
-            variant->nodesets[earlier].compute == compute ? nodes_in_service(&variant->nodesets[earlier], type, at) : 0;
+        left -= variant->nodesets[earlier].compute == compute ? nodes_in_service(variant, earlier, type, at) : 0;
     return left <= 0 ? 0 : left < nodes ? (uint32_t)left : nodes;
 }
 
@@ -49,7 +40,7 @@ struct sim_amounts fleet_size(const struct variant *variant, uint32_t type, sim_
         if (!nodes)
             continue;
         available -= nodes;
-        const struct sim_amounts each = amounts_of_node(types, nodeset_find_type(&variant->nodesets[set], type));
+        const struct sim_amounts each = amounts_of_node(types, nodeset_find_type(types, &variant->nodesets[set], type));
         for (int resource = 0; resource < SIM_RESOURCES; resource++)
             size.of[resource] += nodes * each.of[resource];
     }
@@ -59,7 +50,7 @@ struct sim_amounts fleet_size(const struct variant *variant, uint32_t type, sim_
 bool fleet_changes(const struct variant *variant, uint32_t type)
 {
     for (const struct nodeset *set = variant->nodesets; set < variant->nodesets + variant->nodeset_count; set++)
-        if (!service_is_permanent(&set->service) && nodeset_find_type(set, type))
+        if (!service_is_permanent(&set->service) && nodeset_find_type(variant->types, set, type))
             return true;
     return false;
 }

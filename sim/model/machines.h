@@ -30,8 +30,17 @@ struct supply {
     uint32_t shortage_count;
 };
 
+/* A view of the nodes, as Kueue's ResourceFlavor is. Flavors may share nodes, and span instance types. */
+struct flavor {
+    const bool *covers;               /* by nodeset's first_group, plus the position of the type in the nodeset */
+    const char *taints, *tolerations; /* checked lists, or NULL; see model/taints.h */
+    uint32_t main_type;               /* the instance type that gives it its size; SIM_NONE if it covers no node */
+};
+
+/* A kind of machine, or a flavor. Quotas name either, and a job under `quota` is admitted on one. */
 struct instance_type {
     const char *name;
+    const struct flavor *flavor;              /* NULL for a kind of machine */
     const char *gpu_model;                    /* "" if none; compare with same_word */
     int32_t size[SIM_BASIC_RESOURCES];        /* what quota counts */
     int32_t allocatable[SIM_BASIC_RESOURCES]; /* what jobs can get */
@@ -65,6 +74,7 @@ struct compute {
 struct nodeset_type {
     uint32_t type;
     uint32_t mig[SIM_MIG_PROFILES]; /* partitions of each profile on one GPU; all 0 if GPUs are whole */
+    const int32_t *countables;      /* of one node, by countable of nodes; NULL if the variant has none */
 };
 
 struct nodeset {
@@ -72,7 +82,8 @@ struct nodeset {
     struct where where;
     const struct nodeset_type *types; /* those that qualify, the preferred one first; at least one */
     uint32_t type_count;
-    uint32_t compute; /* or SIM_NONE */
+    uint32_t first_group; /* the sum of the earlier nodesets' type counts */
+    uint32_t compute;     /* or SIM_NONE */
     enum market market;
     double price;           /* NAN: that of each type */
     struct service service; /* within that of its compute resource */
@@ -83,6 +94,8 @@ struct nodeset {
     uint32_t drained; /* that many of its highest-numbered static nodes, then dynamic ones, take no new job */
     uint32_t down;    /* the same, and they run none either */
     struct node_features features;
+    const char *taints; /* a checked list, or NULL */
+    uint32_t withheld_cpus_percent;
     sim_time boot_time, idle_timeout;
     sim_time max_duration;  /* of a node; SIM_NEVER if none */
     sim_time fallback_wait; /* for the preferred type, before another is taken */
@@ -102,6 +115,31 @@ struct partition {
     uint32_t nodeset_count;
     sim_time max_time; /* SIM_NEVER if none */
 };
+
+/* Whether the nodeset's nodes of the type at that position in its list are of a type or flavor. */
+static inline bool type_covers(const struct instance_type *types, uint32_t type, const struct nodeset *nodeset,
+                               uint32_t position)
+{
+    const struct flavor *flavor = types[type].flavor;
+    return flavor ? flavor->covers[nodeset->first_group + position] : nodeset->types[position].type == type;
+}
+
+/* The first of the nodeset's types that is of a type or flavor, or NULL. */
+static inline const struct nodeset_type *nodeset_find_type(const struct instance_type *types,
+                                                           const struct nodeset *nodeset, uint32_t type)
+{
+    for (uint32_t position = 0; position < nodeset->type_count; position++)
+        if (type_covers(types, type, nodeset, position))
+            return &nodeset->types[position];
+    return NULL;
+}
+
+/* What jobs can get of one of its nodes. */
+static inline int32_t nodeset_allocatable(const struct nodeset *nodeset, const struct instance_type *type, int resource)
+{
+    const int64_t whole = type->allocatable[resource];
+    return (int32_t)(resource == SIM_CPU ? whole - whole * nodeset->withheld_cpus_percent / 100 : whole);
+}
 
 /* Of one of its nodes, for an hour; NAN if unknown. */
 static inline double nodeset_price(const struct nodeset *nodeset, const struct instance_type *type)

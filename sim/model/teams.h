@@ -3,6 +3,8 @@
 #define MODEL_TEAMS_H
 
 #include "base/error.h"
+#include "base/names.h"
+#include "model/countables.h"
 #include "simcluster/types.h"
 
 struct quota {
@@ -11,8 +13,9 @@ struct quota {
     struct sim_amounts borrow_limit, lending_limit; /* SIM_UNLIMITED where there is none */
     /* Written in percent: `nominal` follows the fleet, and so does `borrow_limit` unless borrow_percent is below 0. */
     bool is_share;
-    double share;           /* from 0 to 1 */
-    int64_t borrow_percent; /* in thousandths */
+    double share;                                 /* from 0 to 1 */
+    int64_t borrow_percent;                       /* in thousandths */
+    const struct sim_countable_quota *countables; /* by countable; NULL if its lines name none */
 };
 
 /* What teams and cohorts have in common. */
@@ -31,6 +34,7 @@ struct team {
     struct quota_holder holder;
     bool declared;                  /* false if only the trace names it */
     const char *span_speed;         /* as written, and checked; or NULL */
+    const char *local_queues;       /* a list with commas, or NULL */
     enum sharing_strategy strategy; /* already applied to the limits */
 };
 
@@ -46,5 +50,11 @@ struct hierarchy {
     const struct quota_holder *cohorts;
     uint32_t cohort_count;
 };
+
+enum { SEVERAL_TEAMS = INT32_MAX };
+
+/* For each of the names, the team that has it as its own name or else among its local_queues, with or without the
+ * namespace. SIM_NONE if none has, and SEVERAL_TEAMS if more than one has. */
+void hierarchy_match_teams(const struct hierarchy *hierarchy, const struct names *named, uint32_t teams[]);
 
 #endif

@@ -28,6 +28,7 @@ struct request {
     uint32_t priority_class, partition, qos, instance_types, gpu_models, storage, speeds, mig_profile;
     uint32_t features, reservation;                  /* in trace.words too; model/features.h reads the first */
     uint32_t topology, slice, span_speeds, switches; /* likewise, already checked; model/topology.h reads them */
+    uint32_t tolerations, resources;                 /* likewise; see model/taints.h and model/countables.h */
     uint32_t mig_count;
     uint32_t segment_size; /* Slurm's --segment, or 0 */
     uint32_t min_count;    /* below `count`: the fewest nodes or tasks that it can run with; or 0 */

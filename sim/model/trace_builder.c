@@ -47,6 +47,8 @@ struct request request_blank(void)
                             .span_speeds = NO_NAME,
                             .switches = NO_NAME,
                             .features = NO_NAME,
+                            .tolerations = NO_NAME,
+                            .resources = NO_NAME,
                             .reservation = NO_NAME};
 }
 
@@ -127,9 +129,10 @@ static uint32_t copy_request(struct trace_builder *builder, const struct trace *
     struct request request = *trace_request(source, index);
     request.team = trace_builder_team(builder, slice_of(source->teams.texts.items[request.team]));
     uint32_t *const words[] = {
-        &request.priority_class, &request.partition, &request.qos,         &request.instance_types, &request.gpu_models,
-        &request.storage,        &request.speeds,    &request.mig_profile, &request.topology,       &request.slice,
-        &request.span_speeds,    &request.switches,  &request.features,    &request.reservation};
+        &request.priority_class, &request.partition,   &request.qos,         &request.instance_types,
+        &request.gpu_models,     &request.storage,     &request.speeds,      &request.mig_profile,
+        &request.topology,       &request.slice,       &request.span_speeds, &request.switches,
+        &request.features,       &request.reservation, &request.tolerations, &request.resources};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (*words[i] != NO_NAME)
             *words[i] = trace_builder_word(builder, slice_of(trace_word(source, *words[i])));

@@ -67,6 +67,8 @@ struct variant {
     const struct named_host *hosts;     /* those that nodesets list, in order of name */
     uint32_t host_count;
     struct topology topology;
+    struct countables countables;
+    uint32_t flavor_count; /* how many of the types are flavors */
     uint32_t default_partition;
     bool features_declared;   /* false: no nodeset has features, and those that jobs ask for are ignored */
     bool partitions_declared; /* false: the one partition holds every node, whatever the trace calls it */

@@ -117,7 +117,7 @@ void fleet_begin(struct sim *sim)
 {
     for (uint32_t group = 0; group < sim->cluster.group_count; group++)
         if (sim->cluster.groups[group].machines)
-            slot_count_ready(sim, sim->cluster.groups[group].type, (int32_t)sim->cluster.groups[group].machines);
+            slot_count_ready(sim, group, (int32_t)sim->cluster.groups[group].machines);
     for (size_t i = 0; i < sim->records->lives.count; i++) {
         struct node_life *life = &sim->records->lives.items[i];
         life->ready = 0;

@@ -107,8 +107,12 @@ sim_time fleet_ready_time(const struct sim *sim, const allocation_list *held)
     return ready;
 }
 
-void slot_count_ready(struct sim *sim, uint32_t type, int32_t count)
+void slot_count_ready(struct sim *sim, uint32_t group, int32_t count)
 {
+    const uint32_t type = sim->cluster.groups[group].type;
+    for (uint32_t flavor = 0; sim->variant->flavor_count && flavor < sim->variant->type_count; flavor++)
+        if (flavor != type && group_is_of(&sim->cluster, group, flavor))
+            ledger_nodes(sim->ledger, sim->now, flavor, count);
     sim->gpus_ready += (int64_t)count * sim->variant->types[type].allocatable[SIM_GPU];
     ledger_nodes(sim->ledger, sim->now, type, count);
 }
@@ -137,7 +141,7 @@ void slot_become_ready(struct sim *sim, uint32_t node)
     drop_claims(sim, slot);
     slot->booted = true;
     sim->records->lives.items[slot->life].ready = sim->now;
-    slot_count_ready(sim, sim->cluster.resources.nodes[node].type, 1);
+    slot_count_ready(sim, sim->cluster.group_of[node], 1);
     slot_end_at(sim, node, sim->now + nodeset_at(sim, node)->max_duration, NODE_END_EXPIRED);
     slot_update_state(sim, node);
     for (size_t i = 0; i < slot->jobs.count; i++)
@@ -174,7 +178,7 @@ void slot_empty(struct sim *sim, uint32_t node, enum node_end why)
     life->ended = sim->now;
     life->reason = why;
     if (slot->booted)
-        slot_count_ready(sim, type, -1);
+        slot_count_ready(sim, sim->cluster.group_of[node], -1);
     sim->fleet->supplies[type].noticed -= slot->noticed;
     sim->fleet->may_restore = true;
     cluster_detach(&sim->cluster, node);

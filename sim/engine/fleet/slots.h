@@ -87,7 +87,7 @@ void slot_become_ready(struct sim *sim, uint32_t node);
 void slot_cordon(struct sim *sim, uint32_t node); /* it has been drained or given notice */
 void slot_end_at(struct sim *sim, uint32_t node, sim_time at, enum node_end why);
 void slot_empty(struct sim *sim, uint32_t node, enum node_end why);
-void slot_count_ready(struct sim *sim, uint32_t type, int32_t count);
+void slot_count_ready(struct sim *sim, uint32_t group, int32_t count);
 
 /* outages.c */
 bool outages_hold_at_start(const struct sim *sim, uint32_t node);

@@ -159,7 +159,9 @@ static void apply_waiting(struct ledger *ledger, uint32_t request, int sign)
 
 static void apply_nodes(struct ledger *ledger, uint32_t type, int32_t count)
 {
-    ledger->capacity += (int64_t)count * ledger->variant->types[type].allocatable[ledger->records->accounts->resource];
+    if (!ledger->variant->types[type].flavor)
+        ledger->capacity +=
+            (int64_t)count * ledger->variant->types[type].allocatable[ledger->records->accounts->resource];
     if (ledger->entitlements)
         entitlements_set_capacity(ledger->entitlements, ledger->capacity);
     if (ledger->loans)
@@ -220,7 +222,7 @@ static void apply_attempt(struct ledger *ledger, sim_time now, const struct ledg
             levels[LEVEL_USED + r] += sign * use->amounts[r];
         levels[LEVEL_NODES] += sign * (int64_t)(use->nodes * NODE_PARTS);
         if (ledger->loans)
-            loans_use(ledger->loans, ledger->now, attempt->team, use->type, use->amounts, sign);
+            loans_use(ledger->loans, ledger->now, attempt->team, use->quota_type, use->amounts, sign);
     }
 }
 

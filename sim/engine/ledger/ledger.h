@@ -10,6 +10,7 @@ struct ledger_use {
     double nodes; /* how many nodes' worth: by GPUs where the type has them, else by CPUs */
     double price; /* of one node for an hour; NAN if unknown */
     uint32_t nodeset, type;
+    uint32_t quota_type; /* the flavor that it was admitted on, or else `type` */
     bool fallback;
 };
 
@@ -36,7 +37,7 @@ void ledger_waiting(struct ledger *ledger, sim_time now, uint32_t request, int s
 void ledger_attempt_began(struct ledger *ledger, const struct ledger_attempt *attempt);
 void ledger_attempt_ended(struct ledger *ledger, sim_time now, const struct ledger_attempt *attempt);
 
-/* Nodes of a type became ready (above 0) or went away (below). */
+/* Nodes of a type or flavor became ready (above 0) or went away (below). */
 void ledger_nodes(struct ledger *ledger, sim_time now, uint32_t type, int32_t count);
 
 void ledger_hierarchy(struct ledger *ledger, sim_time now, const struct hierarchy *hierarchy);

@@ -3,6 +3,7 @@
 
 #include "export/targets.h"
 #include "input/document/kubernetes.h"
+#include "input/import/marks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,7 +20,8 @@ struct flavor_patch {
 /* A flavor stands for the type of its own name, or else for the instance type that it selects. */
 static bool flavor_is_of(const struct patcher *patcher, const char *flavor, const char *type)
 {
-    if (strcmp(flavor, type) == 0)
+    if (strncmp(flavor, type, strlen(flavor)) == 0 &&
+        (!type[strlen(flavor)] || strcmp(type + strlen(flavor), FLAVOR_SUFFIX) == 0))
         return true;
     for (size_t i = 0; i < patcher->objects.count; i++) {
         const struct site_value object = patcher->objects.items[i];
@@ -93,6 +95,27 @@ static void place_resource(const struct flavor_patch *patch, struct site_value e
         set_amount(patcher, entry, "lendingLimit", resource, lent);
 }
 
+static void set_countable(struct patcher *patcher, struct site_value entry, const char *key, int64_t amount)
+{
+    set_amount(patcher, entry, key, kubernetes_counts_bytes(name_in(entry.value)) ? SIM_MEMORY : SIM_NONE, amount);
+}
+
+static void place_countable(const struct flavor_patch *patch, struct site_value entry)
+{
+    struct patcher *patcher = patch->patcher;
+    const struct sim_countable_quota was = quota_of_countable(patcher->have, patch->was, name_in(entry.value));
+    const struct sim_countable_quota wanted =
+        quota_of_countable(patcher->exporter.variant, patch->wanted, name_in(entry.value));
+    const bool lends_all = patch->is_team && wanted.lending_limit >= wanted.nominal;
+    if (!wanted.named)
+        return;
+    set_countable(patcher, entry, "nominalQuota", wanted.nominal);
+    if (patch->shares && (!patch->shared || was.borrow_limit != wanted.borrow_limit))
+        set_countable(patcher, entry, "borrowingLimit", wanted.borrow_limit);
+    if (patch->shares && (!patch->shared || was.lending_limit != wanted.lending_limit || was.nominal != wanted.nominal))
+        set_countable(patcher, entry, "lendingLimit", lends_all ? SIM_UNLIMITED : wanted.lending_limit);
+}
+
 /* A flavor may list the accelerators of several vendors, of which it has one. NULL if it lists none. */
 static const struct value *counted_entry(const struct flavor_patch *patch, const struct value *entries,
                                          uint32_t resource)
@@ -127,6 +150,8 @@ static void place_flavor(const struct flavor_patch *patch, struct site_value fla
             export_printf(&patcher->exporter, "%s, %s, %s", subject, name_in(flavor.value), name_in(entry));
         if (resource != SIM_NONE && counted_entry(patch, entries, resource) == entry)
             place_resource(patch, place, resource);
+        else if (resource == SIM_NONE)
+            place_countable(patch, place);
         if (patch->shared && !patch->shares) {
             document_remove(patcher, place, value_member(entry, "borrowingLimit"));
             document_remove(patcher, place, value_member(entry, "lendingLimit"));

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 #include "base/vector.h"
+#include "model/taints.h"
+#include "model/topology.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,16 +21,8 @@ const struct value *kubernetes_watched_object(const struct value *event)
 
 uint32_t kubernetes_resource(const char *name)
 {
-    static const char *const ACCELERATORS[] = {"nvidia.com/gpu",
-                                               "amd.com/gpu",
-                                               "google.com/tpu",
-                                               "habana.ai/gaudi",
-                                               "gpu.intel.com/i915",
-                                               "aws.amazon.com/neuron",
-                                               "aws.amazon.com/neurondevice"};
-    for (size_t i = 0; i < COUNT_OF(ACCELERATORS); i++)
-        if (strcmp(name, ACCELERATORS[i]) == 0)
-            return SIM_GPU;
+    if (is_accelerator_resource(slice_of(name)))
+        return SIM_GPU;
     if (strncmp(name, MIG_RESOURCE_PREFIX, strlen(MIG_RESOURCE_PREFIX)) == 0)
         return SIM_MIG;
     return strcmp(name, "cpu") == 0 ? SIM_CPU : strcmp(name, "memory") == 0 ? SIM_MEMORY : SIM_NONE;
@@ -39,8 +33,8 @@ static bool quantity_parse(struct slice text, double *out)
     static const struct {
         const char *suffix;
         double factor;
-    } SUFFIXES[] = {{"", 1},        {"m", 1e-3},    {"k", 1e3},     {"M", 1e6},     {"G", 1e9},
-                    {"T", 1e12},    {"P", 1e15},    {"E", 1e18},    {"Ki", 0x1p10}, {"Mi", 0x1p20},
+    } SUFFIXES[] = {{"", 1},        {"n", 1e-9},    {"u", 1e-6},    {"m", 1e-3},   {"k", 1e3},     {"M", 1e6},
+                    {"G", 1e9},     {"T", 1e12},    {"P", 1e15},    {"E", 1e18},   {"Ki", 0x1p10}, {"Mi", 0x1p20},
                     {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50}, {"Ei", 0x1p60}};
     for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
         const size_t length = strlen(SUFFIXES[i].suffix);
@@ -51,6 +45,21 @@ static bool quantity_parse(struct slice text, double *out)
         }
     }
     return false;
+}
+
+bool kubernetes_counts_bytes(const char *name)
+{
+    return strcmp(name, "ephemeral-storage") == 0 || strncmp(name, "hugepages-", strlen("hugepages-")) == 0;
+}
+
+double kubernetes_named_amount(const struct value *quantity, const char *name, struct error *error)
+{
+    return kubernetes_amount(quantity, kubernetes_counts_bytes(name) ? SIM_MEMORY : kubernetes_resource(name), error);
+}
+
+const char *kubernetes_level(const char *label)
+{
+    return strcmp(label, HOSTNAME_LABEL) == 0 ? LEVEL_NODE_NAME : label;
 }
 
 double kubernetes_amount(const struct value *quantity, uint32_t resource, struct error *error)
@@ -78,7 +87,7 @@ const char *kubernetes_label(const struct value *labels, const char *key)
 const char *kubernetes_instance_type(const struct value *labels)
 {
     const char *type = kubernetes_label(labels, INSTANCE_TYPE_LABEL);
-    return type[0] ? type : kubernetes_label(labels, "beta.kubernetes.io/instance-type");
+    return type[0] ? type : kubernetes_label(labels, OLD_INSTANCE_TYPE_LABEL);
 }
 
 const char *kubernetes_gpu_product(const struct value *labels)

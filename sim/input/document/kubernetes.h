@@ -3,9 +3,12 @@
 #define INPUT_DOCUMENT_KUBERNETES_H
 
 #include "input/document/document.h"
+#include "model/features.h"
 #include "simcluster/types.h"
 
-#define INSTANCE_TYPE_LABEL "node.kubernetes.io/instance-type"
+#define OLD_INSTANCE_TYPE_LABEL "beta.kubernetes.io/instance-type"
+#define HOSTNAME_LABEL "kubernetes.io/hostname"
+#define PODS_RESOURCE "pods"
 #define MIG_RESOURCE_PREFIX "nvidia.com/mig-"
 #define HYPERPOD_PREFIX "hyperpod-ns-"
 
@@ -19,6 +22,13 @@ uint32_t kubernetes_resource(const char *name);
 
 /* A quantity such as 500m, 64Gi, 4000M or 1e3, in the simulator's unit of the resource and not rounded. */
 double kubernetes_amount(const struct value *quantity, uint32_t resource, struct error *error);
+
+/* The same by the resource's name. Countable ones are whole numbers, and those that are bytes are in MiB. */
+double kubernetes_named_amount(const struct value *quantity, const char *name, struct error *error);
+bool kubernetes_counts_bytes(const char *name);
+
+/* The topology level that a node label stands for. */
+const char *kubernetes_level(const char *label);
 
 /* The text under a key that may hold dots, in a map of labels; "" if absent. */
 const char *kubernetes_label(const struct value *labels, const char *key);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "input/jobs.h"
+#include "input/trace/formats.h"
 
 #include <string.h>
 #include <strings.h>
@@ -11,6 +12,7 @@ static const struct override WHOLE_HISTORY = {.path = "trace.replay", .value = "
 
 struct trace_candidate {
     const struct source *source;
+    const char *path; /* its own, or a list of snapshots */
     struct trace *trace;
     struct warnings warnings;
 };
@@ -82,7 +84,7 @@ void history_adopt(struct importer *importer, const char *path, struct trace *tr
 
 static void adopt(struct importer *importer, struct trace_candidate *best)
 {
-    const struct where where = {best->source->path, 0};
+    const struct where where = {best->path, 0};
     const struct warnings none = {0};
     history_adopt(importer, where.file, best->trace, importer->request->from_now ? &none : &best->warnings);
     importer->trace_processors = processors_in_header(best->source->text.text);
@@ -106,17 +108,40 @@ void history_correct(struct importer *importer, const char *id, const char *fiel
         outline_default(&importer->outline, import_section(importer, "trace", "", where), key, where, value);
 }
 
-static void warn_of_others(struct importer *importer, const struct source *traces, size_t count,
-                           const struct source *best)
+static bool holds_workloads(const struct source *source)
 {
-    struct text names = {0};
-    for (size_t i = 0; i < count; i++)
-        if (&traces[i] != best)
-            text_printf(&names, "%s%s", names.bytes.count ? ", " : "", basename(traces[i].path));
-    const char *others = import_keep(importer, &names);
-    if (others[0])
+    return trace_recognize(source->text, &(struct read_options){0}) == FORMAT_KUEUE;
+}
+
+/* Snapshots of Workloads are one history, which the reader merges by uid. Other files may be exports of the same jobs,
+ * and nothing in them tells, so only the user can join those. */
+static void join_snapshots(struct importer *importer, const struct source *traces, size_t count,
+                           struct trace_candidate *best)
+{
+    struct text paths = {0}, others = {0};
+    uint32_t joined = 0;
+    importer->jobs_are_workloads = holds_workloads(best->source);
+    for (size_t i = 0; i < count; i++) {
+        char *absolute = realpath(traces[i].path, NULL);
+        if (importer->jobs_are_workloads && holds_workloads(&traces[i]) && absolute && !strchr(absolute, ','))
+            text_printf(&paths, "%s%s", joined++ ? ", " : "", absolute);
+        else if (&traces[i] != best->source)
+            text_printf(&others, "%s%s", others.bytes.count ? ", " : "", basename(traces[i].path));
+        free(absolute);
+    }
+    const char *list = import_keep(importer, &paths), *left_out = import_keep(importer, &others);
+    if (left_out[0])
         import_note(importer, NOTE_WARNING, (struct where){0},
-                    "a scenario has one trace, and %s says most; left out: %s", basename(best->path), others);
+                    "of the traces, %s says most; left out, unless you add them to [trace] file: %s",
+                    basename(best->source->path), left_out);
+    best->path = best->source->path;
+    if (joined < 2 || import_failed(importer))
+        return;
+    warnings_free(&best->warnings);
+    best->warnings = (struct warnings){0};
+    trace_destroy(best->trace);
+    best->path = list;
+    best->trace = history_read(importer, list, NULL, 0, &best->warnings, importer->error);
 }
 
 void history_choose(struct importer *importer, const struct source *traces, size_t count)
@@ -139,9 +164,10 @@ void history_choose(struct importer *importer, const struct source *traces, size
         trace_destroy(next.trace);
         warnings_free(&next.warnings);
     }
+    if (best.trace)
+        join_snapshots(importer, traces, count, &best);
     if (best.trace) {
         adopt(importer, &best);
-        warn_of_others(importer, traces, count, best.source);
     } else if (!import_failed(importer)) {
         *importer->error = first_failure;
         for (size_t i = 0; i < count; i++)
@@ -199,6 +225,24 @@ static void declare_words(struct importer *importer, const struct request *reque
     }
 }
 
+/* A job that names a level which no node has would be rejected. */
+static void drop_topology_without_levels(struct importer *importer, struct where where)
+{
+    const struct outline_section *nodeset;
+    for (size_t at = 0; (nodeset = outline_next(&importer->outline, "nodeset", &at));)
+        if (outline_value(&importer->outline, nodeset, "topology"))
+            return;
+    bool asks = false;
+    for (uint32_t i = 0; i < importer->trace->requests.texts.count; i++)
+        asks |= (trace_request(importer->trace, i)->topology & trace_request(importer->trace, i)->slice) != NO_NAME;
+    if (!asks)
+        return;
+    outline_default(&importer->outline, import_section(importer, "trace", "", where), "column.topology", where, "none");
+    outline_default(&importer->outline, import_section(importer, "trace", "", where), "column.slice", where, "none");
+    import_note(importer, NOTE_ASSUMED, where,
+                "no file puts the nodes in racks or blocks, so what jobs ask of the topology is left out");
+}
+
 void history_reconcile(struct importer *importer)
 {
     const struct trace *trace = importer->trace;
@@ -207,6 +251,7 @@ void history_reconcile(struct importer *importer)
     const struct where where = {import_printf(importer, "%s", trace->file), 0};
     const struct outline_section *first = outline_next(&importer->outline, "partition", &(size_t){0});
     const bool has_partitions = first && !first->is_optional;
+    drop_topology_without_levels(importer, where);
     for (uint32_t i = 0; i < trace->requests.texts.count; i++) {
         const char *partition = trace_word(trace, trace_request(trace, i)->partition);
         declare_words(importer, trace_request(trace, i), where);
@@ -215,7 +260,9 @@ void history_reconcile(struct importer *importer)
             import_note(importer, NOTE_WARNING, where, "no file describes the trace's partition %s", partition);
     }
     for (size_t i = 0; importer->has_quotas && !importer->has_slurm && i < trace->teams.texts.count; i++)
-        if (!outline_find(&importer->outline, "team", trace->teams.texts.items[i]))
+        if (!outline_find(&importer->outline, "team", trace->teams.texts.items[i]) &&
+            names_find(&importer->team_aliases, trace->teams.texts.items[i], strlen(trace->teams.texts.items[i])) ==
+                NO_NAME)
             import_note(importer, NOTE_WARNING, where, "the trace's team %s has no quota, so its jobs are rejected",
                         trace->teams.texts.items[i]);
 }

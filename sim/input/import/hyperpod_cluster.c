@@ -3,6 +3,7 @@
 #include "input/import/carried.h"
 #include "input/import/clouds.h"
 #include "input/import/types.h"
+#include "model/catalogue.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,13 +34,23 @@ static const struct value *flexible_types(const struct value *group)
                            "InstanceRequirements.CurrentInstanceTypes");
 }
 
-static void use_type(struct importer *importer, const char *name, const struct value *group)
+/* Arm cores, and those of AMD's newer types, have one thread anyway. */
+static bool has_two_threads_a_core(const char *name)
 {
-    struct outline *outline = &importer->outline;
-    struct imported_type *type = import_cloud_type(importer, name, group->where);
-    if (value_count(group, "ThreadsPerCore", 2, importer->error) == 1 && type->sized)
-        outline_set(outline, import_section(importer, "instance", name, group->where), "allocatable_cpus", group->where,
-                    "%s", thousandths_format(type->type.size[SIM_CPU] / 2).text);
+    static const char *const ONE_THREAD[] = {".c7a.", ".m7a.", ".r7a.", ".c8a.", ".m8a.", ".r8a.", ".hpc"};
+    struct catalogue_entry entry;
+    for (size_t i = 0; i < COUNT_OF(ONE_THREAD); i++)
+        if (strstr(name, ONE_THREAD[i]))
+            return false;
+    return !catalogue_find(slice_of(name), &entry) || strcmp(entry.architecture, "arm64") != 0;
+}
+
+static void use_type(struct importer *importer, const char *name, const struct value *group,
+                     struct outline_section *nodeset)
+{
+    const struct imported_type *type = import_cloud_type(importer, name, group->where);
+    if (value_count(group, "ThreadsPerCore", 2, importer->error) == 1 && type->sized && has_two_threads_a_core(name))
+        outline_set(&importer->outline, nodeset, "allocatable_cpus_percent", group->where, "50");
 }
 
 /* Over all groups; the last type in use of a flexible group takes whatever is missing, and so sets no bound. */
@@ -89,13 +100,13 @@ static void read_types(struct importer *importer, const struct value *groups, co
         outline_set(&importer->outline, nodeset, "instance_types", types->where, "%s",
                     import_join(importer, types, NULL));
         FOR_EACH_VALUE (type, types)
-            use_type(importer, type->text, group);
+            use_type(importer, type->text, group, nodeset);
         keep_mix(importer, groups, group);
         return;
     }
     const char *name = value_required(group, "InstanceType", importer->error);
     outline_set(&importer->outline, nodeset, "instance_types", group->where, "%s", name);
-    use_type(importer, name, group);
+    use_type(importer, name, group, nodeset);
     const struct value *labels =
         first_of(group, "KubernetesConfig.Labels, KubernetesConfig.DesiredLabels, KubernetesConfig.CurrentLabels");
     const struct value *label = value_member(labels, "nvidia.com/mig.config");

@@ -140,6 +140,14 @@ static void keep_origins(struct importer *importer)
     }
 }
 
+static void write_not_kept(struct importer *importer)
+{
+    const struct where nowhere = {0};
+    for (size_t i = 0; i < importer->not_kept.texts.count; i++)
+        outline_append(&importer->outline, import_section(importer, "scenario", "", nowhere), "not_imported", nowhere,
+                       importer->not_kept.texts.items[i]);
+}
+
 static void assemble(struct importer *importer, struct sources *sources, struct text *out)
 {
     sources_read(importer, sources);
@@ -159,6 +167,7 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
     history_reconcile(importer);
     if (importer->has_questions)
         return;
+    write_not_kept(importer);
     answers_apply(importer);
     try_out(importer, out, propose_study);
     try_out(importer, out, NULL);
@@ -186,6 +195,8 @@ bool import_files(const struct import_request *request, struct imported *out, st
     outline_free(&importer.carried);
     names_free(&importer.note_texts);
     names_free(&importer.corrections);
+    names_free(&importer.team_aliases);
+    names_free(&importer.not_kept);
     names_free(&importer.type_names);
     VECTOR_FREE(importer.notes);
     VECTOR_FREE(importer.types);

@@ -1,4 +1,5 @@
 #include "input/import/importer.h"
+#include "base/unicode.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -47,6 +48,14 @@ void import_note(struct importer *importer, enum note_kind kind, struct where wh
     const uint32_t index = names_intern(&importer->note_texts, note.text, strlen(note.text));
     import_allocated(importer,
                      index != NO_NAME && (index < importer->notes.count || VECTOR_PUSH(importer->notes, note)));
+}
+
+void import_not_kept(struct importer *importer, const char *setting)
+{
+    enum { MOST_NAMED = 200, LONGEST = 100 };
+    const size_t length = strcspn(setting, ",;#\r\n\t");
+    if (importer->not_kept.texts.count < MOST_NAMED && length <= LONGEST && is_utf8((struct slice){setting, length}))
+        import_allocated(importer, names_intern(&importer->not_kept, setting, length) != NO_NAME);
 }
 
 const char *import_answer(const struct importer *importer, const char *path)

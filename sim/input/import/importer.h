@@ -25,8 +25,14 @@ struct imported_type {
     struct where where; /* of its first mention */
     bool sized;         /* by the catalogue, a file or an answer */
     bool in_catalogue;
-    bool is_listed;            /* by some team or cohort */
-    struct sim_amounts quotas; /* of all teams and cohorts together */
+    bool is_listed;                            /* by some team or cohort */
+    struct sim_amounts quotas;                 /* of all teams and cohorts together */
+    int64_t largest_node[SIM_BASIC_RESOURCES]; /* among Kubernetes' Nodes */
+    bool is_flavor;
+    struct imported_type *machine; /* of a flavor: the type that it has its size from, or NULL */
+    bool needs_no_nodes;           /* of its own, since it shares those of other types */
+    const char *features;          /* for nodes that are proposed to hold its quotas; or NULL */
+    bool is_spot;                  /* likewise */
 };
 
 struct importer {
@@ -43,9 +49,12 @@ struct importer {
     struct text priority_classes;
     struct trace *trace; /* NULL if no file is one */
     const char *trace_path;
-    int64_t trace_processors; /* the machine's size by an SWF header, or 0 */
-    struct names corrections; /* the keys job.* that were written */
-    bool jobs_are_slurms;     /* from sacct, squeue or scontrol */
+    int64_t trace_processors;  /* the machine's size by an SWF header, or 0 */
+    struct names corrections;  /* the keys job.* that were written */
+    struct names team_aliases; /* the names in local_queues */
+    struct names not_kept;
+    bool jobs_are_workloads;
+    bool jobs_are_slurms; /* from sacct, squeue or scontrol */
     bool starts_from_queue;
     bool has_quotas, has_slurm, has_questions;
 };
@@ -70,6 +79,9 @@ const char *import_keep(struct importer *importer, struct text *text);
 /* Each is shown once, however often it is made. */
 void import_note(struct importer *importer, enum note_kind kind, struct where where, const char *format, ...)
     PRINTF_LIKE(4);
+
+/* Names a setting of the files that the scenario does not keep, so that an export can warn of its loss. */
+void import_not_kept(struct importer *importer, const char *setting);
 
 /* What the user set for a path such as "instance.big.cpus", or NULL. The second asks for it if it is missing. */
 const char *import_answer(const struct importer *importer, const char *path);

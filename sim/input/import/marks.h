@@ -13,6 +13,9 @@
 #define SACCTMGR_FILE "sacctmgr.sh"
 #define SACCTMGR_MARK "# " SACCTMGR_FILE ": "
 
+/* Ends the name of a [flavor] whose ResourceFlavor has the name of an instance type. */
+#define FLAVOR_SUFFIX "-flavor"
+
 /* The partition that stands for none being declared. */
 #define ONLY_PARTITION "all"
 

@@ -236,9 +236,9 @@ static void write_section(struct outline *outline, const struct outline_section 
 
 static size_t rank_of(const char *kind)
 {
-    static const char *const ORDER[] = {"scenario",  "trace",     "instance",    "compute", "nodeset",
-                                        "partition", "scheduler", "slurm",       "qos",     "cohort",
-                                        "team",      "workload",  "reservation", "event",   "variant"};
+    static const char *const ORDER[] = {"scenario", "trace",    "instance",    "compute", "nodeset", "partition",
+                                        "flavor",   "resource", "scheduler",   "slurm",   "qos",     "cohort",
+                                        "team",     "workload", "reservation", "event",   "variant"};
     size_t rank = 0;
     while (rank < COUNT_OF(ORDER) && strcmp(ORDER[rank], kind) != 0)
         rank++;

@@ -4,8 +4,8 @@
 
 #include "input/import/types.h"
 
-/* Gives a size to a type that has only quotas, such that a few equal nodes hold them. */
-void propose_size(struct importer *importer, struct imported_type *type);
+/* Gives a size to a type of which nothing is known but quotas, such that a few equal nodes hold them. */
+void propose_size(struct importer *importer, struct imported_type *type, const struct sim_amounts *held);
 
 /* If no file describes machines: enough for the quotas, else for the trace, else a small cluster. */
 void propose_cluster(struct importer *importer);

@@ -31,16 +31,24 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-void propose_size(struct importer *importer, struct imported_type *type)
+/* Sites write a huge quota where they want no limit. It says nothing of their nodes. */
+enum { MOST_PROPOSED_NODES = 20000, MOST_EXCESS = 10, PLACEHOLDER_NODES = 8 };
+
+static int64_t size_within_reason(int64_t quota, int64_t nodes, int64_t unit, int64_t usual)
 {
-    const int64_t *quotas = type->quotas.of;
-    const int64_t gpus = divided_up(gpu_equivalent(&type->type, &type->quotas), SIM_WHOLE);
+    const int64_t each = divided_up(quota, nodes * unit);
+    return (nodes > MOST_PROPOSED_NODES || each > usual * USUAL_GPUS * MOST_EXCESS ? usual * USUAL_GPUS : each) * unit;
+}
+
+void propose_size(struct importer *importer, struct imported_type *type, const struct sim_amounts *held)
+{
+    const int64_t gpus = divided_up(gpu_equivalent(&type->type, held), SIM_WHOLE);
     const int64_t nodes =
-        larger(1, gpus ? divided_up(gpus, USUAL_GPUS) : divided_up(quotas[SIM_CPU], (int64_t)USUAL_CPUS * SIM_WHOLE));
+        larger(1, gpus ? divided_up(gpus, USUAL_GPUS) : divided_up(held->of[SIM_CPU], (int64_t)USUAL_CPUS * SIM_WHOLE));
     const int64_t size[SIM_BASIC_RESOURCES] = {
         [SIM_GPU] = (gpus < USUAL_GPUS ? gpus : USUAL_GPUS) * SIM_WHOLE,
-        [SIM_CPU] = larger(1, divided_up(quotas[SIM_CPU], nodes * SIM_WHOLE)) * SIM_WHOLE,
-        [SIM_MEMORY] = divided_up(quotas[SIM_MEMORY], nodes * MIB_IN_GIB) * MIB_IN_GIB};
+        [SIM_CPU] = larger(SIM_WHOLE, size_within_reason(held->of[SIM_CPU], nodes, SIM_WHOLE, USUAL_CPUS / 2)),
+        [SIM_MEMORY] = size_within_reason(held->of[SIM_MEMORY], nodes, MIB_IN_GIB, USUAL_GIB)};
     import_size_type(importer, type, size, "", type->where);
     import_section(importer, "instance", type->type.name, type->where)->comment =
         "Proposed: no file gives the size of these nodes.";
@@ -59,23 +67,48 @@ static struct outline_section *add_nodes(struct importer *importer, struct impor
     return nodeset;
 }
 
+/* The first resource that has a limit decides, and the others add to it within reason. -1 if none has a limit. */
+static int64_t nodes_for_quotas(const struct sim_amounts *quotas, const int32_t size[], int64_t cut)
+{
+    int64_t first = 0, all = 0;
+    bool any_endless = false;
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++) {
+        const int64_t nodes = divided_up(quotas->of[resource], size[resource]) + (resource == SIM_GPU ? cut : 0);
+        const bool is_endless = nodes > (first ? larger(first, PLACEHOLDER_NODES) * MOST_EXCESS : MOST_PROPOSED_NODES);
+        any_endless |= is_endless;
+        first = first || is_endless ? first : nodes;
+        all = is_endless ? all : larger(all, nodes);
+    }
+    return !all && any_endless ? -1 : all;
+}
+
+static void add_nodes_for(struct importer *importer, struct imported_type *type, int64_t count, const char *mig_profile)
+{
+    const bool is_endless = count < 0 || count > MOST_PROPOSED_NODES;
+    const char *comment = is_endless ? "Proposed: a placeholder, as the quotas are too large to be meant as limits."
+                                     : "Proposed: the fewest nodes that hold the quotas.";
+    struct outline_section *nodeset = add_nodes(importer, type->is_flavor ? type->machine : type,
+                                                is_endless ? PLACEHOLDER_NODES : count, mig_profile, comment);
+    if (type->features && type->features[0])
+        outline_set(&importer->outline, nodeset, "features", type->where, "%s", type->features);
+    if (type->is_spot)
+        outline_set(&importer->outline, nodeset, "market", type->where, "spot");
+}
+
 static void hold_quotas(struct importer *importer, struct imported_type *type)
 {
-    static const char COMMENT[] = "Proposed: the fewest nodes that hold the quotas.";
-    int64_t cut = 0, all = 0;
+    int64_t cut = 0;
     for (uint32_t i = 0; i < type->type.mig_profile_count; i++) {
         const int64_t per_node =
             (int64_t)mig_partitions_per_gpu(&type->type, SIM_MIG + i) * (type->type.size[SIM_GPU] / SIM_WHOLE);
         const int64_t nodes = divided_up(type->quotas.of[SIM_MIG + i], per_node);
         if (nodes)
-            add_nodes(importer, type, nodes, type->type.mig_profiles[i].name, COMMENT);
+            add_nodes_for(importer, type, nodes, type->type.mig_profiles[i].name);
         cut += nodes;
     }
-    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
-        all = larger(all, divided_up(type->quotas.of[resource], type->type.size[resource]) +
-                              (resource == SIM_GPU ? cut : 0));
-    if (all > cut)
-        add_nodes(importer, type, all - cut, NULL, COMMENT);
+    const int64_t all = nodes_for_quotas(&type->quotas, type->type.size, cut);
+    if (all > cut || (all < 0 && !cut))
+        add_nodes_for(importer, type, all - cut, NULL);
 }
 
 static const char *first_listed(struct importer *importer, uint32_t word)
@@ -211,12 +244,13 @@ static void hold_trace(struct importer *importer)
 
 static void add_placeholder(struct importer *importer)
 {
-    enum { NODES = 8 };
+
     const int64_t size[SIM_BASIC_RESOURCES] = {
         [SIM_CPU] = (int64_t)USUAL_CPUS * SIM_WHOLE, [SIM_MEMORY] = (int64_t)USUAL_GIB * MIB_IN_GIB};
     struct imported_type *type = import_type(importer, "cpu", (struct where){0});
     import_size_type(importer, type, size, "", type->where);
-    add_nodes(importer, type, NODES, NULL, "Proposed: a placeholder, as no file tells of machines or jobs.");
+    add_nodes(importer, type, PLACEHOLDER_NODES, NULL,
+              "Proposed: a placeholder, as no file tells of machines or jobs.");
 }
 
 void propose_cluster(struct importer *importer)
@@ -224,7 +258,8 @@ void propose_cluster(struct importer *importer)
     if (outline_count(&importer->outline, "nodeset") || import_failed(importer))
         return;
     for (size_t i = 0; i < importer->types.count; i++)
-        hold_quotas(importer, importer->types.items[i]);
+        if (!importer->types.items[i]->needs_no_nodes)
+            hold_quotas(importer, importer->types.items[i]);
     if (!outline_count(&importer->outline, "nodeset") && importer->trace)
         hold_trace(importer);
     if (!outline_count(&importer->outline, "nodeset"))

@@ -15,7 +15,7 @@ static bool can_change(const struct key_table *table, const struct sim_policy *p
         if (policy_follows_key(table->policies.items[i], key))
             return !policy_brings_key(policy, key) || policy_follows_key(policy, key);
     if ((strcmp(key->section, "team") != 0 && strcmp(key->section, "cohort") != 0) ||
-        strcmp(key->name, "cohort") == 0 || strcmp(key->name, "parent") == 0)
+        strcmp(key->name, "cohort") == 0 || strcmp(key->name, "parent") == 0 || strcmp(key->name, "local_queues") == 0)
         return false;
     for (const struct sim_key *own = scenario_keys; own->name; own++)
         if (own == key)

@@ -34,6 +34,7 @@ bool resolve_team(struct resolver *resolver, const struct section *section, stru
     *out = (struct team){.holder = holder_of(resolver, section),
                          .declared = true,
                          .span_speed = section_text(section, "span_speed"),
+                         .local_queues = section_text(section, "local_queues"),
                          .strategy = (enum sharing_strategy)section_number(section, "strategy")};
     return (!out->span_speed || resolve_span_speed(resolver, section_setting(section, "span_speed"))) &&
            resolve_quotas(resolver, section, out, &out->holder);
@@ -176,28 +177,35 @@ static bool append_teams(struct hierarchy *hierarchy, const struct team *added, 
     return true;
 }
 
-/* The teams of the trace that the hierarchy lacks; NULL when out of memory. */
-static struct team *teams_to_adopt(struct variant *variant, const struct names *named, uint32_t *count)
+/* The teams of the trace that the hierarchy lacks; NULL with *error set on failure. */
+static struct team *teams_to_adopt(struct variant *variant, const struct trace *trace, uint32_t *count,
+                                   struct error *error)
 {
+    const struct names *named = &trace->teams;
     const struct hierarchy *hierarchy = &variant->hierarchy;
-    bool *present = arena_array(&variant->arena, named->texts.count, sizeof *present);
+    uint32_t *matched = arena_array(&variant->arena, named->texts.count, sizeof *matched);
     struct team *added = arena_array(&variant->arena, named->texts.count, sizeof *added);
-    if (!present || !added)
+    if (!matched || !added) {
+        error_no_memory(error);
         return NULL;
-    for (uint32_t i = 0; i < hierarchy->team_count; i++) {
-        const uint32_t team =
-            names_find(named, hierarchy->teams[i].holder.name, strlen(hierarchy->teams[i].holder.name));
-        if (team != NO_NAME)
-            present[team] = true;
     }
+    hierarchy_match_teams(hierarchy, named, matched);
     const struct team model = undeclared_team(hierarchy, NULL);
     for (size_t i = 0; i < named->texts.count; i++) {
-        if (present[i])
+        if (matched[i] == SEVERAL_TEAMS) {
+            error_at(error, (struct where){trace->file, 0},
+                     "the team \"%.200s\" is in the local_queues of several teams; write it as NAMESPACE/NAME",
+                     named->texts.items[i]);
+            return NULL;
+        }
+        if (matched[i] != SIM_NONE)
             continue;
         added[*count] = model;
         added[*count].holder.name = arena_string(&variant->arena, named->texts.items[i]);
-        if (!added[(*count)++].holder.name)
+        if (!added[(*count)++].holder.name) {
+            error_no_memory(error);
             return NULL;
+        }
     }
     return added;
 }
@@ -205,9 +213,9 @@ static struct team *teams_to_adopt(struct variant *variant, const struct names *
 static bool adopt_teams(struct variant *variant, const struct trace *trace, struct error *error)
 {
     uint32_t count = 0;
-    const struct team *added = teams_to_adopt(variant, &trace->teams, &count);
+    const struct team *added = teams_to_adopt(variant, trace, &count, error);
     if (!added || !count)
-        return added || error_no_memory(error);
+        return added;
     const size_t total = (size_t)variant->hierarchy.team_count + count;
     if (total > MOST_TEAMS)
         return error_at(error, (struct where){trace->file, 0}, "there are more than the limit of %d teams", MOST_TEAMS);

@@ -19,6 +19,8 @@ static const struct section_kind KNOWN_KINDS[] = {
     {.name = "compute", .named = true},
     {.name = "nodeset", .named = true},
     {.name = "partition", .named = true},
+    {.name = "flavor", .named = true},
+    {.name = "resource", .named = true},
     {.name = "scheduler"},
     {.name = "team", .named = true},
     {.name = "cohort", .named = true},

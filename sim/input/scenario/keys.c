@@ -1,5 +1,6 @@
 /* The keys that belong to no policy and no source of jobs. */
 #include "input/scenario/key_table.h"
+#include "model/countables.h"
 #include "model/limits.h"
 
 #define MARKETS "on_demand, spot, reserved, flex_start"
@@ -18,6 +19,8 @@ const struct sim_key scenario_keys[] = {
      .help = "When to stop; jobs that have not ended are unfinished."},
     {"scenario", "baseline", SIM_KEY_TEXT,
      .help = "The variant that the others are compared with. Default: the first."},
+    {"scenario", "not_imported", SIM_KEY_TEXT,
+     .help = "The settings of a site's files that `import` did not keep. An export without --onto warns of their loss."},
     {"scenario", "currency", SIM_KEY_TEXT, .fallback = "USD",
      .help = "What the reports call the unit of all prices. Nothing is converted, and the catalogue is in US dollars."},
     {"scenario", "chargeback", SIM_KEY_CHOICE, .fallback = "use", .choices = "use, quota, quota_and_loans",
@@ -58,6 +61,8 @@ const struct sim_key scenario_keys[] = {
      .help = "The CPUs that jobs can get, if fewer than quota counts."},
     {"instance", "allocatable_memory_gib", SIM_KEY_TEXT,
      .help = "The memory that jobs can get, if less than quota counts."},
+    {"instance", "extra_resources", SIM_KEY_TEXT,
+     .help = "What else one instance has that jobs can ask for, and how many: `efa: 4, neuroncore: 32`."},
     {"instance", "available", SIM_KEY_TEXT, .fallback = "unlimited",
      .help = "How many the cluster may hold at once: `4`, steps such as `0: 2, 6h: 0, 9h: 8`, or `shortages(mean "
              "gap, mean length, count left)`."},
@@ -135,6 +140,12 @@ const struct sim_key scenario_keys[] = {
      .help = "That many of its nodes are out, and jobs that run on them fail; meant for an [event]."},
     {"nodeset", "features", SIM_KEY_TEXT,
      .help = "Words or labels that jobs can ask for in their `features`: `ib, amd, zone=a`."},
+    {"nodeset", "allocatable_cpus_percent", SIM_KEY_INTEGER, .low = 1, .high = 100,
+     .help = "The part of its types' allocatable CPUs that jobs can get, as with one thread to a core. Default: 100."},
+    {"nodeset", "taints", SIM_KEY_TEXT,
+     .help = "Only jobs that tolerate all of these run on its nodes: `nvidia.com/gpu, team=vision`."},
+    {"nodeset", "extra_resources", SIM_KEY_TEXT,
+     .help = "What else each of its nodes has, in place of the instance type's amounts: `efa: 4`."},
     {"nodeset", "hosts", SIM_KEY_TEXT,
      .help = "The real names of its nodes, in order, for reservations and events to use: `gpu[01-16]`."},
 
@@ -144,9 +155,24 @@ const struct sim_key scenario_keys[] = {
     {"partition", "max_time", SIM_KEY_DURATION, .fallback = "never", .low = 1, .high = OR_NEVER,
      .help = "The longest time limit, and the limit of jobs that have none."},
 
+    {"flavor", "instance_types", SIM_KEY_TEXT, .help = "It has only nodes of these types. Default: any type."},
+    {"flavor", "features", SIM_KEY_TEXT,
+     .help = "It has only nodes that meet this constraint: `zone=a, pool=train`. Default: any node."},
+    {"flavor", "taints", SIM_KEY_TEXT, .help = "Only jobs that tolerate all of these are admitted on it."},
+    {"flavor", "tolerations", SIM_KEY_TEXT, .help = "Tolerations that it adds to each job that is admitted on it."},
+
+    {"resource", "total", SIM_KEY_INTEGER, .high = MOST_COUNTABLE_AMOUNT,
+     .help = "How many the cluster has, as with licences. Default: only quotas bound it."},
+    {"resource", "per", SIM_KEY_CHOICE, .choices = "job, task",
+     .help = "Whether a job's amount is for the whole job or for each task. Default: job; on nodes, always task."},
+    {"resource", "default_request", SIM_KEY_INTEGER, .fallback = "0", .high = MOST_COUNTABLE_AMOUNT,
+     .help = "What a job asks for if it does not name the resource."},
+
     {"team", "quota.*", SIM_KEY_TEXT,
-     .help = "Quota on an instance type: `2 instances`, `30%` of the fleet, or any of `16 gpus, 100 cpus, 512 gib, "
-             "4 mig-1g.10gb`."},
+     .help = "Quota on an instance type or flavor: `2 instances`, `30%` of the fleet, or any of `16 gpus, 100 cpus, "
+             "512 gib, 4 mig-1g.10gb, 8 efa`."},
+    {"team", "local_queues", SIM_KEY_TEXT,
+     .help = "Other names by which a trace may call the team, such as Kueue's LocalQueues: `vision/main, batch`."},
     {"team", "span_speed", SIM_KEY_TEXT,
      .help = "The speed of its jobs when they span a level, unless they give their own: `rack: 0.9, block: 0.7`."},
     {"team", "strategy", SIM_KEY_CHOICE, .fallback = "lend_and_borrow", .choices = "lend_and_borrow, lend, dont_lend",

@@ -194,6 +194,8 @@ static const struct {
      "fair share is off; set [scheduler] fair_share = enabled"},
     {"team", "borrow_within_cohort", fair_share_is_on,
      "with fair share, the shares decide whom a borrower may evict; set [scheduler] fair_share = disabled"},
+    {"flavor", "instance_types, features, taints", ignores_quotas,
+     "the policy does not decide by quotas; set [scheduler] policy = quota"},
     {"instance", NULL, is_unused_type, "no nodeset or quota names this type; list it in a nodeset's instance_types"},
     {"instance", "usage_weight", forgets_usage, "past use does not count; set [scheduler] usage_half_life"},
     {"nodeset", "idle_timeout, standby_node_count", has_no_dynamic_nodes,
@@ -232,11 +234,12 @@ const char *why_no_effect(const struct scenario *scenario, const struct variant 
     return NULL;
 }
 
-static bool some_team_lists(const struct hierarchy *hierarchy, uint32_t type)
+static bool some_team_lists(const struct variant *variant, const struct hierarchy *hierarchy,
+                            const struct nodeset *nodeset, uint32_t position)
 {
     for (uint32_t team = 0; team < hierarchy->team_count; team++)
         for (uint32_t i = 0; i < hierarchy->teams[team].holder.quota_count; i++)
-            if (hierarchy->teams[team].holder.quotas[i].type == type)
+            if (type_covers(variant->types, hierarchy->teams[team].holder.quotas[i].type, nodeset, position))
                 return true;
     return false;
 }
@@ -252,9 +255,9 @@ static bool is_always(const struct supply *supply, uint32_t count)
 const char *why_never_used(const struct variant *variant, const struct nodeset *nodeset, uint32_t position)
 {
     const uint32_t type = nodeset->types[position].type;
-    bool has_quota = !variant->uses_quotas || some_team_lists(&variant->hierarchy, type);
+    bool has_quota = !variant->uses_quotas || some_team_lists(variant, &variant->hierarchy, nodeset, position);
     for (uint32_t i = 0; !has_quota && i < variant->change_count; i++)
-        has_quota = some_team_lists(&variant->changes[i].hierarchy, type);
+        has_quota = some_team_lists(variant, &variant->changes[i].hierarchy, nodeset, position);
     if (!has_quota)
         return "no team has quota on it, and a job runs only on a type that its team lists; add quota.TYPE to a team";
     if (is_always(&variant->types[type].supply, 0))

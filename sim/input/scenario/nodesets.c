@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "input/scenario/value.h"
 #include "model/limits.h"
+#include "model/taints.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,6 +92,9 @@ static bool resolve_types(struct resolver *resolver, const struct section *secti
                            out->market, &types, &out->type_count))
         return false;
     out->types = types;
+    for (uint32_t i = 0; i < out->type_count; i++)
+        if (!resolve_node_countables(resolver, section, &types[i]))
+            return false;
     for (uint32_t i = 0; mig && i < out->type_count; i++)
         if (!resolve_mig(mig, &resolver->types.items[types[i].type], types[i].mig, resolver->error))
             return false;
@@ -202,6 +206,11 @@ static bool resolve_nodeset(struct resolver *resolver, const struct section *sec
     out->down = section_setting(section, "down") ? (uint32_t)fmin(section_number(section, "down"), size) : 0;
     if (section_setting(section, "features") && !resolve_features(resolver, section_setting(section, "features"), out))
         return false;
+    if (section_setting(section, "allocatable_cpus_percent"))
+        out->withheld_cpus_percent = 100 - count_of(section, "allocatable_cpus_percent");
+    out->taints = section_text(section, "taints");
+    if (out->taints && !taints_are_valid(slice_of(out->taints)))
+        return error_at(resolver->error, section_setting(section, "taints")->where, "taints " TAINTS_FORM);
     return resolve_types(resolver, section, compute, out) && (!storage || resolve_storage(resolver, storage, out));
 }
 
@@ -235,6 +244,7 @@ bool resolve_nodesets(struct resolver *resolver)
     for (uint32_t i = 0; nodesets && i < variant->nodeset_count; i++) {
         if (!resolve_nodeset(resolver, sections[i], &nodesets[i]))
             return false;
+        nodesets[i].first_group = i ? nodesets[i - 1].first_group + nodesets[i - 1].type_count : 0;
         nodes += nodesets[i].static_count + nodesets[i].dynamic_count;
         if (nodes > MOST_NODES)
             return error_at(resolver->error, sections[i]->where,

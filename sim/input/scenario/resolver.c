@@ -157,12 +157,15 @@ bool resolve_variant(struct variant *variant, struct draft *draft, struct warnin
         return error_no_memory(error);
     struct resolver resolver = {.variant = variant, .arena = &variant->arena, .warnings = warnings, .error = error};
     const bool resolved = resolve_scenario(&resolver, draft->path) && resolve_instances(&resolver) &&
-                          resolve_computes(&resolver) && resolve_nodesets(&resolver) && resolve_partitions(&resolver) &&
-                          resolve_hierarchy(&resolver) && resolve_scheduler(&resolver, draft->table) &&
-                          resolve_hosts(&resolver) && resolve_reservations(&resolver) &&
-                          resolve_events(&resolver, draft) && keep_types(&resolver) && resolve_shares(&resolver);
+                          resolve_countables(&resolver) && resolve_computes(&resolver) && resolve_nodesets(&resolver) &&
+                          resolve_flavors(&resolver) && resolve_partitions(&resolver) && resolve_hierarchy(&resolver) &&
+                          resolve_scheduler(&resolver, draft->table) && resolve_hosts(&resolver) &&
+                          resolve_reservations(&resolver) && resolve_events(&resolver, draft) &&
+                          keep_types(&resolver) && resolve_shares(&resolver);
     names_free(&resolver.type_names);
     names_free(&resolver.cohort_names);
+    names_free(&resolver.flavor_names);
+    VECTOR_FREE(resolver.flavors);
     names_free(&resolver.host_names);
     VECTOR_FREE(resolver.host_nodes);
     VECTOR_FREE(resolver.known_types);

@@ -25,6 +25,9 @@ struct resolver {
     VECTOR(struct known_type *) known_types; /* by type_names */
     bool knows_all_types;
     VECTOR(struct instance_type) types;
+    struct names flavor_names;
+    VECTOR(struct known_type *) flavors; /* by flavor_names */
+
     struct names cohort_names; /* with the hierarchy's indices */
 
     uint32_t *first_node;  /* by nodeset, and then the number of nodes */
@@ -50,6 +53,14 @@ bool resolve_instances(struct resolver *resolver);
 struct known_type *resolver_find_type(struct resolver *resolver, struct slice name, struct where where);
 bool resolver_know_all_types(struct resolver *resolver);
 uint32_t resolver_use_type(struct resolver *resolver, struct known_type *known); /* SIM_NONE on failure */
+
+/* flavors.c: the first comes after the nodesets. The second finds a flavor, or else an instance type. */
+bool resolve_flavors(struct resolver *resolver);
+struct known_type *resolver_find_quota_type(struct resolver *resolver, struct slice name, struct where where);
+
+/* countables.c: the first comes before the nodesets. */
+bool resolve_countables(struct resolver *resolver);
+bool resolve_node_countables(struct resolver *resolver, const struct section *nodeset, struct nodeset_type *listed);
 
 /* supply.c */
 bool resolve_supply(struct resolver *resolver, const struct setting *available, struct supply *out);

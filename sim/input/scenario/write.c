@@ -112,6 +112,7 @@ static void write_quota_notes(struct text *out, const struct variant *variant, c
         const struct instance_type *type = &variant->types[holder->quotas[i].type];
         text_printf(out, "; in full, on %s: ", type->name);
         amounts_write(out, &holder->quotas[i].nominal, type);
+        countables_write_quota(out, &variant->countables, holder->quotas[i].countables);
         text_printf(out, "\n");
     }
 }

@@ -52,6 +52,8 @@ static const struct {
     [FIELD_SPAN_SPEED] = {"span_speed", "", QUANTITY_NONE},
     [FIELD_SWITCHES] = {"switches", "", QUANTITY_NONE},
     [FIELD_SEGMENT_SIZE] = {"segment_size", "", QUANTITY_NONE},
+    [FIELD_TOLERATIONS] = {"tolerations", "", QUANTITY_NONE},
+    [FIELD_RESOURCES] = {"extra_resources", "", QUANTITY_NONE},
 };
 
 const char *field_name(enum field field)

@@ -2,6 +2,7 @@
 #include "input/document/kubernetes.h"
 #include "input/trace/formats.h"
 #include "input/trace/kueue_history.h"
+#include "input/trace/kueue_pods.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,12 +14,6 @@ struct snapshot {
     struct names local_queues;           /* NAMESPACE/NAME */
     VECTOR(const char *) cluster_queues; /* by local queue */
     sim_time taken_at;                   /* the latest time that any Workload shows */
-};
-
-struct pods {
-    double of[SIM_MIG + 1];
-    int64_t count;
-    const char *mig_profile;
 };
 
 /* When the condition last became true, or NO_TIME if it is not. */
@@ -68,106 +63,6 @@ static size_t survey(struct snapshot *snapshot, const struct kueue_history *hist
     return workloads;
 }
 
-/* A limit with no request is the request. */
-static struct pods container_request(struct snapshot *snapshot, const struct value *container)
-{
-    static const char *const PARTS[] = {"resources.limits", "resources.requests"};
-    struct error *error = snapshot->reading->error;
-    struct pods request = {0};
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        FOR_EACH_VALUE (quantity, value_map(container, PARTS[i], error)) {
-            const uint32_t resource = kubernetes_resource(quantity->key);
-            if (resource == SIM_NONE)
-                continue;
-            request.of[resource] = kubernetes_amount(quantity, resource, error);
-            if (resource == SIM_MIG && request.of[resource] > 0)
-                request.mig_profile = quantity->key + strlen(MIG_RESOURCE_PREFIX);
-        }
-    return request;
-}
-
-static void combine(struct snapshot *snapshot, struct pods *sum, const struct pods *part, double times,
-                    bool take_larger)
-{
-    for (int resource = 0; resource <= SIM_MIG; resource++)
-        sum->of[resource] =
-            take_larger ? fmax(sum->of[resource], part->of[resource]) : sum->of[resource] + times * part->of[resource];
-    if (part->mig_profile && sum->mig_profile && strcmp(part->mig_profile, sum->mig_profile) != 0)
-        warn_at(snapshot->reading->warnings, (struct where){snapshot->reading->where.file, 0},
-                "a Workload with several MIG profiles is taken to ask for the first only");
-    if (!sum->mig_profile)
-        sum->mig_profile = part->mig_profile;
-}
-
-/* Containers and sidecars run together; other init containers run before them, one at a time. */
-static struct pods pod_request(struct snapshot *snapshot, const struct value *spec)
-{
-    struct error *error = snapshot->reading->error;
-    struct pods pod = {0}, before = {0};
-    FOR_EACH_VALUE (container, value_list(spec, "containers", error)) {
-        const struct pods request = container_request(snapshot, container);
-        combine(snapshot, &pod, &request, 1, false);
-    }
-    FOR_EACH_VALUE (container, value_list(spec, "initContainers", error)) {
-        const struct pods request = container_request(snapshot, container);
-        const bool is_sidecar = strcmp(value_text(container, "restartPolicy", "", error), "Always") == 0;
-        combine(snapshot, is_sidecar ? &pod : &before, &request, 1, !is_sidecar);
-    }
-    combine(snapshot, &pod, &before, 1, true);
-    return pod;
-}
-
-/* A job has one shape, so the pod set with most accelerators, else CPUs, gives it, and pods with less share it out. */
-static struct pods shape_of(struct snapshot *snapshot, const struct value *sets, const struct value **leading_spec)
-{
-    struct error *error = snapshot->reading->error;
-    struct pods total = {0}, leading = {0};
-    int64_t accelerated = 0;
-    bool differ = false;
-    FOR_EACH_VALUE (set, sets) {
-        const struct value *spec = value_map(set, "template.spec", error);
-        const struct pods pod = pod_request(snapshot, spec);
-        const int64_t count = value_count(set, "count", 1, error);
-        const double accelerators = pod.of[SIM_GPU] + pod.of[SIM_MIG];
-        for (int resource = 0; resource <= SIM_MIG && total.count && count; resource++)
-            differ |= pod.of[resource] != leading.of[resource];
-        if (count && (!total.count || accelerators > leading.of[SIM_GPU] + leading.of[SIM_MIG])) {
-            leading = pod;
-            *leading_spec = spec;
-        }
-        combine(snapshot, &total, &pod, (double)count, false);
-        total.count += count;
-        accelerated += accelerators > 0 ? count : 0;
-    }
-    if (differ)
-        warn_at(snapshot->reading->warnings, (struct where){snapshot->reading->where.file, 0},
-                "a Workload with unequal pod sets becomes equal pods that ask for the same in all");
-    total.count = accelerated ? accelerated : total.count;
-    for (int resource = 0; resource <= SIM_MIG && total.count; resource++)
-        total.of[resource] = ceil(total.of[resource] / (double)total.count);
-    if (total.of[SIM_GPU] > SIM_WHOLE)
-        total.of[SIM_GPU] = ceil(total.of[SIM_GPU] / SIM_WHOLE) * SIM_WHOLE;
-    return total;
-}
-
-static const char *accepted_types(struct snapshot *snapshot, const struct value *spec)
-{
-    struct error *error = snapshot->reading->error;
-    const char *types = kubernetes_instance_type(value_member(spec, "nodeSelector"));
-    if (types[0])
-        return types;
-    FOR_EACH_VALUE (
-        term, value_at(spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"))
-        FOR_EACH_VALUE (rule, value_member(term, "matchExpressions")) {
-            if (strcmp(value_text(rule, "key", "", error), INSTANCE_TYPE_LABEL) != 0 ||
-                strcmp(value_text(rule, "operator", "", error), "In") != 0)
-                continue;
-            FOR_EACH_VALUE (name, value_member(rule, "values"))
-                types = types ? arena_printf(&snapshot->arena, "%s%s%s", types, types[0] ? "|" : "", name->text) : NULL;
-        }
-    return types;
-}
-
 /* NULL stands for a text that could not be allocated. */
 static void fill(struct snapshot *snapshot, enum field field, const char *text)
 {
@@ -182,21 +77,13 @@ static void fill_thousandths(struct snapshot *snapshot, enum field field, int64_
     fill(snapshot, field, arena_string(&snapshot->arena, thousandths_format(thousandths).text));
 }
 
-static void fill_request(struct snapshot *snapshot, const struct value *workload, const struct pods *shape,
-                         const struct value *spec)
+static void fill_request(struct snapshot *snapshot, const struct value *workload)
 {
     struct error *error = snapshot->reading->error;
     const struct slice team =
         kubernetes_team(cluster_queue_of(snapshot, workload, "spec.queueName", "status.admission.clusterQueue"));
     fill(snapshot, FIELD_TEAM, arena_text(&snapshot->arena, team.text, team.length));
     fill(snapshot, FIELD_PRIORITY, value_text(workload, "spec.priority", "0", error));
-    fill(snapshot, FIELD_INSTANCE_TYPES, accepted_types(snapshot, spec));
-    fill_thousandths(snapshot, FIELD_TASKS, shape->count * SIM_WHOLE);
-    fill_thousandths(snapshot, FIELD_CPUS, (int64_t)shape->of[SIM_CPU]);
-    fill_thousandths(snapshot, FIELD_GPUS, (int64_t)shape->of[SIM_GPU]);
-    fill(snapshot, FIELD_MEMORY, arena_printf(&snapshot->arena, "%.0fMi", shape->of[SIM_MEMORY]));
-    if (shape->mig_profile)
-        fill(snapshot, FIELD_MIG, arena_printf(&snapshot->arena, "%s: %.0f", shape->mig_profile, shape->of[SIM_MIG]));
 }
 
 static bool is_gone(const struct snapshot *snapshot)
@@ -210,8 +97,10 @@ static const char *fill_run(struct snapshot *snapshot, const struct value *workl
     struct reading *reading = snapshot->reading;
     const sim_time admitted = true_since(snapshot, workload, "Admitted"),
                    finished = true_since(snapshot, workload, "Finished");
+    /* Kueue's v1beta1 misspells the field. */
+    const int64_t misspelt = value_count(workload, "status.accumulatedPastExexcutionTimeSeconds", 0, reading->error);
     const sim_time earlier =
-        value_count(workload, "status.accumulatedPastExecutionTimeSeconds", 0, reading->error) * SIM_SECOND;
+        value_count(workload, "status.accumulatedPastExecutionTimeSeconds", misspelt, reading->error) * SIM_SECOND;
     if (admitted == NO_TIME && !earlier)
         return SKIPPED_NEVER_STARTED;
     /* One that vanished unfinished was cancelled, or ended between two snapshots. */
@@ -257,12 +146,12 @@ static bool read_workload(struct snapshot *snapshot, const struct value *workloa
 {
     struct reading *reading = snapshot->reading;
     struct error *error = reading->error;
-    const struct value *spec = NULL;
+
     for (enum field field = 0; field < FIELD_COUNT; field++)
         reading->cells[field] = slice_of("");
     reading->where = workload->where;
-    const struct pods shape = shape_of(snapshot, value_list(workload, "spec.podSets", error), &spec);
-    const char *reason = !shape.count        ? "no pods"
+    const bool has_pods = kueue_fill_pods(reading, &snapshot->arena, workload);
+    const char *reason = !has_pods           ? "no pods"
                          : reading->is_queue ? fill_queued(snapshot, workload)
                                              : fill_run(snapshot, workload);
     if (reason) {
@@ -275,7 +164,7 @@ static bool read_workload(struct snapshot *snapshot, const struct value *workloa
     if (error->kind == ERROR_NONE)
         fill_thousandths(snapshot, FIELD_SUBMIT,
                          kubernetes_time(workload, "metadata.creationTimestamp", snapshot->reading->error));
-    fill_request(snapshot, workload, &shape, spec);
+    fill_request(snapshot, workload);
     return error->kind == ERROR_NONE && reading_add_row(reading);
 }
 

@@ -1,7 +1,9 @@
 /* From a record's cells to what the job asks for. */
 #include "input/trace/cells.h"
 #include "input/trace/conventions.h"
+#include "model/countables.h"
 #include "model/limits.h"
+#include "model/taints.h"
 #include "model/topology.h"
 
 #include <math.h>
@@ -112,6 +114,22 @@ static bool read_topology(struct reading *reading, struct request *request)
            read_list(reading, FIELD_SWITCHES, &request->switches);
 }
 
+static bool read_tolerations(struct reading *reading, struct request *request)
+{
+    const struct slice cell = reading->cells[FIELD_TOLERATIONS];
+    return cell_is_missing(cell) ||
+           (tolerations_are_valid(cell) ? read_word(reading, FIELD_TOLERATIONS, &request->tolerations)
+                                        : cell_error(reading, FIELD_TOLERATIONS, TOLERATIONS_FORM));
+}
+
+static bool read_resources(struct reading *reading, struct request *request)
+{
+    const struct slice cell = reading->cells[FIELD_RESOURCES];
+    return cell_is_missing(cell) ||
+           (countables_are_valid(cell) ? read_word(reading, FIELD_RESOURCES, &request->resources)
+                                       : cell_error(reading, FIELD_RESOURCES, COUNTABLES_FORM));
+}
+
 static bool read_amounts(struct reading *reading, struct request *request)
 {
     int64_t share = SIM_WHOLE;
@@ -197,6 +215,7 @@ static bool parse_request(struct reading *reading, uint32_t *out)
         !read_amounts(reading, &request) || !read_count(reading, &request) || !read_min_count(reading, &request) ||
         !check_gpus(reading, &request) || !read_mig(reading, &request) || !read_speeds(reading, &request) ||
         !read_exclusive(reading, &request) || !read_topology(reading, &request) ||
+        !read_tolerations(reading, &request) || !read_resources(reading, &request) ||
         !cell_duration(reading, FIELD_CHECKPOINT, &request.checkpoint) ||
         !read_list(reading, FIELD_INSTANCE_TYPES, &request.instance_types) ||
         !read_list(reading, FIELD_GPU_MODEL, &request.gpu_models) ||

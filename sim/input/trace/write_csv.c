@@ -53,6 +53,10 @@ static uint32_t word_of(const struct request *request, enum field field)
         return request->span_speeds;
     case FIELD_SWITCHES:
         return request->switches;
+    case FIELD_TOLERATIONS:
+        return request->tolerations;
+    case FIELD_RESOURCES:
+        return request->resources;
     default:
         return NO_NAME;
     }

@@ -62,7 +62,8 @@ static void warn_of_losses(const struct trace *trace, struct warnings *warnings)
             request->min_count ||
             (request->priority_class & request->partition & request->qos & request->instance_types &
              request->gpu_models & request->storage & request->speeds & request->topology & request->slice &
-             request->span_speeds & request->switches) != NO_NAME)
+             request->span_speeds & request->switches & request->features & request->reservation &
+             request->tolerations & request->resources) != NO_NAME)
             warn_at(warnings, nowhere, "node counts, priorities, partitions and the like are left out; CSV keeps them");
     }
     if (trace->dependencies.count)

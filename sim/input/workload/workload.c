@@ -38,6 +38,8 @@ static const struct {
     {"slice", DRAW_WORD, false},
     {"span_speed", DRAW_WORD, false},
     {"switches", DRAW_WORD, false},
+    {"tolerations", DRAW_WORD, false},
+    {"extra_resources", DRAW_WORD, false},
     {"segment_size", DRAW_WORD, false},
 };
 _Static_assert(COUNT_OF(request_keys) <= MOST_REQUEST_FIELDS, "a workload has room for every field");

@@ -7,7 +7,7 @@
 #include "model/settings.h"
 #include "model/trace_builder.h"
 
-enum { MOST_REQUEST_FIELDS = 32, MOST_LIMIT_STEPS = 64 };
+enum { MOST_REQUEST_FIELDS = 36, MOST_LIMIT_STEPS = 64 };
 
 /* One of the trace's columns that make up a request. */
 struct request_field {

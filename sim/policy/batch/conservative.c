@@ -19,7 +19,8 @@ struct conservative {
     const struct planner *planner;
     void *plan;
     struct queue_order order;
-    struct user_limits limits; /* they count the jobs in the queue too, since each is promised a start */
+    struct user_limits limits;             /* they count the jobs in the queue too, since each is promised a start */
+    int64_t promised[SIM_MOST_COUNTABLES]; /* likewise, of the resources that belong to the cluster */
     struct booking **of_job;
     booking_list queue;    /* in queue order */
     booking_list arrivals; /* of this instant, not yet in the queue */
@@ -64,6 +65,27 @@ static void *conservative_create(struct sim *sim)
 
 /* ---- Arrivals and ends ---- */
 
+static void count_against_limits(struct conservative *state, const struct booking *booking, int sign)
+{
+    user_limits_count(&state->limits, booking->job, sign);
+    for (uint32_t i = 0; booking->countables && i < sim_countable_count(state->sim); i++)
+        state->promised[i] += sign * booking->countables[i];
+}
+
+/* A resource of the cluster of which too many are promised to other jobs, or SIM_NONE. */
+static uint32_t lacking_countable(const struct conservative *state, const struct booking *booking)
+{
+    for (uint32_t i = 0; booking->countables && i < sim_countable_count(state->sim); i++)
+        if (booking->countables[i] && state->promised[i] + booking->countables[i] > sim_countable_total(state->sim, i))
+            return i;
+    return SIM_NONE;
+}
+
+static bool is_within_limits(const struct conservative *state, const struct booking *booking)
+{
+    return user_limits_allow_job(&state->limits, booking->job) && lacking_countable(state, booking) == SIM_NONE;
+}
+
 static void append(struct conservative *state, booking_list *list, struct booking *booking)
 {
     if (!VECTOR_PUSH(*list, booking))
@@ -106,6 +128,7 @@ static void conservative_submit(void *context, sim_job job)
         .job = job,
         .turn = queue_order_key(&state->order, state->order.queue, &info, job),
         .tasks = sim_job_tasks(state->sim, job),
+        .countables = sim_job_countables(state->sim, job),
         .estimate = duration > 0 ? duration : 1,
         .start = SIM_NEVER,
         .spans = booking->spans,
@@ -119,10 +142,10 @@ static void conservative_release(void *context, sim_job job)
 {
     struct conservative *state = context;
     state->planner->cancel(state->plan, state->of_job[job]);
+    count_against_limits(state, state->of_job[job], -1);
     append(state, &state->spare, state->of_job[job]);
     state->of_job[job] = NULL;
     queue_order_count(&state->order, job, -1);
-    user_limits_count(&state->limits, job, -1);
     state->job_ended = true;
 }
 
@@ -173,7 +196,7 @@ static void conservative_withdraw(void *context, sim_job job)
     struct booking *booking = state->of_job[job];
     if (remove_from(&state->queue, booking)) {
         cancel_reservation(state, booking);
-        user_limits_count(&state->limits, job, -1);
+        count_against_limits(state, booking, -1);
         state->job_ended = true;
     } else if (!remove_from(&state->arrivals, booking)) {
         remove_from(&state->over_limit, booking);
@@ -203,7 +226,7 @@ static void conservative_restore(void *context, sim_job job)
         return;
     struct booking *booking = state->arrivals.items[--state->arrivals.count];
     queue_order_count(&state->order, job, 1);
-    user_limits_count(&state->limits, job, 1);
+    count_against_limits(state, booking, 1);
     hold_until(state, booking, expected_end(state, booking));
 }
 
@@ -318,14 +341,14 @@ static void enqueue(struct conservative *state, struct booking *booking)
 /* Returns whether the job may have a reservation, which then counts against its user. */
 static bool admit(struct conservative *state, struct booking *booking)
 {
-    const bool over_limit = !user_limits_allow_job(&state->limits, booking->job);
+    const bool over_limit = !is_within_limits(state, booking);
     if (over_limit != booking->over_limit)
         sim_tag(state->sim, booking->job, over_limit);
     booking->over_limit = over_limit;
     if (over_limit)
         append(state, &state->over_limit, booking);
     else
-        user_limits_count(&state->limits, booking->job, 1);
+        count_against_limits(state, booking, 1);
     return !over_limit;
 }
 
@@ -335,7 +358,7 @@ static void review_limits(struct conservative *state)
     size_t kept = 0;
     for (size_t i = 0; i < state->over_limit.count; i++) {
         struct booking *booking = state->over_limit.items[i];
-        if (user_limits_allow_job(&state->limits, booking->job))
+        if (is_within_limits(state, booking))
             append(state, &state->arrivals, booking);
         else
             state->over_limit.items[kept++] = booking;
@@ -367,7 +390,8 @@ static void conservative_schedule(void *context)
 
 static void conservative_diagnose(void *context, sim_job job, struct sim_hold *hold)
 {
-    hold->over_limit = ((const struct conservative *)context)->of_job[job]->over_limit;
+    const struct conservative *state = context;
+    hold->over_limit = state->of_job[job]->over_limit && lacking_countable(state, state->of_job[job]) == SIM_NONE;
 }
 
 static void conservative_describe(void *context, sim_job job, char *text, size_t size)
@@ -376,7 +400,10 @@ static void conservative_describe(void *context, sim_job job, char *text, size_t
     const struct booking *booking = state->of_job[job];
     if (!booking || sim_job_state(state->sim, job) != SIM_JOB_WAITING)
         return;
-    if (booking->over_limit)
+    if (booking->over_limit && lacking_countable(state, booking) != SIM_NONE)
+        snprintf(text, size, "It has no reservation, because earlier jobs hold or are promised too many of %s.",
+                 sim_countable_name(state->sim, lacking_countable(state, booking)));
+    else if (booking->over_limit)
         user_limits_describe(&state->limits, job, text, size);
     else if (booking->start == SIM_NEVER)
         snprintf(text, size, "It has no reservation, because too few of the nodes that it needs can be had.");

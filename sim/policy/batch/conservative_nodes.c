@@ -53,8 +53,10 @@ static void *nodes_create(struct sim *sim)
 static void nodes_destroy(void *context)
 {
     struct node_plan *plan = context;
-    for (uint32_t node = 0; node < plan->node_count; node++)
+    for (uint32_t node = 0; node < plan->node_count; node++) {
         VECTOR_FREE(plan->profiles[node].steps);
+        VECTOR_FREE(plan->profiles[node].counted);
+    }
 }
 
 /* ---- Entering and lifting ---- */

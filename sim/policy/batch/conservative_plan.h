@@ -10,8 +10,9 @@
 /* A waiting job's reservation, or what a running job holds. */
 struct booking {
     sim_job job;
-    struct ordered_key turn; /* its place in the queue */
-    bool over_limit;         /* its user's limits keep it out of the queue */
+    struct ordered_key turn;   /* its place in the queue */
+    bool over_limit;           /* its user's limits keep it out of the queue, or a resource of the cluster does */
+    const int64_t *countables; /* from sim_job_countables() */
     struct sim_tasks tasks;
     sim_time estimate;   /* how long it is expected to run; above 0 */
     sim_time start, end; /* start is SIM_NEVER while it is not in the plan */

@@ -51,6 +51,7 @@ static void add_load(struct reserved_load *load, const struct booking *booking, 
 {
     const int32_t jobs = tasks > 0 ? 1 : -1;
     load->jobs += jobs;
+    load->counted_jobs += booking->countables ? (uint32_t)jobs * (booking->job + 1) : 0;
     if (booking->tasks.exclusive) {
         load->exclusive_jobs += jobs;
         return;
@@ -59,8 +60,20 @@ static void add_load(struct reserved_load *load, const struct booking *booking, 
         load->of[resource] += task_needs(booking, resource) * tasks;
 }
 
+static bool list_counted(struct node_profile *profile, const struct booking *booking, int32_t tasks)
+{
+    if (tasks > 0)
+        return VECTOR_PUSH(profile->counted, (struct counted_reservation){booking, tasks});
+    for (size_t i = 0; i < profile->counted.count; i++)
+        if (profile->counted.items[i].booking == booking)
+            profile->counted.items[i] = profile->counted.items[--profile->counted.count];
+    return true;
+}
+
 bool profile_reserve(struct node_profile *profile, const struct booking *booking, int32_t tasks, sim_time now)
 {
+    if (booking->countables && !list_counted(profile, booking, tasks))
+        return false;
     if (booking->end <= now)
         return true;
     if (!VECTOR_RESERVE(profile->steps, profile->steps.count + 3))
@@ -170,6 +183,38 @@ static inline bool is_as_now(const struct load_walk *walk)
     return walk->occupant && walk->occupant == search->occupancy->first[walk->offer->node];
 }
 
+/* How many of a countable are neither held nor reserved. */
+static int64_t countable_left(const struct load_walk *walk, uint32_t countable)
+{
+    struct sim *sim = walk->search->sim;
+    const struct sim_occupant *all = walk->search->occupancy->occupants;
+    const struct node_profile *profile = walk->offer->profile;
+    int64_t left = sim_node_countable(sim, walk->search->booking->job, walk->offer->node, countable);
+    for (uint32_t i = walk->occupant; i; i = all[i].next) {
+        const int64_t *held = sim_job_countables(sim, all[i].job);
+        left -=
+            held ? held[countable] / sim_job_tasks(sim, all[i].job).count * tasks_on(sim, all[i].job, walk->offer->node)
+                 : 0;
+    }
+    for (size_t i = 0; i < profile->counted.count; i++) {
+        const struct booking *other = profile->counted.items[i].booking;
+        if (other->start <= walk->from && walk->from < other->end)
+            left -= other->countables[countable] / other->tasks.count * profile->counted.items[i].tasks;
+    }
+    return left;
+}
+
+static uint32_t room_by_countables(const struct load_walk *walk, uint32_t room)
+{
+    const struct booking *booking = walk->search->booking;
+    for (uint32_t i = 0; room && i < sim_node_countable_count(walk->search->sim); i++) {
+        const int64_t need = booking->countables[i] / booking->tasks.count, left = need ? countable_left(walk, i) : 0;
+        if (need && need * room > left)
+            room = left < need ? 0 : (uint32_t)(left / need);
+    }
+    return room;
+}
+
 static inline uint32_t room_during(const struct load_walk *walk)
 {
     const struct booking *booking = walk->search->booking;
@@ -184,7 +229,7 @@ static inline uint32_t room_during(const struct load_walk *walk)
         if (need && (int64_t)need * room > left)
             room = left < need ? 0 : (uint32_t)(left / need);
     }
-    return room;
+    return booking->countables ? room_by_countables(walk, room) : room;
 }
 
 /* The beginning of the first period that is long enough and has room for a task, after the walk's own. */

@@ -9,6 +9,13 @@
 struct reserved_load {
     int32_t of[SIM_RESOURCES];
     int32_t jobs, exclusive_jobs;
+    uint32_t counted_jobs; /* the sum of the numbers of those that ask for countables, so that steps differ by them */
+};
+
+/* The part on one node of a reservation that asks for countables. */
+struct counted_reservation {
+    const struct booking *booking;
+    int32_t tasks;
 };
 
 struct profile_step {
@@ -19,6 +26,7 @@ struct profile_step {
 /* Starts zeroed. Each step lasts until the next, from which it differs; the last has no load. */
 struct node_profile {
     VECTOR(struct profile_step) steps;
+    VECTOR(struct counted_reservation) counted;
 };
 
 /* Reserves room for `tasks` tasks of the job, or gives it up if that is negative. What lies before `now` is forgotten.

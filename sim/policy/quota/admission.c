@@ -49,14 +49,12 @@ static bool add_workload(struct quota_run *run, const struct cycle_entry *entry)
 
 void admission_restore(struct quota_run *run, sim_job job)
 {
-    uint32_t span_count = 0;
-    const struct sim_span *spans = sim_job_nodes(run->sim, job, &span_count);
+
     struct equivalence_class *class = class_of(run, job);
     struct cycle_entry entry = {.team = &run->teams[class->team], .class = class, .job = job, .demand = class->demand};
-    for (uint32_t i = 0; span_count && i < entry.team->flavor_count && !run->workloads[job]; i++) {
+    for (uint32_t i = 0; i < entry.team->flavor_count && !run->workloads[job]; i++) {
         entry.flavor = entry.team->flavors[i];
-        if (run->cache.flavor_types[entry.flavor] != sim_nodes(run->sim)[spans->first].type ||
-            !entry.demand[entry.flavor])
+        if (!sim_job_runs_on(run->sim, job, run->cache.flavor_types[entry.flavor]) || !entry.demand[entry.flavor])
             continue;
         add_usage(run, entry.team->node, entry.flavor, entry.demand[entry.flavor], 1);
         add_workload(run, &entry);

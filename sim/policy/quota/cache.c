@@ -69,9 +69,9 @@ static int compare_cohorts(const void *left, const void *right)
     return a->index < b->index ? -1 : 1;
 }
 
-bool cache_open(struct quota_cache *cache, struct sim *sim, unsigned counted)
+bool cache_open(struct quota_cache *cache, struct sim *sim, resource_set counted)
 {
-    for (enum sim_resource resource = 0; resource < SIM_RESOURCES; resource++)
+    for (uint32_t resource = 0; resource < QUOTA_RESOURCES; resource++)
         if (counted >> resource & 1)
             cache->counted[cache->resource_count++] = resource;
     cache->cell_count = cache->flavor_count * cache->resource_count;
@@ -102,17 +102,33 @@ bool cache_open(struct quota_cache *cache, struct sim *sim, unsigned counted)
     return true;
 }
 
-/* The node's cells hold what its children lend and use; this adds its own part and passes the rest up. */
-static void load_quota(struct quota_cache *cache, struct quota_node *node, const struct sim_quota *quota,
-                       bool has_limits)
+/* Where one of a holder's quotas is read from. */
+struct quota_source {
+    const struct sim *sim;
+    uint32_t events, index; /* `index` is SIM_NONE on a flavor that the holder does not list */
+    bool has_limits;
+};
+
+static struct sim_countable_quota terms_of(struct quota_source source, uint32_t holder, uint32_t resource)
 {
-    for (uint32_t r = 0, at = first_cell(cache, cache->type_flavors[quota->type]); r < cache->resource_count;
-         r++, at++) {
-        const enum sim_resource resource = cache->counted[r];
-        const int64_t borrow_limit = has_limits ? quota->borrow_limit.of[resource] : SIM_UNLIMITED;
-        const int64_t lending_limit = has_limits ? quota->lending_limit.of[resource] : 0;
+    if (source.index == SIM_NONE)
+        return (struct sim_countable_quota){.borrow_limit = SIM_UNLIMITED, .lending_limit = SIM_UNLIMITED};
+    if (resource >= SIM_RESOURCES)
+        return sim_countable_quota(source.sim, source.events, holder, source.index, resource - SIM_RESOURCES);
+    const struct sim_quota quota = sim_quota(source.sim, source.events, holder, source.index);
+    return (struct sim_countable_quota){quota.nominal.of[resource], quota.borrow_limit.of[resource],
+                                        quota.lending_limit.of[resource], true};
+}
+
+/* The node's cells hold what its children lend and use; this adds its own part and passes the rest up. */
+static void load_quota(struct quota_cache *cache, struct quota_node *node, uint32_t flavor, struct quota_source source)
+{
+    for (uint32_t r = 0, at = first_cell(cache, flavor); r < cache->resource_count; r++, at++) {
+        const struct sim_countable_quota terms = terms_of(source, node->index, cache->counted[r]);
+        const int64_t borrow_limit = source.has_limits ? terms.borrow_limit : SIM_UNLIMITED;
+        const int64_t lending_limit = source.has_limits ? terms.lending_limit : 0;
         struct quota_cell *cell = &node->cells[at];
-        cell->nominal = quota->nominal.of[resource];
+        cell->nominal = terms.nominal;
         cell->subtree_quota += cell->nominal;
         cell->local_quota = node->parent ? larger(0, cell->subtree_quota - lending_limit) : 0;
         cell->limit = node->parent ? smaller(SIM_UNLIMITED, cell->subtree_quota + borrow_limit) : cell->subtree_quota;
@@ -134,18 +150,13 @@ static void load_node(struct quota_cache *cache, struct quota_node *node, const 
     memset(node->borrowed, 0, sizeof node->borrowed);
     memset(cache->loaded, 0, cache->flavor_count * sizeof *cache->loaded);
     for (uint32_t q = 0; q < holder.quota_count; q++) {
-        const struct sim_quota quota = sim_quota(sim, events, node->index, q);
-        load_quota(cache, node, &quota, holder.parent != SIM_NONE);
-        cache->loaded[cache->type_flavors[quota.type]] = true;
+        const uint32_t flavor = cache->type_flavors[sim_quota(sim, events, node->index, q).type];
+        load_quota(cache, node, flavor, (struct quota_source){sim, events, q, holder.parent != SIM_NONE});
+        cache->loaded[flavor] = true;
     }
-    struct sim_quota none = {0};
-    for (int resource = 0; resource < SIM_RESOURCES; resource++)
-        none.borrow_limit.of[resource] = none.lending_limit.of[resource] = SIM_UNLIMITED;
-    for (uint32_t flavor = 0; flavor < cache->flavor_count; flavor++) {
-        none.type = cache->flavor_types[flavor];
+    for (uint32_t flavor = 0; flavor < cache->flavor_count; flavor++)
         if (!cache->loaded[flavor])
-            load_quota(cache, node, &none, holder.parent != SIM_NONE);
-    }
+            load_quota(cache, node, flavor, (struct quota_source){sim, events, SIM_NONE, holder.parent != SIM_NONE});
 }
 
 static void sum_lendable(struct quota_cache *cache)
@@ -178,7 +189,7 @@ bool cache_set_capacity(struct quota_cache *cache, uint32_t flavor, const struct
 {
     struct quota_node *root = cache->pool_holder;
     bool changed = false;
-    for (uint32_t r = 0; root && r < cache->resource_count; r++) {
+    for (uint32_t r = 0; root && r < cache->resource_count && cache->counted[r] < SIM_RESOURCES; r++) {
         const uint32_t at = first_cell(cache, flavor) + r;
         const int64_t growth = larger(0, capacity->of[cache->counted[r]] - cache->allocated[at]) - cache->pool[at];
         struct quota_cell *cell = &root->cells[at];

@@ -11,6 +11,13 @@
 
 #include "simcluster/policy.h"
 
+/* A resource is an enum sim_resource, or SIM_RESOURCES plus the number of a countable. */
+enum { QUOTA_RESOURCES = SIM_RESOURCES + SIM_MOST_COUNTABLES };
+
+/* A bit for each resource, or for each position of an amount. */
+typedef uint64_t resource_set;
+#define ALL_RESOURCES UINT64_MAX
+
 struct quota_cell {
     int64_t usage;
     int64_t subtree_quota;
@@ -26,8 +33,8 @@ struct quota_node {
     uint32_t index;  /* its number as a holder of quota */
     uint32_t height; /* 0 for a team */
     double weight;
-    int64_t borrowed[SIM_RESOURCES]; /* over all flavors */
-    double lendable[SIM_RESOURCES];  /* of a cohort: the most that it can reach, over all flavors */
+    int64_t borrowed[QUOTA_RESOURCES]; /* over all flavors */
+    double lendable[QUOTA_RESOURCES];  /* of a cohort: the most that it can reach, over all flavors */
 };
 
 struct quota_cache {
@@ -37,9 +44,9 @@ struct quota_cache {
     uint32_t cohort_count;
 
     uint32_t flavor_count, resource_count, cell_count;
-    uint32_t *flavor_types;                   /* by flavor */
-    uint32_t *type_flavors;                   /* by type; SIM_NONE where no quota names it */
-    enum sim_resource counted[SIM_RESOURCES]; /* what each position of an amount stands for */
+    uint32_t *flavor_types;            /* by flavor */
+    uint32_t *type_flavors;            /* by type; SIM_NONE where no quota names it */
+    uint32_t counted[QUOTA_RESOURCES]; /* what each position of an amount stands for */
 
     struct quota_node *pool_holder; /* the root that lends unallocated capacity, or NULL */
     int64_t *allocated, *pool;      /* by cell: the sum of all quotas, and what nodes hold beyond it */
@@ -49,8 +56,8 @@ struct quota_cache {
 /* Comes before cache_open(). Memory is the run's. False when out of it. */
 bool cache_list_flavors(struct quota_cache *cache, struct sim *sim);
 
-/* `counted` has a bit for each enum sim_resource to count. Memory is the run's. False when out of it. */
-bool cache_open(struct quota_cache *cache, struct sim *sim, unsigned counted);
+/* `counted` has the resources to count. Memory is the run's. False when out of it. */
+bool cache_open(struct quota_cache *cache, struct sim *sim, resource_set counted);
 
 /* Takes over the quotas, limits and weights after so many events, keeping what teams use. The pool is empty afterwards.
  */
@@ -144,7 +151,7 @@ static inline bool cache_is_borrowing(const struct quota_cache *cache, const str
 
 /* The same for those cells of one flavor that have a bit in `resources`. */
 static inline bool cache_borrows_in(const struct quota_cache *cache, const struct quota_node *node, uint32_t flavor,
-                                    unsigned resources)
+                                    resource_set resources)
 {
     const struct quota_cell *cells = &node->cells[first_cell(cache, flavor)];
     for (uint32_t r = 0; r < cache->resource_count; r++)
@@ -154,11 +161,11 @@ static inline bool cache_borrows_in(const struct quota_cache *cache, const struc
 }
 
 /* A bit for each resource that is asked for. */
-static inline unsigned cache_requested(const struct quota_cache *cache, const int64_t *amounts)
+static inline resource_set cache_requested(const struct quota_cache *cache, const int64_t *amounts)
 {
-    unsigned resources = 0;
+    resource_set resources = 0;
     for (uint32_t r = 0; r < cache->resource_count; r++)
-        resources |= (unsigned)(amounts[r] > 0) << r;
+        resources |= (resource_set)(amounts[r] > 0) << r;
     return resources;
 }
 

@@ -33,26 +33,32 @@ static void link_before(struct candidate_list *list, struct admitted_workload *w
 
 static bool open_sum(struct candidate_list *list, size_t at, int64_t tier)
 {
-    if (!VECTOR_RESERVE(list->sums, list->sums.count + 1))
+    const size_t width = list->resource_count;
+    if (!VECTOR_RESERVE(list->sums, list->sums.count + 1) ||
+        !VECTOR_RESERVE(list->amounts, (list->sums.count + 1) * width))
         return false;
     struct tier_sum *sum = &list->sums.items[at];
     const size_t above = list->sums.count++ - at;
+    int64_t *amounts = list->amounts.items + at * width;
     memmove(sum + 1, sum, above * sizeof *sum);
+    memmove(amounts + width, amounts, above * width * sizeof *amounts);
+    memset(amounts, 0, width * sizeof *amounts);
     *sum = (struct tier_sum){.tier = tier, .first = above ? sum[1].first : NULL};
     return true;
 }
 
-static void count_in(struct candidate_list *list, struct tier_sum *sum, const struct admitted_workload *workload,
+static void count_in(struct candidate_list *list, size_t at, const struct admitted_workload *workload,
                      uint32_t resource_count, int sign)
 {
     for (uint32_t r = 0; r < resource_count; r++) {
-        sum->amounts[r] += sign * workload->amounts[r];
+        list->amounts.items[at * resource_count + r] += sign * workload->amounts[r];
         list->usage[r] += sign * workload->amounts[r];
     }
 }
 
 bool candidates_add(struct candidate_list *list, struct admitted_workload *workload, uint32_t resource_count)
 {
+    list->resource_count = resource_count;
     for (uint32_t r = 0; r < resource_count; r++)
         if (!list->first || workload->amounts[r] < list->least[r])
             list->least[r] = workload->amounts[r];
@@ -67,7 +73,7 @@ bool candidates_add(struct candidate_list *list, struct admitted_workload *workl
     if (next == sum->first)
         sum->first = workload;
     sum->latest = workload;
-    count_in(list, sum, workload, resource_count, 1);
+    count_in(list, at, workload, resource_count, 1);
     return true;
 }
 
@@ -77,14 +83,18 @@ void candidates_remove(struct candidate_list *list, struct admitted_workload *wo
     struct tier_sum *sum = &list->sums.items[at];
     *(workload->previous ? &workload->previous->next : &list->first) = workload->next;
     *(workload->next ? &workload->next->previous : &list->last) = workload->previous;
-    count_in(list, sum, workload, resource_count, -1);
+    count_in(list, at, workload, resource_count, -1);
     if (sum->latest == workload)
         sum->latest = NULL;
     if (sum->first != workload)
         return;
     sum->first = workload->next;
-    if (!sum->first || sum->first->tier != sum->tier)
-        memmove(sum, sum + 1, (--list->sums.count - at) * sizeof *sum);
+    if (sum->first && sum->first->tier == sum->tier)
+        return;
+    const size_t above = --list->sums.count - at;
+    int64_t *amounts = list->amounts.items + at * resource_count;
+    memmove(sum, sum + 1, above * sizeof *sum);
+    memmove(amounts, amounts + resource_count, above * resource_count * sizeof *amounts);
 }
 
 static int compare_candidates(const void *left, const void *right)

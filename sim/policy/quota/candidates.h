@@ -6,6 +6,7 @@
 #define POLICY_QUOTA_CANDIDATES_H
 
 #include "base/vector.h"
+#include "policy/quota/cache.h"
 #include "simcluster/types.h"
 
 struct admitted_workload {
@@ -17,30 +18,31 @@ struct admitted_workload {
     sim_job evicted_for; /* SIM_NONE until it is evicted */
     int32_t priority;
     uint32_t team, flavor;
-    unsigned resources; /* a bit for each that it holds */
-    bool removed;       /* from the cache, for the time of a trial */
-    bool chosen;        /* as a target, in this cycle */
-    bool starved;       /* before it was admitted */
-    bool shielded;      /* from eviction, to end a loop */
+    resource_set resources; /* a bit for each that it holds */
+    bool removed;           /* from the cache, for the time of a trial */
+    bool chosen;            /* as a target, in this cycle */
+    bool starved;           /* before it was admitted */
+    bool shielded;          /* from eviction, to end a loop */
 };
 
 /* Jobs in their grace period are the first targets, since evicting them again costs nothing. */
 #define STOPPING_TIER INT64_MIN
 
-/* The workloads of one tier, and their sum. */
+/* The workloads of one tier. */
 struct tier_sum {
     int64_t tier;
     struct admitted_workload *first;
     struct admitted_workload *latest; /* the one added last, or NULL: a burst of admissions goes in right behind it */
-    int64_t amounts[SIM_RESOURCES];
 };
 
 /* What one team holds in one flavor, by tier, then loss, then job. Starts zeroed. */
 struct candidate_list {
     struct admitted_workload *first, *last;
     VECTOR(struct tier_sum) sums; /* by tier; none is empty */
-    int64_t usage[SIM_RESOURCES]; /* the sum of all */
-    int64_t least[SIM_RESOURCES]; /* no workload of the list holds less */
+    VECTOR(int64_t) amounts;      /* the sum of each tier in turn */
+    uint32_t resource_count;
+    int64_t usage[QUOTA_RESOURCES]; /* the sum of all */
+    int64_t least[QUOTA_RESOURCES]; /* no workload of the list holds less */
     sim_time sorted_at; /* for losses that change with time: 1 more than when they were last brought up to date */
 };
 
@@ -64,7 +66,7 @@ static inline int64_t candidates_sum_below(const struct candidate_list *list, in
 {
     int64_t sum = 0;
     for (size_t i = 0; i < list->sums.count && list->sums.items[i].tier < tier; i++)
-        sum += list->sums.items[i].amounts[resource];
+        sum += list->amounts.items[i * list->resource_count + resource];
     return sum;
 }
 

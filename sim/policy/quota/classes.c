@@ -44,7 +44,9 @@ flavor_demands demands_of(struct quota_run *run, sim_job job, const int64_t **by
         const struct sim_amounts *demand = sim_job_demand(run->sim, job, cache->flavor_types[flavor]);
         int64_t *amounts = cells + first_cell(cache, flavor);
         for (uint32_t r = 0; r < cache->resource_count; r++)
-            amounts[r] = demand ? demand->of[cache->counted[r]] : SIM_UNLIMITED;
+            amounts[r] = demand
+                             ? resources_demand(run->sim, job, cache->flavor_types[flavor], demand, cache->counted[r])
+                             : SIM_UNLIMITED;
         by_flavor[flavor] = demand ? amounts : NULL;
     }
     if (by_cell)

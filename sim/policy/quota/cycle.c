@@ -57,7 +57,8 @@ static void process_entries(struct scheduling_cycle *cycle)
         note_progress(cycle, run->entries[i].next_flavor, PROGRESS_SCANS);
     while (run->assumed.count) {
         const struct assumed_usage *assumed = &run->assumed.items[--run->assumed.count];
-        add_usage(run, assumed->team, assumed->flavor, assumed->amounts, -1);
+        add_usage(run, assumed->team, assumed->flavor,
+                  run->assumed_amounts.items + run->assumed.count * run->cache.resource_count, -1);
     }
     run->bookings.count = 0;
     run->processing = false;

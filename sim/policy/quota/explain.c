@@ -87,8 +87,11 @@ static const struct quota_cell *cell_of(const struct explanation *about, const s
 /* Writes `before`, then the amount with its unit. */
 static void write_amount(const struct explanation *about, const char *before, int64_t amount)
 {
-    const enum sim_resource resource = about->run->cache.counted[about->resource];
-    if (resource >= SIM_MIG)
+    const uint32_t resource = about->run->cache.counted[about->resource];
+    if (resource >= SIM_RESOURCES)
+        text_printf(about->text, "%s%" PRId64 " %s", before, amount,
+                    sim_countable_name(about->run->sim, resource - SIM_RESOURCES));
+    else if (resource >= SIM_MIG)
         text_printf(about->text, "%s%" PRId64 " mig-%s", before, amount,
                     sim_mig_profile_name(about->run->sim, type_of(about), resource - SIM_MIG));
     else if (resource == SIM_MEMORY)

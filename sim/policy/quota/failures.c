@@ -45,7 +45,7 @@ static bool shares_agree(struct target_search *search, const struct size_group *
     const struct quota_run *run = search->run;
     const struct quota_node *team = search->team->node;
     const uint32_t first = first_cell(&run->cache, search->flavor);
-    int64_t least[SIM_RESOURCES], most[SIM_RESOURCES];
+    int64_t least[QUOTA_RESOURCES], most[QUOTA_RESOURCES];
     for (uint32_t r = 0; r < run->cache.resource_count; r++) {
         least[r] = group->least[first + r];
         most[r] = group->most[first + r];
@@ -73,7 +73,7 @@ static bool differences_are_slack(struct quota_run *run, const struct cycle_entr
     bool may_borrow_them = false;
     for (uint32_t r = 0, at = first_cell(&run->cache, flavor); r < run->cache.resource_count; r++, at++) {
         const bool lacks = group->most[at] && group->most[at] > cache_available(team, at);
-        search.lacking |= (unsigned)lacks << r;
+        search.lacking |= (resource_set)lacks << r;
         if (group->least[at] == group->most[at])
             continue;
         if (lacks)

@@ -51,7 +51,7 @@ fair_share share_after(const struct fair_sharing *shares, const struct quota_nod
                        const int64_t *amounts, int sign)
 {
     const struct quota_cell *cells = &team->cells[first_cell(shares->cache, flavor)];
-    int64_t borrowed[SIM_RESOURCES];
+    int64_t borrowed[QUOTA_RESOURCES];
     for (uint32_t r = 0; r < shares->cache->resource_count; r++)
         borrowed[r] = team->borrowed[r] + larger(cells[r].usage + sign * amounts[r], cells[r].subtree_quota) -
                       larger(cells[r].usage, cells[r].subtree_quota);

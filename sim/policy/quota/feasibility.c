@@ -13,9 +13,9 @@ enum preemption_scope {
 /* On one flavor. */
 struct best_case {
     enum preemption_scope scope;
-    unsigned over;                 /* a bit for each resource in which it competes by share */
-    fair_share share;              /* its team's; a borrower with less loses nothing to it */
-    int64_t growth[SIM_RESOURCES]; /* of its team's usage; -SIM_UNLIMITED where it asks for nothing */
+    resource_set over; /* a bit for each resource in which it competes by share */
+    fair_share share;  /* its team's; a borrower with less loses nothing to it */
+    int64_t *growth;   /* of its team's usage; -SIM_UNLIMITED where it asks for nothing */
 };
 
 /* The first of a cohort's ranked borrowers that has something to lose on a flavor. */
@@ -25,11 +25,21 @@ struct first_borrower {
     const struct ranked_borrower *first;
 };
 
+/* NULL when out of memory. */
+static struct best_case *best_cases_create(const struct quota_run *run, size_t count)
+{
+    struct best_case *cases = sim_allocate(run->sim, count, sizeof *cases);
+    int64_t *growth = sim_allocate(run->sim, count * run->cache.resource_count, sizeof *growth);
+    for (size_t i = 0; cases && growth && i < count; i++)
+        cases[i].growth = growth + i * run->cache.resource_count;
+    return growth ? cases : NULL;
+}
+
 bool feasibility_open(struct quota_run *run)
 {
     const size_t flavors = run->cache.flavor_count;
     run->first_borrowers = sim_allocate(run->sim, flavors, sizeof(struct first_borrower));
-    struct best_case *cases = sim_allocate(run->sim, run->cache.team_count * flavors, sizeof(struct best_case));
+    struct best_case *cases = best_cases_create(run, run->cache.team_count * flavors);
     for (uint32_t i = 0; cases && i < run->cache.team_count; i++)
         run->teams[i].best_cases = cases + i * flavors;
     return run->first_borrowers && cases;
@@ -73,7 +83,8 @@ static void find_best_case(const struct quota_run *run, struct bounded_request r
             continue;
         if (cells[r].usage + best->growth[r] > cells[r].limit)
             return;
-        best->over |= (unsigned)(run->options.fair_share && cells[r].usage + amounts[r] > cells[r].subtree_quota) << r;
+        best->over |= (resource_set)(run->options.fair_share && cells[r].usage + amounts[r] > cells[r].subtree_quota)
+                      << r;
         borrows_anyway |= cells[r].usage + best->growth[r] > cells[r].subtree_quota;
     }
     best->scope = scope_of(run, team, borrows_anyway);
@@ -88,7 +99,7 @@ static bool measure_class(struct quota_run *run, struct equivalence_class *class
 {
     const struct cluster_queue *team = &run->teams[class->team];
     if (!class->best_cases)
-        class->best_cases = sim_allocate(run->sim, run->cache.flavor_count, sizeof(struct best_case));
+        class->best_cases = best_cases_create(run, run->cache.flavor_count);
     if (!class->best_cases)
         return false;
     history_apply(&run->history, &run->shares, run->now);
@@ -110,7 +121,9 @@ static void take_the_better(struct best_case *best, const struct best_case *othe
     if (other->scope == SCOPE_NONE)
         return;
     if (best->scope == SCOPE_NONE) {
-        *best = *other;
+        *best = (struct best_case){other->scope, other->over, other->share, best->growth};
+        for (uint32_t r = 0; r < resource_count; r++)
+            best->growth[r] = other->growth[r];
         return;
     }
     best->scope = other->scope > best->scope ? other->scope : best->scope;
@@ -165,7 +178,7 @@ static const struct ranked_borrower *first_borrower(struct quota_run *run, const
     const struct ranked_borrower *first = cohort->borrowers;
     while (first < cohort->borrowers + cohort->borrower_count &&
            !(candidates_at(run, first->node->index, flavor)->first &&
-             cache_borrows_in(&run->cache, first->node, flavor, ~0U)))
+             cache_borrows_in(&run->cache, first->node, flavor, ALL_RESOURCES)))
         first++;
     *known = (struct first_borrower){run->epoch, run->shares.ranking_count, cohort, first};
     return first;
@@ -183,7 +196,7 @@ static inline bool borrowers_hold_enough(struct quota_run *run, const struct quo
     const struct share_ranking *cohort = &run->shares.rankings[team->parent->index];
     for (const struct ranked_borrower *other = first_borrower(run, cohort, shortage.flavor);
          other < cohort->borrowers + cohort->borrower_count && other->share >= least; other++) {
-        if (other->node == team || !cache_borrows_in(&run->cache, other->node, shortage.flavor, ~0U))
+        if (other->node == team || !cache_borrows_in(&run->cache, other->node, shortage.flavor, ALL_RESOURCES))
             continue;
         shortage.amount -= candidates_at(run, other->node->index, shortage.flavor)->usage[shortage.resource];
         if (shortage.amount <= 0)
@@ -234,7 +247,8 @@ bool request_is_feasible(struct quota_run *run, const struct cluster_queue *team
                          int32_t priority)
 {
     for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++) {
-        struct best_case best;
+        int64_t growth[QUOTA_RESOURCES];
+        struct best_case best = {.growth = growth};
         find_best_case(run, (struct bounded_request){team, least, priority}, *flavor, &best);
         if (may_succeed(run, team->node, *flavor, &best))
             return true;

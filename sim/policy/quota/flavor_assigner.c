@@ -4,6 +4,8 @@
 #include "policy/quota/preemption.h"
 #include "policy/quota/tas.h"
 
+#include <string.h>
+
 enum granular_mode { GRADE_NO_FIT, GRADE_NO_CANDIDATES, GRADE_PREEMPT, GRADE_RECLAIM, GRADE_FIT };
 
 struct flavor_grade {
@@ -47,7 +49,7 @@ static bool find_shortage(struct target_search *search)
         if (amount && amount > cache_available(search->team->node, at)) {
             if (!may_preempt_for(search, at, amount))
                 return false;
-            search->lacking |= 1U << r;
+            search->lacking |= (resource_set)1 << r;
         }
     }
     if (!search->lacking && search->needs_room && !has_room(search->run, search->job, search->flavor))
@@ -99,11 +101,12 @@ static struct flavor_grade grade_flavor(struct target_search *whole, struct equi
             continue;
         struct flavor_grade graded = {GRADE_FIT, cache_lender(whole->team->node, at, whole->amounts[r])->height, 0};
         if (whole->lacking >> r & 1) {
-            int64_t alone[SIM_RESOURCES] = {0};
+            int64_t alone[QUOTA_RESOURCES];
+            memset(alone, 0, cache->resource_count * sizeof *alone);
             alone[r] = whole->amounts[r];
             struct target_search single = *whole;
             single.amounts = alone;
-            single.lacking = 1U << r;
+            single.lacking = (resource_set)1 << r;
             graded = grade_by_search(&single);
         }
         highest = graded.level > highest ? graded.level : highest;

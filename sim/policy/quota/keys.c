@@ -1,4 +1,5 @@
 #include "policy/quota/keys.h"
+#include "base/words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -6,12 +7,24 @@
 
 #define PROVISIONING_CLASSES "none, check_capacity, atomic_scale_up, queued"
 
+static bool check_excluded(const char *value, char *why, size_t why_size)
+{
+    for (struct slice list = slice_of(value), name; slice_next(&list, ',', &name);)
+        if (!slice_is_word(name, "gpus") && !slice_is_word(name, "cpus") && !slice_is_word(name, "memory")) {
+            snprintf(why, why_size, "\"%.*s\" is none of gpus, cpus and memory", SLICE_ARGUMENTS(name));
+            return false;
+        }
+    return true;
+}
+
 // clang-format off
 const struct sim_key quota_keys[] = {
     {"scheduler", "fair_share", SIM_KEY_BOOLEAN, .default_value = "enabled",
      .help = "Under quota, idle compute goes by the teams' weights; disabled, to whoever asks first."},
     {"scheduler", "admission", SIM_KEY_CHOICE, .default_value = "quota", .choices = "quota, placement",
      .help = "Under quota, admit whatever the quota allows, or only what can also be placed now."},
+    {"scheduler", "excluded_resources", SIM_KEY_TEXT, .check = check_excluded,
+     .help = "Under quota, which of `gpus, cpus, memory` need no quota. This is Kueue's excludeResourcePrefixes."},
     {"scheduler", "timing", SIM_KEY_CHOICE, .default_value = "instant", .choices = "instant, real",
      .help = "Under quota, real retries waiting jobs a second after a release, as Kueue does. It needs a "
              "preemption_grace."},

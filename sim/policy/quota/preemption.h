@@ -16,8 +16,8 @@ struct target_search {
     int32_t priority;
     uint32_t flavor;
     const int64_t *amounts;
-    unsigned lacking; /* a bit for each resource that is short */
-    bool needs_room;  /* the job must also fit on the nodes */
+    resource_set lacking; /* a bit for each resource that is short */
+    bool needs_room;      /* the job must also fit on the nodes */
 
     /* Filled in by the search. */
     size_t first_target;

@@ -41,7 +41,7 @@ static void collect_other_teams(struct classical_search *classical)
 {
     const struct target_search *search = classical->search;
     const struct quota_cache *cache = &search->run->cache;
-    const unsigned asked = cache_requested(cache, search->amounts);
+    const resource_set asked = cache_requested(cache, search->amounts);
     bool has_advantage = false;
     for (const struct quota_node *ours = search->team->node; ours->parent; ours = ours->parent) {
         has_advantage |= !cache_borrows_in(cache, ours, search->flavor, asked);

@@ -29,10 +29,12 @@ bool requeue_failed_entry(struct quota_run *run, const struct cycle_entry *entry
 
 static void assume_usage(struct quota_run *run, const struct cycle_entry *entry, const int64_t *amounts)
 {
-    struct assumed_usage assumed = {.team = entry->team->node, .flavor = entry->flavor};
-    memcpy(assumed.amounts, amounts, run->cache.resource_count * sizeof *amounts);
-    if (allocated(run, VECTOR_PUSH(run->assumed, assumed)))
+    const struct assumed_usage assumed = {entry->team->node, entry->flavor};
+    const size_t count = run->cache.resource_count, first = run->assumed.count * count;
+    if (allocated(run, VECTOR_RESERVE(run->assumed_amounts, first + count) && VECTOR_PUSH(run->assumed, assumed))) {
+        memcpy(run->assumed_amounts.items + first, amounts, count * sizeof *amounts);
         add_usage(run, assumed.team, assumed.flavor, amounts, 1);
+    }
     if (run->options.by_topology)
         tas_book(run, entry);
 }
@@ -43,7 +45,8 @@ static void reserve_capacity(struct quota_run *run, const struct cycle_entry *en
 {
     const struct quota_cache *cache = &run->cache;
     const struct quota_cell *cells = &entry->team->node->cells[first_cell(cache, entry->flavor)];
-    int64_t amounts[SIM_RESOURCES] = {0};
+    int64_t amounts[QUOTA_RESOURCES];
+    amounts[0] = 0;
     for (uint32_t r = 0; r < cache->resource_count; r++) {
         const int64_t left = (entry->level ? cells[r].limit : cells[r].nominal) - cells[r].usage;
         amounts[r] = larger(0, smaller(entry->demand[entry->flavor][r], left));

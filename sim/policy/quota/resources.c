@@ -1,4 +1,5 @@
 #include "policy/quota/resources.h"
+#include "base/words.h"
 
 __extension__ typedef __int128 product;
 
@@ -9,7 +10,7 @@ struct resource_ratio {
 };
 
 struct resource_survey {
-    unsigned asked;
+    resource_set asked;
     struct resource_ratio of[SIM_BASIC_RESOURCES][SIM_BASIC_RESOURCES];
 };
 
@@ -52,6 +53,28 @@ static void note_nodes(struct resource_survey *survey, const struct sim *sim)
     }
 }
 
+static bool team_names(const struct sim *sim, uint32_t team, uint32_t type, uint32_t countable)
+{
+    for (uint32_t events = 0; events <= sim_event_count(sim); events++)
+        for (uint32_t q = 0, count = sim_quota_holder(sim, events, team).quota_count; q < count; q++)
+            if (sim_countable_quota(sim, events, team, q, countable).named &&
+                sim_quota(sim, events, team, q).type == type)
+                return true;
+    return false;
+}
+
+int64_t resources_demand(const struct sim *sim, sim_job job, uint32_t type, const struct sim_amounts *demand,
+                         uint32_t resource)
+{
+    if (resource < SIM_RESOURCES)
+        return demand->of[resource];
+    const int64_t *countables = sim_job_countables(sim, job);
+    const uint32_t countable = resource - SIM_RESOURCES;
+    return countables && countables[countable] && team_names(sim, sim_job_info(sim, job).team, type, countable)
+               ? countables[countable]
+               : 0;
+}
+
 static void note_requests(struct resource_survey *survey, const struct quota_run *run)
 {
     for (uint32_t i = 0; i < run->class_count; i++) {
@@ -61,13 +84,25 @@ static void note_requests(struct resource_survey *survey, const struct quota_run
             if (!demand)
                 continue;
             note(survey, demand);
-            for (int resource = 0; resource < SIM_RESOURCES; resource++)
-                survey->asked |= (unsigned)(demand->of[resource] > 0) << resource;
+            for (uint32_t resource = 0; resource < SIM_RESOURCES + sim_countable_count(run->sim); resource++)
+                if (resources_demand(run->sim, run->classes[i].example, run->cache.flavor_types[flavor], demand,
+                                     resource))
+                    survey->asked |= (resource_set)1 << resource;
         }
     }
 }
 
-unsigned resources_that_count(const struct quota_run *run)
+static resource_set excluded_resources(const struct sim *sim)
+{
+    static const char *const NAMES[SIM_BASIC_RESOURCES] = {"gpus", "cpus", "memory"};
+    const char *listed = sim_setting_text(sim, "scheduler", NULL, "excluded_resources");
+    resource_set excluded = 0;
+    for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
+        excluded |= (resource_set)option_listed(listed, NAMES[resource]) << resource;
+    return excluded;
+}
+
+resource_set resources_that_count(const struct quota_run *run)
 {
     struct resource_survey survey = {0};
     note_requests(&survey, run);
@@ -75,11 +110,15 @@ unsigned resources_that_count(const struct quota_run *run)
         note_quotas(&survey, run->sim, events);
     if (sim_setting_number(run->sim, "scheduler", NULL, "idle_resource_sharing") > 0)
         note_nodes(&survey, run->sim);
-    unsigned counted = survey.asked ? survey.asked : 1U << SIM_GPU;
+    const resource_set excluded = excluded_resources(run->sim);
+    resource_set counted = survey.asked & ~excluded;
+    /* The cache needs some resource, and one that no job asks for decides nothing. */
+    if (!counted)
+        return (resource_set)1 << SIM_MIG;
     for (int later = 1; later < SIM_BASIC_RESOURCES; later++)
         for (int earlier = 0; earlier < later; earlier++)
-            if (!survey.of[later][earlier].broken)
-                counted &= ~(1U << later);
+            if (!survey.of[later][earlier].broken && !(excluded >> earlier & 1))
+                counted &= ~((resource_set)1 << later);
     return counted;
 }
 

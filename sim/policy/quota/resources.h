@@ -7,9 +7,14 @@
 
 #include "policy/quota/state.h"
 
-/* A bit for each enum sim_resource that can decide something. Left out are those that no job asks for, and those
+/* The resources that can decide something. Left out are those that the scenario excludes or no job asks for, and those
  * that are the same multiple of another in every request, quota and limit, as when all come from the ratio rule. */
-unsigned resources_that_count(const struct quota_run *run);
+resource_set resources_that_count(const struct quota_run *run);
+
+/* What a job asks of a type in one resource, given its demand there. A countable that its team's quota on the type
+ * never names is not counted. */
+int64_t resources_demand(const struct sim *sim, sim_job job, uint32_t type, const struct sim_amounts *demand,
+                         uint32_t resource);
 
 /* What the nodes of a type hold if every node that can be of that type is. */
 struct sim_amounts resources_at_most(const struct sim *sim, uint32_t type);

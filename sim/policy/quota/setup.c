@@ -123,8 +123,10 @@ void quota_run_destroy(struct quota_run *run)
     for (struct cluster_queue *team = run->teams; team < run->teams + run->cache.team_count; team++) {
         VECTOR_FREE(team->queue.last_assignments);
         VECTOR_FREE(team->awaited);
-        for (uint32_t flavor = 0; flavor < run->cache.flavor_count; flavor++)
+        for (uint32_t flavor = 0; flavor < run->cache.flavor_count; flavor++) {
             VECTOR_FREE(candidates_at(run, team->node->index, flavor)->sums);
+            VECTOR_FREE(candidates_at(run, team->node->index, flavor)->amounts);
+        }
     }
     for (uint32_t i = 0; i < run->tree_count; i++) {
         VECTOR_FREE(run->trees[i].retried);
@@ -139,6 +141,7 @@ void quota_run_destroy(struct quota_run *run)
     VECTOR_FREE(run->unsettled_trees);
     VECTOR_FREE(run->targets);
     VECTOR_FREE(run->assumed);
+    VECTOR_FREE(run->assumed_amounts);
     VECTOR_FREE(run->preemptions);
     VECTOR_FREE(run->admissions);
     VECTOR_FREE(run->bookings);

@@ -108,7 +108,6 @@ struct cycle_entry {
 struct assumed_usage {
     struct quota_node *team;
     uint32_t flavor;
-    int64_t amounts[SIM_RESOURCES];
 };
 
 struct issued_preemption {
@@ -154,6 +153,7 @@ struct quota_run {
     struct cycle_entry *entries; /* room for one of each team */
     VECTOR(struct admitted_workload *) targets;
     VECTOR(struct assumed_usage) assumed;
+    VECTOR(int64_t) assumed_amounts; /* those of each in turn */
     VECTOR(struct issued_preemption) preemptions;
     VECTOR(const struct cycle_entry *) admissions;
     VECTOR(const struct cycle_entry *) bookings;

@@ -2,9 +2,15 @@
 
 #include <string.h>
 
+static bool may_share_nodes(const struct quota_run *run, uint32_t flavor, uint32_t other)
+{
+    const uint32_t *types = run->cache.flavor_types;
+    return flavor == other || sim_type_is_flavor(run->sim, types[flavor]) || sim_type_is_flavor(run->sim, types[other]);
+}
+
 static bool holds_nodes_on(const struct quota_run *run, const struct admitted_workload *workload, uint32_t flavor)
 {
-    return workload->flavor == flavor && sim_job_state(run->sim, workload->job) != SIM_JOB_ADMITTED;
+    return may_share_nodes(run, workload->flavor, flavor) && sim_job_state(run->sim, workload->job) != SIM_JOB_ADMITTED;
 }
 
 static bool begin(struct quota_run *run, sim_job job, uint32_t flavor, bool without_all_targets)
@@ -13,8 +19,9 @@ static bool begin(struct quota_run *run, sim_job job, uint32_t flavor, bool with
     bool fits = sim_forecast_begin(run->sim, job, type);
     for (size_t i = 0; i < run->bookings.count; i++) {
         const struct cycle_entry *booked = run->bookings.items[i];
-        if (booked->flavor == flavor)
-            fits = sim_forecast_book(run->sim, booked->job, type, tas_spans(run, booked), booked->span_count);
+        if (may_share_nodes(run, booked->flavor, flavor))
+            fits = sim_forecast_book(run->sim, booked->job, run->cache.flavor_types[booked->flavor],
+                                     tas_spans(run, booked), booked->span_count);
     }
     for (size_t i = 0; i < run->preemptions.count; i++) {
         const struct admitted_workload *target = run->preemptions.items[i].target;

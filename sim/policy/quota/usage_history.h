@@ -9,8 +9,8 @@
 
 struct decayed_usage {
     sim_time at;
-    double average[SIM_RESOURCES]; /* over all flavors, each by its weight */
-    int64_t *held;                 /* by cell, since `at` */
+    double average[QUOTA_RESOURCES]; /* over all flavors, each by its weight */
+    int64_t *held;                   /* by cell, since `at` */
 };
 
 struct usage_history {

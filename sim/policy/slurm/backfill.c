@@ -141,7 +141,7 @@ static bool is_tried(struct backfill *backfill, const struct slurm_job *job, con
     struct controller *controller = backfill->controller;
     const struct acct_limit *limit =
         controller->config.parameters.of[ASSOC_LIMIT_STOP] ? NULL : controller_limit(controller, job);
-    if (limit && limit->kind == TRES_JOBS)
+    if ((limit && limit->kind == TRES_JOBS) || controller_lacks_licenses(controller, job))
         return false;
     *avail = avail_for_job(&controller->avail_cache, job);
     if (!*avail || controller_lacks_nodes(controller, *avail, job) || !take_a_try(backfill, job))

@@ -81,4 +81,10 @@ bool controller_has_room(struct controller *controller, const struct avail_bitma
 /* Whether some entry from the cursor on has room, limits allowing but whatever the passes reserve. Moves the cursor. */
 bool controller_any_has_room(struct controller *controller, job_queue_cursor cursor);
 
+/* Without bf_licenses, both passes skip such a job, and reserve nothing for it. */
+static inline bool controller_lacks_licenses(const struct controller *controller, const struct slurm_job *job)
+{
+    return sim_countable_count(controller->sim) && sim_job_lacks_countable(controller->sim, job->id) != SIM_NONE;
+}
+
 #endif

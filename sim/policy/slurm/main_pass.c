@@ -68,6 +68,8 @@ static enum main_verdict try_entry(struct main_pass *pass, struct slurm_job *job
     const struct acct_limit *limit = controller_limit(controller, job);
     if (limit && !acct_limit_is_on_nodes(limit))
         return if_held;
+    if (controller_lacks_licenses(controller, job))
+        return MAIN_SKIPPED;
     if (!limit && has_too_few_open_nodes(pass, job))
         return MAIN_CLOSES_PARTITION;
     const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);

@@ -34,7 +34,8 @@ static void add_nodeset(struct node_pool *pool, const struct variant *variant, c
 {
     const uint32_t nodes = nodeset->static_count + nodeset->dynamic_count;
     for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
-        pool->capacity[resource] += (int64_t)nodes * variant->types[nodeset->types[0].type].allocatable[resource];
+        pool->capacity[resource] +=
+            (int64_t)nodes * nodeset_allocatable(nodeset, &variant->types[nodeset->types[0].type], resource);
     pool->nodes += nodes;
     pool->is_elastic |= nodeset->dynamic_count > 0;
 }

@@ -86,6 +86,36 @@ static void write_topology(struct text *out, const struct topology *topology)
     table_finish(&table, out);
 }
 
+static void write_flavors(struct text *out, const struct variant *variant)
+{
+    for (uint32_t type = 0; type < variant->type_count; type++) {
+        if (!variant->types[type].flavor)
+            continue;
+        uint32_t listed = 0;
+        text_printf(out, "  Flavor %s has the nodes of", variant->types[type].name);
+        for (const struct nodeset *set = variant->nodesets; set < variant->nodesets + variant->nodeset_count; set++)
+            if (nodeset_find_type(variant->types, set, type))
+                text_printf(out, "%s %s", listed++ ? "," : "", set->name);
+        text_printf(out, "%s\n", listed ? "" : " no nodeset");
+    }
+}
+
+static void write_countables(struct text *out, const struct variant *variant)
+{
+    for (uint32_t i = 0; i < variant->countables.count; i++) {
+        const struct countable *own = &variant->countables.all[i];
+        int64_t total = i < variant->countables.on_nodes ? 0 : own->total;
+        for (const struct nodeset *set = variant->nodesets;
+             i < variant->countables.on_nodes && set < variant->nodesets + variant->nodeset_count; set++)
+            total += (int64_t)set->types->countables[i] * (set->static_count + set->dynamic_count);
+        if (total >= SIM_UNLIMITED)
+            text_printf(out, "  Resource %s: only quotas bound it\n", own->name);
+        else
+            text_printf(out, "  Resource %s: %lld %s\n", own->name, (long long)total,
+                        i < variant->countables.on_nodes ? "on the nodes" : "for the whole cluster");
+    }
+}
+
 void overview_machines(struct text *out, const struct variant *variant)
 {
     struct table table = {.alignment = "lrrlllrrrr"};
@@ -104,8 +134,10 @@ void overview_machines(struct text *out, const struct variant *variant)
         write_capacity(out, "With all dynamic nodes", overview_capacity(variant, true));
     const uint32_t unfilled = overview_unfilled_places(variant);
     if (unfilled)
-        text_printf(out, "  Left out: %u node%s that `available` or a compute resource's capacity never allows\n", unfilled,
-                    unfilled == 1 ? "" : "s");
+        text_printf(out, "  Left out: %u node%s that `available` or a compute resource's capacity never allows\n",
+                    unfilled, unfilled == 1 ? "" : "s");
+    write_flavors(out, variant);
+    write_countables(out, variant);
     if (variant->topology.domain_count)
         write_topology(out, &variant->topology);
 }

@@ -1,7 +1,11 @@
 #include "study/overview/overview.h"
 
 #include "base/table.h"
+#include "model/amounts.h"
+#include "model/fleet_size.h"
 #include "model/ratio.h"
+
+#include <math.h>
 
 static const struct sim_amounts NOTHING;
 
@@ -41,7 +45,12 @@ static void add_holder(struct table *table, const struct variant *variant, const
         if (i)
             table_cells(table, variant->hierarchy.cohort_count > 1 ? "\t\t" : "\t");
         table_cell(table, "%s", type->name);
-        add_amounts(table, &quota->nominal, type);
+        struct text nominal = {0};
+        amounts_write(&nominal, &quota->nominal, type);
+        countables_write_quota(&nominal, &variant->countables, quota->countables);
+        table_cell(table, "%s", text_string(&nominal));
+        table->failed |= nominal.failed;
+        text_free(&nominal);
         add_limit(table, holder->cohort == SIM_NONE ? &NOTHING : &quota->borrow_limit, type);
         add_limit(table, holder->cohort == SIM_NONE ? &NOTHING : &quota->lending_limit, type);
     }
@@ -93,14 +102,19 @@ static bool add_promises(struct balance *balances, const struct variant *variant
     return holder->quota_count;
 }
 
-static void add_nodes(struct balance *balances, const struct variant *variant, const struct nodeset *nodeset)
+/* The fleet is largest at the start or right after some delivery. */
+static void add_nodes(struct balance *balance, const struct variant *variant, uint32_t type)
 {
-    for (uint32_t i = 0; i < nodeset->type_count; i++) {
-        const struct instance_type *type = &variant->types[nodeset->types[i].type];
-        const double each = (double)type->size[type->size[SIM_GPU] ? SIM_GPU : SIM_CPU] / SIM_WHOLE;
-        balances[nodeset->types[i].type].held += i ? 0 : each * nodeset->static_count;
-        balances[nodeset->types[i].type].most += each * (nodeset->static_count + nodeset->dynamic_count);
+    for (const struct nodeset *set = variant->nodesets; set < variant->nodesets + variant->nodeset_count; set++) {
+        const struct sim_amounts each = amounts_of_node(variant->types, set->types);
+        if (type_covers(variant->types, type, set, 0))
+            balance->held += in_main_unit(&variant->types[type], &each) * set->static_count;
+        if (set != variant->nodesets && set->service.start == set[-1].service.start)
+            continue;
+        const struct sim_amounts fleet = fleet_size(variant, type, set->service.start > 0 ? set->service.start : 0);
+        balance->most = fmax(balance->most, in_main_unit(&variant->types[type], &fleet));
     }
+    balance->held = fmin(balance->held, balance->most);
 }
 
 static void write_balance(struct text *out, const struct instance_type *type, const struct balance *balance)
@@ -124,8 +138,9 @@ void overview_quotas(struct text *out, const struct variant *variant)
         any |= add_promises(balances, variant, &variant->hierarchy.teams[i].holder);
     for (uint32_t i = 0; i < variant->hierarchy.cohort_count; i++)
         any |= add_promises(balances, variant, &variant->hierarchy.cohorts[i]);
-    for (uint32_t i = 0; i < variant->nodeset_count; i++)
-        add_nodes(balances, variant, &variant->nodesets[i]);
+    for (uint32_t i = 0; i < variant->type_count; i++)
+        if (balances[i].has_quota)
+            add_nodes(&balances[i], variant, i);
     if (any) {
         text_printf(out, "\nQuotas%s\n", variant->uses_quotas ? "" : ", which this policy does not apply");
         write_holders(out, variant);

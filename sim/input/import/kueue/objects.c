@@ -1,12 +1,10 @@
-/* Kueue's flavors, queues, cohorts, priority classes and configuration, in v1beta1 and v1beta2. */
+/* Kueue's queues, cohorts and priority classes, in v1beta1 and v1beta2. */
 #include "input/import/kueue/kueue.h"
 
 #include "base/units.h"
 #include "input/import/carried.h"
 #include "input/import/clouds.h"
 #include "input/import/kueue/choices.h"
-#include "input/import/proposal.h"
-#include "model/catalogue.h"
 
 #include <string.h>
 
@@ -15,65 +13,22 @@ bool kueue_recognises(const struct value *object)
     return value_member(object, "kind") && (value_member(object, "apiVersion") || value_member(object, "metadata"));
 }
 
-static const char *name_of(const struct kueue *kueue, const struct value *object)
+const char *kueue_name_of(const struct kueue *kueue, const struct value *object)
 {
     return value_required(object, "metadata.name", kueue->importer->error);
+}
+
+const struct value *kueue_find(const struct kueue *kueue, const char *kind, const char *name)
+{
+    FOR_EACH_VALUE (object, kueue->objects)
+        if (kubernetes_is(object, kind) && strcmp(kueue_name_of(kueue, object), name) == 0)
+            return object;
+    return NULL;
 }
 
 static bool begins_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static struct flavor *add_flavor(struct kueue *kueue, const char *name, struct flavor flavor)
-{
-    const uint32_t index = names_intern(&kueue->flavor_names, name, strlen(name));
-    const bool added = index != NO_NAME && (index < kueue->flavors.count || VECTOR_PUSH(kueue->flavors, flavor));
-    return import_allocated(kueue->importer, added) ? &kueue->flavors.items[index] : NULL;
-}
-
-struct imported_type *kueue_flavor_type(struct kueue *kueue, const char *name, struct where where)
-{
-    struct flavor *flavor = add_flavor(kueue, name, (struct flavor){0});
-    if (flavor && !flavor->type)
-        flavor->type = import_type(kueue->importer, carried_name(kueue->importer, "flavor", name), where);
-    return flavor ? flavor->type : &kueue->importer->discarded;
-}
-
-static bool shares_instance_type(const struct kueue *kueue, const struct value *flavor, const char *type)
-{
-    FOR_EACH_VALUE (other, kueue->objects)
-        if (kubernetes_is(other, "ResourceFlavor") && strcmp(name_of(kueue, other), name_of(kueue, flavor)) != 0 &&
-            strcmp(kubernetes_instance_type(value_at(other, "spec.nodeLabels")), type) == 0)
-            return true;
-    return false;
-}
-
-/* A flavor is named after its instance type, which is what jobs select, unless another flavor has the same one. */
-static void read_flavor(struct kueue *kueue, const struct value *object)
-{
-    struct importer *importer = kueue->importer;
-    const struct value *labels = value_map(object, "spec.nodeLabels", importer->error);
-    const char *name = name_of(kueue, object), *instance = kubernetes_instance_type(labels);
-    const bool shared = instance[0] && shares_instance_type(kueue, object, instance);
-    const char *type_name = carried_name(importer, "flavor", instance[0] && !shared ? instance : name);
-    struct imported_type *type = import_type(importer, type_name, object->where);
-    struct catalogue_entry entry;
-    add_flavor(kueue, name, (struct flavor){labels, type});
-    if (shared)
-        import_note(
-            importer, NOTE_WARNING, object->where,
-            "several flavors are of %s, so each is a type under the flavor's name; a job that asks for %s finds none",
-            instance, instance);
-    if (shared && catalogue_find(slice_of(instance), &entry))
-        import_size_type(importer, type, (int64_t[]){entry.size[0], entry.size[1], entry.size[2]},
-                         import_printf(importer, "%s", entry.gpu_model), object->where);
-
-    import_set_gpu_model(importer, type, import_gpu_model(importer, kubernetes_gpu_product(labels)), object->where);
-    if (value_at(object, "spec.topologyName"))
-        import_note(importer, NOTE_NOT_MODELLED, object->where, "topology-aware scheduling (topologyName)");
-    if (value_at(object, "spec.nodeTaints"))
-        import_note(importer, NOTE_NOT_MODELLED, object->where, "the nodeTaints of flavor %s", name);
 }
 
 static void read_choices(struct importer *importer, const struct value *queue, struct outline_section *team)
@@ -88,13 +43,15 @@ static void read_choices(struct importer *importer, const struct value *queue, s
     }
 }
 
-static void note_unmodelled(struct importer *importer, const struct value *object, const char *paths, const char *owner)
+void kueue_note_unmodelled(struct importer *importer, const struct value *object, const char *paths, const char *owner)
 {
     for (struct slice rest = slice_of(paths), path; slice_next(&rest, ',', &path);) {
         const char *name = import_printf(importer, "%.*s", SLICE_ARGUMENTS(path));
         const struct value *value = value_at(object, name);
-        if (value && (value->count || (value->text[0] && strcmp(value->text, "None") != 0)))
+        if (value && (value->count || (value->text[0] && strcmp(value->text, "None") != 0))) {
             import_note(importer, NOTE_NOT_MODELLED, value->where, "%s of %s", name, owner);
+            import_not_kept(importer, name);
+        }
     }
 }
 
@@ -123,7 +80,8 @@ static bool is_held(struct importer *importer, const struct value *queue)
 static void read_queue(struct kueue *kueue, const struct value *queue)
 {
     struct importer *importer = kueue->importer;
-    const char *name = name_of(kueue, queue), *cohort = cohort_at(importer, queue, "spec.cohortName", "spec.cohort");
+    const char *name = kueue_name_of(kueue, queue),
+               *cohort = cohort_at(importer, queue, "spec.cohortName", "spec.cohort");
     if (strstr(name, IDLE_POOL_QUEUE)) {
         outline_set(&importer->outline, import_section(importer, "scheduler", "", queue->where),
                     "idle_resource_sharing", queue->where, "enabled");
@@ -133,6 +91,7 @@ static void read_queue(struct kueue *kueue, const struct value *queue)
     struct outline_section *team =
         import_section(importer, "team", carried_name(importer, "team", team_name), queue->where);
     if (is_held(importer, queue)) {
+        import_not_kept(importer, "stopPolicy");
         import_note(importer, NOTE_WARNING, queue->where, "the stopPolicy of %s holds it, so it gets no quota", name);
         return;
     }
@@ -141,17 +100,21 @@ static void read_queue(struct kueue *kueue, const struct value *queue)
         outline_set(&importer->outline, team, "cohort", queue->where, "%s", cohort[0] ? cohort : "none");
     read_weight(importer, queue, team);
     read_choices(importer, queue, team);
-    note_unmodelled(importer, value_member(queue, "spec"),
-                    "admissionChecks, admissionChecksStrategy, admissionScope, concurrentAdmissionPolicy, "
-                    "flavorFungibility.preference, preemption.borrowWithinCohort.maxPriorityThreshold",
-                    name);
+    kueue_read_admission_checks(kueue, queue, team);
+    const struct value *namespaces = value_at(queue, "spec.namespaceSelector");
+    if (!namespaces || namespaces->count)
+        import_not_kept(importer, "namespaceSelector");
+    kueue_note_unmodelled(importer, value_member(queue, "spec"),
+                          "admissionScope, concurrentAdmissionPolicy, "
+                          "flavorFungibility.preference, preemption.borrowWithinCohort.maxPriorityThreshold",
+                          name);
 }
 
 static void read_cohort(struct kueue *kueue, const struct value *object)
 {
     struct importer *importer = kueue->importer;
     const char *parent = cohort_at(importer, object, "spec.parentName", "spec.parent");
-    name_of(kueue, object);
+    kueue_name_of(kueue, object);
     struct outline_section *cohort = import_section(
         importer, "cohort", cohort_at(importer, object, "metadata.name", "metadata.name"), object->where);
     if (parent[0])
@@ -164,7 +127,7 @@ static void read_class(struct kueue *kueue, const struct value *class)
 {
     static const char HYPERPOD_SUFFIX[] = "-priority";
     struct importer *importer = kueue->importer;
-    const char *name = carried_name(importer, "class", name_of(kueue, class)), *suffix = strrchr(name, '-');
+    const char *name = carried_name(importer, "class", kueue_name_of(kueue, class)), *suffix = strrchr(name, '-');
     const char *value = value_required(class, "value", importer->error);
     int64_t weight = 0;
     if (!integer_parse(slice_of(value), &weight))
@@ -174,32 +137,22 @@ static void read_class(struct kueue *kueue, const struct value *class)
     import_priority_class(importer, name, weight, class->where);
 }
 
-static void read_configuration(struct importer *importer, const struct value *configuration)
+static void read_local_queue(struct kueue *kueue, const struct value *queue)
 {
-    const struct value *sharing = value_map(configuration, "fairSharing", importer->error);
-    const bool needs_switch = strstr(value_text(configuration, "apiVersion", "", importer->error), "v1beta1");
-    const bool enabled = sharing && value_flag(sharing, "enable", !needs_switch, importer->error);
-    const struct value *strategies = value_list(sharing, "preemptionStrategies", importer->error);
-    outline_set(&importer->outline, import_section(importer, "scheduler", "", configuration->where), "fair_share",
-                configuration->where, "%s", enabled ? "enabled" : "disabled");
-    if (strategies && strategies->count == 1)
-        import_note(importer, NOTE_NOT_MODELLED, strategies->where,
-                    "a single one of the preemptionStrategies; both apply");
-    note_unmodelled(importer, configuration,
-                    "waitForPodsReady, admissionFairSharing, resources, featureGates, multiKueue",
-                    "Kueue's configuration");
-}
-
-/* Kueue's configuration is a YAML file inside a ConfigMap. */
-static void read_config_map(struct importer *importer, const struct value *map)
-{
-    FOR_EACH_VALUE (entry, value_map(map, "data", importer->error)) {
-        if (!strstr(entry->text, "config.kueue.x-k8s.io") || import_failed(importer))
-            continue;
-        const char *name = import_printf(importer, "%s (%s)", entry->where.file, entry->key);
-        FOR_EACH_VALUE (document, document_parse(&importer->arena, name, slice_of(entry->text), importer->error))
-            read_configuration(importer, document);
-    }
+    struct importer *importer = kueue->importer;
+    const char *name = kueue_name_of(kueue, queue),
+               *space = value_text(queue, "metadata.namespace", "", importer->error);
+    const char *target =
+        import_printf(importer, "%.*s",
+                      SLICE_ARGUMENTS(kubernetes_team(value_text(queue, "spec.clusterQueue", "", importer->error))));
+    struct outline_section *team = outline_find(&importer->outline, "team", carried_name(importer, "team", target));
+    const char *full = space[0] ? import_printf(importer, "%s/%s", space, name) : name;
+    kueue_note_unmodelled(importer, value_member(queue, "spec"), "stopPolicy, fairSharing", name);
+    if (!team || (!space[0] && strcmp(name, target) == 0) || kueue->is_hyperpod)
+        return;
+    outline_append(&importer->outline, team, "local_queues", queue->where, full);
+    import_allocated(importer, names_intern(&importer->team_aliases, name, strlen(name)) != NO_NAME &&
+                                   names_intern(&importer->team_aliases, full, strlen(full)) != NO_NAME);
 }
 
 static void read_object(struct kueue *kueue, const struct value *object)
@@ -212,13 +165,10 @@ static void read_object(struct kueue *kueue, const struct value *object)
         read_cohort(kueue, object);
     else if (kubernetes_is(object, "WorkloadPriorityClass") || kubernetes_is(object, "PriorityClass"))
         read_class(kueue, object);
-    else if (kubernetes_is(object, "Configuration"))
-        read_configuration(importer, object);
-    else if (kubernetes_is(object, "ConfigMap"))
-        read_config_map(importer, object);
-    else if (kubernetes_is(object, "LocalQueue"))
-        note_unmodelled(importer, value_member(object, "spec"), "stopPolicy, fairSharing", name_of(kueue, object));
-    else if (!strstr(" Workload ResourceFlavor Node Namespace ", import_printf(importer, " %s ", kind)))
+    else if (!option_listed(
+                 "Workload, ResourceFlavor, Node, Namespace, Configuration, ConfigMap, LocalQueue, Topology, "
+                 "AdmissionCheck, ProvisioningRequestConfig",
+                 kind))
         import_note(importer, NOTE_NOT_MODELLED, object->where, "objects of kind %s", kind);
 }
 
@@ -244,41 +194,87 @@ static void assume_fair_share(struct kueue *kueue)
                 has_weights ? "on, as queues have weights" : "off, as no queue has a weight");
 }
 
+/* A resource that only quotas count, or that no Node is known to have. */
+static void declare_countables(struct kueue *kueue)
+{
+    struct importer *importer = kueue->importer;
+    const struct where where = kueue->objects->items->where;
+    for (size_t i = 0; i < kueue->countables.texts.count; i++) {
+        const char *name = kueue->countables.texts.items[i];
+        if (names_find(&kueue->countables_on_nodes, name, strlen(name)) != NO_NAME)
+            continue;
+        struct outline_section *section = import_section(importer, "resource", name, where);
+        section->comment = "No Node is known to have this, so only quotas bound it.";
+        outline_set(&importer->outline, section, "per", where, "task");
+        if (strcmp(name, PODS_RESOURCE) == 0)
+            outline_set(&importer->outline, section, "default_request", where, "1");
+    }
+}
+
+/* Kueue places pods by topology only on flavors that name one, but a scenario has one placement. */
+static void choose_placement(struct kueue *kueue)
+{
+    const struct resource_flavor *with = NULL, *without = NULL;
+    for (size_t i = 0; i < kueue->flavors.count; i++)
+        if (kueue->flavors.items[i].type && kueue->flavors.items[i].type->is_listed)
+            *(value_at(kueue->flavors.items[i].object, "spec.topologyName") ? &with : &without) =
+                &kueue->flavors.items[i];
+    if (!with)
+        return;
+    struct importer *importer = kueue->importer;
+    outline_set(&importer->outline, import_section(importer, "scheduler", "", with->where), "placement", with->where,
+                "topology");
+    if (without)
+        import_note(importer, NOTE_ASSUMED, without->where,
+                    "jobs are admitted only where they fit on flavors without a topologyName too, such as %s",
+                    without->name);
+}
+
 static void read_settings(struct kueue *kueue)
 {
     struct importer *importer = kueue->importer;
+    kueue_read_configuration(kueue);
+    kueue_read_flavors(kueue);
     FOR_EACH_VALUE (object, kueue->objects)
         if (holds_quota(object) && !is_held(importer, object))
             kueue_count_quotas(kueue, object);
-    for (size_t i = 0; i < kueue->flavors.count; i++) {
-        struct imported_type *type = kueue->flavors.items[i].type;
-        if (type && !type->sized && type->is_listed)
-            propose_size(importer, type);
-    }
+    kueue_size_flavors(kueue);
     FOR_EACH_VALUE (object, kueue->objects)
         read_object(kueue, object);
+    FOR_EACH_VALUE (object, kueue->objects)
+        if (kubernetes_is(object, "LocalQueue"))
+            read_local_queue(kueue, object);
+    choose_placement(kueue);
     if (importer->has_quotas)
         assume_fair_share(kueue);
 }
 
 void kueue_import(struct importer *importer, const struct value *objects)
 {
-    struct kueue kueue = {.importer = importer, .objects = objects};
+    struct kueue kueue = {
+        .importer = importer, .objects = objects, .has_cluster = outline_count(&importer->outline, "nodeset")};
     const struct value *queue = NULL;
     FOR_EACH_VALUE (object, objects) {
-        if (kubernetes_is(object, "ResourceFlavor"))
-            read_flavor(&kueue, object);
         if (kubernetes_is(object, "ClusterQueue")) {
             queue = object;
-            kueue.is_hyperpod |= begins_with(name_of(&kueue, object), HYPERPOD_PREFIX);
+            kueue.is_hyperpod |= begins_with(kueue_name_of(&kueue, object), HYPERPOD_PREFIX);
         }
     }
+    kueue_note_requests(&kueue);
     kueue_read_nodes(&kueue);
     if (importer->has_quotas && queue)
         import_note(importer, NOTE_WARNING, queue->where,
                     "other files give the teams' quotas already, so Kueue's queues are left out");
     else
         read_settings(&kueue);
+    kueue_write_nodesets(&kueue);
+    if (queue)
+        declare_countables(&kueue);
     names_free(&kueue.flavor_names);
+    names_free(&kueue.label_keys);
+    names_free(&kueue.countables);
+    names_free(&kueue.countables_on_nodes);
+    text_free(&kueue.selectors);
     VECTOR_FREE(kueue.flavors);
+    VECTOR_FREE(kueue.nodes);
 }

@@ -137,6 +137,7 @@ static void note_setting(struct importer *importer, const struct unmodelled_sett
 {
     struct text line = {0};
     const char *kind = strcmp(setting->named[0]->kind, "team") == 0 ? "account" : setting->named[0]->kind;
+    import_not_kept(importer, setting->what);
     text_printf(&line, "%s", setting->what);
     if (setting->named[0]->name[0])
         text_printf(&line, " of %s", kind);
