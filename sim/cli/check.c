@@ -37,16 +37,17 @@ static void describe_briefly(struct table *table, const struct variant *variant,
     table_cell(table, "%zu", overview_rejected_count(trace, screened));
 }
 
-static bool check_tuning(struct study *study, const struct variant *variant, struct error *error)
+static bool check_tuning(struct study *study, const struct variant *variant, const struct trace *trace,
+                         struct error *error)
 {
     struct problem problem = {.scenario = study->scenario};
     size_t lines;
     scenario_lines(study->scenario, "tune", &lines);
     if (!lines)
         return true;
-    if (!problem_read(&problem, study->request.source, variant, &study->arena, error))
+    if (!problem_read(&problem, study->request.source, variant, trace, &study->arena, error))
         return false;
-    struct variant *first = problem_resolve(&problem, &(struct point){0}, error);
+    struct variant *first = problem_resolve(&problem, (struct tuned_settings){.point = &(struct point){0}}, error);
     const bool resolved = first;
     variant_destroy(first);
     return resolved;
@@ -59,7 +60,7 @@ static bool check_variant(struct study *study, uint32_t index, struct findings *
     struct variant *variant = plan_resolve(&study->plan, index, NULL, error);
     if (variant && trace_cache_jobs(&study->trace_cache, variant, 1, &jobs, error))
         screened = run_screen(&(struct run_request){.variant = variant, .trace = jobs.trace, .replication = 1}, error);
-    const bool sound = screened && (index || check_tuning(study, variant, error));
+    const bool sound = screened && (index || check_tuning(study, variant, jobs.trace, error));
     for (size_t i = 0; sound && i < screened->warnings.count; i++)
         warn_at(&study->warnings, (struct where){0}, "%s", screened->warnings.lines[i]);
     if (sound && (index == 0 || study->request.variants.count))

@@ -6,13 +6,9 @@
 #include <string.h>
 
 const struct command *const all_commands[] = {
-    &init_command,      &import_command,
-    &export_command,    &check_command,
-    &keys_command,      &explain_command,
-    &perfetto_command,  &validate_command,
-    &calibrate_command, &tune_command,
-    &trace_command,     &sbatch_command,
-    &merge_command,     NULL,
+    &init_command, &import_command,  &export_command,   &diff_command,     &check_command,
+    &keys_command, &explain_command, &perfetto_command, &validate_command, &calibrate_command,
+    &tune_command, &trace_command,   &sbatch_command,   &merge_command,    NULL,
 };
 
 /* A reader that has closed its pipe wants no more, so that needs no message. */

@@ -6,10 +6,12 @@
 static bool tune_into(struct tuning *tuning, const char *path, bool quiet, struct error *error)
 {
     struct watch watch;
+    tuning->folder = path;
     const struct progress_listener listener = watch_begin(&watch, quiet);
     struct folder *folder = folder_open(path, error);
     const bool done = folder && folder_check_free(folder, TRIALS_FILE, error) &&
-                      folder_check_free(folder, TUNED_SCENARIO_FILE, error) && tune_run(tuning, listener, error) &&
+                      folder_check_free(folder, TUNED_SCENARIO_FILE, error) &&
+                      folder_check_free(folder, PLAN_PAGE_FILE, error) && tune_run(tuning, listener, error) &&
                       findings_publish(tuning, folder, error);
     folder_close(folder, false);
     watch_end(&watch);
@@ -28,7 +30,8 @@ static int run_prepared(const struct invocation *invocation, struct tuning *tuni
         return print_error(&error);
     struct text text = {0};
     findings_describe(tuning, &text);
-    text_printf(&text, "\nEvery trial is in %s/%s\n", path, TRIALS_FILE);
+    text_printf(&text, "\nEvery trial is in %s/%s, and a page to share is %s/%s\n", path, TRIALS_FILE, path,
+                PLAN_PAGE_FILE);
     if (tuning->winner)
         text_printf(&text, "The winning scenario is %s/%s\n", path, TUNED_SCENARIO_FILE);
     const int status = quiet ? EXIT_DONE : print_text(&text);
@@ -68,7 +71,8 @@ const struct command tune_command = {
     .name = "tune",
     .operands = "SCENARIO.ini",
     .summary = "search for the best settings that meet the goals",
-    .help = "[tune] names what to minimize or maximize, and the values to search for each path. The winner is\n"
+    .help = "[tune] names what to minimize or maximize, the values to search for each path, and the quotas to\n"
+            "divide among the teams, as in `divide.TYPE = 1600 gpus step 8`. The winner is\n"
             "confirmed on fresh replications and written as tuned.ini. The exit status is 3 if there is none.\n"
             "\n"
             "examples:\n"

@@ -78,7 +78,7 @@ static bool same_amounts(const struct variant_pair *pair, const struct setting_c
         const char *type = pair->after->types[after->quotas[i].type].name;
         const struct quota *was = holder_quota_on(pair->before, before, type), *is = &after->quotas[i];
         if (!was || (is_team && was != &before->quotas[i]) ||
-            !has_countables_of(pair->before, was, pair->after, is, shares) ||
+            !(pair->out->spares_countables || has_countables_of(pair->before, was, pair->after, is, shares)) ||
             !has_countables_of(pair->after, is, pair->before, was, shares))
             return false;
         for (uint32_t resource = 0; resource < SIM_RESOURCES; resource++) {

@@ -25,6 +25,7 @@ struct setting_change {
 
 /* Starts zeroed, and borrows from both variants. */
 struct setting_changes {
+    bool spares_countables; /* the caller may set it: one that a later quota does not name is no change */
     VECTOR(struct setting_change) all;
     struct arena arena;
 };

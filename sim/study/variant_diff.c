@@ -131,7 +131,8 @@ uint32_t intern_load(struct names *loads, const struct settings *settings)
     static const char *const KEYS[][2] = {{"trace", "file"},        {"trace", "load"},        {"trace", "from"},
                                           {"trace", "to"},          {"workload", "arrivals"}, {"workload", "jobs"},
                                           {"workload", "duration"}, {"scenario", "seed"},     {"scenario", "warmup"},
-                                          {"scenario", "until"}};
+                                          {"scenario", "until"},    {"trace", "demand"},      {"team", "demand"},
+                                          {"trace", "extend_to"}};
     struct text lines = {0};
     for (size_t k = 0; k < COUNT_OF(KEYS); k++) {
         uint32_t count;

@@ -107,6 +107,8 @@ static void place_countable(const struct flavor_patch *patch, struct site_value 
     const struct sim_countable_quota wanted =
         quota_of_countable(patcher->exporter.variant, patch->wanted, name_in(entry.value));
     const bool lends_all = patch->is_team && wanted.lending_limit >= wanted.nominal;
+    if (was.named && !wanted.named)
+        patch_to_do(patcher, "a quota line names fewer countable resources than the files, whose other quotas stay");
     if (!wanted.named)
         return;
     set_countable(patcher, entry, "nominalQuota", wanted.nominal);

@@ -44,7 +44,7 @@ void patch_to_do(struct patcher *patcher, const char *step)
 
 static bool find_asked(struct onto_run *run)
 {
-    struct setting_changes changes = {0};
+    struct setting_changes changes = {.spares_countables = true};
     bool found = changes_find(run->request->as_written, run->request->wanted, &changes);
     for (size_t i = 0; found && i < changes.all.count; i++) {
         const struct setting_change *change = &changes.all.items[i];
@@ -178,7 +178,7 @@ static bool import_as_patched(struct onto_run *run, struct imported *out)
 static bool run_round(struct onto_run *run, int round, bool *edited)
 {
     struct imported imported = {0};
-    struct setting_changes changes = {0};
+    struct setting_changes changes = {.spares_countables = true};
     struct scenario *scenario = NULL;
     struct variant *have = NULL;
     if (import_as_patched(run, &imported))

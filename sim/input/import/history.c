@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "input/jobs.h"
-#include "input/trace/formats.h"
 
 #include <string.h>
 #include <strings.h>
@@ -108,11 +107,6 @@ void history_correct(struct importer *importer, const char *id, const char *fiel
         outline_default(&importer->outline, import_section(importer, "trace", "", where), key, where, value);
 }
 
-static bool holds_workloads(const struct source *source)
-{
-    return trace_recognize(source->text, &(struct read_options){0}) == FORMAT_KUEUE;
-}
-
 /* Snapshots of Workloads are one history, which the reader merges by uid. Other files may be exports of the same jobs,
  * and nothing in them tells, so only the user can join those. */
 static void join_snapshots(struct importer *importer, const struct source *traces, size_t count,
@@ -120,10 +114,10 @@ static void join_snapshots(struct importer *importer, const struct source *trace
 {
     struct text paths = {0}, others = {0};
     uint32_t joined = 0;
-    importer->jobs_are_workloads = holds_workloads(best->source);
+    importer->jobs_are_workloads = best->source->is_kueue;
     for (size_t i = 0; i < count; i++) {
         char *absolute = realpath(traces[i].path, NULL);
-        if (importer->jobs_are_workloads && holds_workloads(&traces[i]) && absolute && !strchr(absolute, ','))
+        if (importer->jobs_are_workloads && traces[i].is_kueue && absolute && !strchr(absolute, ','))
             text_printf(&paths, "%s%s", joined++ ? ", " : "", absolute);
         else if (&traces[i] != best->source)
             text_printf(&others, "%s%s", others.bytes.count ? ", " : "", basename(traces[i].path));

@@ -124,9 +124,11 @@ static void try_out(struct importer *importer, struct text *text,
 
 static void propose_study(struct importer *importer, const struct variant *variant)
 {
-    if (!section_text(settings_section(&variant->settings, "trace", NULL), "file"))
+    if (!importer->request->jobs_elsewhere &&
+        !section_text(settings_section(&variant->settings, "trace", NULL), "file"))
         propose_workloads(importer, variant);
-    propose_variant(importer, variant);
+    if (!importer->request->without_variant)
+        propose_variant(importer, variant);
 }
 
 static void keep_origins(struct importer *importer)
@@ -162,7 +164,11 @@ static void assemble(struct importer *importer, struct sources *sources, struct 
     carried_apply(importer);
     importer->out->has_machines = outline_count(&importer->outline, "nodeset");
     importer->out->has_jobs = importer->trace;
-    propose_cluster(importer);
+    if (!importer->request->machines_elsewhere)
+        propose_cluster(importer);
+    if (importer->request->include)
+        outline_replace(&importer->outline, import_section(importer, "scenario", "", (struct where){0}), "include",
+                        (struct where){0}, importer->request->include);
     choose_policy(importer);
     history_reconcile(importer);
     if (importer->has_questions)

@@ -20,8 +20,11 @@ struct import_request {
     const struct variant *answers; /* its keys answer the questions that `settings` leave open; may be NULL */
     const struct replaced_file *replaced;
     size_t replaced_count;
-    bool from_now;        /* the jobs are those of a live queue, even if there is a history */
-    bool without_jobs;    /* traces are passed over */
+    bool from_now;                           /* the jobs are those of a live queue, even if there is a history */
+    bool without_jobs;                       /* traces are passed over */
+    bool machines_elsewhere, jobs_elsewhere; /* a scenario that this one will include has them, so none is made up */
+    const char *include;                     /* its path, or a list of them; may be NULL */
+    bool without_variant;
     bool with_subfolders; /* a folder also stands for the folders in it, unless they are hidden */
 };
 

@@ -43,6 +43,22 @@ uint32_t draft_open(struct draft *draft, const struct section_kind *kind, struct
     return SIM_NONE;
 }
 
+bool draft_remove(struct draft *draft, uint32_t section, struct error *error)
+{
+    struct draft_section *gone = &draft->sections.items[section];
+    VECTOR_FREE(gone->settings);
+    memmove(gone, gone + 1, (--draft->sections.count - section) * sizeof *gone);
+    names_free(&draft->titles);
+    draft->titles = (struct names){0};
+    for (size_t i = 0; i < draft->sections.count; i++) {
+        const struct draft_section *own = &draft->sections.items[i];
+        const struct title title = title_of(own->kind, slice_of(own->name ? own->name : ""));
+        if (names_intern(&draft->titles, title.text, title.length) == NO_NAME)
+            return error_no_memory(error);
+    }
+    return true;
+}
+
 bool draft_copy(struct draft *copy, const struct draft *original, struct arena *arena, struct error *error)
 {
     *copy = (struct draft){.table = original->table, .path = original->path, .arena = arena};

@@ -38,6 +38,9 @@ uint32_t draft_find(const struct draft *draft, const struct section_kind *kind, 
 uint32_t draft_open(struct draft *draft, const struct section_kind *kind, struct slice name, struct where where,
                     struct error *error);
 
+/* Later sections move up. */
+bool draft_remove(struct draft *draft, uint32_t section, struct error *error);
+
 /* Checks a value for a named setting. A path to a file becomes one that can be opened as it is. */
 bool draft_take_value(const struct draft *draft, struct setting *setting, const char *text, struct error *error);
 

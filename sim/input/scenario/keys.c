@@ -213,7 +213,7 @@ const struct sim_key scenario_keys[] = {
      .help = "An override from then on: a team's or cohort's quota, limits, weight or strategy, or "
              "`nodeset.ID.drained` or `nodeset.ID.down`."},
 
-    {"variant", "*", SIM_KEY_TEXT, .help = "An override: `team.*.strategy = dont_lend`."},
+    {"variant", "*", SIM_KEY_TEXT, .help = "An override: `team.*.strategy = dont_lend`. With `team.NAME = add` or `remove`, a whole section."},
 
     {"sweep", "*", SIM_KEY_TEXT, .help = "The values to try for a path: `0 | 50 | 100` or `4..12 step 4`."},
 

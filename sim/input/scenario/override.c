@@ -139,6 +139,39 @@ static bool set_everywhere(struct draft *draft, const struct target *target, str
     return true;
 }
 
+/* NULL unless the path begins with a kind that takes names. */
+static const struct section_kind *named_kind_of(const struct draft *draft, const struct override *override)
+{
+    const char *dot = strchr(override->path, '.');
+    struct error ignored;
+    const struct section_kind *kind =
+        dot && dot[1] ? key_table_kind(draft->table, (struct slice){override->path, (size_t)(dot - override->path)},
+                                       override->where, &ignored)
+                      : NULL;
+    return kind && kind->named && !kind->is_study ? kind : NULL;
+}
+
+bool override_is_of_section(const struct draft *draft, const struct override *override)
+{
+    struct target target;
+    struct error ignored;
+    return (same_word(override->value, "add") || same_word(override->value, "remove")) &&
+           named_kind_of(draft, override) && !override_target(draft, override, &target, &ignored);
+}
+
+static bool apply_to_section(struct draft *draft, const struct override *override, struct error *error)
+{
+    const struct section_kind *kind = named_kind_of(draft, override);
+    const struct slice name = slice_of(strchr(override->path, '.') + 1);
+    const bool adds = same_word(override->value, "add");
+    if (!adds && draft_find(draft, kind, name) == SIM_NONE)
+        return error_at(error, override->where, "there is no [%s %.200s] to remove", kind->name, name.text);
+    const uint32_t section = draft_open(draft, kind, name, override->where, error);
+    if (section != SIM_NONE && adds)
+        draft->sections.items[section].settings.count = 0;
+    return section != SIM_NONE && (adds || draft_remove(draft, section, error));
+}
+
 static bool apply(struct draft *draft, const struct override *given, struct error *error)
 {
     struct override override = *given;
@@ -147,6 +180,8 @@ static bool apply(struct draft *draft, const struct override *given, struct erro
     override.where.file = arena_string(draft->arena, given->where.file ? given->where.file : "override");
     if (!override.value || !override.where.file)
         return error_no_memory(error);
+    if (override_is_of_section(draft, &override))
+        return apply_to_section(draft, &override, error);
     struct target target;
     if (!override_target(draft, &override, &target, error))
         return false;

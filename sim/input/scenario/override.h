@@ -37,4 +37,7 @@ static inline struct override override_of(const struct setting *line)
     return (struct override){.path = line->name, .value = line->text, .where = line->where};
 }
 
+/* Whether it is `KIND.NAME = add`, which makes an empty section in place of any that has the name, or `= remove`. */
+bool override_is_of_section(const struct draft *draft, const struct override *override);
+
 #endif

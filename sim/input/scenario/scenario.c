@@ -28,14 +28,24 @@ static bool check_path(const struct draft *draft, const struct override *line, s
     return index == known || error_at(error, line->where, "%s is given twice in this section; keep one", line->path);
 }
 
-static bool check_paths(const struct draft *draft, const struct draft_section *section, struct error *error)
+/* A line may name a section that an earlier one has added. */
+static bool check_paths(const struct draft *original, const struct draft_section *section, struct error *error)
 {
     struct names seen = {0};
+    struct draft copy = {0};
+    const struct draft *draft = original;
     bool right = true;
     for (size_t i = 0; right && i < section->settings.count; i++) {
         const struct override line = override_of(&section->settings.items[i]);
-        right = !section->settings.items[i].argument || check_path(draft, &line, &seen, error);
+        if (strcmp(section->kind->name, "variant") != 0 || !override_is_of_section(draft, &line)) {
+            right = !section->settings.items[i].argument || check_path(draft, &line, &seen, error);
+            continue;
+        }
+        right = (draft == &copy || draft_copy(&copy, original, original->arena, error)) &&
+                overrides_apply(&copy, &line, 1, error);
+        draft = &copy;
     }
+    draft_free(&copy);
     names_free(&seen);
     return right;
 }

@@ -10,6 +10,8 @@ static void put_header(struct csv_writer *csv, const struct problem *problem)
     csv_put_cells(csv, "stage");
     for (uint32_t i = 0; i < problem->space.axis_count; i++)
         csv_put_text(csv, problem->space.axes[i].path);
+    for (uint32_t i = 0; i < problem->dividing.portion_count; i++)
+        csv_put_text(csv, problem->dividing.portions[i].path);
     csv_put_cells(csv, "objective,objective_low,objective_high");
     for (size_t i = 0; i < problem->goal_count; i++)
         csv_put_text(csv, problem->goals[i].metric.path);
@@ -24,6 +26,9 @@ static void put_trial(struct csv_writer *csv, const struct problem *problem, con
     csv_put_text(csv, stage);
     for (uint32_t i = 0; i < problem->space.axis_count; i++)
         csv_put_text(csv, trial->as_written ? NULL : problem->space.axes[i].values[trial->point.on[i]]);
+    for (uint32_t i = 0; i < problem->dividing.portion_count; i++)
+        csv_put_text(csv,
+                     trial->division ? dividing_amount(&problem->dividing, i, (double)trial->division[i]).text : NULL);
     csv_put_number(csv, objective.mean);
     csv_put_number(csv, objective.low);
     csv_put_number(csv, objective.high);
@@ -62,7 +67,9 @@ static bool stage_winner(const struct tuning *tuning, struct folder *folder, str
 {
     struct text text = {0};
     text_printf(&text, "; Written by simcluster tune. This file runs as it is, from any folder.\n");
-    struct variant *variant = problem_resolve(&tuning->evaluator.problem, &tuning->winner->point, error);
+    struct variant *variant = problem_resolve(
+        &tuning->evaluator.problem,
+        (struct tuned_settings){.point = &tuning->winner->point, .division = tuning->winner->division}, error);
     const bool written = variant && variant_write(variant, &text, error);
     variant_destroy(variant);
     size_t count;
@@ -76,9 +83,16 @@ static bool stage_winner(const struct tuning *tuning, struct folder *folder, str
     return staged;
 }
 
+static bool stage_page(const struct tuning *tuning, struct folder *folder, struct error *error)
+{
+    FILE *file = folder_claim(folder, PLAN_PAGE_FILE, error) ? folder_begin_file(folder, PLAN_PAGE_FILE, error) : NULL;
+    return file && folder_end_file(folder, PLAN_PAGE_FILE, file, findings_write_page(tuning, file), error);
+}
+
 bool findings_publish(const struct tuning *tuning, struct folder *folder, struct error *error)
 {
     FILE *file = folder_claim(folder, TRIALS_FILE, error) ? folder_begin_file(folder, TRIALS_FILE, error) : NULL;
     return file && folder_end_file(folder, TRIALS_FILE, file, write_trials(tuning, file), error) &&
-           (!tuning->winner || stage_winner(tuning, folder, error)) && folder_publish(folder, error);
+           (!tuning->winner || stage_winner(tuning, folder, error)) && stage_page(tuning, folder, error) &&
+           folder_publish(folder, error);
 }

@@ -26,12 +26,15 @@ static void describe_goal(const struct problem *problem, const struct trial *tri
     text_printf(out, "%s\n", goal < problem->written_goal_count ? "" : " (the bound is the scenario as written)");
 }
 
-static void describe_trial(const struct problem *problem, const struct trial *trial, struct text *out)
+void findings_describe_trial(const struct problem *problem, const struct trial *trial, struct text *out)
 {
     for (uint32_t i = 0; i < problem->space.axis_count; i++) {
         const struct override line = axis_override(&problem->space.axes[i], trial->point.on[i]);
         text_printf(out, "    %s = %s\n", line.path, line.value);
     }
+    for (uint32_t i = 0; trial->division && i < problem->dividing.portion_count; i++)
+        text_printf(out, "    %s = %s\n", problem->dividing.portions[i].path,
+                    dividing_amount(&problem->dividing, i, (double)trial->division[i]).text);
     text_printf(out, "  %s: ", problem->objective.path);
     describe_objective(problem, trial, out);
     text_printf(out, "\n");
@@ -45,7 +48,7 @@ static void describe_winner(const struct tuning *tuning, struct text *out)
     const struct problem *problem = &tuning->evaluator.problem;
     text_printf(out, "The best settings, confirmed on %u replications that the search did not use:\n",
                 tuning->fresh.count);
-    describe_trial(problem, tuning->winner, out);
+    findings_describe_trial(problem, tuning->winner, out);
     text_printf(out, "As written, %s is ", problem->objective.path);
     describe_objective(problem, &tuning->as_written, out);
     if (problem->written_goal_count)
@@ -91,7 +94,7 @@ static void describe_binding_goals(const struct tuning *tuning, struct text *out
     if (!one_is_out_of_reach)
         text_printf(out, "Each can be met, but not together; what the closest settings miss is what binds.\n");
     text_printf(out, "The closest settings:\n");
-    describe_trial(problem, tuning->best, out);
+    findings_describe_trial(problem, tuning->best, out);
 }
 
 static void describe_front(const struct tuning *tuning, struct text *out)
@@ -107,7 +110,7 @@ static void describe_front(const struct tuning *tuning, struct text *out)
         text_printf(out, "  %10s  %s %3.0f%%  ",
                     measure_describe(problem->objective.measure, trial->objective.estimate.mean).text,
                     trial->score.excess > 0 ? "missed by" : "slack of ", 100 * fabs(trial->score.excess));
-        problem_describe_point(problem, &trial->point, out);
+        problem_describe_point(problem, &trial->point, trial->division, out);
         text_printf(out, "\n");
     }
 }
@@ -115,20 +118,30 @@ static void describe_front(const struct tuning *tuning, struct text *out)
 void findings_describe(const struct tuning *tuning, struct text *out)
 {
     const struct problem *problem = &tuning->evaluator.problem;
-    text_printf(out, "%s: tried %zu of %.15g settings in %zu runs, to %s %s.\n\n", problem->scenario_name,
-                tuning->trial_count, space_size(problem->space), tuning->evaluator.runs,
+    text_printf(out, "%s: tried %zu ", problem->scenario_name, tuning->trial_count);
+    if (!problem->dividing.pool_count)
+        text_printf(out, "of %.15g ", space_size(problem->space));
+    text_printf(out, "settings in %zu runs, to %s %s.\n\n", tuning->evaluator.runs,
                 problem->objective.higher_is_better ? "maximize" : "minimize", problem->objective.path);
     if (tuning->winner) {
         describe_winner(tuning, out);
+        findings_describe_winning_variant(tuning, out);
+        if (tuning->winner->division) {
+            struct table table = findings_division_table(tuning);
+            text_printf(out, "\nThe division, with 95%% intervals:\n");
+            table_finish(&table, out);
+            findings_describe_margins(tuning, out);
+        }
     } else if (tuning->confirmation_count) {
         text_printf(out,
                     "Settings that met the goals in the search missed them on %u fresh replications; search with "
                     "more replications.\nThe last that were checked:\n",
                     tuning->fresh.count);
-        describe_trial(problem, &tuning->confirmations[tuning->confirmation_count - 1], out);
+        findings_describe_trial(problem, &tuning->confirmations[tuning->confirmation_count - 1], out);
     } else {
         describe_binding_goals(tuning, out);
     }
-    if (tuning->front_count > 1)
+    findings_describe_cases(tuning, out);
+    if (tuning->front_count > 1 && (problem->space.axis_count || !problem->dividing.pool_count))
         describe_front(tuning, out);
 }

@@ -6,6 +6,7 @@ struct trial_batch {
     struct evaluator *evaluator;
     struct trial *trials;
     struct replications replications;
+    const char *demand_case; /* or NULL */
     struct compared_variant variant;
     struct comparison *comparison; /* of the trial being collected */
 };
@@ -53,8 +54,11 @@ static void *work(void *context, struct task *task, struct error *error)
         error_no_memory(error);
         return NULL;
     }
-    struct variant *variant =
-        problem_resolve(&batch->evaluator->problem, trial->as_written ? NULL : &trial->point, error);
+    if (trial->is_ruled_out)
+        return outcome;
+    struct variant *variant = problem_resolve(
+        &batch->evaluator->problem,
+        (struct tuned_settings){trial->as_written ? NULL : &trial->point, trial->division, batch->demand_case}, error);
     /* Values that are each right may not go together; that rules out the point, and not the search. */
     const bool is_refused = !variant && error->kind == ERROR_INPUT && !trial->as_written;
     if (variant)
@@ -87,15 +91,38 @@ static double excess_over(const struct goal *goal, double value, bool is_written
     return goal->bound > 0 && is_written ? -fabs(goal->bound - value) / fmax(value, goal->bound) : -1;
 }
 
+static struct estimate estimate_of(const struct trial_batch *batch, enum measure measure, const char *team)
+{
+    return metric_read(&(struct metric){.measure = measure, .kind = GROUP_TEAM, .group = team}, batch->comparison, 0)
+        .estimate;
+}
+
+static bool read_portions(const struct trial_batch *batch, struct trial *trial)
+{
+    const struct dividing *dividing = &batch->evaluator->problem.dividing;
+    trial->portions = arena_array(&batch->evaluator->arena, dividing->portion_count, sizeof *trial->portions);
+    for (uint32_t i = 0; trial->portions && i < dividing->portion_count; i++) {
+        const char *team = dividing->portions[i].team;
+        const bool of_gpus = dividing->pools[dividing->portions[i].pool].resource == SIM_GPU;
+        trial->portions[i] = (struct portion_outcome){
+            estimate_of(batch, MEASURE_WAIT_MEAN, team),
+            estimate_of(batch, of_gpus ? MEASURE_BORROWED_GPU_HOURS : MEASURE_BORROWED_CPU_HOURS, team),
+            estimate_of(batch, MEASURE_JOBS, team).mean};
+    }
+    return trial->portions;
+}
+
 static bool read_trial(const struct trial_batch *batch, struct trial *trial)
 {
     struct problem *problem = &batch->evaluator->problem;
+    trial->cost = estimate_of(batch, MEASURE_PERIOD_COST, NULL);
+    trial->wait = estimate_of(batch, MEASURE_WAIT_MEAN, NULL);
     trial->goals = arena_array(&batch->evaluator->arena, problem->goal_count, sizeof *trial->goals);
-    if (!trial->goals || !read_metric(batch, &problem->objective, &trial->objective))
+    if (!trial->goals || !read_portions(batch, trial) || !read_metric(batch, &problem->objective, &trial->objective))
         return false;
     const double objective = trial->objective.estimate.mean;
     trial->score = (struct score){.loss = problem->objective.higher_is_better ? -objective : objective, .excess = -1};
-    for (size_t i = 0; i < problem->goal_count; i++) {
+    for (size_t i = 0; i < (batch->demand_case ? problem->written_goal_count : problem->goal_count); i++) {
         if (!read_metric(batch, &problem->goals[i].metric, &trial->goals[i]))
             return false;
         const double value = trial->goals[i].estimate.mean;
@@ -135,15 +162,47 @@ static bool collect(void *context, size_t index, void *pointer, struct error *er
     return read || error_no_memory(error);
 }
 
-bool trials_run(struct evaluator *evaluator, struct trial *trials, size_t count, struct replications replications,
-                struct error *error)
+static bool run_in_case(struct evaluator *evaluator, struct trial *trials, size_t count,
+                        struct replications replications, const char *demand_case, struct error *error)
 {
     struct trial_batch batch = {.evaluator = evaluator,
                                 .trials = trials,
                                 .replications = replications,
+                                .demand_case = demand_case,
                                 .variant = {.name = "", .family = "", .replications = replications.count}};
     const struct stages stages = {.work = work, .collect = collect, .release = release_run, .context = &batch};
     const bool done = pipeline_run(&stages, count * replications.count, evaluator->threads, error);
     comparison_destroy(batch.comparison);
     return done;
+}
+
+static bool take_in_case(struct evaluator *evaluator, struct trial *trial, const struct trial *in_case, uint32_t index)
+{
+    const struct problem *problem = &evaluator->problem;
+    if (!trial->cases && !(trial->cases = arena_array(&evaluator->arena, problem->cases.count, sizeof *trial->cases)))
+        return false;
+    trial->cases[index] = in_case->score;
+    trial->score.excess = fmax(trial->score.excess, in_case->score.excess);
+    for (size_t i = 0; !trial->refusal && !in_case->refusal && i < problem->written_goal_count; i++)
+        if (excess_over(&problem->goals[i], in_case->goals[i].estimate.mean, true) >
+            excess_over(&problem->goals[i], trial->goals[i].estimate.mean, true))
+            trial->goals[i] = in_case->goals[i];
+    return true;
+}
+
+bool trials_run(struct evaluator *evaluator, struct trial *trials, size_t count, struct replications replications,
+                struct error *error)
+{
+    const struct axis *cases = &evaluator->problem.cases;
+    if (!run_in_case(evaluator, trials, count, replications, NULL, error))
+        return false;
+    for (uint32_t index = 0; index < cases->count; index++) {
+        struct trial *copies = arena_copy(&evaluator->arena, trials, count, sizeof *copies);
+        if (!copies || !run_in_case(evaluator, copies, count, replications, cases->values[index], error))
+            return copies ? false : error_no_memory(error);
+        for (size_t i = 0; i < count; i++)
+            if (!take_in_case(evaluator, &trials[i], &copies[i], index))
+                return error_no_memory(error);
+    }
+    return true;
 }

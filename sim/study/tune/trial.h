@@ -7,12 +7,23 @@
 #include "study/tune/problem.h"
 #include "study/tune/search.h"
 
+/* What became of the team of a portion. */
+struct portion_outcome {
+    struct estimate wait, borrowed_hours;
+    double jobs;
+};
+
 struct trial {
     struct point point;
-    bool as_written;     /* then the point means nothing */
-    const char *refusal; /* why the settings are not a valid scenario; then nothing was read */
+    const int64_t *division; /* NULL if nothing is divided */
+    bool as_written;         /* then the point means nothing */
+    bool is_ruled_out;       /* before it is run; `refusal` then says why */
+    const char *refusal;     /* why the settings are not a valid scenario; then nothing was read */
     struct metric_value objective;
-    struct metric_value *goals; /* as the problem's */
+    struct metric_value *goals; /* as the problem's; each in the case where it is worst */
+    struct estimate cost, wait; /* in the period, and the mean */
+    struct portion_outcome *portions;
+    struct score *cases; /* in each case alone */
     struct score score;
 };
 

@@ -2,10 +2,11 @@
 
 #include "model/limits.h"
 #include "study/loaded_variant.h"
+#include "study/tune/division_search.h"
 
 #include <math.h>
 
-enum { LEAST_BUDGET = 64, MOST_DEFAULT_BUDGET = 400, LEAST_FRESH_REPLICATIONS = 5 };
+enum { LEAST_BUDGET = 64, BUDGET_FOR_A_PORTION = 6, MOST_DEFAULT_BUDGET = 400, LEAST_FRESH_REPLICATIONS = 5 };
 
 /* With the confirmation, this stays within a tenth of the runs that trying everything would take. */
 static const double SHARE_SEARCHED = 0.08;
@@ -18,7 +19,7 @@ static bool read_problem(struct evaluator *evaluator, const struct scenario_sour
         scenario_resolve(problem->scenario, problem->variant, NULL, NULL, 0, &evaluator->warnings, error);
     const bool read = variant && trace_cache_read(&evaluator->trace_cache, variant, &evaluator->warnings, error) &&
                       trace_cache_jobs(&evaluator->trace_cache, variant, 1, &jobs, error) &&
-                      problem_read(problem, source, variant, &evaluator->arena, error);
+                      problem_read(problem, source, variant, jobs.trace, &evaluator->arena, error);
     variant_destroy(variant);
     trace_destroy(jobs.derived);
     return read;
@@ -35,8 +36,11 @@ bool tune_prepare(struct tuning *tuning, struct tune_request request, struct err
         (request.variant && !find_named_variant(tuning->scenario, request.variant, &problem->variant, error)) ||
         !read_problem(&tuning->evaluator, request.source, error))
         return false;
-    const double size = space_size(problem->space);
-    const double usual = fmin(fmax(SHARE_SEARCHED * size, LEAST_BUDGET), MOST_DEFAULT_BUDGET);
+    const uint32_t portions = problem->dividing.portion_count;
+    const double size = portions ? INFINITY : space_size(problem->space);
+    const double wanted =
+        fmax(SHARE_SEARCHED * space_size(problem->space), LEAST_BUDGET) + BUDGET_FOR_A_PORTION * portions;
+    const double usual = fmin(wanted, MOST_DEFAULT_BUDGET);
     tuning->budget = (size_t)fmin(request.budget ? (double)request.budget : usual, size);
     tuning->fresh = (struct replications){.first = problem->replications + 1,
                                           .count = (uint32_t)fmax(problem->replications, LEAST_FRESH_REPLICATIONS)};
@@ -47,16 +51,40 @@ bool tune_prepare(struct tuning *tuning, struct tune_request request, struct err
                        tuning->budget, problem->replications, MOST_RUNS);
 }
 
-static bool try_proposals(struct tuning *tuning, struct bayes_search *search, struct replications replications,
+static const struct trial *best_so_far(const struct tuning *tuning)
+{
+    const struct trial *best = tuning->trials;
+    for (const struct trial *trial = best; trial < tuning->trials + tuning->trial_count; trial++)
+        best = !trial->refusal && (best->refusal || score_is_better(trial->score, best->score)) ? trial : best;
+    return best;
+}
+
+/* A point may change the fleet, so each gets its own division, in the proportions of `weights`. */
+static bool make_trial(struct evaluator *evaluator, struct trial *trial, const struct point *point,
+                       const double *weights, struct error *error)
+{
+    *trial = (struct trial){.point = *point};
+    if (!evaluator->problem.dividing.pool_count || (trial->division = division_at(evaluator, point, weights, error)))
+        return true;
+    if (error->kind != ERROR_INPUT)
+        return false;
+    trial->is_ruled_out = true;
+    trial->refusal = arena_string(&evaluator->arena, error->message);
+    return trial->refusal || error_no_memory(error);
+}
+
+static bool try_proposals(struct tuning *tuning, struct bayes_search *search, const double *weights,
                           struct error *error)
 {
+    const struct replications replications = {.first = 1, .count = tuning->evaluator.problem.replications};
     size_t count;
     for (const struct point *points; (points = search_propose(search, &count));) {
         if (!count)
             return true;
         struct trial *trials = tuning->trials + tuning->trial_count;
         for (size_t i = 0; i < count; i++)
-            trials[i].point = points[i];
+            if (!make_trial(&tuning->evaluator, &trials[i], &points[i], weights, error))
+                return false;
         if (!trials_run(&tuning->evaluator, trials, count, replications, error))
             return false;
         for (size_t i = 0; i < count; i++)
@@ -64,6 +92,40 @@ static bool try_proposals(struct tuning *tuning, struct bayes_search *search, st
         tuning->trial_count += count;
     }
     return error_no_memory(error);
+}
+
+static bool search_points(struct tuning *tuning, size_t budget, const double *weights, struct error *error)
+{
+    const struct problem *problem = &tuning->evaluator.problem;
+    struct bayes_search *search = search_create(problem->space, budget ? budget : 1, problem->seed);
+    const bool done = search ? try_proposals(tuning, search, weights, error) : error_no_memory(error);
+    search_destroy(search);
+    return done;
+}
+
+/* The other keys and the division are searched in turn, since a better division may need fewer nodes. */
+static bool search_in_turns(struct tuning *tuning, struct error *error)
+{
+    const struct problem *problem = &tuning->evaluator.problem;
+    const struct dividing *dividing = &problem->dividing;
+    const size_t turns = problem->space.axis_count && tuning->budget >= LEAST_BUDGET / 4 ? 2 : 1;
+    double *weights = arena_array(&tuning->evaluator.arena, dividing->portion_count, sizeof *weights);
+    if (!weights)
+        return error_no_memory(error);
+    for (uint32_t i = 0; i < dividing->portion_count; i++)
+        weights[i] = dividing->portions[i].written;
+    for (size_t turn = 1; turn <= turns; turn++) {
+        if (!search_points(tuning, tuning->budget / turns / 2, weights, error))
+            return false;
+        const struct trial *start = best_so_far(tuning);
+        if (start->refusal)
+            return true;
+        if (!division_search(tuning, start, tuning->budget * turn / turns - tuning->trial_count, error))
+            return false;
+        for (uint32_t i = 0; dividing->most_moved == SIM_UNLIMITED && i < dividing->portion_count; i++)
+            weights[i] = (double)best_so_far(tuning)->division[i];
+    }
+    return true;
 }
 
 static bool search_space(struct tuning *tuning, struct error *error)
@@ -74,11 +136,10 @@ static bool search_space(struct tuning *tuning, struct error *error)
     if (!trials_run(evaluator, &tuning->as_written, 1, replications, error))
         return false;
     tuning->trials = arena_array(&evaluator->arena, tuning->budget, sizeof *tuning->trials);
-    struct bayes_search *search = search_create(evaluator->problem.space, tuning->budget, evaluator->problem.seed);
-    const bool done =
-        tuning->trials && search ? try_proposals(tuning, search, replications, error) : error_no_memory(error);
-    search_destroy(search);
-    return done;
+    if (!tuning->trials)
+        return error_no_memory(error);
+    return evaluator->problem.dividing.pool_count ? search_in_turns(tuning, error)
+                                                  : search_points(tuning, tuning->budget, NULL, error);
 }
 
 static int by_loss_then_excess(const void *left, const void *right)
@@ -139,6 +200,7 @@ static bool confirm(struct tuning *tuning, struct error *error)
             continue;
         struct trial *again = &tuning->confirmations[tuning->confirmation_count++];
         again->point = candidate->point;
+        again->division = candidate->division;
         if (!trials_run(&tuning->evaluator, again, 1, tuning->fresh, error))
             return false;
         if (score_is_acceptable(again->score)) {
@@ -155,9 +217,13 @@ bool tune_run(struct tuning *tuning, struct progress_listener listener, struct e
     struct evaluator *evaluator = &tuning->evaluator;
     evaluator->progress.listener = listener;
     evaluator->progress.run_count =
-        (tuning->budget + 1) * evaluator->problem.replications + (size_t)(MOST_CONFIRMATIONS + 1) * tuning->fresh.count;
+        (tuning->budget + 1) * evaluator->problem.replications +
+        (size_t)(MOST_CONFIRMATIONS + 1) * tuning->fresh.count +
+        2 * (size_t)evaluator->problem.dividing.portion_count * evaluator->problem.replications;
+    evaluator->progress.run_count *= 1 + evaluator->problem.cases.count;
     return search_space(tuning, error) && find_front(tuning, error) &&
-           (!score_is_acceptable(tuning->best->score) || confirm(tuning, error));
+           (!score_is_acceptable(tuning->best->score) || confirm(tuning, error)) &&
+           (!tuning->winner || !tuning->winner->division || division_measure_margins(tuning, error));
 }
 
 void tune_free(struct tuning *tuning)

@@ -15,6 +15,7 @@ struct tune_request {
 
 struct tuning {
     struct scenario *scenario;
+    const char *folder; /* where the findings go; the caller sets it before they are published */
     struct evaluator evaluator;
     struct trial *trials; /* of the search, in the order tried */
     size_t trial_count, budget;
@@ -27,6 +28,8 @@ struct tuning {
     struct replications fresh;
     struct trial as_written, confirmations[MOST_CONFIRMATIONS];
     size_t confirmation_count;
+    /* With a division and a winner: for each portion one step more and one step less, and last the winner itself. */
+    const struct trial *margins;
     const struct trial *winner; /* the last confirmation, if it met the goals; else NULL */
 };
 
