@@ -47,7 +47,7 @@ static bool check_tuning(struct study *study, const struct variant *variant, con
         return true;
     if (!problem_read(&problem, study->request.source, variant, trace, &study->arena, error))
         return false;
-    struct variant *first = problem_resolve(&problem, (struct tuned_settings){.point = &(struct point){0}}, error);
+    struct variant *first = problem_resolve(&problem, (struct tuned_settings){.point = &(struct point){{0}}}, error);
     const bool resolved = first;
     variant_destroy(first);
     return resolved;

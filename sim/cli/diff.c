@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/help.h"
 #include "cli/studies.h"
 #include "cli/watch.h"
 #include "study/site_diff.h"

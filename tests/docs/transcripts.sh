@@ -7,7 +7,7 @@
 # output. An `ini` block whose first line is "; NAME.ini" is saved under that name.
 set -euo pipefail
 
-readonly pages=(README.md docs/tutorial.md docs/workloads.md)
+readonly pages=(README.md docs/tutorial.md docs/workloads.md docs/pull-request.md docs/planning.md)
 program=$(realpath "$1")
 readonly program mode=${2:-}
 cd "$(dirname "$0")/../.."
@@ -17,6 +17,7 @@ trap 'rm -r "$scratch"' EXIT
 make_clone() {
     mkdir -p "$1/build"
     cp -r scenarios traces "$1"
+    cp -r docs/examples/kubernetes "$1/site"
     ln -s "$program" "$1/build/simcluster"
 }
 

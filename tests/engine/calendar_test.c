@@ -204,7 +204,7 @@ Test(calendar, a_job_whose_nodes_boot_too_slowly_gives_them_back)
 Test(calendar, constraints)
 {
     const struct node_feature items[] = {{"ib", NULL}, {"zone", "a"}, {"cores", "16"}};
-    const struct node_features node = {items, COUNT_OF(items)};
+    const struct node_features node = {.items = items, .count = COUNT_OF(items)};
     const char *const met[] = {
         "ib",           "amd|ib",        "ib&zone=a", "zone",    "!amd", "zone!=b", "cores>8, cores<32",
         "amd&(x|y)|ib", "!(amd|zone=b)", "[amd|ib]",  "amd*2&ib"};

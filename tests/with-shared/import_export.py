@@ -111,9 +111,21 @@ def through_slurm(work: Path) -> Iterator[str]:
     yield from round_trips(work, "slurm", "nodesets", "scheduler.policy=slurm")
 
 
+def onto_without_a_change(work: Path) -> Iterator[str]:
+    """Each sample that a scheduler is configured by comes back byte for byte."""
+    files = [("hyperpod", file) for file in CLOUD.glob("hyperpod-*")]
+    files += [("kueue", file) for file in CLOUD.glob("kueue*.yaml")]
+    files += [("slurm", file) for pattern in ("slurm.conf", "*.cfg") for file in (SHARED / "samples").rglob(pattern)]
+    for number, (target, file) in enumerate(sorted(files)):
+        new = work / f"new-{number}"
+        run("export", target, imported(work, file), "--onto", file, "-o", new)
+        yield "" if (new / file.name).read_bytes() == file.read_bytes() else f"{file} is altered\n"
+
+
 def main() -> int:
     failed = False
-    for check in (stated_values, live_site_equals_its_files, through_kueue, through_hyperpod, through_slurm):
+    for check in (stated_values, live_site_equals_its_files, through_kueue, through_hyperpod, through_slurm,
+                  onto_without_a_change):
         with tempfile.TemporaryDirectory() as work:
             problems = list(check(Path(work)))
         print(f"{''.join(problems)}{check.__name__}: {problems.count('')} of {len(problems)} pass")

@@ -10,7 +10,7 @@ enum selector_operator { OPERATOR_IN, OPERATOR_NOT_IN, OPERATOR_EXISTS, OPERATOR
 
 static const char *checked(const char *word, struct where where, struct error *error)
 {
-    if (strpbrk(word, FEATURE_OPERATORS ":?;#\r\n"))
+    if (strpbrk(word, FEATURE_OPERATORS ":;#\r\n"))
         fail_at(error, where, "\"%.200s\" is no key or value of a label, which has only letters, digits and -_./",
                 word);
     return word;

@@ -23,13 +23,15 @@ enum feature {
     DEEP = 1024, /* a few teams with long queues, in which nearly every job has its own request or priority */
     BY_TOPOLOGY = 1 << 20,
     PARTIAL = 1 << 21,
-    READINESS = 1 << 22, /* timeouts and provisioning requests */
+    READINESS = 1 << 22,    /* timeouts and provisioning requests */
+    SHARED_NODES = 1 << 23, /* the quotas are on flavors of one pool */
 };
 
 struct draw {
     gsl_rng *random;
     unsigned features, teams, types;
-    bool by_ratio; /* CPUs and memory follow the GPUs everywhere */
+    bool memory_is_counted; /* quotas count a countable resource in place of memory, which must change nothing */
+    bool by_ratio;          /* CPUs and memory follow the GPUs everywhere */
     struct text ini, csv;
 };
 
@@ -48,8 +50,12 @@ static void draw_amounts(struct draw *draw, const char *key, unsigned type, unsi
 {
     const unsigned gpus = below(draw, most + 1);
     text_printf(&draw->ini, "%s.y%u = %u gpus", key, type, gpus);
-    if (!draw->by_ratio && below(draw, 2))
-        text_printf(&draw->ini, ", %u cpus", 2 * gpus + below(draw, 12));
+    const bool has_cpus = !draw->by_ratio && below(draw, 2);
+    const unsigned cpus = has_cpus ? 2 * gpus + below(draw, 12) : 0;
+    if (has_cpus)
+        text_printf(&draw->ini, ", %u cpus", cpus);
+    if (draw->memory_is_counted)
+        text_printf(&draw->ini, ", %u tokens", gpus ? 8192 * gpus : 2048 * cpus);
     text_printf(&draw->ini, "\n");
 }
 
@@ -84,8 +90,20 @@ static void draw_scheduler(struct draw *draw)
     }
 }
 
+static void draw_shared_nodes(struct draw *draw)
+{
+    text_printf(&draw->ini, "[instance box]\ngpus = 4\ncpus = 16\nmemory_gib = 32\n");
+    for (unsigned zone = 0; zone < 2; zone++)
+        text_printf(&draw->ini, "[nodeset n%u]\ninstance_types = box\nstatic_node_count = %u\nfeatures = zone=%u\n",
+                    zone, 2 + below(draw, 3), zone);
+    for (unsigned type = 0; type < draw->types; type++)
+        text_printf(&draw->ini, "[flavor y%u]\nfeatures = %s\n", type, one_of(draw, "zone=0", "zone=1", "zone"));
+}
+
 static void draw_machines(struct draw *draw)
 {
+    if (draw->memory_is_counted)
+        text_printf(&draw->ini, "excluded_resources = memory\n[resource tokens]\nper = task\n");
     for (unsigned type = 0; type < draw->types; type++) {
         text_printf(&draw->ini, "[instance y%u]\ngpus = 4\ncpus = 16\nmemory_gib = 32\nusage_weight = %u\n", type,
                     1 + type);
@@ -181,7 +199,7 @@ static void draw_jobs(struct draw *draw)
         const unsigned tasks = below(draw, 3) ? 1 : 2 + below(draw, draw->features & PARTIAL ? 3 : 2);
         text_printf(&draw->csv, "%u,%u,", tasks, gpus);
         text_printf(&draw->csv, "%u,%u,", draw->by_ratio ? 4 * gpus : 2 + 4 * below(draw, 2), 8 * gpus);
-        if (below(draw, 6) == 0)
+        if (below(draw, 6) == 0 && !(draw->features & SHARED_NODES))
             text_printf(&draw->csv, "y%u", below(draw, draw->types));
         text_printf(&draw->csv, ",%s,%s\n", draw->features & EXTRAS ? "20" : "",
                     draw->features & PARTIAL && tasks > 1 ? "1" : "");
@@ -193,7 +211,7 @@ static void draw_deep_queues(struct draw *draw)
 {
     const unsigned priorities = below(draw, 2) ? 3 : 1000, cpus = 4 + 3 * below(draw, 2),
                    memory = 8 + 6 * below(draw, 2);
-    text_printf(&draw->csv, "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib\n");
+    text_printf(&draw->csv, "submit,runtime,team,priority,tasks,gpus,cpus,memory_gib,extra_resources\n");
     for (unsigned job = 0, now = 0; job < 120; job++) {
         now += below(draw, 3) == 0;
         const unsigned gpus = 1 + below(draw, 2);
@@ -202,7 +220,8 @@ static void draw_deep_queues(struct draw *draw)
         text_printf(&draw->csv, "%u,", below(draw, priorities));
         text_printf(&draw->csv, "%u,%u,", below(draw, 3) ? 1 : 2 + below(draw, 2), gpus);
         text_printf(&draw->csv, "%u,", 1 + below(draw, cpus * gpus));
-        text_printf(&draw->csv, "%u\n", 1 + below(draw, memory * gpus));
+        const unsigned gib = 1 + below(draw, memory * gpus);
+        text_printf(&draw->csv, "%u,tokens: %u\n", gib, draw->memory_is_counted ? 1024 * gib : 0);
     }
 }
 
@@ -225,15 +244,15 @@ static void draw_topology_requests(struct draw *draw)
 }
 
 /* The scenario goes on from within its [scheduler] section. */
-static struct draw draw_scenario(unsigned features, unsigned seed)
+static struct draw draw_scenario(unsigned features, unsigned seed, bool memory_is_counted)
 {
-    struct draw draw = {.features = features};
+    struct draw draw = {.features = features, .memory_is_counted = memory_is_counted};
     draw.random = random_open_small((struct random_source){seed, 1, "twin", "quota", features});
     draw.teams = features & CROWDED ? 24 : 2 + below(&draw, 4);
-    draw.types = 1 + below(&draw, 3);
+    draw.types = 1 + below(&draw, features & SHARED_NODES ? 2 : 3);
     draw.by_ratio = below(&draw, 2);
     draw_scheduler(&draw);
-    draw_machines(&draw);
+    (features & SHARED_NODES ? draw_shared_nodes : draw_machines)(&draw);
     draw_cohorts(&draw);
     for (unsigned team = 0; team < draw.teams; team++)
         draw_team(&draw, team);
@@ -262,7 +281,7 @@ static void expect_as_the_twin(unsigned always, unsigned sometimes, unsigned cou
     count *= rounds ? (unsigned)strtoul(rounds, NULL, 10) : 1;
     uint64_t evictions = 0;
     for (unsigned seed = 0; seed < count; seed++) {
-        struct draw draw = draw_scenario(always | (seed * 1381 & sometimes), seed);
+        struct draw draw = draw_scenario(always | (seed * 1381 & sometimes), seed, false);
         struct simulated fast = run_under("quota", DETAIL_ATTEMPTS | (seed % 3 ? 0 : DETAIL_CAUSES), &draw);
         struct simulated plain = run_under("twin", DETAIL_ATTEMPTS, &draw);
         if (!same_schedule(&fast, &plain) || fast.records->eviction_loops != plain.records->eviction_loops ||
@@ -319,6 +338,30 @@ Test(quota_twin, with_partial_admission)
 Test(quota_twin, with_timeouts_and_provisioning_requests)
 {
     expect_as_the_twin(READINESS, FAIR_SHARE | NESTED | HYPERPOD | GRACE | CHANGING, 150);
+}
+
+Test(quota_twin, with_flavors_that_share_nodes)
+{
+    expect_as_the_twin(SHARED_NODES, FAIR_SHARE | NESTED | HYPERPOD | BY_PLACEMENT | GRACE, 120);
+}
+
+Test(quota_twin, counts_any_resource_as_the_twin_counts_memory)
+{
+    for (unsigned seed = 0; seed < 16; seed++) {
+        const unsigned features = DEEP | (seed & (FAIR_SHARE | NESTED | HYPERPOD));
+        struct draw draws[] = {draw_scenario(features, seed, true), draw_scenario(features, seed, false)};
+        struct simulated runs[] = {run_under("quota", DETAIL_ATTEMPTS, &draws[0]),
+                                   run_under("twin", DETAIL_ATTEMPTS, &draws[1])};
+        for (size_t job = 0; job < runs[0].trace->jobs.count; job++)
+            runs[0].records->jobs[job].reason = runs[1].records->jobs[job].reason;
+        cr_assert(same_schedule(&runs[0], &runs[1]), "seed %u, %s:\n%s", seed,
+                  first_difference(&runs[0], &runs[1]).message, text_string(&draws[0].ini));
+        for (size_t i = 0; i < COUNT_OF(draws); i++) {
+            simulated_free(&runs[i]);
+            text_free(&draws[i].ini);
+            text_free(&draws[i].csv);
+        }
+    }
 }
 
 Test(quota_twin, with_grace_periods)

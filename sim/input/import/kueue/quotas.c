@@ -285,7 +285,8 @@ void kueue_write_quotas(struct kueue *kueue, const struct value *holder, struct 
     const int64_t percent = is_team ? write_strategy(importer, &quotas, section, &lends) : SIM_UNLIMITED;
     for (size_t i = 0; i < quotas.flavors.count; i++) {
         const struct flavor_quota *quota = &quotas.flavors.items[i];
-        if (!limit_is(quota, &quota->borrow, percent))
+        if (!limit_is(quota, &quota->borrow, percent) &&
+            (!is_team || value_at(holder, "spec.cohortName") || value_at(holder, "spec.cohort")))
             write_amounts(kueue, section, "absolute_borrow_limit", quota, &quota->borrow);
         if (lends && !(is_team ? lends_all(quota) : limit_is(quota, &quota->lend, SIM_UNLIMITED)))
             write_amounts(kueue, section, "lending_limit", quota, &quota->lend);
