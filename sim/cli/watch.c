@@ -24,6 +24,9 @@ static void print_progress(struct watch *watch, double runs_done, size_t run_cou
         const double left = elapsed * ((double)run_count - runs_done) / (runs_done - watch->runs_at_first);
         fprintf(stderr, ", about %s left", duration_describe(((int64_t)left + 1) * SIM_SECOND).text);
     }
+    if (watch->growing_queue)
+        fprintf(stderr, "; slowing down, as the queue keeps growing (%u jobs)", watch->growing_queue);
+    watch->growing_queue = 0;
     if (!watch->on_terminal)
         fputc('\n', stderr);
     watch->has_line = watch->on_terminal;
@@ -42,6 +45,12 @@ static bool hear(void *context, double runs_done, size_t run_count)
     return !caught_signal;
 }
 
+static void hear_of_growing_queue(void *context, uint32_t waiting)
+{
+    struct watch *watch = context;
+    watch->growing_queue = waiting;
+}
+
 struct progress_listener watch_begin(struct watch *watch, bool quiet)
 {
     *watch = (struct watch){
@@ -57,7 +66,7 @@ struct progress_listener watch_begin(struct watch *watch, bool quiet)
             sigaction(stops[i], &once, NULL);
     }
     signal(SIGPIPE, SIG_IGN);
-    return (struct progress_listener){.hear = hear, .context = watch};
+    return (struct progress_listener){.hear = hear, .context = watch, .hear_of_growing_queue = hear_of_growing_queue};
 }
 
 void watch_end(struct watch *watch)

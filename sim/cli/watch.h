@@ -6,7 +6,8 @@
 
 struct watch {
     bool quiet, on_terminal;
-    bool has_line; /* a line of progress is on the terminal */
+    bool has_line;          /* a line of progress is on the terminal */
+    uint32_t growing_queue; /* its length, if one was heard of since the last line */
     double began, next_report;
     double runs_at_first; /* those that were resumed; negative until known */
 };

@@ -105,11 +105,12 @@ double span_speed_on(const struct cluster *cluster, const struct job_layout *lay
     return speed;
 }
 
-static void count_tasks(const struct domain_state *state, const struct allocation *allocations, size_t count, int sign)
+static void count_tasks(const struct domain_state *state, const struct allocation *allocations, size_t count,
+                        int64_t sign)
 {
     for (const struct allocation *own = allocations; own < allocations + count; own++)
         for (uint32_t node = own->first; node < own->first + own->count; node++)
-            room_add(state->tree, state->placed, node, sign * (int64_t)own->tasks);
+            room_add(state->tree, state->placed, node, (int64_t)own->tasks * sign);
 }
 
 bool constraints_hold(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocations,

@@ -2,6 +2,7 @@
  * block, and touches as few inner blocks as its size allows. */
 #include "cluster/slurm_topology.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DEFAULT_SIZE_COUNT = 5 };
@@ -37,6 +38,7 @@ static void choose_sizes(struct block_search *search, const struct sim_availabil
 {
     const uint64_t base =
         view->block_size_count ? view->block_sizes[0] : search->tree->vertices[search->bases.items[0]].leaf_count;
+    assert(base);
     uint64_t inner = base, outer = 0;
     for (uint32_t i = 0; !outer && i < (view->block_size_count ? view->block_size_count : DEFAULT_SIZE_COUNT); i++) {
         const uint64_t size = view->block_size_count ? view->block_sizes[i] : base << i;

@@ -171,7 +171,8 @@ bool clock_run(struct sim *sim)
             causes_advance(sim, next);
         sim->now = next;
         if (instants % INSTANTS_BETWEEN_REPORTS == 0 && request->progress &&
-            !request->progress(request->context, sim->ended) && !has_failed(sim))
+            !request->progress(request->context, (struct run_progress){sim->arrived, sim->running, sim->ended}) &&
+            !has_failed(sim))
             error_system(sim->error, "the run was given up");
     }
     return false;

@@ -31,8 +31,12 @@ enum sim_order_kind sim_order_kind(const struct sim *sim)
 
 double sim_order_priority(struct sim *sim, sim_job job)
 {
-    if (!is_job(sim, __func__, job) || !(sim->order || misuse(sim, __func__, "the scenario names no order")))
+    if (!is_job(sim, __func__, job))
         return 0;
+    if (!sim->order) {
+        misuse(sim, __func__, "the scenario names no order");
+        return 0;
+    }
     const double priority = sim->order->priority(sim->order_state, job);
     if (!isnan(priority))
         return priority;

@@ -6,6 +6,7 @@
 #include "engine/topology.h"
 #include "engine/windows.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const char *const filter_reasons[] = {
@@ -285,6 +286,7 @@ static void resolve_request(struct sim *sim, struct partition_lists *lists, cons
         measure(sim, totals, resolved, record);
         return;
     }
+    assert(refusal);
     resolved->refusal = reason_of(sim, refusal);
     record->nodes = asked->flags & REQUEST_DISTINCT_NODES ? asked->count : 1;
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)

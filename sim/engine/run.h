@@ -6,14 +6,19 @@
 #include "model/trace.h"
 #include "model/variant.h"
 
+/* Counts of jobs so far. */
+struct run_progress {
+    uint32_t arrived, running, ended;
+};
+
 struct run_request {
     const struct variant *variant; /* must have adopted the trace's teams */
     const struct trace *trace;
     uint32_t replication;   /* from 1 */
     unsigned details;       /* enum detail */
     const sim_job *watched; /* the job whose story is recorded, or NULL */
-    /* Optional; called every few thousand jobs with how many have ended. Returning false gives up the run. */
-    bool (*progress)(void *context, uint32_t jobs_ended);
+    /* Optional; called every few thousand jobs. Returning false gives up the run. */
+    bool (*progress)(void *context, struct run_progress jobs);
     void *context;
 };
 

@@ -77,7 +77,7 @@ static void add_domain_use(struct sim *sim, uint32_t domain, int64_t gpus, int64
     const uint32_t attempt = (uint32_t)records->attempts.count - 1;
     struct domain_use *last =
         records->domain_uses.count ? &records->domain_uses.items[records->domain_uses.count - 1] : NULL;
-    if (last && last->attempt == attempt && last->domain == domain) {
+    if (records->domain_uses.count && last->attempt == attempt && last->domain == domain) {
         last->amounts[SIM_GPU] += gpus;
         last->amounts[SIM_CPU] += cpus;
     } else {

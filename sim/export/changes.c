@@ -150,6 +150,9 @@ static void add_change(struct variant_pair *pair, struct setting_change change)
 static void compare_key(struct variant_pair *pair, struct setting_change change, const struct setting *setting,
                         bool amounts_differ)
 {
+    /* These describe the jobs, and are no settings of a cluster. */
+    if (strcmp(change.kind, "team") == 0 && option_listed("demand, jobs_like", setting->name))
+        return;
     change.key = setting->name;
     change.before.setting = section_setting(change.before.section, change.key);
     change.after.setting = section_setting(change.after.section, change.key);
@@ -227,7 +230,7 @@ static void compare_section(struct variant_pair *pair, const struct section *sec
                                           .name = section->name,
                                           .before = side_of(pair->before, &pair->teams_before, section),
                                           .after = side_of(pair->after, &pair->teams_after, section)};
-    if (option_listed("scenario, trace, workload", section->kind))
+    if (option_listed("scenario, trace, workload, rule", section->kind))
         return;
     if (change.before.section && change.after.section)
         compare_keys(pair, change);

@@ -24,7 +24,7 @@ bool export_variant(const char *target, const struct variant *variant, struct ex
     struct exporter exporter = {.variant = variant, .out = out};
     const struct setting *lost = section_setting(export_section(&exporter, "scenario", NULL), "not_imported");
     /* A note has a bounded length. */
-    for (struct slice rest = slice_of(lost ? lost->text : ""); rest.length;) {
+    for (struct slice rest = slice_of(lost ? lost->text : ""); lost && rest.length;) {
         struct text names = {0};
         for (struct slice name; names.bytes.count < LONGEST_LIST && slice_next(&rest, ',', &name);)
             text_printf(&names, "%s%.*s", names.bytes.count ? ", " : "", SLICE_ARGUMENTS(name));

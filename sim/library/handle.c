@@ -157,11 +157,12 @@ static bool run_study(struct simcluster_results *results, struct study_request r
                       const struct simcluster_options *options, struct error *error)
 {
     struct hooks hooks = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
-    const struct study_options how = {.folder = options->folder,
-                                      .threads = options->threads,
-                                      .listener = {options->on_progress ? call_on_progress : NULL, &hooks},
-                                      .observe = options->on_run ? call_on_run : NULL,
-                                      .context = &hooks};
+    const struct study_options how = {
+        .folder = options->folder,
+        .threads = options->threads,
+        .listener = {.hear = options->on_progress ? call_on_progress : NULL, .context = &hooks},
+        .observe = options->on_run ? call_on_run : NULL,
+        .context = &hooks};
     request.outputs.every_run = options->every_run;
     return outputs_parse(options->reports, &request.outputs, error) && study_prepare(&results->study, request, error) &&
            results_index(results, error) && study_run(&results->study, &how, error);

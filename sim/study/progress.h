@@ -11,6 +11,7 @@
 struct progress_listener {
     simcluster_progress_hook *hear; /* may be NULL */
     void *context;
+    void (*hear_of_growing_queue)(void *context, uint32_t waiting); /* may be NULL */
 };
 
 /* Starts with `.lock = PTHREAD_MUTEX_INITIALIZER`. */
@@ -21,6 +22,15 @@ struct study_progress {
     size_t run_count;
     bool stopped; /* by the listener */
 };
+
+/* Compares a run's queue with itself each time that the arrivals have doubled. Starts as zeroes. */
+struct queue_trend {
+    uint32_t arrived, waiting; /* at the last comparison */
+    uint32_t growths;          /* in a row */
+};
+
+/* Whether the queue is long, and has grown by half over each of the last two doublings. */
+bool queue_keeps_growing(struct queue_trend *trend, struct run_progress jobs);
 
 /* run_simulate, counted as one run. It is given up if the listener says so or the task is no longer wanted. */
 struct records *progress_simulate(struct study_progress *progress, const struct task *task, struct run_request request,

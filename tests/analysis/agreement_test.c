@@ -20,7 +20,8 @@ static struct sheet sheet_of(const struct analysed *analysed, enum report report
     struct sheet sheet = {0};
     size_t size, count = 0;
     FILE *file = open_memstream(&sheet.text, &size);
-    cr_assert(report_write_header(report, file) && report_write_rows(report, &analysed->run, file) && fclose(file) == 0);
+    cr_assert(report_write_header(report, file) && report_write_rows(report, &analysed->run, file) &&
+              fclose(file) == 0);
     sheet.cells = calloc(size + 1, sizeof(const char *));
     cr_assert_not_null(sheet.cells);
     bool quoted = false;
@@ -71,7 +72,8 @@ static void agree(const struct audit *audit, const char *column, double found, c
 {
     const double told = number_at(&audit->sheets[REPORT_SUMMARY], 0, column);
     if (fabs(found - told) > 1e-4)
-        cr_assert_fail("%s is %.9g in summary.csv and %.9g %s; " DRAWN_FORMAT, column, told, found, where, DRAWN_ARGUMENTS(audit->drawn));
+        cr_assert_fail("%s is %.9g in summary.csv and %.9g %s; " DRAWN_FORMAT, column, told, found, where,
+                       DRAWN_ARGUMENTS(audit->drawn));
 }
 
 static bool is_measured(const struct audit *audit, size_t job)
@@ -124,7 +126,8 @@ static void check_attempts(const struct audit *audit)
 static void check_parts(const struct audit *audit)
 {
     static const char *const OF_USERS[] = {"jobs", "completed", "timeout", "rejected", "unfinished", "preemptions"};
-    static const char *const OF_TEAMS[] = {"interruptions", "warmup_jobs", "gpu_hours", "period_gpu_utilization", "period_cpu_utilization"};
+    static const char *const OF_TEAMS[] = {"interruptions", "warmup_jobs", "gpu_hours", "period_gpu_utilization",
+                                           "period_cpu_utilization"};
     for (size_t i = 0; i < COUNT_OF(OF_USERS); i++)
         agree(audit, OF_USERS[i], sum_of(&audit->sheets[REPORT_USERS], OF_USERS[i]), "in users.csv");
     for (size_t i = 0; i < COUNT_OF(OF_TEAMS); i++)
@@ -136,11 +139,17 @@ static void check_parts(const struct audit *audit)
 
 static void check_groups(const struct audit *audit)
 {
-    static const enum measure SUMMED[] = {MEASURE_JOBS, MEASURE_COMPLETED, MEASURE_TIMEOUT, MEASURE_REJECTED, MEASURE_UNFINISHED, MEASURE_PREEMPTIONS,
-                                          MEASURE_STUCK, MEASURE_PERIOD_WAITING_JOBS, MEASURE_PERIOD_WAITING_GPU_HOURS, MEASURE_LOST_GPU_HOURS};
+    static const enum measure SUMMED[] = {
+        MEASURE_JOBS,          MEASURE_COMPLETED,           MEASURE_TIMEOUT,
+        MEASURE_REJECTED,      MEASURE_UNFINISHED,          MEASURE_PREEMPTIONS,
+        MEASURE_STUCK,         MEASURE_PERIOD_WAITING_JOBS, MEASURE_PERIOD_WAITING_GPU_HOURS,
+        MEASURE_LOST_GPU_HOURS};
     for (enum group_kind kind = GROUP_TEAM; kind < GROUP_SIZE_RANGE; kind++) {
         const struct group_list *groups = &audit->run.summary->groups[kind];
         for (size_t i = 0; i < COUNT_OF(SUMMED); i++) {
+            /* A job may lose work on one type and end on another. */
+            if (kind == GROUP_INSTANCE_TYPE && SUMMED[i] == MEASURE_LOST_GPU_HOURS)
+                continue;
             double sum = 0;
             for (size_t group = 0; group < groups->count; group++)
                 sum += fmax(0, groups->items[group].measures.of[SUMMED[i]]);
@@ -155,7 +164,8 @@ static size_t check_period(const struct audit *audit)
     const struct sheet *jobs = &audit->sheets[REPORT_JOBS], *summary = &audit->sheets[REPORT_SUMMARY];
     const struct trace *trace = audit->run.run.trace;
     const sim_time until = audit->run.run.variant->until;
-    const double end = (double)(until == SIM_NEVER ? trace->jobs.items[trace->jobs.count - 1].submit : until) / SIM_SECOND;
+    const double end =
+        (double)(until == SIM_NEVER ? trace->jobs.items[trace->jobs.count - 1].submit : until) / SIM_SECOND;
     size_t never_started = 0;
     agree(audit, "period_end", end, "by the scenario");
     for (size_t job = 0; job < jobs->rows; job++) {
@@ -163,10 +173,12 @@ static size_t check_period(const struct audit *audit)
         const bool waits_on = !*text_at(jobs, job, "start") && strcmp(text_at(jobs, job, "state"), "unfinished") == 0;
         never_started += waits_on;
         if (submit > end || (waits_on && submit + number_at(jobs, job, "wait") < end - 1e-6))
-            cr_assert_fail("%s does not fit the period; " DRAWN_FORMAT, text_at(jobs, job, "id"), DRAWN_ARGUMENTS(audit->drawn));
+            cr_assert_fail("%s does not fit the period; " DRAWN_FORMAT, text_at(jobs, job, "id"),
+                           DRAWN_ARGUMENTS(audit->drawn));
     }
     cr_assert(end <= audit->warmup || number_at(summary, 0, "period_waiting_jobs") >= (double)never_started);
-    cr_assert_leq(number_at(summary, 0, "period_gpu_utilization"), 1 + 1e-6, DRAWN_FORMAT, DRAWN_ARGUMENTS(audit->drawn));
+    cr_assert_leq(number_at(summary, 0, "period_gpu_utilization"), 1 + 1e-6, DRAWN_FORMAT,
+                  DRAWN_ARGUMENTS(audit->drawn));
     if (end > audit->warmup && until == audit->run.run.records->end)
         agree(audit, "period_cost", number_at(summary, 0, "cost"), "over the run, which is the period");
     return never_started;
@@ -182,7 +194,8 @@ static void hold_agreement(const char *policy)
         struct audit audit = {.drawn = &drawn, .warmup = seed % 3 ? 20 + seed : 0};
         struct text ini = {0};
         const char *rest = text_string(&drawn.ini) + strlen("[scenario]\n");
-        text_printf(&ini, "[scenario]\nwarmup = %g\n%s%spolicy = %s\n", audit.warmup, seed % 3 == 1 && !strstr(rest, "\nuntil") ? "until = 200\n" : "", rest, policy);
+        text_printf(&ini, "[scenario]\nwarmup = %g\n%s%spolicy = %s\n", audit.warmup,
+                    seed % 3 == 1 && !strstr(rest, "\nuntil") ? "until = 200\n" : "", rest, policy);
         text_free(&drawn.ini);
         drawn.ini = ini;
         audit.run = analyse(text_string(&ini), text_string(&drawn.csv));

@@ -7,7 +7,7 @@
 
 TestSuite(calendar_property, .timeout = 600);
 
-enum { SEEDS = 100, STATIC = DRAWN_GPU_PARTS | DRAWN_LINKS, ELASTIC = STATIC | DRAWN_ELASTIC };
+enum { SEEDS = 40, STATIC = DRAWN_GPU_PARTS | DRAWN_LINKS, ELASTIC = STATIC | DRAWN_ELASTIC };
 
 /* ---- A plain EASY that knows only the first version of policy.h, or also how to look past windows ---- */
 

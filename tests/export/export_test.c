@@ -115,11 +115,11 @@ Test(export, hyperpod_reports_what_it_cannot_hold)
              "queueing = strict_fifo\nreclaim = any\n"
              "[team b]\nquota.ml.p5.48xlarge = 8 gpus\nfair_share_weight = 100\nlending_limit.ml.p5.48xlarge = 1 gpus\n"
              "[event later]\nat = 1h\nteam.a.strategy = lend\n"));
-    expect_in(&exported.notes,
-              TEXTS("s.ini:5: out of range: a priority class", "admission = placement",
-                    "the quota of a on ml.p5.48xlarge becomes 1 gpus", "s.ini:9: out of range: the borrow_limit of a",
-                    "scaled by 0.25", "s.ini:7: not expressed: [team a] queueing = strict_fifo\n",
-                    "lending_limit.ml.p5.48xlarge", "[event later]"));
+    expect_in(&exported.notes, TEXTS("s.ini:5: out of range: a priority class", "admission = placement",
+                                     "the quota of a on ml.p5.48xlarge is written as 1 gpus",
+                                     "s.ini:9: out of range: the borrow_limit of a", "scaled by 0.25",
+                                     "s.ini:7: not expressed: [team a] queueing = strict_fifo\n",
+                                     "lending_limit.ml.p5.48xlarge", "[event later]"));
     expect_in(&exported.joined, TEXTS("\"BorrowLimit\": 10000", "\"FairShareWeight\": 25", "\"Weight\": 2"));
 }
 

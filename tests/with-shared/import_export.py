@@ -42,7 +42,7 @@ STATED = [
      ["c6i.4xlarge.* c7i.4xlarge.* m6i.4xlarge.* c7a.4xlarge.* c6i.8xlarge.* c7i.8xlarge.* c7a.8xlarge 0 32 64 unknown Cap"]),
     ([CLOUD / "hypercompute-cluster.json"], ["cpu 2 6 on demand", "debug 1 0", "l4 0 8 spot", "h100 0 4 flex start"]),
     ([CLOUD / "hypercompute-cluster-reserved.json", *RESERVED], [" 4 0 reserved a4-highgpu-8g"]),
-    ([SITE], SITE_NODES + ["Jobs: 26,", "never run: 0"]),
+    ([SITE], SITE_NODES + ["Jobs: 29,", "never run: 0"]),
     ([SITE / "sinfo.txt", *SIZES], SITE_NODES),
     *(([SITE / name], SITE_NODES) for name in ("slurm.conf", "scontrol-node.txt", "scontrol-node-oneline.txt",
                                                "scontrol-partition.txt", "scontrol-partition-oneline.txt")),
@@ -75,7 +75,9 @@ def live_site_equals_its_files(work: Path) -> Iterator[str]:
              ["scontrol-config.txt", "scontrol-node.txt", "scontrol-partition.txt", "sacctmgr-assoc-tree.txt"]]
     exports = [run("export", "slurm", imported(work, SITE / "sacctmgr-qos.psv", *(SITE / name for name in names))).stdout
                for names in forms]
-    yield "" if exports[0] == exports[1] else "slurm.conf and scontrol give different settings\n"
+    # scontrol prints in capitals, and also prints an exempt time that is not set.
+    settings = [sorted(set(text.lower().splitlines()) - {"preemptexempttime=0"}) for text in exports]
+    yield "" if settings[0] == settings[1] else "slurm.conf and scontrol give different settings\n"
 
 
 def schedule(work: Path, scenario: Path, *options: str) -> str:

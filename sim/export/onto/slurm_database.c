@@ -100,9 +100,8 @@ static void patch_dump(struct database_patch *patch)
         if (slice_is_word(heading, "Parent"))
             parent = name;
         else if (user ? slice_is_word(heading, "User") && is_named(name, user) && is_named(parent, own)
-                      : slice_is_word(heading, patch->is_qos ? "QOS" : "Account") && is_named(name, own))
-            patch_dump_line(patch, line, end);
-        else if (!user && !patch->is_qos && slice_is_word(heading, "Cluster") && strcmp(own, "root") == 0)
+                      : (slice_is_word(heading, patch->is_qos ? "QOS" : "Account") && is_named(name, own)) ||
+                            (!patch->is_qos && slice_is_word(heading, "Cluster") && strcmp(own, "root") == 0))
             patch_dump_line(patch, line, end);
     }
 }

@@ -9,7 +9,7 @@ enum { LONGEST_NAME = 200 };
 static const char *plain_name(struct importer *importer, const char *name)
 {
     struct text plain = {0};
-    for (size_t i = 0; name[i] && i < LONGEST_NAME; i++)
+    for (size_t i = 0; i < LONGEST_NAME && name[i]; i++)
         text_append(&plain, (unsigned char)name[i] <= ' ' || strchr(",:|=;#", name[i]) ? "_" : name + i, 1);
     text_append(&plain, "_", !name[0]);
     return import_keep(importer, &plain);

@@ -33,9 +33,11 @@ static bool add_those_of_nodes(struct resolver *resolver, struct countable *all,
     for (uint32_t i = 0; i < count; i++) {
         const struct setting *listed = section_setting(sections[i], "extra_resources");
         int64_t amount;
-        if (listed && !countables_are_valid(slice_of(listed->text)))
+        if (!listed)
+            continue;
+        if (!countables_are_valid(slice_of(listed->text)))
             return error_at(resolver->error, listed->where, "extra_resources " COUNTABLES_FORM);
-        for (struct slice list = slice_of(listed ? listed->text : ""), name; countable_next(&list, &name, &amount);) {
+        for (struct slice list = slice_of(listed->text), name; countable_next(&list, &name, &amount);) {
             if (countables_find(&resolver->variant->countables, name) != SIM_NONE)
                 continue;
             const struct countable countable = {

@@ -18,7 +18,7 @@ static bool check_flavor(struct resolver *resolver, const struct section *sectio
         return error_at(resolver->error, taints->where, "taints " TAINTS_FORM);
     if (tolerations && !tolerations_are_valid(slice_of(tolerations->text)))
         return error_at(resolver->error, tolerations->where, "tolerations " TOLERATIONS_FORM);
-    for (struct slice list = slice_of(types ? types->text : ""), name; slice_next_of(&list, ",|", &name);)
+    for (struct slice list = slice_of(types ? types->text : ""), name; types && slice_next_of(&list, ",|", &name);)
         if (!resolver_find_type(resolver, name, types->where))
             return false;
     for (size_t i = 0; i < resolver->types.count; i++)

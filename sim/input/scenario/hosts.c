@@ -108,7 +108,7 @@ bool resolve_hosts(struct resolver *resolver)
 static bool add_range(struct host_reader *reader, uint32_t first, uint32_t count)
 {
     struct host_range *last = reader->ranges.count ? &reader->ranges.items[reader->ranges.count - 1] : NULL;
-    if (last && last->first + last->count == first) {
+    if (reader->ranges.count && last->first + last->count == first) {
         last->count += count;
         return true;
     }

@@ -197,7 +197,9 @@ static bool add_key(struct ini_parser *parser, const char *line)
                                                     "scenario of a trace or a cluster's configuration");
     const char *key = trim_spaces(line, end, parser->arena);
     const char *written = trim_spaces(end + 1, end + strlen(end), parser->arena);
-    if (key && is_comment_mark(*key)) /* after a page break */
+    if (!key)
+        return error_no_memory(parser->error);
+    if (is_comment_mark(*key)) /* after a page break */
         return true;
     return add_line(parser, false, key, written ? read_value(parser->arena, written) : NULL);
 }

@@ -31,7 +31,7 @@ static void refuse_name(const struct draft *draft, const struct override *overri
         if (draft->sections.items[i].kind == kind)
             suggestion_offer(&suggestion, draft->sections.items[i].name);
     error_at(error, override->where, "\"%s\" matches nothing: there is no [%s %s]%s", override->path, kind->name, name,
-             hint_of(&suggestion, "add that section, even if empty").text);
+             hint_of(&suggestion, "write that section, or add it with KIND.NAME = add").text);
 }
 
 /* Names may hold dots, so the longest one that exists and leaves a key is meant. */

@@ -6,6 +6,7 @@
 #include "input/scenario/value.h"
 #include "model/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define EXAMPLE "block: 16, rack: 4"
@@ -169,6 +170,7 @@ static uint32_t open_domains(struct topology_builder *builder, uint32_t level_co
     for (struct level_cursor *cursor = builder->cursors; cursor < builder->cursors + level_count; cursor++) {
         if (!cursor->left && !open_domain(builder, cursor, parent))
             return 0;
+        assert(builder->domains.items);
         if (builder->domains.items[cursor->domain].parent != parent)
             return error_at(builder->resolver->error, builder->where,
                             "a %s ends before node %s-%u, in the middle of a %s; each %s must lie within one %s",

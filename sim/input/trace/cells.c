@@ -335,7 +335,7 @@ static bool is_placeholder(sim_time moment)
 
 bool cell_moment(struct reading *reading, enum field field, sim_time *out)
 {
-    sim_time moment;
+    sim_time moment = 0;
     if (cell_is_missing(reading->cells[field]))
         return true;
     if (!read_moment(reading, field, &moment))

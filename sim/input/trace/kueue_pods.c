@@ -109,7 +109,8 @@ static void add_pod_set(const struct pods_reader *reader, const struct value *wo
     for (uint32_t i = 0; i < pod.count; i++)
         pod_request_add(&pods->total, (struct pod_amount){pod.of[i].name, pod.of[i].amount * (double)count}, set->where,
                         error);
-    for (int accelerated = 0; accelerated <= (accelerators_of(&pod) > 0); accelerated++) {
+    const int kinds = accelerators_of(&pod) > 0 ? 2 : 1;
+    for (int accelerated = 0; accelerated < kinds; accelerated++) {
         pods->count[accelerated] += count;
         pods->spare[accelerated] += least < count ? count - least : 0;
     }

@@ -91,7 +91,7 @@ static bool map_columns(struct sacct_table *table)
             reading->units[field] = 60 * SIM_SECOND;
     }
     for (enum sacct_detail detail = 0; detail < SACCT_DETAILS; detail++) {
-        const bool is_read = table->detail_names[detail] && (detail < SACCT_RUN_DETAILS || table->sacct->is_whole);
+        const bool is_read = (detail < SACCT_RUN_DETAILS || table->sacct->is_whole) && table->detail_names[detail];
         table->detail_columns[detail] = is_read ? header_column(header, table->detail_names[detail]) : NO_COLUMN;
         /* A command that is put together wrongly only loses its options, which is better than losing the file. */
         if (table->detail_columns[detail] != NO_COLUMN && detail != SACCT_SUBMIT_LINE)

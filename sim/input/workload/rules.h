@@ -8,7 +8,7 @@
 
 /* The jobs after one rule, as a new trace that may hold unused requests; NULL with *error set on failure. Of `random`,
  * only the seed and the replication count. */
-struct trace *rule_apply(const struct trace *source, const struct section *rule, struct random_source random,
+struct trace *rule_apply(const struct trace *source, const struct section *section, struct random_source random,
                          struct error *error);
 
 #endif

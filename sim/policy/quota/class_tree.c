@@ -1,5 +1,7 @@
 #include "policy/quota/class_tree.h"
 
+#include <assert.h>
+
 /* By higher priority, then by the first job. */
 static bool goes_before(const struct equivalence_class *a, const struct equivalence_class *b)
 {
@@ -106,6 +108,7 @@ void class_tree_insert(struct class_tree *tree, struct equivalence_class *class)
 static struct equivalence_class *remove_below(const struct class_tree *tree, struct equivalence_class *top,
                                               const struct equivalence_class *class)
 {
+    assert(top);
     push_down(top, *tree->requeue);
     if (top == class)
         return join(tree, top->left, top->right);

@@ -46,7 +46,8 @@ static bool shares_agree(struct target_search *search, const struct size_group *
     const struct quota_node *team = search->team->node;
     const uint32_t first = first_cell(&run->cache, search->flavor);
     int64_t least[QUOTA_RESOURCES], most[QUOTA_RESOURCES];
-    for (uint32_t r = 0; r < run->cache.resource_count; r++) {
+    const uint32_t count = run->cache.resource_count;
+    for (uint32_t r = 0; r < count; r++) {
         least[r] = group->least[first + r];
         most[r] = group->most[first + r];
     }
@@ -56,7 +57,7 @@ static bool shares_agree(struct target_search *search, const struct size_group *
             return false;
         if (!own || !highest)
             return true;
-        for (uint32_t r = 0; r < run->cache.resource_count; r++) {
+        for (uint32_t r = 0; r < count; r++) {
             least[r] -= own->amounts[r];
             most[r] -= own->amounts[r];
         }

@@ -69,7 +69,7 @@ static void find_best_case(const struct quota_run *run, struct bounded_request r
 {
     const struct cluster_queue *team = request.team;
     const struct quota_cell *cells = &team->node->cells[first_cell(&run->cache, flavor)];
-    const int64_t *amounts = &request.least[first_cell(&run->cache, flavor)];
+    const int64_t *amounts = request.least + first_cell(&run->cache, flavor);
     best->scope = SCOPE_NONE;
     best->over = 0;
     if (!run->obtainable[flavor] || amounts[0] == SIM_UNLIMITED)

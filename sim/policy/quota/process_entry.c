@@ -45,8 +45,7 @@ static void reserve_capacity(struct quota_run *run, const struct cycle_entry *en
 {
     const struct quota_cache *cache = &run->cache;
     const struct quota_cell *cells = &entry->team->node->cells[first_cell(cache, entry->flavor)];
-    int64_t amounts[QUOTA_RESOURCES];
-    amounts[0] = 0;
+    int64_t amounts[QUOTA_RESOURCES] = {0};
     for (uint32_t r = 0; r < cache->resource_count; r++) {
         const int64_t left = (entry->level ? cells[r].limit : cells[r].nominal) - cells[r].usage;
         amounts[r] = larger(0, smaller(entry->demand[entry->flavor][r], left));

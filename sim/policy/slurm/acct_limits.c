@@ -63,10 +63,10 @@ static uint32_t counter_for(struct acct_limits *limits, const struct acct_limit 
 /* Adds the limit if its owner sets it. `*taken` says whether an earlier one overrules it, and is then set. */
 static void add_limit(struct acct_limits *limits, uint32_t user, struct acct_limit limit, bool *taken)
 {
-    const struct association *owner = limit.of_qos ? NULL : &limits->accounts->all.items[limit.owner];
-    const struct limit_set *rules = !owner                       ? &limits->config->qoses[limit.owner].rules
-                                    : limit.scope == LIMIT_GROUP ? owner->own_rules
-                                                                 : owner->rules;
+    const struct association *all = limits->accounts->all.items;
+    const struct limit_set *rules = limit.of_qos                 ? &limits->config->qoses[limit.owner].rules
+                                    : limit.scope == LIMIT_GROUP ? all[limit.owner].own_rules
+                                                                 : all[limit.owner].rules;
     if (!rules || rules->most[limit.measure][limit.scope].of[limit.kind] == SIM_UNLIMITED)
         return;
     limit.most = *taken ? SIM_UNLIMITED : rules->most[limit.measure][limit.scope].of[limit.kind];

@@ -31,7 +31,7 @@ struct acct_limit_list {
 };
 
 #define FOR_EACH_LIMIT(limit, list, measure)                                                                           \
-    for (const struct acct_limit *limit = (list)->begin[measure]; (limit) != (list)->begin[(measure) + 1]; (limit)++)
+    for (const struct acct_limit *(limit) = (list)->begin[measure]; (limit) != (list)->begin[(measure) + 1]; (limit)++)
 
 static inline bool acct_list_has(const struct acct_limit_list *list, enum limit_measure measure)
 {

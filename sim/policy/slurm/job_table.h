@@ -144,7 +144,7 @@ static inline struct slurm_job *jobs_next_entry(const struct job_table *jobs, co
 }
 
 #define FOR_EACH_ENTRY(entry, jobs, job)                                                                               \
-    for (struct slurm_job *entry = &(jobs)->slots.items[jobs_slot(jobs, job)]; entry;                                  \
+    for (struct slurm_job * (entry) = &(jobs)->slots.items[jobs_slot(jobs, job)]; entry;                               \
          (entry) = jobs_next_entry(jobs, entry, job))
 
 #define FOR_EACH_NODE_OF(node, job)                                                                                    \

@@ -27,7 +27,7 @@ enum { MOST_PARAMETER_COUNT = 1000000 };
            "Seconds to which backfill rounds its reservations down. Default: 60.") \
     NUMBER(BF_MAX_JOB_TEST, "bf_max_job_test", 500, 1, MOST_PARAMETER_COUNT, \
            "The jobs that a backfill pass tries. Default: 500.") \
-    NUMBER(BF_NODE_SPACE_SIZE, "bf_node_space_size", -1, 2, 2 * MOST_PARAMETER_COUNT, \
+    NUMBER(BF_NODE_SPACE_SIZE, "bf_node_space_size", -1, 2, INT64_C(2) * MOST_PARAMETER_COUNT, \
            "The intervals that backfill's plan holds. Default: bf_max_job_test.") \
     NUMBER(BF_JOB_PART_COUNT_RESERVE, "bf_job_part_count_reserve", 0, 0, MOST_PARAMETER_COUNT, \
            "Backfill's reservations in each partition; 1 is close to EASY. Default: no limit.") \

@@ -92,6 +92,15 @@ static bool add_value(struct key_values *key, const char *value, const char *evi
     return value && evidence;
 }
 
+/* A user at a real limit starts a job whenever one ends, so starts pile up there. Without one they only thin out. */
+static bool starts_pile_up_at(const struct user_peaks *peaks, double jobs)
+{
+    int64_t excess = 0;
+    for (size_t i = 0; i < peaks->count; i++)
+        excess += (peaks->jobs[i] == jobs) - (peaks->jobs[i] == jobs - 1);
+    return excess > 0;
+}
+
 static bool add_limits(struct queue_fit *fit, const struct limit_context *context, const struct user_peaks *peaks)
 {
     struct arena *arena = &fit->arena;
@@ -99,7 +108,7 @@ static bool add_limits(struct queue_fit *fit, const struct limit_context *contex
     const double usual = peaks->jobs[(size_t)(USUAL_QUANTILE * (double)(peaks->count - 1))];
     bool kept = add_value(&fit->keys[FIT_JOBS], arena_printf(arena, "%.0f", most),
                           "No user ran more jobs than this at once in the first half.");
-    if (usual < most)
+    if (usual < most && starts_pile_up_at(peaks, usual))
         kept &= add_value(&fit->keys[FIT_JOBS], arena_printf(arena, "%.0f", usual),
                           arena_printf(arena, "98%% of the first half's starts keep to it; the most was %.0f.", most));
     for (size_t i = 0; i < COUNT_OF(AMOUNT_SHARES); i++)

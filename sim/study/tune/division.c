@@ -1,6 +1,7 @@
 #include "study/tune/division.h"
 
 #include "engine/run.h"
+#include "model/amounts.h"
 #include "model/fleet_size.h"
 
 #include <math.h>
@@ -40,6 +41,23 @@ struct short_text dividing_amount(const struct dividing *dividing, uint32_t port
     struct short_text text;
     snprintf(text.text, sizeof text.text, "%.10g %s", steps * (double)pool->step / SIM_WHOLE, unit_of(pool));
     return text;
+}
+
+const char *dividing_quota_line(const struct dividing *dividing, uint32_t portion, int64_t steps, struct arena *arena)
+{
+    static const char *const UNITS[SIM_BASIC_RESOURCES] = {
+        [SIM_GPU] = "gpus", [SIM_CPU] = "cpus", [SIM_MEMORY] = "gib"};
+    const struct portion *own = &dividing->portions[portion];
+    const struct quota_pool *pool = &dividing->pools[own->pool];
+    const char *line = arena_string(arena, dividing_amount(dividing, portion, (double)steps).text);
+    for (uint32_t r = 0; line && r < SIM_BASIC_RESOURCES; r++) {
+        if (!own->keeps_own_ratio[r])
+            continue;
+        const int64_t amount = ratio_scale(own->nominal.of[r], steps * pool->step, own->nominal.of[pool->resource]);
+        line =
+            arena_printf(arena, "%s, %.15g %s", line, (double)amount / (r == SIM_MEMORY ? 1024 : SIM_WHOLE), UNITS[r]);
+    }
+    return line ? arena_printf(arena, "%s%s", line, own->countables) : NULL;
 }
 
 /* A number, perhaps with the pool's unit, in thousandths. */
@@ -122,6 +140,10 @@ static bool add_portion(const struct dividing_reader *reader, const struct team 
     portion.pool = out->pool_count;
     portion.ceiling = INT32_MAX;
     portion.written = (double)quota->nominal.of[pool->resource] / (double)pool->step;
+    portion.nominal = quota->nominal;
+    const struct written_amounts line = amounts_shortest(&quota->nominal, &reader->variant->types[quota->type]);
+    for (uint32_t r = 0; !quota->is_share && portion.written > 0 && r < SIM_BASIC_RESOURCES; r++)
+        portion.keeps_own_ratio[r] = line.given[r] && r != pool->resource;
     text_free(&countables);
     out->portions[out->portion_count++] = portion;
     pool->count++;

@@ -10,8 +10,11 @@ enum { MOST_PORTIONS = 1000 };
 /* One team's part of one pool. */
 struct portion {
     const char *team;
-    const char *path;       /* of its quota line */
-    const char *countables; /* the rest of that line, such as ", 8 efa" */
+    const char *path;           /* of its quota line */
+    const char *countables;     /* the rest of that line, such as ", 8 efa" */
+    struct sim_amounts nominal; /* as written */
+    bool
+        keeps_own_ratio[SIM_BASIC_RESOURCES]; /* that amount was not the type's ratio, so it is scaled with the quota */
     uint32_t pool;
     int64_t floor, ceiling;
     double written, work; /* its quota as written, in steps; and what its jobs ask for in all */
@@ -48,5 +51,8 @@ bool dividing_fit(const struct dividing *dividing, const struct variant *variant
 
 /* "64 gpus" */
 struct short_text dividing_amount(const struct dividing *dividing, uint32_t portion, double steps);
+
+/* The value of the portion's quota line at that many steps, in the arena. NULL when out of memory. */
+const char *dividing_quota_line(const struct dividing *dividing, uint32_t portion, int64_t steps, struct arena *arena);
 
 #endif

@@ -129,8 +129,7 @@ struct variant *problem_resolve(const struct problem *problem, struct tuned_sett
         overrides[count++] = axis_override(&problem->space.axes[i], settings.point->on[i]);
     for (uint32_t i = 0; made && settings.division && i < dividing->portion_count; i++) {
         const struct portion *own = &dividing->portions[i];
-        const char *value = arena_printf(
-            &arena, "%s%s", dividing_amount(dividing, i, (double)settings.division[i]).text, own->countables);
+        const char *value = dividing_quota_line(dividing, i, settings.division[i], &arena);
         overrides[count++] = (struct override){own->path, value, dividing->pools[own->pool].where};
         made = value;
     }

@@ -53,7 +53,7 @@ Test(import_clouds, hyperpod_groups_become_nodesets)
     expect_key("nodeset", "big-one", "max_dynamic_node_count", "2");
     expect_key("nodeset", "big-one", "market", "spot");
     expect_key("nodeset", "big-one", "mig", "3g.20gb: 2");
-    expect_key("instance", "ml.p4d.24xlarge", "allocatable_cpus", "48");
+    expect_key("nodeset", "big-one", "allocatable_cpus_percent", "50");
 }
 
 Test(import_clouds, hyperpod_mistakes_are_refused_where_they_stand)

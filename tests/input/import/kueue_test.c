@@ -34,8 +34,8 @@ Test(import_kueue, a_queue_with_no_cohort_stands_alone_and_the_unmodelled_is_nam
     import_texts(TEXTS(OBJECT("ClusterQueue", "a") "spec:\n  admissionChecks: [provision]\n" GROUP(
         "big", "{name: cpu, nominalQuota: 4}, {name: pods, nominalQuota: 9}")));
     expect_key("team", "a", "cohort", "none");
-    expect_note("admissionChecks of a");
-    expect_note("quota on pods");
+    expect_note("the admission check provision");
+    expect_key("team", "a", "quota.big", "0 gpus, 4 cpus, unlimited gib, 9 pods");
 }
 
 Test(import_kueue, a_cycle_of_cohorts_is_refused_in_the_users_file)
@@ -56,9 +56,10 @@ Test(import_kueue, nodes_give_a_flavor_its_size_and_count)
     import_texts(TEXTS(NODE("a", "") NODE("b", "") NODE("c", "spec: {unschedulable: true}\n"),
                        OBJECT("ResourceFlavor", "big") "spec: {nodeLabels: {pool: gpu}}\n" OBJECT(
                            "ClusterQueue", "a") "spec:\n" GROUP("big", RESOURCES)));
-    expect_key("nodeset", "big", "static_node_count", "2");
-    expect_key("instance", "big", "allocatable_cpus", "31.5");
-    expect_key("instance", "big", "gpu_model", "h100");
+    expect_key("flavor", "big", "features", "pool=gpu");
+    expect_key("nodeset", "h100-32c-4gpu", "static_node_count", "2");
+    expect_key("instance", "h100-32c-4gpu", "allocatable_cpus", "31.5");
+    expect_key("instance", "h100-32c-4gpu", "gpu_model", "h100");
     expect_note("cordoned");
 }
 

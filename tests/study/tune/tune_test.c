@@ -96,7 +96,8 @@ Test(tune, a_misspelt_path_or_measure_names_its_line, .init = begin, .fini = ses
 Test(tune, finds_the_same_on_any_number_of_threads, .init = example_begin, .fini = session_end)
 {
     session_write("mix.ini", MIX);
-    expect_command("for j in 1 3; do simcluster tune mix.ini --trials 30 -j $j -q -o j$j; done; diff -r j1 j3 && "
-                   "grep -c ^search j1/trials.csv",
-                   0, "30\n");
+    expect_command(
+        "for j in 1 3; do simcluster tune mix.ini --trials 30 -j $j -q -o out && mv out j$j; done; diff -r j1 j3 && "
+        "grep -c ^search j1/trials.csv",
+        0, "30\n");
 }

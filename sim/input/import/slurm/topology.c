@@ -426,7 +426,7 @@ void site_apply_topology(struct site_nodes *nodes)
         note_partitions(&reader);
     }
     reader.places = arena_array(&site->importer->arena, nodes->all.count, sizeof *reader.places);
-    if (import_allocated(site->importer, reader.places) && !import_failed(site->importer))
+    if (import_allocated(site->importer, reader.places) && !import_failed(site->importer) && reader.topologies.count)
         apply(&reader);
     VECTOR_FREE(reader.topologies);
     names_free(&reader.domain_names);

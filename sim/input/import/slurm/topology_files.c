@@ -36,7 +36,7 @@ static void copy_field(struct slurm_site *site, const struct value *from, const 
     const struct value *value = value_at(from, path);
     const char *text = value && value->kind == VALUE_LIST ? import_join(site->importer, value, NULL)
                                                           : value_text(from, path, "", site->importer->error);
-    if (text[0])
+    if (value && text[0])
         site_field(site, slice_of(key), slice_of(text), value->where);
 }
 
