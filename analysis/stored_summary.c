@@ -25,7 +25,7 @@ static struct stored_name stored_name(const struct start_limits *limits, uint32_
     if (measure < MEASURE_COUNT)
         snprintf(name.text, sizeof name.text, "%s", MEASURES[measure].name);
     else
-        snprintf(name.text, sizeof name.text, "%s_%" PRId64 "ms", MEASURES[measure].name,
+        snprintf(name.text, sizeof name.text, "%s_%" PRId64 "ms", MEASURES[MEASURE_STARTED_WITHIN].name,
                  limits->of[measure - MEASURE_STARTED_WITHIN]);
     return name;
 }

@@ -13,6 +13,7 @@
 #include "calendar.h"
 #include "control.h"
 #include "countables.h"
+#include "families.h"
 #include "occupancy.h"
 #include "order.h"
 #include "past.h"
@@ -114,8 +115,13 @@ struct sim_policy {
      * jobs are submitted before all others, and the policy starts them. */
     void (*restore)(void *state, sim_job job);
 
+    /* diagnose() for a job that is like this one, but asks for these CPUs and this memory in all; see families.h. The
+     * hold must never loosen as they grow. Returns false if it cannot tell. With this hook, wait causes are found for
+     * ranges of shapes, and not for each shape. */
+    bool (*diagnose_resized)(void *state, sim_job job, int64_t cpus, int64_t memory, struct sim_hold *hold);
+
     /* Leave it zero. A new member takes its room from here, so the table keeps its size. */
-    const void *reserved[11];
+    const void *reserved[10];
 };
 
 /* ---- The run ---- */

@@ -76,10 +76,11 @@ struct cluster {
     int32_t least_need[SIM_BASIC_RESOURCES]; /* a node with less than this free is of use to no job */
     uint64_t gains;                          /* counts the changes that may have made room */
 
-    uint32_t places, free_places; /* above 0 where a count of places decides what fits */
-    bool counts_only;             /* forecasts go by that count */
-    bool anonymous;               /* and placements too, so that nodes are left untouched */
-    bool elastic;                 /* some nodes are dynamic */
+    uint32_t places;      /* above 0 while a count of places decides what fits */
+    uint32_t free_places; /* kept at all times, but true only then */
+    bool counts_only;     /* forecasts go by that count */
+    bool anonymous;       /* and placements too, so that nodes are left untouched */
+    bool elastic;         /* some nodes are dynamic */
 
     uint32_t *offer_scratch; /* by eligible group, for provider_offer */
 };

@@ -15,7 +15,7 @@ void countables_lay_out(struct cluster *cluster, const char *list, struct job_la
     bool any = false, any_on_nodes = false;
     for (uint32_t i = 0; i < known->count; i++) {
         any |= amounts[i] > 0;
-        any_on_nodes |= amounts[i] > 0 && i < known->on_nodes;
+        any_on_nodes |= i < known->on_nodes && amounts[i] > 0;
         each[i] = (int32_t)amounts[i];
         amounts[i] *= known->all[i].per_task ? layout->tasks : 1;
     }

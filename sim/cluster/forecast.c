@@ -81,7 +81,7 @@ void forecast_charge(struct forecast *forecast, const struct job_layout *layout,
     forecast->free_places -= sign * (int64_t)layout->tasks;
     if (layout->countables)
         countables_hold(cluster, layout, forecast->countables_held, sign);
-    for (size_t i = 0; forecast->copied_in && i < held->count; i++) {
+    for (size_t i = 0; forecast->copied_in && !cluster->counts_only && i < held->count; i++) {
         const struct allocation *allocation = &held->items[i];
         const struct node_amounts amounts =
             allocation_amounts(layout, allocation, cluster->groups[allocation->eligible->group].size);
@@ -252,7 +252,7 @@ void forecast_prepare(struct forecast *forecast)
 
 void forecast_cover(struct forecast *forecast, const struct placer *placer)
 {
-    if (!forecast->copied_in)
+    if (!forecast->copied_in || forecast->cluster->counts_only)
         return;
     for (size_t i = 0; i < placer->chosen.count; i++)
         for (uint32_t offset = 0; offset < placer->chosen.items[i].count; offset++)

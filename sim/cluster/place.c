@@ -22,6 +22,7 @@ void placer_create(struct placer *placer, struct cluster *cluster, const struct 
 void placer_free(struct placer *placer)
 {
     VECTOR_FREE(placer->chosen);
+    VECTOR_FREE(placer->set_aside);
     VECTOR_FREE(placer->fresh);
 }
 
@@ -192,7 +193,7 @@ static uint32_t room_beside(const struct placer *placer, const struct job_layout
 /* Returns how many tasks are left over. */
 static uint32_t deal_out(struct placer *placer, const struct job_layout *layout, uint32_t tasks)
 {
-    for (uint32_t before = 0; tasks && tasks != before;) {
+    for (uint32_t before = 0; placer->chosen.count && tasks && tasks != before;) {
         const uint32_t share = tasks / (uint32_t)placer->chosen.count, each = share ? share : 1;
         before = tasks;
         for (size_t i = 0; tasks && i < placer->chosen.count; i++) {
@@ -298,7 +299,7 @@ void place_take(struct placer *placer, const struct job_layout *layout, allocati
     struct cluster *cluster = placer->cluster;
     held->count = 0;
     assert(!cluster->places || layout->tasks <= cluster->free_places);
-    cluster->free_places -= cluster->places ? layout->tasks : 0;
+    cluster->free_places -= layout->tasks;
     if (layout->countables)
         countables_hold(cluster, layout, cluster->countables_held, 1);
     for (size_t i = 0; i < placer->chosen.count; i++) {
@@ -310,8 +311,8 @@ void place_take(struct placer *placer, const struct job_layout *layout, allocati
 
 void place_give_back(struct cluster *cluster, const struct job_layout *layout, const allocation_list *held)
 {
-    cluster->free_places += cluster->places ? layout->tasks : 0;
-    assert(cluster->free_places <= cluster->places);
+    cluster->free_places += layout->tasks;
+    assert(!cluster->places || cluster->free_places <= cluster->places);
     if (layout->countables)
         countables_hold(cluster, layout, cluster->countables_held, -1);
     for (size_t i = held->count; i-- > 0;)

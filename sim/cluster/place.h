@@ -13,7 +13,8 @@ struct fresh_node {
 
 struct placer {
     struct cluster *cluster;
-    allocation_list chosen; /* the latest choice */
+    allocation_list chosen;    /* the latest choice */
+    allocation_list set_aside; /* an earlier choice, to compare with */
     VECTOR(struct fresh_node) fresh;
 
     struct sweep_cursor {

@@ -63,6 +63,7 @@ void shapes_create(struct shapes *shapes, struct cluster *cluster, const struct 
 void shapes_free(struct shapes *shapes)
 {
     VECTOR_FREE(shapes->all);
+    VECTOR_FREE(shapes->families);
     names_free(&shapes->keys);
     names_free(&shapes->masks);
     names_free(&shapes->restrictions);
@@ -317,13 +318,13 @@ static bool has_interchangeable_tasks(const struct job_layout *layout, const str
            !memcmp(layout->task_groups[0].need, model->task_groups[0].need, sizeof model->task_groups[0].need);
 }
 
-void shapes_count_places(struct shapes *shapes)
+uint32_t shapes_count_places(const struct shapes *shapes)
 {
-    struct cluster *cluster = shapes->cluster;
+    const struct cluster *cluster = shapes->cluster;
     const struct job_layout *model = NULL;
     if (cluster->group_count != 1 || cluster->domains || cluster->resources.mig || cluster->variant->countables.count ||
         cluster->groups->rules.cpu_step || cluster->groups->rules.shares_memory)
-        return;
+        return 0;
     bool one_to_a_node = !tasks_can_share_a_node(cluster, cluster->groups), alike = true;
     for (size_t shape = 0; shape < shapes->all.count; shape++) {
         const struct job_layout *layout = shapes->all.items[shape].any;
@@ -334,10 +335,9 @@ void shapes_count_places(struct shapes *shapes)
         alike &= has_interchangeable_tasks(layout, model);
     }
     if (!model || !(one_to_a_node || alike))
-        return;
+        return 0;
     struct job_layout packed = *model;
     packed.distinct = one_to_a_node;
-    const uint64_t places = (uint64_t)cluster->groups->by_state[SIM_NODE_READY].node_count *
-                            eligibility_room(cluster, &packed, model->eligible);
-    cluster->places = cluster->free_places = places <= INT32_MAX ? (uint32_t)places : 0;
+    const uint64_t places = (uint64_t)cluster->node_count * eligibility_room(cluster, &packed, model->eligible);
+    return places <= INT32_MAX ? (uint32_t)places : 0;
 }

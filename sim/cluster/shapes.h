@@ -4,10 +4,23 @@
 
 #include "cluster/eligibility.h"
 
+/* The two amounts in which the shapes of a family differ. */
+enum { SIZE_SIDES = 2 };
+static const enum sim_resource SIZE_RESOURCES[SIZE_SIDES] = {SIM_CPU, SIM_MEMORY};
+
+struct task_size {
+    int32_t of[SIZE_SIDES];
+};
+
+struct task_sizes {
+    struct task_size least, most;
+};
+
 struct shape {
     const struct request *request; /* one of those that have this shape */
     uint32_t partition;
     uint32_t job_count;
+    uint32_t family;                   /* 1 + its index in `families`, or 0 */
     const struct job_layout *any;      /* NULL if the cluster can never hold it */
     const struct job_layout **by_type; /* made on demand */
     enum node_filter filter;           /* with no layout, the furthest test that any group reached */
@@ -18,6 +31,7 @@ struct shapes {
     const struct trace *trace;
     VECTOR(struct shape) all;
     struct names keys;
+    VECTOR(struct task_sizes) families; /* see families.h */
     uint32_t layout_count;
     uint32_t **groups_of;  /* by partition: its groups in the order of eligible groups, ended by SIM_NONE */
     uint32_t joined_count; /* partitions past those of the variant */
@@ -63,7 +77,8 @@ static inline const sim_node_word *shapes_mask_nodes(const struct shapes *shapes
  * The cluster's `places` must be 0. When out of memory, returns `layout`. */
 const struct job_layout *shapes_restrict(struct shapes *shapes, const struct job_layout *layout, uint32_t mask);
 
-/* Sets the cluster's `places` if any task can take the place of any other. Its nodes must never change. */
-void shapes_count_places(struct shapes *shapes);
+/* The tasks that the cluster holds when all its nodes are ready, if any task can take the place of any other; else 0.
+ */
+uint32_t shapes_count_places(const struct shapes *shapes);
 
 #endif

@@ -11,6 +11,7 @@
 #include "engine/prefetch.h"
 #include "engine/restore.h"
 #include "engine/settings.h"
+#include "engine/shortcuts.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
 #include "model/limits.h"
@@ -33,6 +34,7 @@ static void apply_event(struct sim *sim, uint32_t index)
         ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
     }
     fleet_apply_event(sim, change);
+    shortcuts_review(sim, index);
     notify(sim, NOTICE_CHANGE, SIM_NONE);
 }
 

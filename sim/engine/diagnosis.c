@@ -1,6 +1,7 @@
 #include "engine/diagnosis.h"
 
 #include "cluster/countables.h"
+#include "cluster/families.h"
 #include "cluster/fit.h"
 #include "cluster/provider.h"
 #include "engine/allowed.h"
@@ -60,6 +61,19 @@ static uint32_t window_to_blame(struct sim *sim, sim_job job, uint32_t type, enu
     return !layout || best_fit(sim, job, without_windows) >= NODES_ON_REQUEST ? window : SIM_NONE;
 }
 
+static struct diagnosis diagnosis_of(struct sim_hold hold, enum fit_result best)
+{
+    if (hold.over_limit)
+        return (struct diagnosis){.cause = SIM_WAIT_QUOTA, .for_quota = true};
+    if (hold.nodes_missing && best == NODES_ON_REQUEST)
+        best = NODES_MISSING;
+    if (hold.nothing_to_lend && best != NODES_MISSING)
+        return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .for_quota = best == FITS};
+    if (hold.by_topology && best >= NODES_ON_REQUEST)
+        best = SCATTERED;
+    return (struct diagnosis){.cause = cause_of(best), .by_topology = best == SCATTERED};
+}
+
 struct diagnosis diagnose(struct sim *sim, sim_job job)
 {
     const bool is_admitted = state_of(sim, job) == SIM_JOB_ADMITTED;
@@ -71,16 +85,53 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
     else if (sim->policy->diagnose)
         sim->policy->diagnose(sim->policy_state, job, &hold);
     if (hold.over_limit)
-        return (struct diagnosis){.cause = SIM_WAIT_QUOTA, .for_quota = true};
-    enum fit_result best = best_fit(sim, job, (struct layout_walk){.type = hold.type, .at = sim->now});
+        return diagnosis_of(hold, TOO_LITTLE_FREE);
+    const enum fit_result best = best_fit(sim, job, (struct layout_walk){.type = hold.type, .at = sim->now});
     const uint32_t window = window_to_blame(sim, job, hold.type, best);
     if (window != SIM_NONE)
         return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .by_window = true, .window = window};
-    if (hold.nodes_missing && best == NODES_ON_REQUEST)
-        best = NODES_MISSING;
-    if (hold.nothing_to_lend && best != NODES_MISSING)
-        return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .for_quota = best == FITS};
-    if (hold.by_topology && best >= NODES_ON_REQUEST)
-        best = SCATTERED;
-    return (struct diagnosis){.cause = cause_of(best), .by_topology = best == SCATTERED};
+    return diagnosis_of(hold, best);
+}
+
+/* ---- A range of sizes ---- */
+
+static bool hold_at_size(struct sim *sim, sim_job job, struct task_size size, struct sim_hold *hold)
+{
+    const int64_t tasks = request_of(sim, job)->layout->tasks;
+    *hold = (struct sim_hold){.type = SIM_NONE};
+    return !sim->policy->diagnose ||
+           sim->policy->diagnose_resized(sim->policy_state, job, size.of[0] * tasks, size.of[1] * tasks, hold);
+}
+
+static enum fit_result best_fit_at_size(struct sim *sim, sim_job job, uint32_t type, struct task_size size)
+{
+    enum fit_result best = TOO_LITTLE_FREE;
+    struct layout_walk walk = {.type = type, .at = sim->now};
+    for (const struct job_layout *layout; (layout = next_allowed_layout(sim, job, &walk));) {
+        struct resized_layout resized;
+        const enum fit_result result = fit_result_of(sim, layout_resize(&resized, layout, size));
+        best = result > best ? result : best;
+    }
+    return best;
+}
+
+static bool same_hold(struct sim_hold a, struct sim_hold b)
+{
+    return a.over_limit == b.over_limit && a.nothing_to_lend == b.nothing_to_lend &&
+           a.nodes_missing == b.nodes_missing && a.by_topology == b.by_topology && a.type == b.type;
+}
+
+/* On static nodes, neither the hold nor the fit gets better as tasks grow. */
+bool diagnose_sizes(struct sim *sim, sim_job job, struct task_sizes sizes, struct diagnosis *out)
+{
+    struct sim_hold hold, of_most;
+    if (!hold_at_size(sim, job, sizes.least, &hold))
+        return false;
+    if (!hold.over_limit && !(hold_at_size(sim, job, sizes.most, &of_most) && same_hold(hold, of_most)))
+        return false;
+    const enum fit_result best = hold.over_limit ? TOO_LITTLE_FREE : best_fit_at_size(sim, job, hold.type, sizes.least);
+    *out = diagnosis_of(hold, best);
+    if (best == TOO_LITTLE_FREE || (hold.nothing_to_lend && best != FITS))
+        return true;
+    return best == best_fit_at_size(sim, job, hold.type, sizes.most);
 }

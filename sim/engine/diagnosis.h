@@ -15,4 +15,8 @@ struct diagnosis {
 /* The job is waiting, admitted or starting. */
 struct diagnosis diagnose(struct sim *sim, sim_job job);
 
+/* The job is waiting, and in a family. Whether one diagnosis is sure to hold for all jobs that are like it but for the
+ * sizes of their tasks, within that range; if so, it is put in *out. */
+bool diagnose_sizes(struct sim *sim, sim_job job, struct task_sizes sizes, struct diagnosis *out);
+
 #endif

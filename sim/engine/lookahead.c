@@ -194,7 +194,7 @@ uint32_t sim_nodes_obtainable(struct sim *sim, sim_job job, uint32_t nodeset)
 
 uint32_t sim_uniform_places(const struct sim *sim)
 {
-    return sim->cluster.places;
+    return sim->counting.outage_events ? 0 : sim->cluster.places;
 }
 
 bool sim_type_obtainable(const struct sim *sim, uint32_t type)

@@ -17,6 +17,7 @@
 #include "engine/quotas.h"
 #include "engine/reduction.h"
 #include "engine/restore.h"
+#include "engine/shortcuts.h"
 #include "engine/site_rules.h"
 #include "engine/topology.h"
 #include "engine/windows.h"
@@ -35,17 +36,6 @@ static bool open_records(struct sim *sim)
     records->job_count = sim->job_count;
     sim->job_records = records->jobs = arena_array(&records->arena, sim->job_count, sizeof *records->jobs);
     return first_node && records->jobs && names_intern(&records->reasons, "", 0) == 0;
-}
-
-static void choose_shortcuts(struct sim *sim, unsigned details)
-{
-    struct cluster *cluster = &sim->cluster;
-    const bool restores = restore_is_wanted(sim);
-    if (!sim->tracks_nodes && !sim->allowed && !fleet_has_outages(sim) &&
-        !(restores && cluster->groups->by_state[SIM_NODE_READY].node_count < cluster->node_count))
-        shapes_count_places(&sim->shapes);
-    cluster->counts_only = cluster->places && sim->policy->counts_places;
-    cluster->anonymous = cluster->counts_only && !restores && !(details & (DETAIL_ATTEMPTS | DETAIL_CAUSES));
 }
 
 static bool set_up(struct sim *sim, const struct run_request *request, struct error *error)
@@ -88,7 +78,7 @@ static bool set_up(struct sim *sim, const struct run_request *request, struct er
     allowed_create(sim);
     const unsigned details = request->details | (request->watched ? DETAIL_CAUSES : 0U);
     placer_create(&sim->placer, &sim->cluster, &sim->shapes);
-    choose_shortcuts(sim, details);
+    shortcuts_choose(sim, details);
     sim->dependencies = sim->trace->dependencies.count ? dependencies_create(sim->trace) : NULL;
     blocking_create(sim);
     if (details & DETAIL_CAUSES)

@@ -93,6 +93,12 @@ struct sim {
     const struct resolved_request *
         *reduced; /* by job: what it is admitted with, or NULL; NULL until a job is reduced */
     struct reductions *reductions;
+    /* See shortcuts.h. */
+    struct {
+        uint32_t places, nodes; /* the cluster's, when so many nodes are ready; 0 if a count never decides */
+        uint32_t outage_events; /* after so many events, no node changes any more */
+        bool needs_no_names;    /* no report or restored job names a node */
+    } counting;
     uint32_t job_count, arrived, ended;
     uint32_t running;
     uint32_t *waiting_in;                  /* by partition */

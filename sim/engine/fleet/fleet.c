@@ -92,7 +92,7 @@ void fleet_create(struct sim *sim)
         sim->tracks_nodes |= loses_nodes(sim, &variant->nodesets[set]);
     }
     /* A static node that cannot be had may be requested when it returns from an outage. */
-    sim->tracks_nodes |= fleet_has_outages(sim) && sim->records->lives.count < sim->cluster.node_count;
+    sim->tracks_nodes |= fleet_outage_events(sim) && sim->records->lives.count < sim->cluster.node_count;
     sim->tracks_nodes |= sim->cluster.elastic || fleet->managed_sets.count;
 }
 
@@ -159,12 +159,12 @@ sim_time fleet_last_planned_change(const struct sim *sim)
     return delivery > last ? delivery : last;
 }
 
-bool fleet_has_outages(const struct sim *sim)
+uint32_t fleet_outage_events(const struct sim *sim)
 {
-    for (uint32_t i = 0; i < sim->variant->change_count; i++)
-        if (sim->variant->changes[i].node_count)
-            return true;
-    return false;
+    uint32_t count = sim->variant->change_count;
+    while (count && !sim->variant->changes[count - 1].node_count)
+        count--;
+    return count;
 }
 
 void fleet_on_timer(struct sim *sim, struct timer timer)

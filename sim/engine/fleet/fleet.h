@@ -17,7 +17,8 @@ void fleet_close(struct sim *sim);
 /* The time of the last supply step or event. After it, only chance changes what can be had. */
 sim_time fleet_last_planned_change(const struct sim *sim);
 
-bool fleet_has_outages(const struct sim *sim); /* some event drains nodes or sets them down */
+/* The number of events up to the last one that takes nodes out or brings them back. */
+uint32_t fleet_outage_events(const struct sim *sim);
 
 /* Drains, sets down or resumes the event's nodes, or books the quotas that follow a delivery. The run must be
  * deferring. */

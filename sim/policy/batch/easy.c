@@ -32,6 +32,8 @@ struct easy {
     bool protects_head;
     bool length_matters; /* a shorter job may fit where a longer one of its class does not */
 
+    bool has_shadow; /* in a pass, once it was needed */
+    sim_time shadow;
     struct ordered_pool pool;
     uint32_t running;           /* an ordered set, by expected end */
     VECTOR(sim_job) unsorted;   /* started since the set was last needed, which on a roomy cluster is long ago */
@@ -158,19 +160,45 @@ static sim_time find_shadow(struct easy *easy)
     return shadow;
 }
 
+static sim_time shadow_of_pass(struct easy *easy)
+{
+    if (!easy->has_shadow)
+        easy->shadow = easy->protects_head ? find_shadow(easy) : SIM_NEVER;
+    easy->has_shadow = true;
+    return easy->shadow;
+}
+
 static void push_cursor(struct easy *easy, struct batch_class *class, uint32_t entry)
 {
+    if (!VECTOR_RESERVE(easy->cursors, easy->cursors.count + 1)) {
+        sim_out_of_memory(easy->sim);
+        return;
+    }
     const struct backfill_cursor cursor = {batch_queue_backfill_key(&easy->queue, class, entry), class, entry};
     cursor_heap_push(easy->cursors.items, easy->cursors.count++, cursor, NULL);
 }
 
 static inline bool some_job_may_fit(const struct easy *easy, const struct batch_class *class)
 {
+    if (class->parts.count)
+        return sim_family_may_fit(easy->sim, class->front.id);
     if (!easy->length_matters)
         return sim_fits(easy->sim, class->front.id, SIM_NONE);
     const struct ordered_pool *pool = &easy->queue.pool;
     const uint32_t shortest = ordered_first(pool, class->jobs, pool->items.items[class->jobs].subtree_max);
     return class->kind == ESTIMATE_RERUN || sim_fits(easy->sim, ordered_key_of(pool, shortest).id, SIM_NONE);
+}
+
+static void open_parts(struct easy *easy, const struct batch_class *whole, const struct ordered_key *passed)
+{
+    for (size_t i = 0; i < whole->parts.count; i++) {
+        struct batch_class *part = whole->parts.items[i];
+        if (!some_job_may_fit(easy, part))
+            continue;
+        const uint32_t entry = passed ? batch_queue_first_after(&easy->queue, part, *passed) : part->first;
+        if (entry)
+            push_cursor(easy, part, entry);
+    }
 }
 
 /* Opens those of the classes that fit, each at its first job behind `passed`, or with NULL at its very first. */
@@ -186,7 +214,10 @@ static void open_classes(struct easy *easy, struct batch_class *const classes[],
         if (!entry)
             continue;
         easy->open.items[easy->open.count++] = class;
-        push_cursor(easy, class, entry);
+        if (class->parts.count && !sim_family_starts_alike(easy->sim, class->front.id, shadow_of_pass(easy)))
+            open_parts(easy, class, passed);
+        else
+            push_cursor(easy, class, entry);
     }
 }
 
@@ -201,14 +232,15 @@ static sim_time longest_worth_trying(const struct batch_class *class, sim_time r
 static void backfill(struct easy *easy)
 {
     const struct batch_queue *queue = &easy->queue;
-    if (!VECTOR_RESERVE(easy->open, queue->in_use.count) || !VECTOR_RESERVE(easy->cursors, queue->in_use.count)) {
+    if (!VECTOR_RESERVE(easy->open, queue->in_use.count)) {
         sim_out_of_memory(easy->sim);
         return;
     }
+    easy->has_shadow = false;
     open_classes(easy, queue->in_use.items, queue->in_use.count, NULL);
     if (!easy->open.count)
         return;
-    const sim_time shadow = easy->protects_head ? find_shadow(easy) : SIM_NEVER;
+    const sim_time shadow = shadow_of_pass(easy);
     while (easy->cursors.count && !sim_has_failed(easy->sim)) {
         const struct backfill_cursor next = cursor_heap_pop(easy->cursors.items, easy->cursors.count--, NULL);
         if (sim_start_guarded(easy->sim, next.place.id, shadow)) {
@@ -238,7 +270,7 @@ static void schedule(void *state)
             note_start(easy, queue->head, queue->head->first);
             batch_queue_find_head(queue);
         }
-        if (queue->head && (queue->in_use.count > 1 || easy->length_matters))
+        if (queue->head && (queue->in_use.count > 1 || queue->head->parts.count > 1 || easy->length_matters))
             backfill(easy);
         /* A backfilled job may have taken the head's user to a limit, which frees what was kept for the head. */
         if (!queue->head || batch_class_is_allowed(queue, queue->head))
@@ -252,6 +284,12 @@ static void schedule(void *state)
 static void diagnose(void *state, sim_job job, struct sim_hold *hold)
 {
     batch_queue_diagnose(&((const struct easy *)state)->queue, job, hold);
+}
+
+static bool diagnose_resized(void *state, sim_job job, int64_t cpus, int64_t memory, struct sim_hold *hold)
+{
+    (void)memory;
+    return batch_queue_diagnose_resized(&((const struct easy *)state)->queue, job, cpus, hold);
 }
 
 static void describe_place(struct easy *easy, sim_job job, char *text, size_t size)
@@ -299,4 +337,5 @@ const struct sim_policy policy_easy = {.version = SIM_POLICY_VERSION,
                                        .withdraw = withdraw,
                                        .schedule = schedule,
                                        .diagnose = diagnose,
+                                       .diagnose_resized = diagnose_resized,
                                        .describe = describe};

@@ -58,6 +58,12 @@ static void diagnose(void *state, sim_job job, struct sim_hold *hold)
     batch_queue_diagnose(state, job, hold);
 }
 
+static bool diagnose_resized(void *state, sim_job job, int64_t cpus, int64_t memory, struct sim_hold *hold)
+{
+    (void)memory;
+    return batch_queue_diagnose_resized(state, job, cpus, hold);
+}
+
 static void describe(void *state, sim_job job, char *text, size_t size)
 {
     const struct batch_queue *queue = state;
@@ -86,4 +92,5 @@ const struct sim_policy policy_fcfs = {.version = SIM_POLICY_VERSION,
                                        .withdraw = withdraw,
                                        .schedule = schedule,
                                        .diagnose = diagnose,
+                                       .diagnose_resized = diagnose_resized,
                                        .describe = describe};

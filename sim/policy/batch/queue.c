@@ -21,7 +21,11 @@ bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfil
     queue->is_plain = !queue->by_inputs && !queue->limits.counted;
     const size_t shapes = queue->by_shape ? sim_shape_count(sim) : 1;
     queue->plain_classes = sim_allocate(sim, shapes * ESTIMATE_KINDS, sizeof(struct batch_class *));
-    if (sim_may_withdraw(sim)) {
+    queue->family_count = backfills && queue->is_plain ? sim_family_count(sim) : 0;
+    if (queue->family_count)
+        queue->family_classes =
+            sim_allocate(sim, (size_t)queue->family_count * ESTIMATE_KINDS, sizeof(struct batch_class *));
+    if (sim_may_withdraw(sim) || queue->family_count) {
         queue->entries = sim_allocate(sim, sim_job_count(sim), sizeof *queue->entries);
         queue->blocked_in = sim_allocate(sim, sim_window_count(sim), sizeof *queue->blocked_in);
     }
@@ -30,6 +34,9 @@ bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfil
 
 void batch_queue_free(struct batch_queue *queue)
 {
+    for (size_t i = 0; queue->family_classes && i < (size_t)queue->family_count * ESTIMATE_KINDS; i++)
+        if (queue->family_classes[i])
+            VECTOR_FREE(queue->family_classes[i]->parts);
     ordered_pool_free(&queue->pool);
     names_free(&queue->class_keys);
     VECTOR_FREE(queue->keyed_classes);
@@ -61,17 +68,30 @@ static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, c
     return NULL;
 }
 
+static struct batch_class *whole_of(struct batch_queue *queue, sim_job job, const struct batch_class *part)
+{
+    const uint32_t family = queue->family_classes ? sim_job_family(queue->sim, job) : SIM_NONE;
+    if (family == SIM_NONE)
+        return NULL;
+    struct batch_class **slot = &queue->family_classes[(size_t)family * ESTIMATE_KINDS + part->kind];
+    if (!*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
+        **slot = *part;
+    return *slot;
+}
+
 static struct batch_class *class_of(struct batch_queue *queue, sim_job job, const struct sim_job_info *info)
 {
     const enum estimate_kind kind = info->limit != SIM_NEVER      ? ESTIMATE_LIMIT
                                     : job == queue->last_released ? ESTIMATE_RERUN
                                                                   : ESTIMATE_RUNTIME;
     struct batch_class **slot = class_slot(queue, job, info, kind);
-    if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
+    if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot))) {
         **slot = (struct batch_class){.window = sim_job_window(queue->sim, job),
                                       .kind = kind,
                                       .like = *info,
                                       .demand = user_limits_demand(&queue->limits, job)};
+        (*slot)->whole = whole_of(queue, job, *slot);
+    }
     return slot ? *slot : NULL;
 }
 
@@ -95,7 +115,30 @@ static void set_front(const struct batch_queue *queue, struct batch_class *class
 
 static inline batch_class_list *list_of(struct batch_queue *queue, const struct batch_class *class)
 {
+    if (class->whole)
+        return &class->whole->parts;
     return class->window == SIM_NONE ? &queue->in_use : &queue->in_windows;
+}
+
+/* Returns the entry, or ORDERED_EMPTY when out of memory. */
+static inline uint32_t add_entry(struct batch_queue *queue, struct batch_class *class, struct ordered_key key,
+                                 sim_time estimate)
+{
+    const uint32_t entry = ordered_insert(&queue->pool, &class->jobs, key, -estimate);
+    batch_class_list *list = list_of(queue, class);
+    if (!entry || (!class->first && !VECTOR_PUSH(*list, class))) {
+        sim_out_of_memory(queue->sim);
+        return ORDERED_EMPTY;
+    }
+    if (!class->first)
+        class->position = (uint32_t)list->count - 1;
+    else if (ordered_before(ordered_key_of(&queue->pool, class->first), key))
+        return entry;
+    class->first = entry;
+    set_front(queue, class);
+    if (queue->is_plain && list == &queue->in_use && (!queue->head || ordered_before(key, queue->head->front)))
+        queue->head = class;
+    return entry;
 }
 
 void batch_queue_submit(struct batch_queue *queue, sim_job job)
@@ -106,24 +149,12 @@ void batch_queue_submit(struct batch_queue *queue, sim_job job)
         return;
     const struct ordered_key key = queue->by_inputs ? (struct ordered_key){.major = info.submit, .id = job}
                                                     : queue_order_key(&queue->order, queue->order.queue, &info, job);
-    const uint32_t entry = ordered_insert(&queue->pool, &class->jobs, key, -info.estimate);
-    batch_class_list *list = list_of(queue, class);
-    if (!entry || (!class->first && !VECTOR_PUSH(*list, class))) {
-        sim_out_of_memory(queue->sim);
-        return;
-    }
+    const uint32_t entry = add_entry(queue, class, key, info.estimate);
     if (queue->entries)
-        queue->entries[job] = (struct batch_entry){class, entry};
+        queue->entries[job] = (struct batch_entry){
+            class, entry, class->whole ? add_entry(queue, class->whole, key, info.estimate) : ORDERED_EMPTY};
     if (queue->limits.counted && info.user != SIM_NONE)
         sim_tag(queue->sim, job, info.user + 1);
-    if (!class->first)
-        class->position = (uint32_t)list->count - 1;
-    else if (ordered_before(ordered_key_of(&queue->pool, class->first), key))
-        return;
-    class->first = entry;
-    set_front(queue, class);
-    if (queue->is_plain && class->window == SIM_NONE && (!queue->head || ordered_before(key, queue->head->front)))
-        queue->head = class;
 }
 
 static void count_running(struct batch_queue *queue, sim_job job, int sign)
@@ -159,17 +190,40 @@ static inline void remove_entry(struct batch_queue *queue, struct batch_class *c
     }
 }
 
+/* Returns the class that stood for the job in the queue. */
+static const struct batch_class *remove_job(struct batch_queue *queue, sim_job job)
+{
+    const struct batch_entry own = queue->entries[job];
+    remove_entry(queue, own.class, own.entry);
+    if (own.class->whole)
+        remove_entry(queue, own.class->whole, own.entry_in_whole);
+    return own.class->whole ? own.class->whole : own.class;
+}
+
 void batch_queue_take(struct batch_queue *queue, struct batch_class *class, uint32_t entry)
 {
-    count_running(queue, ordered_key_of(&queue->pool, entry).id, 1);
-    remove_entry(queue, class, entry);
+    const sim_job job = ordered_key_of(&queue->pool, entry).id;
+    count_running(queue, job, 1);
+    if (queue->entries)
+        remove_job(queue, job);
+    else
+        remove_entry(queue, class, entry);
 }
 
 void batch_queue_withdraw(struct batch_queue *queue, sim_job job)
 {
-    remove_entry(queue, queue->entries[job].class, queue->entries[job].entry);
-    if (queue->head == queue->entries[job].class)
+    if (remove_job(queue, job) == queue->head)
         batch_queue_find_head(queue);
+}
+
+bool batch_queue_diagnose_resized(const struct batch_queue *queue, sim_job job, int64_t cpus, struct sim_hold *hold)
+{
+    if (!queue->limits.counted)
+        return true;
+    struct user_amounts demand = user_limits_demand(&queue->limits, job);
+    demand.cpus = queue->limits.by_size ? cpus : 0;
+    hold->over_limit = !user_limits_allow(&queue->limits, sim_job_info(queue->sim, job).user, &demand);
+    return true;
 }
 
 void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold)

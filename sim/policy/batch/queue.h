@@ -18,18 +18,23 @@ enum estimate_kind {
     ESTIMATE_KINDS
 };
 
+struct batch_class;
+typedef VECTOR(struct batch_class *) batch_class_list;
+
+/* In a plain queue, the class of a family of shapes stands for all of them, and also keeps each job in a part by shape.
+ */
 struct batch_class {
     uint32_t jobs;            /* an ordered set, in which a job's value is minus its estimate */
     uint32_t first;           /* its first entry, or ORDERED_EMPTY */
     struct ordered_key front; /* that job's place in the queue */
-    uint32_t position;        /* in the queue's `in_use` or `in_windows` */
+    uint32_t position;        /* in the queue's `in_use` or `in_windows`, or in the `parts` of its whole */
     uint32_t window;          /* the one that its jobs name, or SIM_NONE */
     enum estimate_kind kind;
     struct sim_job_info like; /* one of its jobs */
     struct user_amounts demand;
+    batch_class_list parts;    /* of a family: those with jobs */
+    struct batch_class *whole; /* of a part: its family's class */
 };
-
-typedef VECTOR(struct batch_class *) batch_class_list;
 
 struct batch_queue {
     struct sim *sim;
@@ -43,7 +48,9 @@ struct batch_queue {
     bool by_shape;
     bool by_inputs; /* a class agrees in all that the orders read, and its set is ordered by submit time */
     bool is_plain;  /* neither that nor limits, so a class is found by shape, and `head` stays right between passes */
-    struct batch_class **plain_classes; /* by shape and kind */
+    struct batch_class **plain_classes;  /* by shape and kind */
+    struct batch_class **family_classes; /* by family and kind; NULL if the queue keeps none */
+    uint32_t family_count;
     struct names class_keys;
     VECTOR(struct batch_class *) keyed_classes; /* by index in class_keys */
     sim_job last_released;
@@ -51,7 +58,8 @@ struct batch_queue {
     struct batch_entry {
         struct batch_class *class;
         uint32_t entry;
-    } * entries;          /* by job; NULL if no job can be withdrawn */
+        uint32_t entry_in_whole;
+    } * entries;          /* by job; NULL if no job can be withdrawn or be in a part */
     uint64_t *blocked_in; /* by window: the pass in which its first job did not fit */
     uint64_t passes;
 };
@@ -66,6 +74,7 @@ void batch_queue_restore(struct batch_queue *queue, sim_job job);
 void batch_queue_release(struct batch_queue *queue, sim_job job);
 void batch_queue_withdraw(struct batch_queue *queue, sim_job job);
 void batch_queue_diagnose(const struct batch_queue *queue, sim_job job, struct sim_hold *hold);
+bool batch_queue_diagnose_resized(const struct batch_queue *queue, sim_job job, int64_t cpus, struct sim_hold *hold);
 
 /* Brings the order and `head` up to date; each pass begins with it. */
 void batch_queue_refresh(struct batch_queue *queue);

@@ -19,12 +19,11 @@ struct quota_obstacle {
     const struct quota_node *limiter; /* with QUOTA_OVER_LIMIT */
 };
 
-static struct quota_obstacle find_obstacle(const struct quota_run *run, const struct equivalence_class *class,
-                                           uint32_t flavor)
+static struct quota_obstacle obstacle_to(const struct quota_run *run, const struct equivalence_class *class,
+                                         uint32_t flavor, const int64_t *amounts)
 {
     const struct quota_cache *cache = &run->cache;
     const struct quota_node *team = &cache->nodes[class->team];
-    const int64_t *amounts = class->demand[flavor];
     struct quota_obstacle obstacle = {.fit = amounts ? QUOTA_FITS : QUOTA_NOT_APPLICABLE};
     for (uint32_t r = 0, at = first_cell(cache, flavor); amounts && r < cache->resource_count; r++, at++) {
         if (!amounts[r] || amounts[r] <= cache_available(team, at))
@@ -38,20 +37,44 @@ static struct quota_obstacle find_obstacle(const struct quota_run *run, const st
     return obstacle;
 }
 
-void explain_hold(const struct quota_run *run, sim_job job, struct sim_hold *hold)
+static struct quota_obstacle find_obstacle(const struct quota_run *run, const struct equivalence_class *class,
+                                           uint32_t flavor)
+{
+    return obstacle_to(run, class, flavor, class->demand[flavor]);
+}
+
+static enum quota_fit fit_of(const struct quota_run *run, const struct equivalence_class *class, uint32_t flavor,
+                             const struct other_size *size)
+{
+    if (!size || !class->demand[flavor])
+        return find_obstacle(run, class, flavor).fit;
+    int64_t amounts[QUOTA_RESOURCES];
+    for (uint32_t r = 0; r < run->cache.resource_count; r++) {
+        const uint32_t resource = run->cache.counted[r];
+        amounts[r] = resource == SIM_CPU      ? size->cpus
+                     : resource == SIM_MEMORY ? size->memory
+                                              : class->demand[flavor][r];
+    }
+    return obstacle_to(run, class, flavor, amounts).fit;
+}
+
+bool explain_hold(const struct quota_run *run, sim_job job, const struct other_size *size, struct sim_hold *hold)
 {
     const struct equivalence_class *class = class_of(run, job);
     const struct cluster_queue *team = &run->teams[class->team];
     if (run->readiness && run->readiness[job].backs_off) {
         hold->over_limit = true;
-        return;
+        return true;
     }
     enum quota_fit best = QUOTA_NOT_APPLICABLE;
     bool best_obtainable = false;
     for (uint32_t i = 0; i < team->flavor_count; i++) {
         const uint32_t flavor = team->flavors[i], type = run->cache.flavor_types[flavor];
-        const enum quota_fit fit = find_obstacle(run, class, flavor).fit;
+        const enum quota_fit fit = fit_of(run, class, flavor, size);
         const bool obtainable = run->obtainable[flavor];
+        /* The nodes would break this tie, and differently for each size. */
+        if (size && fit == QUOTA_FITS && best == QUOTA_FITS)
+            return false;
         const bool better = obtainable != best_obtainable ? obtainable
                             : fit != best                 ? fit > best
                                                           : best == QUOTA_FITS && sim_fits(run->sim, job, type);
@@ -63,6 +86,7 @@ void explain_hold(const struct quota_run *run, sim_job job, struct sim_hold *hol
     }
     hold->over_limit = best <= QUOTA_OVER_LIMIT;
     hold->nothing_to_lend = best == QUOTA_NOTHING_TO_LEND && best_obtainable;
+    return true;
 }
 
 /* ---- In words ---- */

@@ -101,7 +101,12 @@ static void schedule(void *state)
 
 static void diagnose(void *state, sim_job job, struct sim_hold *hold)
 {
-    explain_hold(state, job, hold);
+    explain_hold(state, job, NULL, hold);
+}
+
+static bool diagnose_resized(void *state, sim_job job, int64_t cpus, int64_t memory, struct sim_hold *hold)
+{
+    return explain_hold(state, job, &(struct other_size){cpus, memory}, hold);
 }
 
 static void describe(void *state, sim_job job, char *text, size_t size)
@@ -128,5 +133,6 @@ const struct sim_policy policy_quota = {
     .change = change,
     .schedule = schedule,
     .diagnose = diagnose,
+    .diagnose_resized = diagnose_resized,
     .describe = describe,
 };

@@ -75,6 +75,24 @@ Test(easy, equals_its_plain_twin)
     equals_twin("easy", &plain_easy, DRAWN_LINKS, DETAIL_ATTEMPTS);
 }
 
+Test(easy, counts_places_again_between_and_after_outages)
+{
+    for (uint32_t seed = 1; seed <= 200; seed++) {
+        struct drawn drawn = drawn_create(seed, DRAWN_UNIFORM);
+        const char *key = seed % 2 ? "drained" : "down";
+        for (unsigned event = 0; event < 4 - (seed % 5 == 0); event++)
+            text_printf(&drawn.ini, "[event e%u]\nat = %u\nnodeset.*.%s = %u\n", event, (10 + seed % 60) * (event + 1),
+                        key, event % 2 == 0);
+        text_printf(&drawn.ini, "[scheduler]\n");
+        struct simulated fast = drawn_simulate(&drawn, "easy", NULL, seed % 3 ? 0 : DETAIL_ATTEMPTS);
+        struct simulated plain = drawn_simulate(&drawn, unskipping_easy.name, &unskipping_easy, DETAIL_ATTEMPTS);
+        cr_assert(same_schedule(&fast, &plain), DRAWN_FORMAT, DRAWN_ARGUMENTS(&drawn));
+        simulated_free(&fast);
+        simulated_free(&plain);
+        drawn_free(&drawn);
+    }
+}
+
 Test(easy, counting_places_equals_placing_on_nodes)
 {
     equals_twin("easy", &plain_easy, DRAWN_UNIFORM, 0);

@@ -4,7 +4,7 @@
 
 #include "simcluster/policy.h"
 
-enum { TWIN_MOST_JOBS = 64, TWIN_MOST_NODES = 16 };
+enum { TWIN_MOST_JOBS = 256, TWIN_MOST_NODES = 16 };
 
 /* These keep their own books of every node and choose nodes by scanning, so they check the engine's index, fitting
  * and forecasts too. For static nodes and whole GPUs. */

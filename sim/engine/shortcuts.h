@@ -1,0 +1,13 @@
+/* Which quicker ways of fitting and placing jobs the run may use. None of them changes a decision. */
+#ifndef ENGINE_SHORTCUTS_H
+#define ENGINE_SHORTCUTS_H
+
+#include "engine/state.h"
+
+/* After the requests are resolved, and before the policy is created. `details` is a sum of enum detail. */
+void shortcuts_choose(struct sim *sim, unsigned details);
+
+/* After the event with that index. A count of places decides again whenever all nodes are back. */
+void shortcuts_review(struct sim *sim, uint32_t event);
+
+#endif
