@@ -74,6 +74,22 @@ static void take(struct best_fit *fit, uint32_t node)
     fit->missing -= tasks;
 }
 
+/* In order, with neighbours that take as many tasks in one span. */
+static void take_in_order(struct best_fit *fit, uint32_t first, uint32_t end)
+{
+    const struct sim_vacancy *vacancies = fit->memory->vacancies;
+    while (first < end && fit->missing) {
+        const uint32_t tasks = smaller(vacancies[first].tasks, fit->missing);
+        uint32_t count = 1;
+        fit->missing -= tasks;
+        for (; first + count < end && vacancies[first + count].tasks == tasks && fit->missing >= tasks; count++)
+            fit->missing -= tasks;
+        if (tasks)
+            selection_add(fit->selection, first, count, tasks);
+        first += count;
+    }
+}
+
 static int64_t offer_of(const struct best_fit *fit, uint32_t node)
 {
     const struct sim_vacancy *vacancy = &fit->memory->vacancies[node];
@@ -143,14 +159,14 @@ static void take_from(struct best_fit *fit, struct node_run *run)
         return;
     }
     uint32_t tightest = SIM_NONE;
-    for (uint32_t node = run->first; node < run->end; node++)
+    const uint32_t most = fit->selection->view->most_tasks;
+    for (uint32_t node = run->first; node < run->end && (!most || fit->missing <= most); node++)
         if (fit->memory->vacancies[node].tasks >= fit->missing &&
             (tightest == SIM_NONE || offer_of(fit, node) < offer_of(fit, tightest)))
             tightest = node;
     if (tightest != SIM_NONE)
         take(fit, tightest);
-    for (uint32_t node = run->first; node < run->end && fit->missing; node++)
-        take(fit, node);
+    take_in_order(fit, run->first, run->end);
 }
 
 static int by_free_cpus(const void *left, const void *right, void *context)

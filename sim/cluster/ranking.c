@@ -2,6 +2,7 @@
 
 #include "cluster/fragmentation.h"
 
+#include <assert.h>
 #include <string.h>
 
 static int by_rank(const void *left, const void *right)
@@ -82,6 +83,7 @@ static void rerank_first(const struct selection *selection, struct ranked_node *
 {
     struct selector *selector = selection->selector;
     const struct allocation task = one_task_on(selection, first);
+    assert(task.eligible);
     const struct node_amounts amounts =
         allocation_amounts(selection->layout, &task, selector->cluster->groups[task.eligible->group].size);
     resources_charge(&selector->trial, task.first, selection->layout, &task, &amounts, 1);

@@ -75,6 +75,7 @@ static void tabulate(const struct selection *selection, const sim_node_word *nod
                      int64_t *room)
 {
     const struct cluster *cluster = selection->selector->cluster;
+    assert(room);
     memset(room, 0, cluster->node_count * sizeof *room);
     SIM_FOR_EACH_NODE(node, nodes, cluster->node_count)
     {

@@ -111,6 +111,14 @@ static void undo_start(struct sim *sim, struct attempt *attempt)
     attempt_discard(sim, attempt);
 }
 
+/* Where a count decides, most refusals need no trial. */
+static bool surely_delays(const struct sim *sim, sim_job job, const struct job_layout *layout, sim_time shadow)
+{
+    const sim_time limit = limit_of(sim, job);
+    return limit != SIM_NEVER && sim->now + limit > shadow && sim->forecast.targets.count == 1 &&
+           sim->forecast.targets.items[0].layout->tasks > sim->forecast.free_places - layout->tasks;
+}
+
 bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
 {
     if (shadow >= SIM_NEVER)
@@ -118,6 +126,8 @@ bool sim_start_guarded(struct sim *sim, sim_job job, sim_time shadow)
     if (!may_decide(sim, __func__) || !is_waiting(sim, __func__, job) || !in_forecast(sim, __func__))
         return start_if_stale(sim, job);
     const struct job_layout *layout = layout_that_fits(sim, job);
+    if (layout && sim->cluster.counts_only && surely_delays(sim, job, layout, shadow))
+        return false;
     struct attempt *attempt =
         layout && place_choose(&sim->placer, layout, REACH_NEW) ? attempt_open(sim, job, layout) : NULL;
     if (!attempt)

@@ -44,10 +44,11 @@ bool journal_append(FILE *file, struct shard_id share, const struct journal_entr
     struct entry_head head = {
         .share = share, .summary_bytes = body.bytes.count, .warning_bytes = entry->warnings.bytes.count};
     text_append(&body, text_string(&entry->warnings), head.warning_bytes);
-    for (enum report report = 0; report < REPORT_COUNT; report++)
+    for (enum report report = 0; report < REPORT_COUNT; report++) {
+        const double end = (double)entry->ends[report];
         if (entry->ends[report])
-            array_encode(&body, (struct array_name){FILE_END, report_info(report)->name, NULL},
-                         &(double){(double)entry->ends[report]}, 1);
+            array_encode(&body, (struct array_name){FILE_END, report_info(report)->name, NULL}, &end, 1);
+    }
     head.end_bytes = body.bytes.count - head.summary_bytes - head.warning_bytes;
     head.checksum = checksum_of(head, SHARD_FORMAT, text_string(&body), body.bytes.count);
     const bool encoded = !body.failed;

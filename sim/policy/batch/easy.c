@@ -32,7 +32,11 @@ struct easy {
     bool protects_head;
     bool length_matters; /* a shorter job may fit where a longer one of its class does not */
 
-    bool has_shadow; /* in a pass, once it was needed */
+    /* Where a count of places decides, a job that was refused stays so until a job ends or the head changes. */
+    bool counts_decide;
+    bool refusals_hold;           /* since the last pass, but for the jobs of `newcomer` */
+    struct batch_class *newcomer; /* or NULL */
+    bool has_shadow;              /* in a pass, once it was needed */
     sim_time shadow;
     struct ordered_pool pool;
     uint32_t running;           /* an ordered set, by expected end */
@@ -51,6 +55,7 @@ static void *create(struct sim *sim)
     *easy = (struct easy){.sim = sim,
                           .protects_head = sim_setting_number(sim, "scheduler", NULL, "head_reservation") != 0,
                           .length_matters = sim_fit_depends_on_length(sim),
+                          .counts_decide = sim_uniform_places(sim) > 0,
                           .running_entry_of = sim_allocate(sim, sim_job_count(sim), sizeof(uint32_t))};
     return batch_queue_create(&easy->queue, sim, true) ? easy : NULL;
 }
@@ -69,12 +74,17 @@ static void destroy(void *state)
 
 static void submit(void *state, sim_job job)
 {
-    batch_queue_submit(&((struct easy *)state)->queue, job);
+    struct easy *easy = state;
+    struct batch_class *class = batch_queue_submit(&easy->queue, job);
+    easy->refusals_hold &= class != easy->queue.head && (!easy->newcomer || easy->newcomer == class);
+    easy->newcomer = class;
 }
 
 static void withdraw(void *state, sim_job job)
 {
-    batch_queue_withdraw(&((struct easy *)state)->queue, job);
+    struct easy *easy = state;
+    batch_queue_withdraw(&easy->queue, job);
+    easy->refusals_hold = false;
 }
 
 static void sort_running(struct easy *easy)
@@ -95,6 +105,7 @@ static void release(void *state, sim_job job)
 {
     struct easy *easy = state;
     batch_queue_release(&easy->queue, job);
+    easy->refusals_hold = false;
     const uint32_t entry = easy->running_entry_of[job];
     if (entry && entry != UNSORTED)
         ordered_remove(&easy->pool, &easy->running, entry);
@@ -206,9 +217,15 @@ static void open_classes(struct easy *easy, struct batch_class *const classes[],
                          const struct ordered_key *passed)
 {
     easy->open.count = easy->cursors.count = 0;
+    uint32_t most_that_fit = 0, fewest_refused = UINT32_MAX; /* tasks */
     for (size_t i = 0; i < count; i++) {
         struct batch_class *class = classes[i];
-        if (!class->first || !batch_class_is_allowed(&easy->queue, class) || !some_job_may_fit(easy, class))
+        if (class->tasks >= fewest_refused || !class->first || !batch_class_is_allowed(&easy->queue, class))
+            continue;
+        const bool fits = class->tasks <= most_that_fit || some_job_may_fit(easy, class);
+        if (easy->counts_decide && class->tasks > most_that_fit)
+            *(fits ? &most_that_fit : &fewest_refused) = class->tasks;
+        if (!fits)
             continue;
         const uint32_t entry = passed ? batch_queue_first_after(&easy->queue, class, *passed) : class->first;
         if (!entry)
@@ -229,15 +246,15 @@ static sim_time longest_worth_trying(const struct batch_class *class, sim_time r
     return class->kind == ESTIMATE_LIMIT && window < refused ? window : refused - 1;
 }
 
-static void backfill(struct easy *easy)
+static void backfill(struct easy *easy, struct batch_class *const classes[], size_t count)
 {
     const struct batch_queue *queue = &easy->queue;
-    if (!VECTOR_RESERVE(easy->open, queue->in_use.count)) {
+    if (!VECTOR_RESERVE(easy->open, count)) {
         sim_out_of_memory(easy->sim);
         return;
     }
     easy->has_shadow = false;
-    open_classes(easy, queue->in_use.items, queue->in_use.count, NULL);
+    open_classes(easy, classes, count, NULL);
     if (!easy->open.count)
         return;
     const sim_time shadow = shadow_of_pass(easy);
@@ -262,6 +279,13 @@ static void schedule(void *state)
 {
     struct easy *easy = state;
     struct batch_queue *queue = &easy->queue;
+    struct batch_class *newcomer = easy->newcomer;
+    easy->newcomer = NULL;
+    if (easy->refusals_hold) {
+        backfill(easy, &newcomer, newcomer != NULL);
+        return;
+    }
+    easy->refusals_hold = easy->counts_decide && queue->is_plain;
     batch_queue_refresh(queue);
     if (queue->in_windows.count)
         batch_queue_serve_windows(queue, note_start, easy);
@@ -271,7 +295,7 @@ static void schedule(void *state)
             batch_queue_find_head(queue);
         }
         if (queue->head && (queue->in_use.count > 1 || queue->head->parts.count > 1 || easy->length_matters))
-            backfill(easy);
+            backfill(easy, queue->in_use.items, queue->in_use.count);
         /* A backfilled job may have taken the head's user to a limit, which frees what was kept for the head. */
         if (!queue->head || batch_class_is_allowed(queue, queue->head))
             return;

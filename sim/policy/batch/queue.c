@@ -87,6 +87,7 @@ static struct batch_class *class_of(struct batch_queue *queue, sim_job job, cons
     struct batch_class **slot = class_slot(queue, job, info, kind);
     if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot))) {
         **slot = (struct batch_class){.window = sim_job_window(queue->sim, job),
+                                      .tasks = sim_job_tasks(queue->sim, job).count,
                                       .kind = kind,
                                       .like = *info,
                                       .demand = user_limits_demand(&queue->limits, job)};
@@ -141,12 +142,12 @@ static inline uint32_t add_entry(struct batch_queue *queue, struct batch_class *
     return entry;
 }
 
-void batch_queue_submit(struct batch_queue *queue, sim_job job)
+struct batch_class *batch_queue_submit(struct batch_queue *queue, sim_job job)
 {
     const struct sim_job_info info = queue_order_info(queue->sim, job);
     struct batch_class *class = class_of(queue, job, &info);
     if (!class)
-        return;
+        return NULL;
     const struct ordered_key key = queue->by_inputs ? (struct ordered_key){.major = info.submit, .id = job}
                                                     : queue_order_key(&queue->order, queue->order.queue, &info, job);
     const uint32_t entry = add_entry(queue, class, key, info.estimate);
@@ -155,6 +156,7 @@ void batch_queue_submit(struct batch_queue *queue, sim_job job)
             class, entry, class->whole ? add_entry(queue, class->whole, key, info.estimate) : ORDERED_EMPTY};
     if (queue->limits.counted && info.user != SIM_NONE)
         sim_tag(queue->sim, job, info.user + 1);
+    return class->whole ? class->whole : class;
 }
 
 static void count_running(struct batch_queue *queue, sim_job job, int sign)

@@ -29,6 +29,7 @@ struct batch_class {
     struct ordered_key front; /* that job's place in the queue */
     uint32_t position;        /* in the queue's `in_use` or `in_windows`, or in the `parts` of its whole */
     uint32_t window;          /* the one that its jobs name, or SIM_NONE */
+    uint32_t tasks;           /* of each job, if they have one shape */
     enum estimate_kind kind;
     struct sim_job_info like; /* one of its jobs */
     struct user_amounts demand;
@@ -68,8 +69,8 @@ struct batch_queue {
 bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfills);
 void batch_queue_free(struct batch_queue *queue);
 
-/* The policy's hooks of the same names. */
-void batch_queue_submit(struct batch_queue *queue, sim_job job);
+/* The policy's hooks of the same names. The first returns the class that stands for the job, or NULL. */
+struct batch_class *batch_queue_submit(struct batch_queue *queue, sim_job job);
 void batch_queue_restore(struct batch_queue *queue, sim_job job);
 void batch_queue_release(struct batch_queue *queue, sim_job job);
 void batch_queue_withdraw(struct batch_queue *queue, sim_job job);

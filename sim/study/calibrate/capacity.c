@@ -57,7 +57,8 @@ static void judge_days(struct day_evidence *days, size_t count)
 static bool add_day(struct downtime *downtime, const struct lost_capacity *day)
 {
     struct lost_capacity *last = downtime->losses.count ? &downtime->losses.items[downtime->losses.count - 1] : NULL;
-    if (!last || last->pool != day->pool || last->to != day->from || last->nodes_out != day->nodes_out)
+    if (!downtime->losses.count || last->pool != day->pool || last->to != day->from ||
+        last->nodes_out != day->nodes_out)
         return VECTOR_PUSH(downtime->losses, *day);
     last->to = day->to;
     last->peak = fmax(last->peak, day->peak);

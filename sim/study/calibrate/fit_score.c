@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define WEEK (7 * WALK_DAY)
-#define SHORTEST_HOLD (30 * 60 * SIM_SECOND)
+#define SHORTEST_HOLD (30 * SIM_SECOND * 60)
 
 enum { FEWEST_JOBS = 20, FEWEST_JOBS_A_WEEK = 30 };
 

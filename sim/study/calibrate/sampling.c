@@ -1,8 +1,8 @@
 /* Which of the jobs that wait in the record fit, and which are startable; walk.h defines both. */
 #include "study/calibrate/walker.h"
 
-#define RELEASED_AGE (30 * 60 * SIM_SECOND)
-#define RELEASED_WITHIN (15 * 60 * SIM_SECOND)
+#define RELEASED_AGE (30 * SIM_SECOND * 60)
+#define RELEASED_WITHIN (15 * SIM_SECOND * 60)
 
 static void add_witness(struct witnesses *witnesses, uint32_t user)
 {
