@@ -48,7 +48,7 @@ void forecast_add(struct forecast *forecast, const struct job_layout *layout)
     forecast->cluster->out_of_memory |= !VECTOR_PUSH(forecast->targets, target);
 }
 
-static void copy_to_snapshot(struct forecast *forecast, uint32_t node)
+static inline void copy_to_snapshot(struct forecast *forecast, uint32_t node)
 {
     if (forecast->copied_in[node] == forecast->serial)
         return;
@@ -75,25 +75,54 @@ static void tally(struct forecast *forecast, uint32_t node, int sign)
     }
 }
 
+/* The one target, if its room on a node follows from the node's free amounts alone; else NULL. */
+static struct forecast_target *only_plain_target(const struct forecast *forecast)
+{
+    const struct node_resources *snapshot = &forecast->snapshot;
+    struct forecast_target *target = forecast->targets.count == 1 ? forecast->targets.items : NULL;
+    const bool is_plain = target && !target->table && target->layout->task_group_count == 1 && !snapshot->devices &&
+                          !snapshot->mig && !snapshot->countable_count;
+    return is_plain ? target : NULL;
+}
+
+static void charge_nodes(struct forecast *forecast, const struct job_layout *layout,
+                         const struct allocation *allocation, int sign)
+{
+    const struct cluster *cluster = forecast->cluster;
+    const struct node_amounts amounts =
+        allocation_amounts(layout, allocation, cluster->groups[allocation->eligible->group].size);
+    struct forecast_target *target = allocation->count > 1 ? only_plain_target(forecast) : NULL;
+    /* The nodes of a wide job are mostly alike, so the last one's gain holds for the next. */
+    struct sim_node last = {.jobs = SIM_NONE};
+    int64_t last_gain = 0;
+    for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++) {
+        if (cluster->resources.nodes[node].state == SIM_NODE_DOWN)
+            continue;
+        copy_to_snapshot(forecast, node);
+        const struct sim_node *own = &forecast->snapshot.nodes[node];
+        const bool counts = target && layout_allows(target->layout, node);
+        if (target && (!counts || (own->jobs == last.jobs && !memcmp(own->free, last.free, sizeof last.free)))) {
+            resources_charge(&forecast->snapshot, node, layout, allocation, &amounts, sign);
+            target->gained[0] += counts ? last_gain : 0;
+            continue;
+        }
+        last = *own;
+        const int64_t before = target ? target->gained[0] : 0;
+        tally(forecast, node, -1);
+        resources_charge(&forecast->snapshot, node, layout, allocation, &amounts, sign);
+        tally(forecast, node, 1);
+        last_gain = target ? target->gained[0] - before : 0;
+    }
+}
+
 void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held, int sign)
 {
     const struct cluster *cluster = forecast->cluster;
     forecast->free_places -= sign * (int64_t)layout->tasks;
     if (layout->countables)
         countables_hold(cluster, layout, forecast->countables_held, sign);
-    for (size_t i = 0; forecast->copied_in && !cluster->counts_only && i < held->count; i++) {
-        const struct allocation *allocation = &held->items[i];
-        const struct node_amounts amounts =
-            allocation_amounts(layout, allocation, cluster->groups[allocation->eligible->group].size);
-        for (uint32_t node = allocation->first; node < allocation->first + allocation->count; node++) {
-            if (cluster->resources.nodes[node].state == SIM_NODE_DOWN)
-                continue;
-            copy_to_snapshot(forecast, node);
-            tally(forecast, node, -1);
-            resources_charge(&forecast->snapshot, node, layout, allocation, &amounts, sign);
-            tally(forecast, node, 1);
-        }
-    }
+    for (size_t i = 0; forecast->copied_in && !cluster->counts_only && i < held->count; i++)
+        charge_nodes(forecast, layout, &held->items[i], sign);
 }
 
 static void book_node(struct forecast *forecast, const struct job_layout *layout, struct allocation allocation)

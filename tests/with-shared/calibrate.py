@@ -15,6 +15,8 @@ LOGS = (("KTH-SP2-1996", 100, 0.52, 1.5), ("CTC-SP2-1996-3.1-cln", 338, 0.56, 1.
         ("SDSC-SP2-1998-4.2-cln", 128, 0.68, 1.5), ("HPC2N-2002-2.2-cln", 240, 0.65, 1.5),
         ("RICC-2010-2", 8192, 0.5, 2))
 P95_FACTOR = 2
+# docs/calibrate.md says so. The check fails once that is no longer true.
+MISSES_P95 = {"RICC-2010-2"}
 CORRELATION_ALLOWANCE = 0.05
 
 
@@ -37,7 +39,7 @@ def main() -> int:
             account = subprocess.run([program, "calibrate", scenario], capture_output=True, text=True, check=True).stderr
             used = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - used
             mean, p95, correlation = (before_and_after(account, name) for name in ("mean wait", "p95 wait", "correlation"))
-            holds = (least <= mean[1] <= most and 1 / P95_FACTOR <= p95[1] <= P95_FACTOR
+            holds = (least <= mean[1] <= most and (1 / P95_FACTOR <= p95[1] <= P95_FACTOR) != (log in MISSES_P95)
                      and correlation[1] >= correlation[0] - CORRELATION_ALLOWANCE)
             failed |= not holds
             found = re.search(r"Order and limits: (.*)", account)

@@ -92,25 +92,43 @@ static bool add_value(struct key_values *key, const char *value, const char *evi
     return value && evidence;
 }
 
-/* A user at a real limit starts a job whenever one ends, so starts pile up there. Without one they only thin out. */
-static bool starts_pile_up_at(const struct user_peaks *peaks, double jobs)
+static size_t starts_at(const struct user_peaks *peaks, double jobs)
 {
-    int64_t excess = 0;
+    size_t count = 0;
     for (size_t i = 0; i < peaks->count; i++)
-        excess += (peaks->jobs[i] == jobs) - (peaks->jobs[i] == jobs - 1);
-    return excess > 0;
+        count += peaks->jobs[i] == jobs;
+    return count;
+}
+
+/* A user at a real limit starts a job whenever one ends, so starts pile up there; without one they only thin out.
+ * Returns the commonest count among the highest, or 0 if that is no pile. */
+static double where_starts_pile_up(const struct user_peaks *peaks)
+{
+    double commonest = 0;
+    size_t most = 0, first = (size_t)(USUAL_QUANTILE * (double)(peaks->count - 1));
+    while (first && peaks->jobs[first - 1] == peaks->jobs[first])
+        first--;
+    for (size_t end = first; first < peaks->count; first = end) {
+        while (end < peaks->count && peaks->jobs[end] == peaks->jobs[first])
+            end++;
+        commonest = end - first > most ? peaks->jobs[first] : commonest;
+        most = end - first > most ? end - first : most;
+    }
+    return most > starts_at(peaks, commonest - 1) ? commonest : 0;
 }
 
 static bool add_limits(struct queue_fit *fit, const struct limit_context *context, const struct user_peaks *peaks)
 {
     struct arena *arena = &fit->arena;
     const double most = peaks->jobs[peaks->count - 1];
-    const double usual = peaks->jobs[(size_t)(USUAL_QUANTILE * (double)(peaks->count - 1))];
+    const double usual = where_starts_pile_up(peaks);
     bool kept = add_value(&fit->keys[FIT_JOBS], arena_printf(arena, "%.0f", most),
                           "No user ran more jobs than this at once in the first half.");
-    if (usual < most && starts_pile_up_at(peaks, usual))
-        kept &= add_value(&fit->keys[FIT_JOBS], arena_printf(arena, "%.0f", usual),
-                          arena_printf(arena, "98%% of the first half's starts keep to it; the most was %.0f.", most));
+    if (usual > 0 && usual < most)
+        kept &= add_value(
+            &fit->keys[FIT_JOBS], arena_printf(arena, "%.0f", usual),
+            arena_printf(arena, "Starts pile up at it, and 98%% of the first half's keep to it; the most was %.0f.",
+                         most));
     for (size_t i = 0; i < COUNT_OF(AMOUNT_SHARES); i++)
         if (context->limits[i] > 0 && peaks->work > 0 && peaks->work_above[i] <= MOST_BROKEN_WORK * peaks->work)
             kept &= add_value(
