@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-struct setting_change {
+struct changed_setting {
     const char *path;
     const char *before, *after; /* NULL where there is no such setting */
 };
@@ -18,8 +18,8 @@ struct compared_variant {
     const char *family;       /* the named variant that it comes from */
     const char *const *point; /* its value on each axis, as written; NULL if it is not a point of the sweep */
     uint32_t replications;
-    uint32_t load;                        /* in the plan's loads */
-    const struct setting_change *changes; /* from the baseline; NULL for a point of the sweep */
+    uint32_t load;                         /* in the plan's loads */
+    const struct changed_setting *changes; /* from the baseline; NULL for a point of the sweep */
     uint32_t change_count;
     bool has_until;
 };

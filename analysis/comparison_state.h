@@ -25,7 +25,8 @@ struct measure_moments {
 };
 
 /* What variants are ranked by. Each run's are kept, so that any two variants can be paired. */
-static const enum measure RANKED[] = {MEASURE_WAIT_MEAN, MEASURE_COST, MEASURE_PERIOD_COST, MEASURE_REJECTED, MEASURE_TIMEOUT, MEASURE_UNFINISHED};
+static const enum measure RANKED[] = {MEASURE_WAIT_MEAN, MEASURE_COST,    MEASURE_PERIOD_COST,
+                                      MEASURE_REJECTED,  MEASURE_TIMEOUT, MEASURE_UNFINISHED};
 
 struct variant_moments {
     struct measure_moments *cells[LEVEL_COUNT]; /* by group and column */

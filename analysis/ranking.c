@@ -24,7 +24,8 @@ static bool has_goal_on(const struct comparison *comparison, enum measure measur
 /* With `until`, a job is unfinished when it has merely not had its turn, and its wait counts. */
 static bool counts_as_dropped(const struct comparison *comparison, uint32_t variant, enum measure measure)
 {
-    return !has_goal_on(comparison, measure) && !(measure == MEASURE_UNFINISHED && comparison_plan(comparison)->variants[variant].has_until);
+    return !has_goal_on(comparison, measure) &&
+           !(measure == MEASURE_UNFINISHED && comparison_plan(comparison)->variants[variant].has_until);
 }
 
 uint32_t dropped_kind(const struct comparison *comparison, const struct ranking *ranking, uint32_t variant)
@@ -32,7 +33,8 @@ uint32_t dropped_kind(const struct comparison *comparison, const struct ranking 
     uint32_t kind = 0;
     for (; kind < DROP_KINDS; kind++) {
         const enum measure measure = DROP_MEASURES[kind];
-        const double tolerated = measure == MEASURE_REJECTED ? 0 : TOLERATED_SHARE * mean_of(comparison, variant, MEASURE_JOBS);
+        const double tolerated =
+            measure == MEASURE_REJECTED ? 0 : TOLERATED_SHARE * mean_of(comparison, variant, MEASURE_JOBS);
         if (ranking->most_complete != SIM_NONE && counts_as_dropped(comparison, variant, measure) &&
             comparison_paired(comparison, variant, ranking->most_complete, measure).mean > tolerated)
             break;
@@ -66,7 +68,8 @@ static void add_entrant(const struct comparison *comparison, struct ranking *ran
     if (ranking->variant_count == 1 || variant == comparison_plan(comparison)->baseline)
         ranking->reference = variant;
     if (comparison_run_count(comparison, variant) && !comparison_failure(comparison, variant) &&
-        (ranking->most_complete == SIM_NONE || dropped_jobs(comparison, variant) < dropped_jobs(comparison, ranking->most_complete)))
+        (ranking->most_complete == SIM_NONE ||
+         dropped_jobs(comparison, variant) < dropped_jobs(comparison, ranking->most_complete)))
         ranking->most_complete = variant;
 }
 

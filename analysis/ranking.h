@@ -9,14 +9,15 @@
 
 enum standing { STANDING_RANKED, STANDING_MISSES_GOAL, STANDING_DROPS_JOBS, STANDING_STUCK_JOBS, STANDING_STORM };
 
-/* The ways to drop a job, which shorten the others' waits. A goal on one of these measures says how many are too many. */
+/* The ways to drop a job, which shorten the others' waits. A goal on one of these measures says how many are too many.
+ */
 enum { DROP_KINDS = 3 };
 static const enum measure DROP_MEASURES[DROP_KINDS] = {MEASURE_REJECTED, MEASURE_TIMEOUT, MEASURE_UNFINISHED};
 
 /* The outcome under one load. */
 struct ranking {
     uint32_t reference;             /* the baseline, or else the first variant under this load */
-    uint32_t most_complete; /* the variant that drops the fewest jobs; SIM_NONE if all failed */
+    uint32_t most_complete;         /* the variant that drops the fewest jobs; SIM_NONE if all failed */
     uint32_t variant_count, ranked; /* under this load, and those of them that can be chosen */
     uint32_t best;                  /* SIM_NONE if none can be chosen */
     uint32_t equals;                /* other variants that gave the same result as the best */

@@ -62,7 +62,8 @@ static void say_group(struct presentation *presentation, uint32_t variant, uint3
     else
         SAY(presentation, "%s %s", GROUP_KIND_INFO[kind].label,
             label_of(comparison_group_name(comparison, group), LONGEST_LABEL / 2).text);
-    SAY(presentation, " (from %s to %s", measure_describe(measure, comparison_mean(comparison, presentation->featured[0], group, measure).mean).text,
+    SAY(presentation, " (from %s to %s",
+        measure_describe(measure, comparison_mean(comparison, presentation->featured[0], group, measure).mean).text,
         measure_describe(measure, comparison_mean(comparison, variant, group, measure).mean).text);
     if (measure != MEASURE_WAIT_MEAN)
         SAY(presentation, " %s hours", resource_name(presentation->resource));

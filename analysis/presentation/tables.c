@@ -23,15 +23,20 @@ static const char *explain_overall_table(struct presentation *presentation)
     const uint32_t baseline = presentation->featured[0];
     bool lacks_price = false;
     for (uint32_t i = 0; i < presentation->featured_count; i++)
-        lacks_price |= !comparison_failure(comparison, presentation->featured[i]) && isnan(overall_mean(comparison, presentation->featured[i], MEASURE_COST));
+        lacks_price |= !comparison_failure(comparison, presentation->featured[i]) &&
+                       isnan(overall_mean(comparison, presentation->featured[i], MEASURE_COST));
     if (cost == MEASURE_PERIOD_COST) {
-        SAY(presentation, "The period ends at %s", comparison_plan(comparison)->variants[baseline].has_until ? "until" : "the last submit");
+        SAY(presentation, "The period ends at %s",
+            comparison_plan(comparison)->variants[baseline].has_until ? "until" : "the last submit");
         if (!isnan(overall_mean(comparison, baseline, MEASURE_PERIOD_END)))
             SAY(presentation, " (%s)", overall_text(comparison, baseline, MEASURE_PERIOD_END).text);
-        SAY(presentation, "%s.", measure_occurs(presentation, MEASURE_PERIOD_WAITING_JOBS) ? ", and work that is queued then is left waiting" : "");
+        SAY(presentation, "%s.",
+            measure_occurs(presentation, MEASURE_PERIOD_WAITING_JOBS) ? ", and work that is queued then is left waiting"
+                                                                      : "");
     }
     if (lacks_price && measure_occurs(presentation, cost))
-        SAY(presentation, "%sA cost is unknown where a type of node has no price.", presentation->draft.bytes.count ? " " : "");
+        SAY(presentation, "%sA cost is unknown where a type of node has no price.",
+            presentation->draft.bytes.count ? " " : "");
     return presentation->draft.bytes.count ? presentation_keep_draft(presentation) : NULL;
 }
 

@@ -40,8 +40,10 @@ static void say_drops(struct presentation *presentation, const struct ranking *r
 {
     static const char *const WORDS[DROP_KINDS][2] = {{"rejects", ""}, {"lets", " time out"}, {"leaves", " unfinished"}};
     const uint32_t kind = dropped_kind(presentation->comparison, ranking, variant);
-    const double more = comparison_paired(presentation->comparison, variant, ranking->most_complete, DROP_MEASURES[kind]).mean;
-    SAY(presentation, "%s %s more job%s%s than %s", WORDS[kind][0], unit_describe(UNIT_COUNT, more).text, plural(more), WORDS[kind][1], NAME(ranking->most_complete));
+    const double more =
+        comparison_paired(presentation->comparison, variant, ranking->most_complete, DROP_MEASURES[kind]).mean;
+    SAY(presentation, "%s %s more job%s%s than %s", WORDS[kind][0], unit_describe(UNIT_COUNT, more).text, plural(more),
+        WORDS[kind][1], NAME(ranking->most_complete));
 }
 
 static void say_standing(struct presentation *presentation, const struct ranking *ranking, uint32_t variant)
@@ -115,8 +117,12 @@ static void say_harms(struct presentation *presentation, uint32_t variant)
     const struct {
         enum measure measure;
         const char *what;
-    } harms[] = {{MEASURE_PREEMPTIONS, "evictions"}, {MEASURE_INTERRUPTIONS, "interruptions"}, {lost, MEASURES[lost].label},
-                 {MEASURE_TIMEOUT, "timeouts"}, {MEASURE_UNFINISHED, "unfinished jobs"}, {MEASURE_REJECTED, "rejected jobs"}};
+    } harms[] = {{MEASURE_PREEMPTIONS, "evictions"},
+                 {MEASURE_INTERRUPTIONS, "interruptions"},
+                 {lost, MEASURES[lost].label},
+                 {MEASURE_TIMEOUT, "timeouts"},
+                 {MEASURE_UNFINISHED, "unfinished jobs"},
+                 {MEASURE_REJECTED, "rejected jobs"}};
     uint32_t all = 0, said = 0;
     for (size_t i = 0; i < COUNT_OF(harms); i++)
         all += has_more(presentation->comparison, variant, harms[i].measure);
@@ -125,7 +131,11 @@ static void say_harms(struct presentation *presentation, uint32_t variant)
             continue;
         const double more = comparison_difference(presentation->comparison, variant, SIM_NONE, harms[i].measure).mean;
         said++;
-        SAY(presentation, "%s %s more %s%s", said == 1 ? " Its price is" : said == all ? " and" : ",", measure_describe(harms[i].measure, more).text, harms[i].what, said == all ? "." : "");
+        SAY(presentation, "%s %s more %s%s",
+            said == 1     ? " Its price is"
+            : said == all ? " and"
+                          : ",",
+            measure_describe(harms[i].measure, more).text, harms[i].what, said == all ? "." : "");
     }
 }
 
@@ -136,16 +146,18 @@ static void say_price(struct presentation *presentation, uint32_t variant)
     const enum measure cost = comparison_leading(comparison, MEASURE_COST);
     const struct estimate dearer = comparison_difference(comparison, variant, SIM_NONE, cost);
     const struct label wait = change_phrase(comparison, variant, SIM_NONE, MEASURE_WAIT_MEAN);
-    SAY(presentation, "Against %s, it %s%s", NAME(baseline), *wait.text ? "changes the mean wait by " : "has the same mean wait", wait.text);
+    SAY(presentation, "Against %s, it %s%s", NAME(baseline),
+        *wait.text ? "changes the mean wait by " : "has the same mean wait", wait.text);
     if (fabs(dearer.mean) > SAME_COST_SHARE * overall_mean(comparison, baseline, cost))
-        SAY(presentation, " and costs %s %s (%s)", amount_label(comparison, cost, fabs(dearer.mean)).text, dearer.mean > 0 ? "more" : "less",
-            change_phrase(comparison, variant, SIM_NONE, cost).text);
+        SAY(presentation, " and costs %s %s (%s)", amount_label(comparison, cost, fabs(dearer.mean)).text,
+            dearer.mean > 0 ? "more" : "less", change_phrase(comparison, variant, SIM_NONE, cost).text);
     else if (dearer.count)
         SAY(presentation, " and costs the same");
     SAY(presentation, ".");
     say_harms(presentation, variant);
     if (!describe_losers(presentation, variant, true))
-        SAY(presentation, " No team or other group of jobs %sloses by it.", presentation->has_intervals ? "clearly " : "");
+        SAY(presentation, " No team or other group of jobs %sloses by it.",
+            presentation->has_intervals ? "clearly " : "");
     end_line(presentation);
 }
 

@@ -104,7 +104,7 @@ void add_changes(struct presentation *presentation)
         SAY(presentation, "%s%s", variant_label(presentation->comparison, presentation->featured[i]).text,
             variant->change_count ? ": " : " changes no setting");
         for (uint32_t c = 0; c < variant->change_count && c < MOST_LISTED_CHANGES; c++) {
-            const struct setting_change *change = &variant->changes[c];
+            const struct changed_setting *change = &variant->changes[c];
             SAY(presentation, "%s%s%s%s", c ? "; " : "", label_of(change->path, LONGEST_LABEL).text,
                 change->after ? " = " : " is removed",
                 label_of(change->after ? change->after : "", LONGEST_LABEL).text);

@@ -222,29 +222,29 @@ void trace_builder_skip_id(struct trace_builder *builder, struct slice id)
 
 /* ---- Order ---- */
 
-struct sort_key {
+struct submit_key {
     sim_time submit; /* before time 0 for a job that waits then, and earlier still for one that runs */
     uint32_t id;     /* 0 unless ids break ties */
     sim_job position;
 };
 
-static struct sort_key sort_key_of(const struct trace_builder *builder, size_t position)
+static struct submit_key sort_key_of(const struct trace_builder *builder, size_t position)
 {
     const struct job *job = &builder->trace->jobs.items[position];
     const sim_time submit = job->submit > 0   ? job->submit
                             : job->submit < 0 ? job->submit - SIM_NEVER / 2
                                               : -trace_past(builder->trace, (sim_job)position).waited;
-    return (struct sort_key){submit, builder->options.ties_by_id ? job->id : 0, (sim_job)position};
+    return (struct submit_key){submit, builder->options.ties_by_id ? job->id : 0, (sim_job)position};
 }
 
-static bool key_before(struct sort_key a, struct sort_key b)
+static bool key_before(struct submit_key a, struct submit_key b)
 {
     return a.submit != b.submit ? a.submit < b.submit : a.id != b.id ? a.id < b.id : a.position < b.position;
 }
 
 static int compare_keys(const void *a, const void *b)
 {
-    return key_before(*(const struct sort_key *)a, *(const struct sort_key *)b) ? -1 : 1;
+    return key_before(*(const struct submit_key *)a, *(const struct submit_key *)b) ? -1 : 1;
 }
 
 static bool is_sorted(const struct trace_builder *builder)
@@ -284,7 +284,7 @@ static bool sort_jobs(struct trace_builder *builder)
     const size_t count = trace->jobs.count;
     if (count < 2 || is_sorted(builder))
         return true;
-    struct sort_key *keys = calloc(count, sizeof *keys);
+    struct submit_key *keys = calloc(count, sizeof *keys);
     sim_job *places = calloc(count, sizeof *places);
     const bool have_memory = keys && places;
     if (have_memory) {

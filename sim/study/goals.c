@@ -204,6 +204,7 @@ bool metric_check_group(const struct metric *metric, const struct variant *varia
     if (metric->kind == GROUP_TEAM)
         return metric_check_team(metric, &variant->hierarchy, error);
     struct suggestion suggestion = {.typed = metric->group};
-    return offer(&suggestion, metric->kind == GROUP_QOS ? unnamed_qos(variant, trace) : NO_GROUP) || is_in_variant(metric->kind, variant, &suggestion) ||
-           is_in_trace(metric->kind, trace, &suggestion) || refuse_group(metric, suggestion, error);
+    return offer(&suggestion, metric->kind == GROUP_QOS ? unnamed_qos(variant, trace) : NO_GROUP) ||
+           is_in_variant(metric->kind, variant, &suggestion) || is_in_trace(metric->kind, trace, &suggestion) ||
+           refuse_group(metric, suggestion, error);
 }

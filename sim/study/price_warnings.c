@@ -29,7 +29,8 @@ static bool add_type(struct names *names, const struct instance_type *type)
     return names_intern(names, type->name, strlen(type->name)) != NO_NAME;
 }
 
-static bool audit_type(struct price_audit *audit, const struct variant *variant, const struct nodeset *nodeset, const struct instance_type *type)
+static bool audit_type(struct price_audit *audit, const struct variant *variant, const struct nodeset *nodeset,
+                       const struct instance_type *type)
 {
     const bool spot = nodeset->market == MARKET_SPOT;
     if (isnan(nodeset_price(nodeset, type))) {
@@ -38,14 +39,17 @@ static bool audit_type(struct price_audit *audit, const struct variant *variant,
         return add_type(&audit->unpriced, type);
     }
     const char *currency = section_text(settings_section(&variant->settings, "scenario", NULL), "currency");
-    const bool from_catalogue = !spot && isnan(nodeset->price) && !is_written(settings_section(&variant->settings, "instance", type->name), "price");
-    return !from_catalogue || same_word(currency, "USD") || strcmp(currency, "$") == 0 || add_type(&audit->in_dollars, type);
+    const bool from_catalogue = !spot && isnan(nodeset->price) &&
+                                !is_written(settings_section(&variant->settings, "instance", type->name), "price");
+    return !from_catalogue || same_word(currency, "USD") || strcmp(currency, "$") == 0 ||
+           add_type(&audit->in_dollars, type);
 }
 
 bool price_audit_collect(struct price_audit *audit, const struct variant *variant)
 {
     audit->asked = audit->asked || speaks_of_money(&variant->settings);
-    for (const struct nodeset *nodeset = variant->nodesets; nodeset < variant->nodesets + variant->nodeset_count; nodeset++)
+    for (const struct nodeset *nodeset = variant->nodesets; nodeset < variant->nodesets + variant->nodeset_count;
+         nodeset++)
         for (uint32_t place = 0; nodeset->static_count + nodeset->dynamic_count && place < nodeset->type_count; place++)
             if (!audit_type(audit, variant, nodeset, &variant->types[nodeset->types[place].type]))
                 return false;
@@ -66,10 +70,14 @@ void price_audit_finish(struct price_audit *audit, struct warnings *warnings)
 {
     struct text list = {0};
     if (audit->asked && audit->unpriced.texts.count)
-        warn_at(warnings, (struct where){0}, "the cost is unknown where a run uses %s; set %s in [instance NAME]", list_types(&audit->unpriced, &list),
-                !audit->needs_spot_price ? "price" : audit->needs_price ? "price or spot_price" : "spot_price");
+        warn_at(warnings, (struct where){0}, "the cost is unknown where a run uses %s; set %s in [instance NAME]",
+                list_types(&audit->unpriced, &list),
+                !audit->needs_spot_price ? "price"
+                : audit->needs_price     ? "price or spot_price"
+                                         : "spot_price");
     if (audit->in_dollars.texts.count)
-        warn_at(warnings, (struct where){0}, "the catalogue's prices are in US dollars and are not converted; set price in [instance NAME] for %s",
+        warn_at(warnings, (struct where){0},
+                "the catalogue's prices are in US dollars and are not converted; set price in [instance NAME] for %s",
                 list_types(&audit->in_dollars, &list));
     text_free(&list);
     names_free(&audit->unpriced);

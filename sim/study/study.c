@@ -21,8 +21,10 @@ static bool make_plan(struct study *study, struct plan_visitor next, struct erro
 {
     const struct outputs outputs = study->request.outputs;
     struct audited_visitor visitor = {.next = next};
-    visitor.prices.asked = goals_bound_money(study->goals) || (outputs.chosen != ALL_OUTPUTS && outputs_have(outputs, REPORT_COST));
-    const bool made = plan_make(&study->plan, study->scenario, study->request.variants, (struct plan_visitor){audit_variant, &visitor}, &study->warnings, error);
+    visitor.prices.asked =
+        goals_bound_money(study->goals) || (outputs.chosen != ALL_OUTPUTS && outputs_have(outputs, REPORT_COST));
+    const bool made = plan_make(&study->plan, study->scenario, study->request.variants,
+                                (struct plan_visitor){audit_variant, &visitor}, &study->warnings, error);
     price_audit_finish(&visitor.prices, made ? &study->warnings : NULL);
     return made;
 }
@@ -37,8 +39,7 @@ static bool load_and_plan(struct study *study, struct study_request request, str
                                       .count = request.shard_count ? request.shard_count : 1}};
     study->scenario = scenario_load(request.source, error);
     if (!study->scenario || !goals_parse(study->scenario, &study->arena, &study->goals, error) ||
-        !goals_request(study->goals, &study->measured, error) ||
-        !make_plan(study, visitor, error))
+        !goals_request(study->goals, &study->measured, error) || !make_plan(study, visitor, error))
         return false;
     study->plan.compared.goals = study->goals.items;
     study->plan.compared.goal_count = study->goals.count;

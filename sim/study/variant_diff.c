@@ -26,7 +26,7 @@ struct change_list {
     struct arena *arena;
     struct names starred;   /* the paths with `*` that have been looked at */
     VECTOR(bool) is_listed; /* as `starred` */
-    VECTOR(struct setting_change) changes;
+    VECTOR(struct changed_setting) changes;
     struct text path;
     bool failed;
 };
@@ -40,7 +40,7 @@ static const char *keep(struct change_list *list, const char *text)
 
 static void add_change(struct change_list *list, const char *before, const char *after)
 {
-    const struct setting_change change = {keep(list, text_string(&list->path)), keep(list, before), keep(list, after)};
+    const struct changed_setting change = {keep(list, text_string(&list->path)), keep(list, before), keep(list, after)};
     list->failed |= list->path.failed || !VECTOR_PUSH(list->changes, change);
 }
 
@@ -103,7 +103,7 @@ static void diff_section(struct change_list *list, const struct section *section
 
 static int compare_changes(const void *left, const void *right)
 {
-    return strcmp(((const struct setting_change *)left)->path, ((const struct setting_change *)right)->path);
+    return strcmp(((const struct changed_setting *)left)->path, ((const struct changed_setting *)right)->path);
 }
 
 bool list_changes(const struct settings *baseline, const struct settings *settings, struct arena *arena,
@@ -182,7 +182,7 @@ const char *const *describe_loads(const struct names *loads, struct arena *arena
         struct slice rest = slice_of(loads->texts.items[load]);
         text_clear(&text);
         for (struct slice line; slice_next(&rest, '\n', &line);)
-            if (line.length &&
+            if (line.length && counts.loads.items &&
                 counts.loads.items[names_find(&counts.lines, line.text, line.length)] < loads->texts.count)
                 text_printf(&text, "%s%.*s", text.bytes.count ? ", " : "", SLICE_ARGUMENTS(line));
         names[load] =

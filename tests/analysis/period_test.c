@@ -7,7 +7,8 @@ TestSuite(period, .timeout = 600);
 
 Test(period, ends_at_the_last_submit_whatever_the_tail)
 {
-    struct analysed run = analyse(NODES_OF_G(1), "submit,runtime,gpus,team\n0,100h,2,a\n0,10h,6,b\n5h,3h,4,b\n10h,1h,8,b\n");
+    struct analysed run =
+        analyse(NODES_OF_G(1), "submit,runtime,gpus,team\n0,100h,2,a\n0,10h,6,b\n5h,3h,4,b\n10h,1h,8,b\n");
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_PERIOD_COST), 80);
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_PERIOD_GPU_UTILIZATION), 1);
     EXPECT_CLOSE(measured(&run, "a", MEASURE_PERIOD_COST), 20);
@@ -42,8 +43,9 @@ Test(period, tells_a_stuck_job_at_until_from_one_that_waits_its_turn)
 
 Test(period, lets_idle_dynamic_nodes_go_after_the_last_job)
 {
-    struct analysed run = analyse(NODES_OF_G(1) "max_dynamic_node_count = 1\nboot_time = 0\nidle_timeout = 30m\n[scenario]\nuntil = 10h\n",
-                                  "submit,runtime,nodes,gpus\n0,1h,2,8\n");
+    struct analysed run = analyse(
+        NODES_OF_G(1) "max_dynamic_node_count = 1\nboot_time = 0\nidle_timeout = 30m\n[scenario]\nuntil = 10h\n",
+        "submit,runtime,nodes,gpus\n0,1h,2,8\n");
     EXPECT_CLOSE(measured(&run, NULL, MEASURE_PERIOD_COST), (10 + 1.5) * 8);
     analysed_free(&run);
 }
@@ -58,8 +60,10 @@ Test(period, has_no_figures_if_it_has_no_length)
 
 Test(period, jobs_are_grouped_by_the_type_that_ran_them_and_by_their_qos)
 {
-    struct analysed run = analyse(NODES_OF_G(1) "[instance c]\ncpus = 64\nmemory_gib = 8\n[nodeset m]\ninstance_types = c\nstatic_node_count = 1\n",
-                                  "submit,runtime,gpus,cpus,qos\n0,1h,8,1,debug\n0,1h,8,1,\n0,1h,0,64,\n");
+    struct analysed run = analyse(
+        NODES_OF_G(
+            1) "[instance c]\ncpus = 64\nmemory_gib = 8\n[nodeset m]\ninstance_types = c\nstatic_node_count = 1\n",
+        "submit,runtime,gpus,cpus,qos\n0,1h,8,1,debug\n0,1h,8,1,\n0,1h,0,64,\n");
     EXPECT_CLOSE(measured_in(&run, GROUP_INSTANCE_TYPE, "g", MEASURE_WAIT_MEAN), 1800);
     EXPECT_CLOSE(measured_in(&run, GROUP_INSTANCE_TYPE, "c", MEASURE_JOBS), 1);
     EXPECT_CLOSE(measured_in(&run, GROUP_QOS, "normal", MEASURE_WAIT_MAX), 3600);

@@ -49,7 +49,8 @@ Test(reports, group_waits_by_team_size_and_priority)
 Test(reports, keep_a_users_text_as_text)
 {
     struct analysed run = analyse(NODES_OF_G(1), "id,submit,runtime,gpus,team,user\n=1+1,0,1.5,0.5,\"a,\"\"b\",@u\n");
-    EXPECT_ROWS(&run, REPORT_JOBS, "'=1+1,\"a,\"\"b\",0,0,1.5,0,completed,,0,0,0,0,0,0,0,'@u,0,0.5,0,0,(none),(none),0,under-1,g\n");
+    EXPECT_ROWS(&run, REPORT_JOBS,
+                "'=1+1,\"a,\"\"b\",0,0,1.5,0,completed,,0,0,0,0,0,0,0,'@u,0,0.5,0,0,(none),(none),0,under-1,g\n");
     analysed_free(&run);
 }
 

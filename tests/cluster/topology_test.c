@@ -70,6 +70,34 @@ Test(topology, all_tasks_in_one_nodeset_holds_under_every_policy)
 
 #define TWO_HALF_RACKS "x,0,5000,2,required rack,,\ny,0,5000,2,required rack,,\n"
 
+#define SLURM_WITH(plugin) NODES("n", 8, "rack: 4") "[slurm]\nTopologyPlugin = topology/" plugin "\n"
+/* Until 100, each rack has two free nodes. */
+#define HALF_FULL_RACKS                                                                                                \
+    "id,submit,runtime,time_limit,nodes,switches,segment_size\na,0,100,120,2,,\nshort,0,10,60,2,,\nb,0,100,120,2,,\n"
+
+Test(topology, slurm_s_tree_holds_out_for_its_switches_until_the_time_is_up)
+{
+    struct simulated run = run_under("slurm", "pack", SLURM_WITH("tree"), HALF_FULL_RACKS "wide,20,10,60,4,1@5m,\n");
+    cr_expect_geq(start_of(&run, "wide"), 100);
+    cr_expect_eq(nodes_of(&run, "wide"), 0x0f);
+    simulated_free(&run);
+    run = run_under("slurm", "pack", SLURM_WITH("tree"), HALF_FULL_RACKS "wide,20,10,60,4,1@30s,\n");
+    cr_expect(start_of(&run, "wide") >= 50 && start_of(&run, "wide") < 100);
+    cr_expect_eq(nodes_of(&run, "wide"), 0xcc);
+    simulated_free(&run);
+}
+
+Test(topology, slurm_s_blocks_hold_a_job_but_not_its_segments)
+{
+    struct simulated run = run_under("slurm", "pack", SLURM_WITH("block"), HALF_FULL_RACKS "wide,20,10,60,4,,\n");
+    cr_expect_geq(start_of(&run, "wide"), 100);
+    simulated_free(&run);
+    run = run_under("slurm", "pack", SLURM_WITH("block"), HALF_FULL_RACKS "wide,20,10,60,4,,2\n");
+    cr_expect_lt(start_of(&run, "wide"), 30);
+    cr_expect_eq(nodes_of(&run, "wide"), 0xcc);
+    simulated_free(&run);
+}
+
 Test(topology, a_preference_for_a_time_waits_and_then_spreads)
 {
     static const char *const placements[] = {"pack", "topology"};

@@ -1,5 +1,6 @@
 #include "tests/cluster/topology_twins.h"
 
+#include <assert.h>
 #include <string.h>
 
 static uint32_t domain_count(const struct twin_cluster *cluster, enum drawn_level level)
@@ -267,6 +268,7 @@ static bool place_segment(struct twin_cluster *cluster, struct twin_sizes sizes,
 bool twin_block(const struct twin_cluster *cluster, const uint32_t sizes[], uint32_t nodes, uint32_t segment,
                 uint32_t out[])
 {
+    assert(sizes[0]);
     const uint32_t each = segment && segment < nodes ? segment : nodes;
     uint32_t below = 0;
     while (sizes[below] && sizes[below] < each)

@@ -12,7 +12,8 @@ TestSuite(calendar, .timeout = 600);
     "[nodeset n]\ninstance_types = g\nstatic_node_count = 4\n"
 
 static const char *const POLICIES[] = {"fcfs", "easy", "conservative", "quota"};
-#define EACH_POLICY(policy) for (const char *const *policy = POLICIES; policy < POLICIES + COUNT_OF(POLICIES); policy++)
+#define EACH_POLICY(policy)                                                                                            \
+    for (const char *const *(policy) = POLICIES; (policy) < POLICIES + COUNT_OF(POLICIES); (policy)++)
 
 static struct simulated under(const char *policy, const char *ini, const char *csv)
 {
@@ -40,7 +41,7 @@ Test(calendar, a_limit_may_end_where_a_window_starts_and_no_later)
     {
         struct simulated run = under(*policy, NODES "[reservation service]\nstart = 1h\nduration = 2h\n",
                                      "id,submit,runtime,time_limit,nodes\nfits,0,60,1h,1\nlong,1,60,1h,2\n");
-        cr_expect(start_of(&run, "fits") == 0 && start_of(&run, "long") == 3 * 3600, "%s", *policy);
+        cr_expect(start_of(&run, "fits") == 0 && start_of(&run, "long") == 10800, "%s", *policy);
         cr_expect_eq(run.records->window_waits[1], 3 * SIM_HOUR - SIM_SECOND);
         cr_expect_float_eq(run.records->windows[0].wait_hours, 3 - 1.0 / 3600, 1e-9);
         /* Two GPUs for the hour that the job wants them, less a second, and all four for the window. */
@@ -91,7 +92,7 @@ Test(calendar, a_job_that_no_gap_can_hold_is_rejected_and_blocks_nothing)
                                      "id,submit,runtime,nodes\nlong,0,18h,1\nfits,0,11h,1\n");
         cr_expect_eq(job_named(&run, "long")->state, SIM_JOB_REJECTED);
         cr_expect_str_eq(reason_of(&run, "long"), "too long for the gaps between occurrences of reservation am");
-        cr_expect_eq(start_of(&run, "fits"), 2 * 3600);
+        cr_expect_eq(start_of(&run, "fits"), 7200);
         simulated_free(&run);
     }
 }

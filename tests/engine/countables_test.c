@@ -27,7 +27,7 @@ static struct drawn_needs draw_needs(unsigned seed)
     text_printf(&needs.csv, "submit,runtime,time_limit,team,nodes,cpus,extra_resources\n");
     for (unsigned long job = 0, now = 0; job < JOBS; job++, now += gsl_rng_uniform_int(random, 60)) {
         needs.cards[job] = (unsigned)gsl_rng_uniform_int(random, CARDS);
-        needs.licences[job] = (unsigned)gsl_rng_uniform_int(random, 2 * LICENCES) / 2 * (job % 2);
+        needs.licences[job] = (unsigned)gsl_rng_uniform_int(random, 2UL * LICENCES) / 2 * (job % 2);
         text_printf(&needs.csv, "%lu,%lu,600,t,", now, 30 + gsl_rng_uniform_int(random, 300));
         text_printf(&needs.csv, "%lu,2,efa: %u|matlab: %u\n", 1 + gsl_rng_uniform_int(random, 2), needs.cards[job],
                     needs.licences[job]);

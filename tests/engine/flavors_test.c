@@ -12,10 +12,13 @@ TestSuite(flavors, .timeout = 600);
     "[nodeset a]\ninstance_types = small\nstatic_node_count = 1\nfeatures = zone=a\n"                                  \
     "[nodeset b]\ninstance_types = large\nstatic_node_count = 1\nfeatures = zone=b\n"
 
-static void expect_starts(const char *ini, const char *csv, const int64_t *starts)
+#define expect_starts(ini, csv, ...) expect_these_starts(ini, csv, __VA_ARGS__, COUNT_OF((__VA_ARGS__)))
+
+static void expect_these_starts(const char *ini, const char *csv, const int64_t *starts, size_t count)
 {
     struct simulated run = simulate(ini, csv);
-    for (size_t job = 0; job < run.trace->jobs.count; job++)
+    cr_expect_eq(run.trace->jobs.count, count);
+    for (size_t job = 0; job < count; job++)
         cr_expect_eq(start_of(&run, (char[]){(char)('1' + job), '\0'}), starts[job], "job %zu under\n%s", job + 1, ini);
     simulated_free(&run);
 }

@@ -1,6 +1,7 @@
 /* What resuming and merging read back from a result folder. */
 #include "tests/fuzz/support.h"
 
+#include "analysis/stored_summary.h"
 #include "study/journal.h"
 #include "study/manifest.h"
 
@@ -23,31 +24,29 @@ static void read_manifest(struct scratch *scratch, struct slice content)
     manifest_free(&manifest);
 }
 
-static void read_journal(struct scratch *scratch, struct slice content)
+static void read_journal(struct scratch *scratch, struct slice content, int format)
 {
     struct journal_entry entry = {0};
-    struct share share = {0};
+    struct shard_id share = {0};
     if (content.length >= sizeof share)
         memcpy(&share, content.text, sizeof share);
     FILE *file = fopen(scratch_write(scratch, JOURNAL_FILE, content), "rbe");
     require(file, "the journal opens");
-    while (journal_read(file, share, &entry) == JOURNAL_READ)
+    while (journal_read(file, format, share, &entry) == JOURNAL_READ)
         continue;
     journal_entry_free(&entry);
     fclose(file);
 }
 
 /* Apart from the journal, whose checksum the fuzzer cannot forge. */
-static void read_digest(struct slice content)
+static void read_summary(struct slice content, enum decoding (*decode)(const char *, size_t, struct run_summary **))
 {
-    struct digest *digest = content.length >= sizeof *digest ? malloc(content.length) : NULL;
-    if (!digest)
-        return;
-    memcpy(digest, content.text, content.length);
-    digest->size = content.length;
-    for (uint32_t team = 0; digest_is_sound(digest, content.length) && team < digest->team_count; team++)
-        require(strlen(digest_team_name(digest, team)) < content.length, "names end within the digest");
-    free(digest);
+    struct run_summary *summary = NULL;
+    const enum decoding decoding = decode(content.text, content.length, &summary);
+    require((decoding == DECODED) == (summary != NULL), "a summary comes only of a sound block");
+    for (size_t team = 0; summary && team < summary->groups[GROUP_TEAM].count; team++)
+        require(strlen(summary->groups[GROUP_TEAM].items[team].name) < content.length, "names end within the block");
+    summary_destroy(summary);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -55,8 +54,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct slice content = {size ? (const char *)data : "", size};
     struct scratch scratch = scratch_open();
     read_manifest(&scratch, content);
-    read_journal(&scratch, content);
-    read_digest(content);
+    read_journal(&scratch, content, 1);
+    read_journal(&scratch, content, SHARD_FORMAT);
+    read_summary(content, summary_decode_format1);
+    read_summary(content, summary_decode);
     scratch_close(&scratch);
     return 0;
 }

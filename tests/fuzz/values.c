@@ -5,6 +5,7 @@
 #include "input/trace/dates.h"
 #include "input/workload/arrivals.h"
 #include "input/workload/distribution.h"
+#include "policy/slurm/parameters.h"
 #include "policy/slurm/values.h"
 #include "study/axis.h"
 

@@ -82,8 +82,8 @@ Test(version1, a_program_runs_its_own_policy_whose_table_ends_at_unreadable_memo
     char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cr_assert(pages != MAP_FAILED && mprotect(pages + page, page, PROT_NONE) == 0);
     struct sim_policy *table = (void *)(pages + page - sizeof *table);
-    *table = (struct sim_policy){SIM_POLICY_VERSION, "delaying", KEYS, .create = create, .submit = submit,
-                                 .schedule = schedule};
+    *table = (struct sim_policy){SIM_POLICY_VERSION, "delaying",       KEYS,
+                                 .create = create,   .submit = submit, .schedule = schedule};
 
     struct simcluster_error error = {0};
     struct simcluster *scenario =

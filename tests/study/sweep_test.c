@@ -48,8 +48,9 @@ Test(sweep, a_warning_that_many_runs_give_is_listed_once_for_each_named_variant_
                                "[variant fcfs]\nscheduler.policy = fcfs\n"
                                "[sweep]\nnodeset.n.market = on_demand | spot\n");
     cr_assert_eq(session_run("simcluster stuck.ini -q 2>&1 | cut -c1-28"), 0);
-    cr_expect_str_eq(session_output(), "warning: the cost is unknown\nwarning: base: 1 job made no\nwarning: fcfs: 1 job made no\n"
-                                       "warning: and 8 more\n");
+    cr_expect_str_eq(session_output(),
+                     "warning: the cost is unknown\nwarning: base: 1 job made no\nwarning: fcfs: 1 job made no\n"
+                     "warning: and 8 more\n");
 }
 
 size_t allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes");

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <assert.h>
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ static uint32_t up_to(gsl_rng *random, uint32_t most)
 
 static uint32_t number_after(const char *section, const char *key)
 {
+    assert(section);
     const char *found = strstr(section, key), *next = strchr(section + 1, '[');
     return found && (!next || found < next) ? (uint32_t)strtoul(found + strlen(key), NULL, 10) : 0;
 }

@@ -33,7 +33,7 @@ struct listed_nodes {
     struct where where;
 };
 
-struct node_table {
+struct node_sheet {
     struct importer *importer;
     struct sheet sheet;
     size_t position[COLUMNS], width;
@@ -74,19 +74,19 @@ bool node_list_recognises(struct slice beginning)
     return has[TEAM] ? has[COUNT] && !others : has_size && (has[NAME] || (has[COUNT] && !others));
 }
 
-static struct slice cell(const struct node_table *table, enum node_column column)
+static struct slice cell(const struct node_sheet *table, enum node_column column)
 {
     const size_t at = table->position[column];
     return at < table->sheet.cells.count ? table->sheet.cells.items[at] : slice_of("");
 }
 
-static const char *text_in(struct node_table *table, enum node_column column)
+static const char *text_in(struct node_sheet *table, enum node_column column)
 {
     return import_printf(table->importer, "%.*s", SLICE_ARGUMENTS(cell(table, column)));
 }
 
 /* The cell with a decimal point. Three digits after a mark are refused, as it may group thousands. */
-static struct short_text numeral_in(struct node_table *table, enum node_column column)
+static struct short_text numeral_in(struct node_sheet *table, enum node_column column)
 {
     struct short_text numeral;
     snprintf(numeral.text, sizeof numeral.text, "%.*s", SLICE_ARGUMENTS(cell(table, column)));
@@ -101,7 +101,7 @@ static struct short_text numeral_in(struct node_table *table, enum node_column c
     return numeral;
 }
 
-static double number_in(struct node_table *table, enum node_column column, double fallback)
+static double number_in(struct node_sheet *table, enum node_column column, double fallback)
 {
     const struct short_text numeral = numeral_in(table, column);
     double number = fallback;
@@ -130,7 +130,7 @@ static const char *name_by_size(struct importer *importer, const int64_t size[SI
                                 import_memory(importer, size[SIM_MEMORY]), size[SIM_MEMORY] % MIB_IN_GIB ? "" : "g"));
 }
 
-static struct imported_type *type_in_row(struct node_table *table)
+static struct imported_type *type_in_row(struct node_sheet *table)
 {
     struct importer *importer = table->importer;
     const struct where where = table->sheet.where;
@@ -174,7 +174,7 @@ static uint32_t position_of(struct importer *importer, struct names *keys, const
     return import_allocated(importer, index != NO_NAME) ? index : 0;
 }
 
-static void read_row(struct node_table *table)
+static void read_row(struct node_sheet *table)
 {
     struct importer *importer = table->importer;
     const struct where where = table->sheet.where;
@@ -205,7 +205,7 @@ static void read_row(struct node_table *table)
         table->team_nodes.items[at].count += count;
 }
 
-static void read_header(struct node_table *table)
+static void read_header(struct node_sheet *table)
 {
     struct importer *importer = table->importer;
     for (enum node_column column = 0; column < COLUMNS; column++)
@@ -222,7 +222,7 @@ static void read_header(struct node_table *table)
     }
 }
 
-static void write_groups(struct node_table *table)
+static void write_groups(struct node_sheet *table)
 {
     struct importer *importer = table->importer;
     for (size_t i = 0; i < table->groups.count; i++) {
@@ -252,7 +252,7 @@ void node_list_import(struct importer *importer, const struct source *source)
 {
     const struct header_line header = sheet_find_header(source->text, is_known, NULL);
     struct stream *stream = stream_open_memory(source->path, source->text.text, source->text.length, importer->error);
-    struct node_table table = {.importer = importer, .sheet = {.stream = stream, .separator = header.separator}};
+    struct node_sheet table = {.importer = importer, .sheet = {.stream = stream, .separator = header.separator}};
     struct slice line;
     for (const char *at = source->text.text;
          stream && at < header.text.text && stream_next_line(stream, &line, importer->error);)

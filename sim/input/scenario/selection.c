@@ -75,7 +75,8 @@ static bool is_known_model(const struct resolver *resolver, struct slice name)
 static bool has_model(const struct resolver *resolver, const char *models, const struct instance_type *type)
 {
     for (struct slice list = slice_of(models), item; list_next(&list, &item);)
-        if (type->size[SIM_GPU] && (slice_is_word(item, type->gpu_model) || (gpu_model_is_of_family(type->gpu_model, item) && !is_known_model(resolver, item))))
+        if (type->size[SIM_GPU] && (slice_is_word(item, type->gpu_model) ||
+                                    (gpu_model_is_of_family(type->gpu_model, item) && !is_known_model(resolver, item))))
             return true;
     return false;
 }

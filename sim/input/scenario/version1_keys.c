@@ -10,36 +10,41 @@ static const struct {
 } FIRST_RELEASE[] = {
     {"scenario", "name, include, seed, replications, warmup, until, baseline"},
     {"trace", "file, format, column.*, default.*, unit.*, header, timezone, date_order, decimal_mark, encoding, "
-"history_start, running_jobs, load, from, to, resample, shake"},
+              "history_start, running_jobs, load, from, to, resample, shake"},
     {"workload", "arrivals, daily, weekly, start, duration, jobs, submit, runtime, time_limit, overestimate, "
-"limit_correlation, limit_steps, resolution, size_correlation, sizes, team, account, user, priority, "
-"nodes, tasks, gpus, cpus, memory_gib, mig, total_gpus, total_cpus, total_memory_gib, instance_types, "
-"gpu_model, speed, storage, partition, qos, exclusive, checkpoint"},
+                 "limit_correlation, limit_steps, resolution, size_correlation, sizes, team, account, user, priority, "
+                 "nodes, tasks, gpus, cpus, memory_gib, mig, total_gpus, total_cpus, total_memory_gib, instance_types, "
+                 "gpu_model, speed, storage, partition, qos, exclusive, checkpoint"},
     {"instance", "cpus, memory_gib, gpus, gpu_model, architecture, price, spot_price, speed, allocatable_cpus, "
-"allocatable_memory_gib, available, usage_weight"},
+                 "allocatable_memory_gib, available, usage_weight"},
     {"compute", "instance_types, market, capacity, max_duration"},
-    {"nodeset", "instance_types, compute_id, static_node_count, max_dynamic_node_count, standby_node_count, launch_rate, "
-"boot_time, idle_timeout, fallback_wait, move_back, accelerators, accelerator_count, cpu_count, "
-"memory_gib, architecture, provider, allowed_instance_types, excluded_instance_types, mig, storage, "
-"market, max_duration, spot_notice, spot_lifetime, mtbf, repair_time, weight, drained"},
-    {"partition", "nodesets, default, max_time, priority_tier, priority_job_factor, preempt_mode, TRESBillingWeights, LLN"},
-    {"scheduler", "policy, placement, priority_classes, preemption_grace, restart_overhead, idle_resource_sharing, order, "
-"fair_share, admission, preemption_min_runtime, victim_order, usage_half_life, starvation_limit, "
-"eviction_storm_limit"},
-    {"team", "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, fair_share_weight, cohort, "
-"queueing, preempt_team_tasks, reclaim, borrow_within_cohort, when_can_borrow, when_can_preempt, parent, "
-"shares, priority, DefaultQOS, GrpTRES, GrpJobs, MaxJobs, MaxTRESPerJob, MaxWall, user.*.shares, "
-"user.*.priority, user.*.DefaultQOS, user.*.GrpTRES, user.*.GrpJobs, user.*.MaxJobs, user.*.MaxTRESPerJob, "
-"user.*.MaxWall"},
+    {"nodeset",
+     "instance_types, compute_id, static_node_count, max_dynamic_node_count, standby_node_count, launch_rate, "
+     "boot_time, idle_timeout, fallback_wait, move_back, accelerators, accelerator_count, cpu_count, "
+     "memory_gib, architecture, provider, allowed_instance_types, excluded_instance_types, mig, storage, "
+     "market, max_duration, spot_notice, spot_lifetime, mtbf, repair_time, weight, drained"},
+    {"partition",
+     "nodesets, default, max_time, priority_tier, priority_job_factor, preempt_mode, TRESBillingWeights, LLN"},
+    {"scheduler",
+     "policy, placement, priority_classes, preemption_grace, restart_overhead, idle_resource_sharing, order, "
+     "fair_share, admission, preemption_min_runtime, victim_order, usage_half_life, starvation_limit, "
+     "eviction_storm_limit"},
+    {"team",
+     "quota.*, strategy, borrow_limit, absolute_borrow_limit.*, lending_limit.*, fair_share_weight, cohort, "
+     "queueing, preempt_team_tasks, reclaim, borrow_within_cohort, when_can_borrow, when_can_preempt, parent, "
+     "shares, priority, DefaultQOS, GrpTRES, GrpJobs, MaxJobs, MaxTRESPerJob, MaxWall, user.*.shares, "
+     "user.*.priority, user.*.DefaultQOS, user.*.GrpTRES, user.*.GrpJobs, user.*.MaxJobs, user.*.MaxTRESPerJob, "
+     "user.*.MaxWall"},
     {"cohort", "parent, fair_share_weight, quota.*, absolute_borrow_limit.*, lending_limit.*"},
-    {"slurm", "SchedulerType, SchedulerParameters, PriorityType, PriorityCalcPeriod, PriorityDecayHalfLife, "
-"PriorityUsageResetPeriod, PriorityMaxAge, PriorityFavorSmall, PriorityFlags, PriorityWeightAge, "
-"PriorityWeightAssoc, PriorityWeightFairshare, PriorityWeightJobSize, PriorityWeightPartition, "
-"PriorityWeightQOS, PriorityWeightTRES, PreemptType, PreemptMode, KillWait, MessageTimeout, OverTimeLimit, "
-"AuthInfo, AccountingStorageEnforce, SuspendTimeout, ResumeTimeout, ResumeRate, SuspendRate, epoch, "
-"nice_from_priority"},
+    {"slurm",
+     "SchedulerType, SchedulerParameters, PriorityType, PriorityCalcPeriod, PriorityDecayHalfLife, "
+     "PriorityUsageResetPeriod, PriorityMaxAge, PriorityFavorSmall, PriorityFlags, PriorityWeightAge, "
+     "PriorityWeightAssoc, PriorityWeightFairshare, PriorityWeightJobSize, PriorityWeightPartition, "
+     "PriorityWeightQOS, PriorityWeightTRES, PreemptType, PreemptMode, KillWait, MessageTimeout, OverTimeLimit, "
+     "AuthInfo, AccountingStorageEnforce, SuspendTimeout, ResumeTimeout, ResumeRate, SuspendRate, epoch, "
+     "nice_from_priority"},
     {"qos", "priority, preempt, preempt_mode, UsageFactor, GrpTRES, GrpJobs, MaxTRESPerUser, MaxJobsPerUser, "
-"MaxTRESPerAccount, MaxJobsPerAccount, MaxTRESPerJob, MaxWall"},
+            "MaxTRESPerAccount, MaxJobsPerAccount, MaxTRESPerJob, MaxWall"},
     {"event", "at, *"},
     {"variant", "*"},
     {"sweep", "*"},

@@ -131,10 +131,10 @@ static const char *fill_queued(struct snapshot *snapshot, const struct value *wo
     const sim_time admitted = true_since(snapshot, workload, "Admitted");
     if (true_since(snapshot, workload, "Finished") != NO_TIME || is_gone(snapshot))
         return "ended";
-    reading->queued = (struct queued_job){
-        .elapsed = admitted == NO_TIME ? NO_TIME : reading->late_facts.history_start - admitted,
-        .aged_since = NO_TIME,
-        .is_held = admitted == NO_TIME && !value_flag(workload, "spec.active", true, reading->error)};
+    reading->queued =
+        (struct live_job){.elapsed = admitted == NO_TIME ? NO_TIME : reading->late_facts.history_start - admitted,
+                          .aged_since = NO_TIME,
+                          .is_held = admitted == NO_TIME && !value_flag(workload, "spec.active", true, reading->error)};
     const struct value *assignment = value_next(value_at(workload, "status.admission.podSetAssignments"), NULL);
     const struct value *flavors = value_member(assignment, "flavors"), *gpus = value_member(flavors, "nvidia.com/gpu");
     const struct value *flavor = gpus ? gpus : value_next(flavors, NULL);

@@ -38,7 +38,7 @@ struct running_row {
 };
 
 /* What a live queue says of a job beyond its cells. */
-struct queued_job {
+struct live_job {
     sim_time elapsed;    /* NO_TIME if it waits */
     sim_time aged_since; /* NO_TIME if it is the submit */
     bool is_held;
@@ -66,7 +66,7 @@ struct reading {
 
     /* For a live queue, whose rows have no runtime. The reader sets `queued` for each row. */
     bool is_queue;
-    struct queued_job queued;
+    struct live_job queued;
     uint64_t jobs_without_limit;
 
     struct job_past past;            /* of the job last added */

@@ -73,11 +73,11 @@ static double pareto_at(double share, double least, double alpha)
     return gsl_cdf_pareto_Pinv(share, alpha, least);
 }
 
-enum parameter { ABSENT, VALUE, POSITIVE_VALUE, UPPER_VALUE, SHAPE };
+enum argument_kind { ABSENT, VALUE, POSITIVE_VALUE, UPPER_VALUE, SHAPE };
 
 static const struct curve {
     const char *name, *usage;
-    enum parameter first, second;
+    enum argument_kind first, second;
     double (*at)(double share, double first, double second);
 } curves[] = {
     {"exponential", "exponential(mean)", POSITIVE_VALUE, ABSENT, exponential_at},
@@ -193,8 +193,8 @@ static bool parse_constant(const struct distribution_parser *parser, struct slic
     return true;
 }
 
-static bool parse_parameter(const struct distribution_parser *parser, const struct curve *curve, enum parameter role,
-                            struct slice text, double *value)
+static bool parse_parameter(const struct distribution_parser *parser, const struct curve *curve,
+                            enum argument_kind role, struct slice text, double *value)
 {
     if (role == SHAPE)
         return (number_parse(text, value) && *value >= 0.01 && *value <= 100) ||

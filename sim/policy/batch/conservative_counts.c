@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-struct level {
+struct free_step {
     sim_time from;
     int64_t free;
 };
@@ -21,7 +21,7 @@ enum { DEAD_END_BITS = 5 };
  * free. Neighbours differ. */
 struct count_plan {
     struct sim *sim;
-    VECTOR(struct level) levels;
+    VECTOR(struct free_step) levels;
     struct dead_end dead_ends[1 << DEAD_END_BITS];
     sim_time farthest_dead_end; /* at least each one's `before` */
 };
@@ -34,8 +34,8 @@ static void *counts_create(struct sim *sim)
         return NULL;
     }
     plan->sim = sim;
-    plan->levels.items[0] = (struct level){0, sim_uniform_places(sim)};
-    plan->levels.items[1] = (struct level){SIM_NEVER, INT64_MIN};
+    plan->levels.items[0] = (struct free_step){0, sim_uniform_places(sim)};
+    plan->levels.items[1] = (struct free_step){SIM_NEVER, INT64_MIN};
     plan->levels.count = 2;
     return plan;
 }
@@ -48,7 +48,7 @@ static void counts_destroy(void *context)
 
 static void remove_levels(struct count_plan *plan, size_t first, size_t count)
 {
-    struct level *gone = plan->levels.items + first;
+    struct free_step *gone = plan->levels.items + first;
     plan->levels.count -= count;
     memmove(gone, gone + count, (plan->levels.count - first) * sizeof *gone);
 }
@@ -76,7 +76,7 @@ static size_t level_at(const struct count_plan *plan, size_t low, sim_time time)
 static size_t split_at(struct count_plan *plan, size_t low, sim_time time)
 {
     const size_t at = level_at(plan, low, time);
-    struct level *level = plan->levels.items + at;
+    struct free_step *level = plan->levels.items + at;
     if (level->from == time)
         return at;
     memmove(level + 1, level, (plan->levels.count++ - at) * sizeof *level);
@@ -119,7 +119,7 @@ static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_
 }
 
 /* The earliest start for the job. A gap that reaches its own reservation is long enough, so that need not be lifted. */
-static sim_time earliest_start_from(const struct level *level, const struct booking *booking)
+static sim_time earliest_start_from(const struct free_step *level, const struct booking *booking)
 {
     const int64_t width = booking->tasks.count;
     const sim_time booked = booking->start;

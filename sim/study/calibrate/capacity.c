@@ -22,7 +22,7 @@ static void gather_days(struct day_evidence *days, const struct downtime *downti
     size_t next = 0;
     for (size_t step = 0; step < walk->steps; step++) {
         const sim_time time = (sim_time)step * WALK_STEP;
-        const struct outage *outages = downtime->outages.items;
+        const struct inferred_outage *outages = downtime->outages.items;
         while (next < downtime->outages.count && (outages[next].pool != pool || outages[next].to <= time))
             next++;
         const bool is_out = next < downtime->outages.count && outages[next].from <= time;
@@ -114,14 +114,14 @@ double downtime_share(const struct downtime *downtime, const struct walk *walk)
     for (uint32_t pool = 0; pool < walk->pools.count; pool++)
         nodes += walk->pools.all[pool].nodes;
     for (size_t i = 0; i < downtime->outages.count; i++) {
-        const struct outage *outage = &downtime->outages.items[i];
+        const struct inferred_outage *outage = &downtime->outages.items[i];
         out += (double)(outage->to - outage->from) * walk->pools.all[outage->pool].nodes;
     }
     for (size_t i = 0; i < downtime->losses.count; i++) {
         const struct lost_capacity *loss = &downtime->losses.items[i];
         double time = fmin((double)loss->to, (double)end) - (double)loss->from;
         for (size_t j = 0; j < downtime->outages.count; j++) {
-            const struct outage *outage = &downtime->outages.items[j];
+            const struct inferred_outage *outage = &downtime->outages.items[j];
             const double both =
                 fmin((double)loss->to, (double)outage->to) - fmax((double)loss->from, (double)outage->from);
             time -= outage->pool == loss->pool && both > 0 ? both : 0;

@@ -8,7 +8,7 @@
 #define MAINTENANCE_NOTICE (3 * WALK_DAY)
 
 /* No job starts in the pool, and running jobs run on. */
-struct outage {
+struct inferred_outage {
     uint32_t pool;
     sim_time from, to;
     sim_time announced_from; /* from here on it was planned for; `to` if it never was */
@@ -27,7 +27,7 @@ struct lost_capacity {
 
 /* Starts zeroed. Both lists are by pool, then by time. */
 struct downtime {
-    VECTOR(struct outage) outages;
+    VECTOR(struct inferred_outage) outages;
     VECTOR(struct lost_capacity) losses;
 };
 

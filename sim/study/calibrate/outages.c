@@ -33,7 +33,8 @@ static bool limits_respect(const struct walk *walk, uint32_t pool, sim_time time
     return reaching <= EMPTY_SHARE;
 }
 
-static sim_time find_announcement(const struct walk *walk, const struct outage *outage, size_t first, size_t end)
+static sim_time find_announcement(const struct walk *walk, const struct inferred_outage *outage, size_t first,
+                                  size_t end)
 {
     const struct walk_sample *samples = walk_samples(walk, outage->pool);
     size_t empty = 0;
@@ -51,7 +52,7 @@ static bool judge_stretch(struct downtime *downtime, const struct walk *walk, ui
     const struct walk_sample *samples = walk_samples(walk, pool);
     while (first < end && !samples[first].startable)
         first++;
-    struct outage outage = {.pool = pool, .from = (sim_time)first * WALK_STEP, .to = samples[end].first_start};
+    struct inferred_outage outage = {.pool = pool, .from = (sim_time)first * WALK_STEP, .to = samples[end].first_start};
     size_t startable_steps = 0;
     for (size_t step = first; step < end; step++) {
         startable_steps += samples[step].startable > 0;

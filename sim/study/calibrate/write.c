@@ -135,7 +135,7 @@ static void write_outages(const struct calibration *calibration, struct text *ou
 {
     struct section_namer sudden = {"reservation", "outage", 0}, planned = {"reservation", "maintenance", 0};
     for (size_t i = 0; i < calibration->downtime.outages.count; i++) {
-        const struct outage *outage = &calibration->downtime.outages.items[i];
+        const struct inferred_outage *outage = &calibration->downtime.outages.items[i];
         const sim_time turn = outage->announced_from, known = turn > MAINTENANCE_NOTICE ? turn - MAINTENANCE_NOTICE : 0;
         write_date(calibration, outage->from, out);
         text_printf(out,

@@ -16,9 +16,9 @@ static void list_reservation(struct table *table, const struct reservation *rese
     if (reservation_is_maintenance(reservation))
         table_cell(table, "maintenance");
     else
-        table_cell(table, "%s%.40s%s%s%.40s", reservation->teams ? "teams " : "", reservation->teams ? reservation->teams : "",
-                   reservation->teams && reservation->users ? "; " : "", reservation->users ? "users " : "",
-                   reservation->users ? reservation->users : "");
+        table_cell(table, "%s%.40s%s%s%.40s", reservation->teams ? "teams " : "",
+                   reservation->teams ? reservation->teams : "", reservation->teams && reservation->users ? "; " : "",
+                   reservation->users ? "users " : "", reservation->users ? reservation->users : "");
     if (is_over || reservation->start > last_submit)
         table_note(table, is_over ? "(over before the run begins)" : "(begins after the last job arrives)", 0);
 }
@@ -32,14 +32,16 @@ static int earliest_first(const void *left, const void *right)
 static void list_reservations(struct text *out, const struct variant *variant, const struct trace *trace)
 {
     struct table table = {.alignment = "lrrrrl"};
-    struct reservation *sorted = arena_copy(&table.arena, variant->reservations, variant->reservation_count, sizeof *sorted);
+    struct reservation *sorted =
+        arena_copy(&table.arena, variant->reservations, variant->reservation_count, sizeof *sorted);
     out->failed |= !sorted;
     if (sorted)
         qsort(sorted, variant->reservation_count, sizeof *sorted, earliest_first);
     text_printf(out, "\nReservations\n");
     table_cells(&table, "name\tstart\tduration\tevery\tnodes\tfor");
     for (uint32_t i = 0; sorted && i < variant->reservation_count && i < MOST_LISTED; i++)
-        list_reservation(&table, &sorted[i], trace->jobs.count ? trace->jobs.items[trace->jobs.count - 1].submit : SIM_NEVER);
+        list_reservation(&table, &sorted[i],
+                         trace->jobs.count ? trace->jobs.items[trace->jobs.count - 1].submit : SIM_NEVER);
     table_finish(&table, out);
     if (variant->reservation_count > MOST_LISTED)
         text_printf(out, "  and %u more\n", variant->reservation_count - MOST_LISTED);

@@ -53,8 +53,8 @@ static void add_job(struct demand *demand, const struct job *job, const job_amou
 {
     demand->jobs++;
     for (int resource = 0; resource < SIM_BASIC_RESOURCES; resource++)
-        demand->work[resource] += amounts[resource] *
-                                  (double)(job->runtime < job->time_limit ? job->runtime : job->time_limit);
+        demand->work[resource] +=
+            amounts[resource] * (double)(job->runtime < job->time_limit ? job->runtime : job->time_limit);
 }
 
 static double quota_of(const struct variant *variant, const struct team *team, enum sim_resource resource)

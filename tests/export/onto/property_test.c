@@ -171,7 +171,7 @@ static void expect_property(const char *target, const struct drawable *rows, con
     size_t row_count = 0, other_schedules = 0;
     while (rows[row_count].path)
         row_count++;
-    for (size_t round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; row_count && round < ROUNDS; round++) {
         const char *changes[MOST_DRAWN + 1] = {0}, *fields = "no such text";
         for (size_t i = 0; i <= round % MOST_DRAWN; i++) {
             const struct drawable *row = &rows[i ? (size_t)nrand48(seed) % row_count : round / MOST_DRAWN % row_count];

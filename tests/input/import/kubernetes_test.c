@@ -23,10 +23,10 @@ TestSuite(kubernetes, .fini = forget_import, .timeout = 600);
 Test(kubernetes, nodes_keep_only_the_labels_and_resources_that_matter)
 {
     import_texts(
-        TEXTS(OBJECT("ResourceFlavor", "east") "spec: {nodeLabels: {zone: a}, tolerations: [{key: team, operator: "
-                                               "Exists}]}\n" QUEUE(
-                                                   "east", "      - {name: vpc.amazonaws.com/efa, nominalQuota: 64}\n  "
-                                                           "    - {name: pods, nominalQuota: 5}\n"),
+        TEXTS(OBJECT("ResourceFlavor",
+                     "east") "spec: {nodeLabels: {zone: a}, tolerations: [{key: team, operator: "
+                             "Exists}]}\n" QUEUE("east", "      - {name: vpc.amazonaws.com/efa, nominalQuota: 64}\n  "
+                                                         "    - {name: pods, nominalQuota: 5}\n"),
               NODE("n1", "zone: a, disk: ssd, other: x", "taints: [{key: team, value: ml, effect: NoSchedule}]")
                   NODE("n2", "zone: b, other: y", "") NODE("n3", "zone: b, other: z", ""),
               WORKLOAD("template: {spec: {nodeSelector: {disk: ssd}, containers: [{resources: {limits: "

@@ -35,7 +35,7 @@ Test(import_kueue, a_queue_with_no_cohort_stands_alone_and_the_unmodelled_is_nam
         "big", "{name: cpu, nominalQuota: 4}, {name: pods, nominalQuota: 9}")));
     expect_key("team", "a", "cohort", "none");
     expect_note("the admission check provision");
-    expect_key("team", "a", "quota.big", "0 gpus, 4 cpus, unlimited gib, 9 pods");
+    expect_key("team", "a", "quota.big", "4 cpus, 0 gib, 9 pods");
 }
 
 Test(import_kueue, a_cycle_of_cohorts_is_refused_in_the_users_file)

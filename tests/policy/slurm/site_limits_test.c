@@ -55,10 +55,9 @@ Test(slurm_site_limits, a_job_with_no_limit_is_killed_at_the_default)
         const char *ini;
         sim_time end;
     } cases[] = {
-        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\nDefaultTime = 2\n[qos normal]\nMaxWall = 5\n",
-         2 * 60 * SIM_SECOND},
-        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\n[qos normal]\nMaxWall = 5\n", 5 * 60 * SIM_SECOND},
-        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\n", 9 * 60 * SIM_SECOND},
+        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\nDefaultTime = 2\n[qos normal]\nMaxWall = 5\n", 120 * SIM_SECOND},
+        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\n[qos normal]\nMaxWall = 5\n", 300 * SIM_SECOND},
+        {SLURM_NODES(1) "[partition p]\nmax_time = 9m\n", 540 * SIM_SECOND},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct simulated run = simulate(cases[i].ini, "id,submit,runtime\na,0,1h\n");

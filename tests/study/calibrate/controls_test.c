@@ -30,7 +30,7 @@ enum { PLANTED_OUTAGES = 12, PLANTED_JOB_LIMIT = 6 };
 
 static sim_time planted_start(int outage)
 {
-    return (4 + outage * 6) * DAY + outage * 7 * SIM_HOUR;
+    return (4 + outage * 6) * DAY + outage * SIM_HOUR * 7;
 }
 
 static sim_time planted_end(int outage)

@@ -17,7 +17,7 @@ struct described_node {
     const char *path;                     /* of that domain, from the top */
 };
 
-struct nodeset_writer {
+struct label_group_writer {
     struct kueue *kueue;
     struct names kinds, paths, domain_names;
     VECTOR(const struct imported_domain *) domains; /* by path */
@@ -69,7 +69,7 @@ static const struct value *levels_of(const struct kueue *kueue, const struct imp
     return NULL;
 }
 
-static void find_domain(struct nodeset_writer *writer, const struct value *levels, struct described_node *own)
+static void find_domain(struct label_group_writer *writer, const struct value *levels, struct described_node *own)
 {
     struct importer *importer = writer->kueue->importer;
     FOR_EACH_VALUE (level, levels) {
@@ -95,7 +95,7 @@ static void find_domain(struct nodeset_writer *writer, const struct value *level
 
 /* ---- Nodesets ---- */
 
-static struct described_node describe(struct nodeset_writer *writer, const struct kubernetes_node *node)
+static struct described_node describe(struct label_group_writer *writer, const struct kubernetes_node *node)
 {
     struct importer *importer = writer->kueue->importer;
     const char *mig = kubernetes_label(node->labels, "nvidia.com/mig.config");
@@ -160,7 +160,7 @@ void kueue_write_nodesets(struct kueue *kueue)
     struct importer *importer = kueue->importer;
     const size_t count = kueue->has_cluster ? 0 : kueue->nodes.count;
     struct described_node *nodes = arena_array(&importer->arena, count, sizeof *nodes);
-    struct nodeset_writer writer = {.kueue = kueue};
+    struct label_group_writer writer = {.kueue = kueue};
     if (!import_allocated(importer, nodes) || !count)
         return;
     for (size_t i = 0; i < count; i++)
