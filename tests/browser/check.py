@@ -16,6 +16,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 MOST_BYTES = 2_000_000
+# In CSS pixels. A4 is 794 wide, less Chromium's margins.
+WIDTHS = {"desktop": 1200, "phone": 390, "A4": 718}
+SPOILING_STYLE = "svg { font-size: 9px; } @media print { table, figure { min-width: 800px; } }"
+SPOILT = ("phone: text in <text> is under 10 px", "A4: .* a table is clipped", "A4: .* a figure is clipped")
 ALWAYS = {"findings", "figures", "use", "fleet"}
 OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
            "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND")
@@ -27,6 +31,7 @@ CASES = {
     "scenarios/fallback.ini": {"variants", "causes"},
     "scenarios/priority.ini": {"variants", "waits"},
     "scenarios/backfill.ini": {"variants", "waits"},
+    "scenarios/nvl72.ini": {"variants", "topology"},
     "tests/browser/crowded.ini": {"variants", "sweep", "waits", "causes", "loans"},
 }
 
@@ -44,13 +49,21 @@ def chromium(page: Path, *options: str) -> str:
                      f"--user-data-dir={page.parent / 'profile'}", *options, page.as_uri())
 
 
-def inspect(report: Path) -> dict[str, list[str]]:
-    # The report forbids scripts, so the check runs in a copy that does not.
-    page = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", report.read_text())
-    copy = report.with_name("inspected.html")
-    copy.write_text(page.replace("</body>", f"<script>{(HERE / 'layout.js').read_text()}</script></body>"))
-    dumped = chromium(copy, "--window-size=1200,900", "--dump-dom")
+def inspect(report: Path, more_style: str = "") -> dict[str, list[str]]:
+    page = report.read_text().replace("</style>", more_style + "</style>")
+    printed = page.replace("@media print", "@media all").replace("@media screen", "@media not all")
+    frames = "".join(f'<iframe title="{name}" width="{width}" height="900" '
+                     f'srcdoc="{html.escape(printed if name == "A4" else page)}"></iframe>' for name, width in WIDTHS.items())
+    frame_page = report.with_name("inspected.html")
+    frame_page.write_text(f'<meta charset="utf-8">{frames}<script>{(HERE / "layout.js").read_text()}</script>')
+    dumped = chromium(frame_page, "--window-size=1300,900", "--dump-dom")
     return json.loads(html.unescape(re.sub(r"<[^>]*>", "", dumped)))
+
+
+def unnoticed_faults(report: Path) -> list[str]:
+    """Spoils a report, to show that the check can fail."""
+    found = "\n".join(inspect(report, SPOILING_STYLE)["faults"])
+    return [f"the check misses /{fault}/" for fault in SPOILT if not re.search(fault, found)]
 
 
 def faults_of(folder: Path, sections: set[str]) -> list[str]:
@@ -70,6 +83,8 @@ def check(simcluster: str, scratch: Path) -> int:
         folder = scratch / Path(scenario).stem
         output_of(simcluster, ROOT / scenario, "--quiet", "-o", folder)
         faults = faults_of(folder, ALWAYS | sections)
+        if scenario == next(iter(CASES)):
+            faults += unnoticed_faults(folder / "report.html")
         print(f"{scenario}: {'FAILED' if faults else 'ok'}", *faults, sep="\n  ")
         failed |= bool(faults)
     return int(failed)
