@@ -75,8 +75,8 @@ def live_site_equals_its_files(work: Path) -> Iterator[str]:
              ["scontrol-config.txt", "scontrol-node.txt", "scontrol-partition.txt", "sacctmgr-assoc-tree.txt"]]
     exports = [run("export", "slurm", imported(work, SITE / "sacctmgr-qos.psv", *(SITE / name for name in names))).stdout
                for names in forms]
-    # scontrol prints in capitals, and also prints an exempt time that is not set.
-    settings = [sorted(set(text.lower().splitlines()) - {"preemptexempttime=0"}) for text in exports]
+    # scontrol prints in capitals.
+    settings = [sorted(text.lower().splitlines()) for text in exports]
     yield "" if settings[0] == settings[1] else "slurm.conf and scontrol give different settings\n"
 
 

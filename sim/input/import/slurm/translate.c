@@ -141,8 +141,13 @@ const char *site_translate(struct slurm_site *site, const struct spelling *spell
         return option_listed("yes, true, 1", field->text)   ? "yes"
                : option_listed("no, false, 0", field->text) ? "no"
                                                             : refuse(site, field, "YES or NO");
-    case FORM_MINUTES:
-        return translate_minutes(site, spelling, field);
+    case FORM_MINUTES: {
+        const char *minutes = translate_minutes(site, spelling, field);
+        /* scontrol shows an exempt time that is not set as 0. */
+        const bool is_exempt_time =
+            strcmp(spelling->kind, "slurm") == 0 && strcmp(spelling->key, "PreemptExemptTime") == 0;
+        return is_exempt_time && strcmp(minutes, "0") == 0 ? "" : minutes;
+    }
     case FORM_SHARES:
         return shares_parse(field->text, &shares) && shares == SHARES_OF_PARENT ? "parent"
                                                                                 : translate_number(site, field);
