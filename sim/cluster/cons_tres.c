@@ -101,13 +101,17 @@ static struct node_run measure(const struct best_fit *fit, uint32_t first, uint3
     if (fit->alike)
         return (struct node_run){first, end, end - first, end - first};
     struct node_run run = {.first = first, .end = end};
-    for (uint32_t node = first; node < end; node++) {
-        struct sim_vacancy *vacancy = &fit->memory->vacancies[node];
-        *vacancy = selection_vacancy(fit->selection, node);
+    struct sim_vacancy *vacancies = fit->memory->vacancies;
+    for (uint32_t node = first; node < end;) {
+        const uint32_t alike = selection_alike_until(fit->selection, node, end);
+        struct sim_vacancy vacancy = selection_vacancy(fit->selection, node);
         if (fit->selection->layout->tasks == 1)
-            vacancy->tasks = smaller(vacancy->tasks, 1);
-        run.tasks += vacancy->tasks;
-        run.offer += offer_of(fit, node);
+            vacancy.tasks = smaller(vacancy.tasks, 1);
+        for (uint32_t other = node; other < alike; other++)
+            vacancies[other] = vacancy;
+        run.tasks += (int64_t)vacancy.tasks * (alike - node);
+        run.offer += offer_of(fit, node) * (alike - node);
+        node = alike;
     }
     return run;
 }

@@ -49,11 +49,16 @@ static bool has_room_in_total(const struct selection *selection, const sim_node_
     if (count >= tasks || !count || (most && (uint64_t)count * most < tasks))
         return count >= tasks;
     uint64_t room = 0;
-    SIM_FOR_EACH_NODE(node, nodes, selection->selector->cluster->node_count)
-    {
-        room += selection_vacancy(selection, node).tasks;
-        if (room >= tasks)
-            return true;
+    const uint32_t node_count = selection->selector->cluster->node_count;
+    for (uint32_t node = sim_set_next(nodes, 0, node_count, true); node < node_count;
+         node = sim_set_next(nodes, node, node_count, true)) {
+        for (const uint32_t end = sim_set_next(nodes, node, node_count, false); node < end;) {
+            const uint32_t alike = selection_alike_until(selection, node, end - node > tasks ? node + tasks : end);
+            room += (uint64_t)selection_vacancy(selection, node).tasks * (alike - node);
+            if (room >= tasks)
+                return true;
+            node = alike;
+        }
     }
     return false;
 }

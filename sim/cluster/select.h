@@ -85,6 +85,14 @@ static inline struct sim_vacancy selection_vacancy(const struct selection *selec
     return vacancy;
 }
 
+/* The nodes from `node` to `end` are all in the view. */
+static inline uint32_t selection_alike_until(const struct selection *selection, uint32_t node, uint32_t end)
+{
+    const struct sim_availability *view = selection->view;
+    return view->alike_until && !selection->room && end - node > 1 ? view->alike_until(view->context, node, end)
+                                                                   : node + 1;
+}
+
 /* For a node of the view, which is known to have some. */
 static inline uint32_t selection_room(const struct selection *selection, uint32_t node)
 {

@@ -28,7 +28,7 @@ use_command() {
 
 # shellcheck disable=SC2046
 use_library() {
-    cp "$prefix"/share/doc/simcluster/docs/examples/* .
+    cp -r "$prefix"/share/doc/simcluster/docs/examples/* .
     cc -shared -fPIC -o aging.so aging.c $(pkg-config --cflags --libs simcluster)
     simcluster aging.ini --plugin aging.so --quiet
     expect $'aging\nbase\neasy' bash -c 'tail -n +2 results/aging/summary.csv | cut -d, -f1 | sort -u'

@@ -148,12 +148,28 @@ static struct sim_vacancy vacancy_of(void *context, uint32_t node)
     return *emptied;
 }
 
+/* Nodes of one type that are empty by then are alike. */
+static uint32_t alike_until(void *context, uint32_t node, uint32_t end)
+{
+    const struct vacancy_query *query = context;
+    const struct sim_nodeset_info *nodeset = &query->nodes->nodesets[query->nodes->all[node].nodeset];
+    const int64_t *last_end = query->nodes->occupancy->last_end;
+    const end_key gone = query->gone > 0 ? query->gone : 0;
+    if (last_end[node] > gone || nodeset->type_count > 1 || nodeset->dynamic_count)
+        return node + 1;
+    end = end < nodeset->first_node + nodeset->static_count ? end : nodeset->first_node + nodeset->static_count;
+    while (++node < end && last_end[node] <= gone)
+        continue;
+    return node;
+}
+
 static struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
 {
     const struct slurm_config *config = query->nodes->jobs->config;
     const bool least_loaded = config->partitions[query->job->partition].least_loaded;
     struct sim_availability view = {.nodes = usable,
                                     .vacancy = vacancy_of,
+                                    .alike_until = query->nodes->gang ? NULL : alike_until,
                                     .context = query,
                                     .most_tasks = query->avail->most_tasks,
                                     .rule = least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES};
