@@ -43,8 +43,14 @@ use_library() {
     expect "$(./shared aging.ini aging.so)" ./static aging.ini aging.so
 }
 
+called_names() {
+    grep -oE '\b(sim|simcluster)_[a-z_]+\(' | tr -d '(' | sort -u
+}
+
+# Inline functions and the types of callbacks have no symbol.
 declared() {
-    cc -E -P "$@" | grep -oE '\b(sim|simcluster)_[a-z_]+\(' | tr -d '(' | grep -vE '^sim_time$|_hook$' | sort -u
+    comm -23 <(cc -E -P "$@" | called_names) <(cc -E -P "$@" | grep -E '^(static inline|typedef) ' | called_names) |
+        grep -vE '^sim_time$|_hook$'
 }
 
 defined() {

@@ -1,6 +1,7 @@
 #include "study/calibrate/queue_fit.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 enum { MOST_CHANGES = 4, MOST_NEIGHBOURS = FITTED_KEYS * MOST_KEY_VALUES };
@@ -62,16 +63,18 @@ static bool run_trials(const struct queue_fit *fit, const struct scenario *scena
                        struct error *error)
 {
     size_t first_failure = count;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < count; i++) {
         struct error own;
         if (run_trial(fit, scenario, halves, &trials[i], &own))
             continue;
-#pragma omp critical(queue_fit_failure)
+        pthread_mutex_lock(&lock);
         if (i < first_failure) {
             first_failure = i;
             *error = own;
         }
+        pthread_mutex_unlock(&lock);
     }
     return first_failure == count;
 }
