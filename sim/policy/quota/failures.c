@@ -143,6 +143,6 @@ uint32_t count_failing_classes(struct quota_run *run, struct cluster_queue *team
 {
     const struct known_failures *known = known_failures_of(run, team);
     struct team_filter own = {
-        .filter = {~known->infeasible, known->failed, known->failed_above, accepts}, .run = run, .team = team};
+        .filter = {~known->infeasible, known->failed, known->failed_above, accepts, NULL}, .run = run, .team = team};
     return class_tree_count_refused(&team->queue.classes, &own.filter, enough);
 }
