@@ -83,9 +83,18 @@ void ordered_remove(struct ordered_pool *pool, uint32_t *set, uint32_t item)
     pool->unused = item;
 }
 
-uint32_t ordered_first(const struct ordered_pool *pool, uint32_t set, int64_t least)
+static inline uint32_t leftmost(const struct ordered_item *items, uint32_t at)
+{
+    while (items[at].left)
+        at = items[at].left;
+    return at;
+}
+
+inline uint32_t ordered_first(const struct ordered_pool *pool, uint32_t set, int64_t least)
 {
     const struct ordered_item *items = pool->items.items;
+    if (least == INT64_MIN)
+        return set ? leftmost(items, set) : ORDERED_EMPTY;
     if (!set || items[set].subtree_max < least)
         return ORDERED_EMPTY;
     for (uint32_t at = set;;) {
@@ -98,7 +107,7 @@ uint32_t ordered_first(const struct ordered_pool *pool, uint32_t set, int64_t le
     }
 }
 
-uint32_t ordered_next(const struct ordered_pool *pool, uint32_t item, int64_t least)
+inline uint32_t ordered_next(const struct ordered_pool *pool, uint32_t item, int64_t least)
 {
     const struct ordered_item *items = pool->items.items;
     for (;;) {

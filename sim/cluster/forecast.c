@@ -85,8 +85,8 @@ static struct forecast_target *only_plain_target(const struct forecast *forecast
     return is_plain ? target : NULL;
 }
 
-static void charge_nodes(struct forecast *forecast, const struct job_layout *layout,
-                         const struct allocation *allocation, int sign)
+__attribute__((noinline)) static void charge_nodes(struct forecast *forecast, const struct job_layout *layout,
+                                                   const struct allocation *allocation, int sign)
 {
     const struct cluster *cluster = forecast->cluster;
     const struct node_amounts amounts =
@@ -115,13 +115,16 @@ static void charge_nodes(struct forecast *forecast, const struct job_layout *lay
     }
 }
 
-void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held, int sign)
+inline void forecast_charge(struct forecast *forecast, const struct job_layout *layout, const allocation_list *held,
+                            int sign)
 {
     const struct cluster *cluster = forecast->cluster;
     forecast->free_places -= sign * (int64_t)layout->tasks;
+    if (cluster->counts_only)
+        return;
     if (layout->countables)
         countables_hold(cluster, layout, forecast->countables_held, sign);
-    for (size_t i = 0; forecast->copied_in && !cluster->counts_only && i < held->count; i++)
+    for (size_t i = 0; forecast->copied_in && i < held->count; i++)
         charge_nodes(forecast, layout, &held->items[i], sign);
 }
 
@@ -233,7 +236,7 @@ bool forecast_select(struct forecast *forecast, struct node_choice *choice)
     return false;
 }
 
-static bool has_room(struct forecast *forecast, struct forecast_target *target)
+__attribute__((noinline)) static bool has_room(struct forecast *forecast, struct forecast_target *target)
 {
     struct cluster *cluster = forecast->cluster;
     const struct job_layout *layout = target->layout;
@@ -248,7 +251,7 @@ static bool has_room(struct forecast *forecast, struct forecast_target *target)
     return !(layout->constrained || (forecast->any_withheld && layout->by_domains)) || fits_domains(forecast, target);
 }
 
-bool forecast_fits(struct forecast *forecast)
+inline bool forecast_fits(struct forecast *forecast)
 {
     for (size_t i = 0; i < forecast->targets.count; i++) {
         struct forecast_target *target = &forecast->targets.items[i];

@@ -50,7 +50,9 @@ bool sim_forecast_begin(struct sim *sim, sim_job job, uint32_t type)
     sim->forecast_type = type;
     forecast_begin(&sim->forecast);
     sim->forecasting = !has_failed(sim);
-    if (sim->forecast_job != SIM_NONE)
+    if (sim->forecast_job != SIM_NONE && sim->cluster.counts_only && type == SIM_NONE && !sim->policy->single_type)
+        forecast_add(&sim->forecast, request_of(sim, job)->layout);
+    else if (sim->forecast_job != SIM_NONE)
         add_targets(sim, hides_nodes(sim) ? sim->now : SIM_NEVER);
     return forecast_fits(&sim->forecast);
 }

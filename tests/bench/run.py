@@ -27,6 +27,7 @@ class Case:
     teams: int = 20
     load: float = 0.85
     elastic: bool = False
+    own_memory: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def model_text(case: Case) -> str:
         f"[workload w{nodes}x{gpus}]\nteam = choice({teams})\npriority = choice(1: 3, 2: 6, 3: 1)\n"
         f"duration = {round(case.jobs / per_second)}\narrivals = poisson({per_second * share:.9f}/s)\n"
         f"runtime = clamp(lognormal({MEDIAN_RUNTIME}, {RUNTIME_SIGMA}), 1, 2d)\noverestimate = uniform(1.1, 3)\n"
-        f"resolution = 1s\nnodes = {nodes}\ngpus = {gpus}\ncpus = {12 * gpus}\nmemory_gib = {96 * gpus}\n"
+        f"resolution = 1s\nnodes = {nodes}\ngpus = {gpus}\ncpus = {12 * gpus}\n"
+        f"memory_gib = {f'uniform(1, {96 * gpus})' if case.own_memory else 96 * gpus}\n"
         for (nodes, gpus), share in SIZES.items())
 
 
@@ -60,8 +62,11 @@ def trace_of(program: str, folder: Path, case: Case) -> Path:
 
 def scenario_text(case: Case, trace: Path) -> str:
     dynamic = case.nodes // 2 if case.elastic else 0
-    return (f"[trace]\nfile = {trace.name}\n[scheduler]\npolicy = {case.policy}\n"
-            f"[instance box]\ncpus = 96\nmemory_gib = 768\ngpus = {GPUS_PER_NODE}\nprice = 1\n"
+    # Without checkpoints, quotas on an overloaded cluster end in a storm.
+    overloaded = case.load > 1
+    return (f"[trace]\nfile = {trace.name}\n" + "default.checkpoint = 10m\n" * overloaded
+            + f"[scheduler]\npolicy = {case.policy}\n" + "eviction_storm_limit = 0\n" * overloaded
+            + f"[instance box]\ncpus = 96\nmemory_gib = 768\ngpus = {GPUS_PER_NODE}\nprice = 1\n"
             f"[nodeset n]\ninstance_types = box\nstatic_node_count = {case.nodes - dynamic}\n"
             + f"max_dynamic_node_count = {dynamic}\nmtbf = 30d\n" * case.elastic
             + "[slurm]\nPriorityType = priority/multifactor\nPriorityWeightFairshare = 10000\nPriorityWeightAge = 1000\n"
@@ -97,6 +102,8 @@ def tables() -> dict[str, list[list[Case]]]:
         "nodes": [[replace(case, nodes=nodes) for nodes in (200, 20_000)] for case in usual],
         "teams": [[replace(case, nodes=4000, teams=teams) for teams in (10, 1000)] for case in usual],
         "load": [[replace(case, jobs=100_000, load=load) for load in (0.85, 1.3)] for case in usual],
+        "shapes": [[replace(case, jobs=20_000, nodes=32, teams=4, load=1.3, own_memory=own) for own in (False, True)]
+                   for case in usual[:2]],
         "scale": [[case, replace(case, jobs=10_000_000, nodes=100_000, teams=1000)] for case in tenth],
     }
 
@@ -112,7 +119,7 @@ def main() -> int:
         for row in tables()[name]:
             costs = [measure(program, folder, case) for case in row]
             for case, cost in zip(row, costs):
-                print(f"{case.policy + ', elastic' * case.elastic:16}{case.jobs:11,}{case.nodes:8,}{case.teams:6,}"
+                print(f"{case.policy + ', elastic' * case.elastic + ', shapes' * case.own_memory:16}{case.jobs:11,}{case.nodes:8,}{case.teams:6,}"
                       f"{case.load:6}{cost.microseconds:10.2f}{cost.peak_bytes:13.0f}", flush=True)
             if name == "scale" and max(costs[1].microseconds / costs[0].microseconds,
                                        costs[1].peak_bytes / costs[0].peak_bytes) > MOST_GROWTH:

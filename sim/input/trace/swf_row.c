@@ -14,10 +14,12 @@ void swf_split(const char *line, struct swf_row *out)
     enum { MOST_DIGITS = 12 };
     size_t count = 0;
     for (const char *at = line; count <= SWF_FIELDS; count++) {
-        while (*at && ends_field(*at))
-            at++;
-        if (!*at)
-            break;
+        if (ends_field(*at)) {
+            while (*at && ends_field(*at))
+                at++;
+            if (!*at)
+                break;
+        }
         out->starts[count] = at;
         if (at[0] == '-' && at[1] == '1' && at[2] == ' ') {
             out->numbers[count] = -1;
@@ -31,6 +33,7 @@ void swf_split(const char *line, struct swf_row *out)
         out->numbers[count] = is_plain ? (int64_t)number : SWF_UNREAD;
         while (!ends_field(*at))
             at++;
+        at += *at == ' ';
     }
     out->count = count;
 }

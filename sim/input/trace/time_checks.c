@@ -63,7 +63,7 @@ static bool has_stray_submit(const struct reading *reading, sim_time end, uint32
     const sim_time span = reading->last_submit - reading->first_submit;
     sim_time gap = span;
     size_t strays = 0;
-    for (size_t i = 0; i < trace->jobs.count; i++) {
+    for (size_t i = 0; i < trace->jobs.count && gap > 5 * YEAR && gap / 10 > span - gap; i++) {
         const sim_time distance = llabs(trace->jobs.items[i].submit - end);
         if (distance > 24 * SIM_HOUR)
             gap = distance < gap ? distance : gap;

@@ -282,7 +282,8 @@ static void schedule(void *state)
     struct batch_class *newcomer = easy->newcomer;
     easy->newcomer = NULL;
     if (easy->refusals_hold) {
-        backfill(easy, &newcomer, newcomer != NULL);
+        if (newcomer && some_job_may_fit(easy, newcomer))
+            backfill(easy, &newcomer, 1);
         return;
     }
     easy->refusals_hold = easy->counts_decide && queue->is_plain;
