@@ -62,11 +62,10 @@ def trace_of(program: str, folder: Path, case: Case) -> Path:
 
 def scenario_text(case: Case, trace: Path) -> str:
     dynamic = case.nodes // 2 if case.elastic else 0
-    # Without checkpoints, quotas on an overloaded cluster end in a storm.
-    overloaded = case.load > 1
-    return (f"[trace]\nfile = {trace.name}\n" + "default.checkpoint = 10m\n" * overloaded
-            + f"[scheduler]\npolicy = {case.policy}\n" + "eviction_storm_limit = 0\n" * overloaded
-            + f"[instance box]\ncpus = 96\nmemory_gib = 768\ngpus = {GPUS_PER_NODE}\nprice = 1\n"
+    # Without checkpoints, quotas on a full cluster end in a storm.
+    return (f"[trace]\nfile = {trace.name}\ndefault.checkpoint = 10m\n"
+            f"[scheduler]\npolicy = {case.policy}\neviction_storm_limit = 0\n"
+            f"[instance box]\ncpus = 96\nmemory_gib = 768\ngpus = {GPUS_PER_NODE}\nprice = 1\n"
             f"[nodeset n]\ninstance_types = box\nstatic_node_count = {case.nodes - dynamic}\n"
             + f"max_dynamic_node_count = {dynamic}\nmtbf = 30d\n" * case.elastic
             + "[slurm]\nPriorityType = priority/multifactor\nPriorityWeightFairshare = 10000\nPriorityWeightAge = 1000\n"

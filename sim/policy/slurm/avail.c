@@ -163,16 +163,21 @@ static uint32_t alike_until(void *context, uint32_t node, uint32_t end)
     return node;
 }
 
-static struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
+static inline struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
 {
     const struct slurm_config *config = query->nodes->jobs->config;
     const bool least_loaded = config->partitions[query->job->partition].least_loaded;
-    struct sim_availability view = {.nodes = usable,
-                                    .vacancy = vacancy_of,
-                                    .alike_until = query->nodes->gang ? NULL : alike_until,
-                                    .context = query,
-                                    .most_tasks = query->avail->most_tasks,
-                                    .rule = least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES};
+    /* Copying it is quicker than clearing a new one, and this is asked very often. */
+    static const struct sim_availability usual = {
+        .vacancy = vacancy_of, .alike_until = alike_until, .rule = SIM_SELECT_CONS_TRES};
+    struct sim_availability view = usual;
+    view.nodes = usable;
+    view.context = query;
+    view.most_tasks = query->avail->most_tasks;
+    if (least_loaded)
+        view.rule = SIM_SELECT_LEAST_LOADED;
+    if (query->nodes->gang)
+        view.alike_until = NULL;
     if (config->has_topology)
         topology_narrow_view(query->nodes->jobs, query->job, query->gone, &view);
     return view;

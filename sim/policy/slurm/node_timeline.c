@@ -6,6 +6,23 @@ static int compare_timed_nodes(const void *left, const void *right)
     return (a->when > b->when) - (a->when < b->when);
 }
 
+/* Most updates are of a few nodes, for which calling qsort costs more than sorting. */
+static void sort_by_time(struct timed_node *items, size_t count)
+{
+    enum { FEW = 24 };
+    if (count > FEW) {
+        qsort(items, count, sizeof *items, compare_timed_nodes);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const struct timed_node own = items[i];
+        size_t at = i;
+        for (; at > 0 && items[at - 1].when > own.when; at--)
+            items[at] = items[at - 1];
+        items[at] = own;
+    }
+}
+
 bool timeline_update(struct node_timeline *timeline, struct timeline_update *update, size_t words)
 {
     size_t fresh = update->list.count, kept = 0;
@@ -17,8 +34,7 @@ bool timeline_update(struct node_timeline *timeline, struct timeline_update *upd
         items[kept] = old;
         kept += !sim_set_has(update->nodes, old.node);
     }
-    if (fresh > 1)
-        qsort(update->list.items, fresh, sizeof *update->list.items, compare_timed_nodes);
+    sort_by_time(update->list.items, fresh);
     timeline->list.count = kept + fresh;
     for (; fresh > 0; fresh--) {
         const struct timed_node latest = update->list.items[fresh - 1];
