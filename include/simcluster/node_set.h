@@ -93,7 +93,8 @@ static inline bool sim_set_is_empty(const sim_node_word *set, size_t words)
 }
 
 /* The first word of the first stride in which the sets meet, or of the words that are left over. */
-static inline size_t sim_set_skip_apart(const sim_node_word *a, const sim_node_word *b, size_t words)
+__attribute__((always_inline)) static inline size_t sim_set_skip_apart(const sim_node_word *a, const sim_node_word *b,
+                                                                       size_t words)
 {
     size_t first = 0;
     for (; first + SIM_STRIDE_WORDS <= words; first += SIM_STRIDE_WORDS) {
@@ -117,15 +118,20 @@ static inline bool sim_sets_meet(const sim_node_word *a, const sim_node_word *b,
     return false;
 }
 
-/* How many nodes are in both sets. It stops counting once there are `enough`. */
-static inline uint32_t sim_set_count_both(const sim_node_word *a, const sim_node_word *b, size_t words, uint32_t enough)
+/* How many nodes are in both sets. It may stop counting once there are `enough`. It is always inlined, so that it uses
+ * the instructions that its caller was compiled for. */
+__attribute__((always_inline)) static inline uint32_t sim_set_count_both(const sim_node_word *a, const sim_node_word *b,
+                                                                         size_t words, uint32_t enough)
 {
     if (enough == 1)
         return sim_sets_meet(a, b, words);
     uint32_t count = 0;
-    for (size_t i = sim_set_skip_apart(a, b, words); i < words && count < enough; i++)
-        if (a[i] & b[i])
+    size_t i = 0;
+    while (count < enough && (i += sim_set_skip_apart(a + i, b + i, words - i)) + SIM_STRIDE_WORDS <= words)
+        for (const size_t end = i + SIM_STRIDE_WORDS; i < end; i++)
             count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
+    for (const size_t end = count < enough ? words : 0; i < end; i++)
+        count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
     return count;
 }
 

@@ -41,9 +41,9 @@ struct sim_availability {
     /* Under blocks, Slurm's BlockSizes: rising, and each the first times a power of two. None for Slurm's default. */
     const uint32_t *block_sizes;
     uint32_t block_size_count;
-    /* May be NULL. The end of a stretch of nodes from `node` on, before `end` and all in the view, that are sure to
-     * have the same vacancy; at least node + 1. The selector may then ask about `node` alone. */
-    uint32_t (*alike_until)(void *context, uint32_t node, uint32_t end);
+    /* May be NULL. Those nodes of the view that are in this set and in one nodeset have the same vacancy, so the
+     * selector may ask about just one of them. */
+    const sim_node_word *alike;
 };
 
 struct sim_selection {

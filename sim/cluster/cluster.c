@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "base/processor.h"
 #include "cluster/room.h"
 #include "cluster/select.h"
 
@@ -102,7 +103,7 @@ void cluster_free(struct cluster *cluster)
 
 /* ---- The index ---- */
 
-uint32_t count_in_mask(const sim_node_word *mask, const struct bitset *set, uint32_t first_node)
+WITH_BIT_INSTRUCTIONS uint32_t count_in_mask(const sim_node_word *mask, const struct bitset *set, uint32_t first_node)
 {
     const uint32_t shift = first_node % SIM_WORD_NODES;
     uint32_t count = 0;

@@ -1,22 +1,46 @@
 #include "cluster/cons_tres.h"
+#include "base/heap.h"
 
 /* Neighbouring nodesets of one weight. */
 struct weight_range {
     uint32_t weight, first, end;
 };
 
+/* Nodes in a row that have one vacancy. */
+struct node_stretch {
+    uint32_t first, count;
+    uint32_t tasks; /* of each node, like the offer */
+    int32_t offer;
+};
+
 /* Usable nodes that follow one another. */
 struct node_run {
-    uint32_t first, end;
+    uint32_t first_stretch, end_stretch;
     int64_t tasks, offer;
+    uint32_t taken; /* the tasks that it is to get */
 };
+
+struct ranked_run {
+    int64_t offer;
+    uint32_t run;
+};
+
+static inline bool offers_more(struct ranked_run a, struct ranked_run b)
+{
+    return (a.offer > b.offer) | ((a.offer == b.offer) & (a.run < b.run));
+}
+
+DEFINE_HEAP(run_heap, struct ranked_run, offers_more, HEAP_UNTRACKED)
 
 struct cons_tres {
     struct weight_range *ranges; /* lightest first */
     uint32_t range_count;
+
+    /* Of the nodes of one weight. Each array has room for all nodes. */
+    struct node_stretch *stretches;
     struct node_run *runs;
-    struct sim_vacancy *vacancies; /* by node */
-    uint32_t *by_load;
+    struct ranked_run *largest; /* a heap */
+    uint32_t stretch_count, run_count;
 };
 
 struct best_fit {
@@ -41,9 +65,9 @@ static struct cons_tres *create(struct cluster *cluster)
     struct arena *arena = &cluster->arena;
     struct cons_tres made = {.ranges = arena_array(arena, cluster->variant->nodeset_count, sizeof *made.ranges),
                              .runs = arena_array(arena, cluster->node_count, sizeof *made.runs),
-                             .vacancies = arena_array(arena, cluster->node_count, sizeof *made.vacancies),
-                             .by_load = arena_array(arena, cluster->node_count, sizeof *made.by_load)};
-    if (!made.ranges || !made.runs || !made.vacancies || !made.by_load)
+                             .stretches = arena_array(arena, cluster->node_count, sizeof *made.stretches),
+                             .largest = arena_array(arena, cluster->node_count, sizeof *made.largest)};
+    if (!made.ranges || !made.runs || !made.stretches || !made.largest)
         return NULL;
     struct weight_range *last = NULL;
     for (uint32_t set = 0; set < cluster->variant->nodeset_count; set++) {
@@ -66,132 +90,155 @@ static uint32_t smaller(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-static void take(struct best_fit *fit, uint32_t node)
+/* ---- Measuring the runs ---- */
+
+static inline struct node_stretch stretch_of(const struct best_fit *fit, uint32_t first, uint32_t count,
+                                             struct sim_vacancy vacancy)
 {
-    const uint32_t tasks = smaller(fit->memory->vacancies[node].tasks, fit->missing);
-    if (tasks)
-        selection_add(fit->selection, node, 1, tasks);
-    fit->missing -= tasks;
+    const uint32_t tasks = fit->selection->layout->tasks == 1 ? smaller(vacancy.tasks, 1) : vacancy.tasks;
+    return (struct node_stretch){first, count, tasks,
+                                 fit->by_gpus && !fit->least_loaded ? (int32_t)tasks : vacancy.free[SIM_CPU]};
 }
 
-/* In order, with neighbours that take as many tasks in one span. */
-static void take_in_order(struct best_fit *fit, uint32_t first, uint32_t end)
+/* The stretch that begins at the node. The nodes up to `end` are all usable. */
+static inline struct node_stretch measure_stretch(const struct best_fit *fit, struct alike_vacancy *known,
+                                                  uint32_t node, uint32_t end)
 {
-    const struct sim_vacancy *vacancies = fit->memory->vacancies;
-    while (first < end && fit->missing) {
-        const uint32_t tasks = smaller(vacancies[first].tasks, fit->missing);
-        uint32_t count = 1;
-        fit->missing -= tasks;
-        for (; first + count < end && vacancies[first + count].tasks == tasks && fit->missing >= tasks; count++)
-            fit->missing -= tasks;
-        if (tasks)
-            selection_add(fit->selection, first, count, tasks);
-        first += count;
-    }
-}
-
-static int64_t offer_of(const struct best_fit *fit, uint32_t node)
-{
-    const struct sim_vacancy *vacancy = &fit->memory->vacancies[node];
-    return fit->by_gpus ? (int64_t)vacancy->tasks : vacancy->free[SIM_CPU];
-}
-
-static struct node_run measure(const struct best_fit *fit, uint32_t first, uint32_t end)
-{
+    const struct selection *selection = fit->selection;
+    const sim_node_word *alike = selection->room ? NULL : selection->view->alike;
     if (fit->alike)
-        return (struct node_run){first, end, end - first, end - first};
-    struct node_run run = {.first = first, .end = end};
-    struct sim_vacancy *vacancies = fit->memory->vacancies;
-    for (uint32_t node = first; node < end;) {
-        const uint32_t alike = selection_alike_until(fit->selection, node, end);
-        struct sim_vacancy vacancy = selection_vacancy(fit->selection, node);
-        if (fit->selection->layout->tasks == 1)
-            vacancy.tasks = smaller(vacancy.tasks, 1);
-        for (uint32_t other = node; other < alike; other++)
-            vacancies[other] = vacancy;
-        run.tasks += (int64_t)vacancy.tasks * (alike - node);
-        run.offer += offer_of(fit, node) * (alike - node);
-        node = alike;
-    }
-    return run;
+        return (struct node_stretch){node, end - node, 1, 1};
+    if (!alike || !sim_set_has(alike, node))
+        return stretch_of(fit, node, 1, selection_vacancy(selection, node));
+    selection_visit_alike(selection, known, node);
+    return stretch_of(fit, node, sim_set_next(alike, node, smaller(end, known->nodeset_end), false) - node,
+                      known->vacancy);
 }
 
-/* Returns how many runs the ranges have. Among nodes that are alike, none can beat the first exact fit. */
-static size_t list_runs(const struct best_fit *fit, struct node_subset nodes, const struct weight_range *range,
-                        const struct weight_range *ranges_end)
+static inline void add_run(const struct best_fit *fit, struct alike_vacancy *known, uint32_t first, uint32_t end)
 {
-    struct node_run *runs = fit->memory->runs;
-    size_t count = 0;
+    struct cons_tres *memory = fit->memory;
+    struct node_run run = {.first_stretch = memory->stretch_count, .end_stretch = memory->stretch_count};
+    while (first < end) {
+        const struct node_stretch stretch = memory->stretches[run.end_stretch++] =
+            measure_stretch(fit, known, first, end);
+        run.tasks += (int64_t)stretch.tasks * stretch.count;
+        run.offer += (int64_t)stretch.offer * stretch.count;
+        first += stretch.count;
+    }
+    memory->stretch_count = run.end_stretch;
+    memory->runs[memory->run_count++] = run;
+}
+
+/* Among nodes that are alike, none can beat the first exact fit. */
+static void list_runs(const struct best_fit *fit, struct node_subset nodes, const struct weight_range *range,
+                      const struct weight_range *ranges_end)
+{
+    struct alike_vacancy known = {0};
+    fit->memory->stretch_count = fit->memory->run_count = 0;
     for (; range < ranges_end; range++) {
         const uint32_t from = range->first > nodes.first ? range->first : nodes.first;
         const uint32_t stop = smaller(range->end, nodes.end);
         for (uint32_t first = sim_set_next(nodes.set, from, stop, true); first < stop;) {
             const uint32_t end = sim_set_next(nodes.set, first, stop, false);
-            if (fit->alike && end - first == fit->missing) {
-                runs[0] = measure(fit, first, end);
-                return 1;
-            }
-            runs[count++] = measure(fit, first, end);
+            add_run(fit, &known, first, end);
+            if (fit->alike && end - first == fit->missing)
+                return;
             first = sim_set_next(nodes.set, end, stop, true);
         }
     }
-    return count;
 }
 
-/* The smallest that is enough, else the largest; the first on a tie. A run that is used up has no tasks. */
-static struct node_run *best_run(struct node_run *runs, size_t count, uint32_t missing)
+/* ---- Choosing among them ---- */
+
+/* Of the runs that are left, the first with the least offer that has room for the tasks, or NULL. `*most` receives the
+ * most room that any has. */
+static struct node_run *smallest_with_room(const struct cons_tres *memory, uint32_t tasks, int64_t *most)
 {
     struct node_run *best = NULL;
-    int64_t best_score = INT64_MIN;
-    for (struct node_run *run = runs; run < runs + count; run++) {
-        const int64_t score = run->tasks >= missing ? INT64_MAX - run->offer : run->offer;
-        if (run->tasks > 0 && score > best_score) {
+    int64_t most_tasks = 0;
+    for (struct node_run *run = memory->runs; run < memory->runs + memory->run_count; run++) {
+        const int64_t left = run->tasks - run->taken;
+        most_tasks = left > most_tasks ? left : most_tasks;
+        if (left >= tasks && (!best || run->offer < best->offer))
             best = run;
-            best_score = score;
-        }
     }
+    *most = most_tasks;
     return best;
 }
 
-static void take_from(struct best_fit *fit, struct node_run *run)
-{
-    run->tasks = 0;
-    if (fit->alike) {
-        const uint32_t count = smaller(run->end - run->first, fit->missing);
-        selection_add(fit->selection, run->first, count, 1);
-        fit->missing -= count;
-        return;
-    }
-    uint32_t tightest = SIM_NONE;
-    const uint32_t most = fit->selection->view->most_tasks;
-    for (uint32_t node = run->first; node < run->end && (!most || fit->missing <= most); node++)
-        if (fit->memory->vacancies[node].tasks >= fit->missing &&
-            (tightest == SIM_NONE || offer_of(fit, node) < offer_of(fit, tightest)))
-            tightest = node;
-    if (tightest != SIM_NONE)
-        take(fit, tightest);
-    take_in_order(fit, run->first, run->end);
-}
-
-static int by_free_cpus(const void *left, const void *right, void *context)
-{
-    const struct sim_vacancy *vacancies = context;
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    if (vacancies[a].free[SIM_CPU] != vacancies[b].free[SIM_CPU])
-        return vacancies[a].free[SIM_CPU] > vacancies[b].free[SIM_CPU] ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-static void take_least_loaded(struct best_fit *fit, size_t run_count)
+/* Takes the largest runs whole, until the rest of the tasks fit in one. */
+static void share_among_runs(struct best_fit *fit)
 {
     struct cons_tres *memory = fit->memory;
-    size_t count = 0;
-    for (const struct node_run *run = memory->runs; run < memory->runs + run_count; run++)
-        for (uint32_t node = run->first; node < run->end; node++)
-            memory->by_load[count++] = node;
-    qsort_r(memory->by_load, count, sizeof *memory->by_load, by_free_cpus, memory->vacancies);
-    for (size_t i = 0; i < count && fit->missing; i++)
-        take(fit, memory->by_load[i]);
+    int64_t most = 0;
+    struct node_run *last = smallest_with_room(memory, fit->missing, &most);
+    size_t ranked = 0;
+    for (uint32_t run = 0; !last && run < memory->run_count; run++)
+        run_heap_push(memory->largest, ranked++, (struct ranked_run){memory->runs[run].offer, run}, NULL);
+    for (; !last && ranked; last = smallest_with_room(memory, fit->missing, &most)) {
+        while (ranked && fit->missing > most) {
+            struct node_run *run = &memory->runs[run_heap_pop(memory->largest, ranked--, NULL).run];
+            run->taken = (uint32_t)run->tasks;
+            fit->missing -= run->taken;
+        }
+    }
+    if (last) {
+        last->taken = fit->missing;
+        fit->missing = 0;
+    }
+}
+
+/* Fills one node after another. Returns how many tasks are left. */
+static uint32_t fill_stretches(const struct best_fit *fit, const struct node_stretch *stretch,
+                               const struct node_stretch *end, uint32_t tasks)
+{
+    for (; stretch < end && tasks; stretch++) {
+        const bool whole = (uint64_t)stretch->count * stretch->tasks <= tasks;
+        const uint32_t full = !stretch->tasks ? 0 : whole ? stretch->count : tasks / stretch->tasks;
+        if (full)
+            selection_add(fit->selection, stretch->first, full, stretch->tasks);
+        tasks -= full * stretch->tasks;
+        if (whole || !tasks)
+            continue;
+        selection_add(fit->selection, stretch->first + full, 1, tasks);
+        return 0;
+    }
+    return tasks;
+}
+
+/* The tasks go to the tightest node that has room for all of them, else to the nodes in order. */
+static void take_from(const struct best_fit *fit, const struct node_run *run)
+{
+    const struct node_stretch *first = fit->memory->stretches + run->first_stretch;
+    const struct node_stretch *end = fit->memory->stretches + run->end_stretch, *tightest = NULL;
+    for (const struct node_stretch *stretch = first; run->taken < run->tasks && stretch < end; stretch++)
+        if (stretch->tasks >= run->taken && (!tightest || stretch->offer < tightest->offer))
+            tightest = stretch;
+    fill_stretches(fit, tightest ? tightest : first, end, run->taken);
+}
+
+static void take_best_fit(struct best_fit *fit)
+{
+    share_among_runs(fit);
+    for (const struct node_run *run = fit->memory->runs; run < fit->memory->runs + fit->memory->run_count; run++)
+        if (run->taken)
+            take_from(fit, run);
+}
+
+static int by_largest_offer(const void *left, const void *right)
+{
+    const struct node_stretch *a = left, *b = right;
+    if (a->offer != b->offer)
+        return a->offer > b->offer ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static void take_least_loaded(struct best_fit *fit)
+{
+    struct node_stretch *stretches = fit->memory->stretches;
+    qsort(stretches, fit->memory->stretch_count, sizeof *stretches, by_largest_offer);
+    fit->missing = fill_stretches(fit, stretches, stretches + fit->memory->stretch_count, fit->missing);
 }
 
 static void take_by_weight(struct best_fit *fit, struct node_subset nodes)
@@ -201,13 +248,11 @@ static void take_by_weight(struct best_fit *fit, struct node_subset nodes)
          first = next) {
         while (next < end && next->weight == first->weight)
             next++;
-        const size_t count = list_runs(fit, nodes, first, next);
-        if (fit->least_loaded) {
-            take_least_loaded(fit, count);
-            continue;
-        }
-        for (struct node_run *run; fit->missing && (run = best_run(fit->memory->runs, count, fit->missing));)
-            take_from(fit, run);
+        list_runs(fit, nodes, first, next);
+        if (fit->least_loaded)
+            take_least_loaded(fit);
+        else
+            take_best_fit(fit);
     }
 }
 

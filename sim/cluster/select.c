@@ -1,5 +1,6 @@
 #include "cluster/select.h"
 
+#include "base/processor.h"
 #include "cluster/domain_choice.h"
 
 #include <assert.h>
@@ -41,26 +42,60 @@ static const sim_node_word *usable_nodes(struct selector *selector, const struct
     return selector->narrowed;
 }
 
-static bool has_room_in_total(const struct selection *selection, const sim_node_word *nodes)
+/* The first node from `from` on that is in both sets, or SIM_NONE. */
+static inline uint32_t next_in_both(const sim_node_word *a, const sim_node_word *b, size_t words, uint32_t from)
+{
+    sim_node_word mask = ~(sim_node_word)0 << from % SIM_WORD_NODES;
+    for (size_t word = from / SIM_WORD_NODES; word < words; word++, mask = ~(sim_node_word)0)
+        if (a[word] & b[word] & mask)
+            return (uint32_t)word * SIM_WORD_NODES + (uint32_t)__builtin_ctzll(a[word] & b[word] & mask);
+    return SIM_NONE;
+}
+
+/* Of the nodes from `first` to `end`, of which there is at least one. It may stop once there are `enough`. */
+ALWAYS_INLINED uint32_t count_in_both(const sim_node_word *a, const sim_node_word *b, uint32_t first, uint32_t end,
+                                      uint32_t enough)
+{
+    const size_t low = first / SIM_WORD_NODES, high = (end - 1) / SIM_WORD_NODES;
+    const sim_node_word lowest = a[low] & b[low] & ~(sim_node_word)0 << first % SIM_WORD_NODES;
+    const sim_node_word below_end = ~(sim_node_word)0 >> (SIM_WORD_NODES - 1 - (end - 1) % SIM_WORD_NODES);
+    if (low == high)
+        return (uint32_t)__builtin_popcountll(lowest & below_end);
+    return (uint32_t)(__builtin_popcountll(lowest) + __builtin_popcountll(a[high] & b[high] & below_end)) +
+           sim_set_count_both(a + low + 1, b + low + 1, high - low - 1, enough);
+}
+
+/* It may stop counting once there is `enough`. */
+ALWAYS_INLINED uint64_t room_on_alike_nodes(const struct selection *selection, const sim_node_word *nodes,
+                                            uint32_t enough)
+{
+    const sim_node_word *alike = selection->view->alike;
+    struct alike_vacancy known = {0};
+    uint64_t room = 0;
+    while (alike && room < enough) {
+        const uint32_t node = next_in_both(nodes, alike, selection->selector->words, known.nodeset_end);
+        if (node == SIM_NONE)
+            break;
+        selection_visit_alike(selection, &known, node);
+        room += (uint64_t)known.vacancy.tasks * count_in_both(nodes, alike, node, known.nodeset_end, enough);
+    }
+    return room;
+}
+
+WITH_BIT_INSTRUCTIONS static bool has_room_in_total(const struct selection *selection, const sim_node_word *nodes)
 {
     const uint32_t tasks = selection->layout->tasks;
     const uint32_t most = selection->layout->distinct ? 1 : selection->view->most_tasks;
     const uint32_t count = sim_set_count_both(nodes, nodes, selection->selector->words, tasks);
     if (count >= tasks || !count || (most && (uint64_t)count * most < tasks))
         return count >= tasks;
-    uint64_t room = 0;
-    const uint32_t node_count = selection->selector->cluster->node_count;
-    for (uint32_t node = sim_set_next(nodes, 0, node_count, true); node < node_count;
-         node = sim_set_next(nodes, node, node_count, true)) {
-        for (const uint32_t end = sim_set_next(nodes, node, node_count, false); node < end;) {
-            const uint32_t alike = selection_alike_until(selection, node, end - node > tasks ? node + tasks : end);
-            room += (uint64_t)selection_vacancy(selection, node).tasks * (alike - node);
-            if (room >= tasks)
-                return true;
-            node = alike;
-        }
-    }
-    return false;
+    const sim_node_word *alike = selection->view->alike;
+    uint64_t room = room_on_alike_nodes(selection, nodes, tasks);
+    for (size_t word = 0; word < selection->selector->words && room < tasks; word++)
+        for (sim_node_word left = nodes[word] & ~(alike ? alike[word] : 0); left && room < tasks; left &= left - 1)
+            room +=
+                selection_vacancy(selection, (uint32_t)word * SIM_WORD_NODES + (uint32_t)__builtin_ctzll(left)).tasks;
+    return room >= tasks;
 }
 
 static struct selection selection_of(struct selector *selector, const struct job_layout *layout,

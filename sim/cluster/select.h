@@ -85,12 +85,20 @@ static inline struct sim_vacancy selection_vacancy(const struct selection *selec
     return vacancy;
 }
 
-/* The nodes from `node` to `end` are all in the view. */
-static inline uint32_t selection_alike_until(const struct selection *selection, uint32_t node, uint32_t end)
+/* The vacancy of one nodeset's alike nodes, while they are walked in order. Starts zeroed. */
+struct alike_vacancy {
+    uint32_t nodeset_end;
+    struct sim_vacancy vacancy;
+};
+
+/* The node is one of the view's alike ones, and comes after those that were visited before. */
+static inline void selection_visit_alike(const struct selection *selection, struct alike_vacancy *known, uint32_t node)
 {
-    const struct sim_availability *view = selection->view;
-    return view->alike_until && !selection->room && end - node > 1 ? view->alike_until(view->context, node, end)
-                                                                   : node + 1;
+    if (node < known->nodeset_end)
+        return;
+    const struct cluster *cluster = selection->selector->cluster;
+    const struct nodeset_state *nodeset = &cluster->nodesets[cluster->resources.nodes[node].nodeset];
+    *known = (struct alike_vacancy){nodeset->first_node + nodeset->node_count, selection_vacancy(selection, node)};
 }
 
 /* For a node of the view, which is known to have some. */

@@ -1,4 +1,5 @@
 #include "policy/slurm/avail.h"
+#include "base/processor.h"
 #include "policy/slurm/topology.h"
 
 enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4 };
@@ -6,23 +7,32 @@ enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4 };
 bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes, uint32_t most_entries)
 {
     *avail_cache = (struct avail_cache){.nodes = nodes};
-    const size_t entry_bytes = (4 * nodes->words + 4 * (size_t)nodes->count + nodes->nodeset_count) * 8;
+    const size_t entry_bytes = (5 * nodes->words + 9 * (size_t)nodes->count + nodes->nodeset_count) * 8;
     const size_t affordable = FEWEST_ENTRIES + CACHE_BYTES / entry_bytes;
     avail_cache->most_entries = affordable < most_entries ? (uint32_t)affordable : most_entries;
     avail_cache->entries = sim_allocate(nodes->sim, avail_cache->most_entries, sizeof *avail_cache->entries);
     avail_cache->ends = sim_allocate(nodes->sim, nodes->jobs->preemptor_count, sizeof *avail_cache->ends);
     avail_cache->update.nodes = nodes_new_set(nodes);
+    avail_cache->alike = nodes_new_set(nodes);
+    avail_cache->uniform = nodes_new_set(nodes);
+    for (uint32_t i = 0; avail_cache->uniform && !nodes->gang && i < nodes->nodeset_count; i++) {
+        const struct sim_nodeset_info *nodeset = &nodes->nodesets[i];
+        if (nodeset->type_count == 1 && nodeset->dynamic_count == 0)
+            sim_set_put_range(avail_cache->uniform, nodeset->first_node, nodeset->static_count, true);
+    }
     return !sim_has_failed(nodes->sim);
 }
 
 void avail_free(struct avail_cache *avail_cache)
 {
     for (uint32_t i = 0; i < avail_cache->entry_count; i++)
-        VECTOR_FREE(avail_cache->entries[i].openings.list);
+        timeline_free(&avail_cache->entries[i].openings);
     for (uint32_t i = 0; avail_cache->ends && i < avail_cache->nodes->jobs->preemptor_count; i++)
-        VECTOR_FREE(avail_cache->ends[i].list);
+        timeline_free(&avail_cache->ends[i]);
+    timeline_free(&avail_cache->emptyings);
     VECTOR_FREE(avail_cache->entry_of);
     VECTOR_FREE(avail_cache->update.list);
+    VECTOR_FREE(avail_cache->update.merged);
 }
 
 static bool out_of_memory(const struct avail_cache *avail_cache)
@@ -46,7 +56,8 @@ static bool assign_entry(struct avail_cache *avail_cache, uint32_t task_class)
         avail->capable = nodes_new_set(nodes);
         avail->possible = nodes_new_set(nodes);
         avail->off_room = sim_allocate(nodes->sim, nodes->nodeset_count, sizeof *avail->off_room);
-        avail->emptied = sim_allocate(nodes->sim, nodes->count, sizeof *avail->emptied);
+        avail->empty = nodes_new_set(nodes);
+        avail->known = sim_allocate(nodes->sim, nodes->count, sizeof *avail->known);
     }
     /* An entry that lacks some of its memory must not be found again. */
     avail->task_class = sim_has_failed(nodes->sim) ? SIM_NONE : task_class;
@@ -95,14 +106,17 @@ static void take_in_supply(const struct node_table *nodes, struct avail_bitmaps 
     }
 }
 
-static void take_in_changes(const struct node_table *nodes, struct avail_bitmaps *avail, const struct slurm_job *job)
+static void take_in_changes(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
+                            const struct slurm_job *job)
 {
+    const struct node_table *nodes = avail_cache->nodes;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct changed_nodes changed = nodes_changed(nodes, avail->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
         const uint32_t most =
             sim_set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
-        avail->emptied[node].tasks = SIM_NONE;
+        avail->known[node].until = avail->known[node].from;
+        sim_set_put(avail->empty, node, sim_set_has(avail_cache->uniform, node) && !nodes->occupancy->first[node]);
         sim_set_put(avail->capable, node, most > 0);
         sim_set_put(avail->usable, node, most > 0 && nodes_vacancy(nodes, job, node, GONE_NONE).tasks > 0);
         if (class->preemptor != PREEMPTS_NOBODY)
@@ -125,7 +139,7 @@ struct avail_bitmaps *avail_for_job(struct avail_cache *avail_cache, const struc
     if (avail->supply_changes != avail_cache->nodes->supply_changes)
         take_in_supply(avail_cache->nodes, avail, job);
     if (avail->changes != avail_cache->nodes->changes)
-        take_in_changes(avail_cache->nodes, avail, job);
+        take_in_changes(avail_cache, avail, job);
     return avail;
 }
 
@@ -137,47 +151,61 @@ struct vacancy_query {
     end_key gone;
 };
 
+/* The vacancy stays the same between the ends of two of the node's jobs. */
+static void learn_vacancy(const struct vacancy_query *query, uint32_t node, struct known_vacancy *known)
+{
+    const struct sim_occupancy *occupancy = query->nodes->occupancy;
+    const uint32_t first = occupancy->first[node];
+    *known = (struct known_vacancy){first ? GONE_PREEMPTABLE : GONE_NONE, NO_END_KEY,
+                                    nodes_vacancy(query->nodes, query->job, node, first ? query->gone : GONE_ALL)};
+    if (first && query->gone == GONE_NONE) {
+        known->from = GONE_NONE;
+        known->until = GONE_PREEMPTABLE;
+        return;
+    }
+    for (uint32_t i = first; i && known->until == NO_END_KEY; i = occupancy->occupants[i].next)
+        *(occupancy->occupants[i].end <= query->gone ? &known->from : &known->until) = occupancy->occupants[i].end;
+}
+
 static struct sim_vacancy vacancy_of(void *context, uint32_t node)
 {
     const struct vacancy_query *query = context;
-    if (query->nodes->occupancy->last_end[node] > (query->gone > 0 ? query->gone : 0))
+    struct known_vacancy *known = &query->avail->known[node];
+    if (query->gone < GONE_NONE)
         return nodes_vacancy(query->nodes, query->job, node, query->gone);
-    struct sim_vacancy *emptied = &query->avail->emptied[node];
-    if (emptied->tasks == SIM_NONE)
-        *emptied = nodes_vacancy(query->nodes, query->job, node, GONE_ALL);
-    return *emptied;
+    if (query->gone < known->from || query->gone >= known->until)
+        learn_vacancy(query, node, known);
+    return known->vacancy;
 }
 
-/* Nodes of one type that are empty by then are alike. */
-static uint32_t alike_until(void *context, uint32_t node, uint32_t end)
+/* As many as are known of the usable nodes that are empty by then and alike. */
+static inline const sim_node_word *alike_nodes(const struct avail_cache *avail_cache, const struct vacancy_query *query,
+                                               const sim_node_word *usable)
 {
-    const struct vacancy_query *query = context;
-    const struct sim_nodeset_info *nodeset = &query->nodes->nodesets[query->nodes->all[node].nodeset];
-    const int64_t *last_end = query->nodes->occupancy->last_end;
-    const end_key gone = query->gone > 0 ? query->gone : 0;
-    if (last_end[node] > gone || nodeset->type_count > 1 || nodeset->dynamic_count)
-        return node + 1;
-    end = end < nodeset->first_node + nodeset->static_count ? end : nodeset->first_node + nodeset->static_count;
-    while (++node < end && last_end[node] <= gone)
-        continue;
-    return node;
+    if (query->gone == GONE_ALL)
+        return avail_cache->uniform;
+    if (query->gone <= GONE_PREEMPTABLE || query->avail->most_tasks == 1 ||
+        avail_cache->emptyings.changes != query->nodes->changes)
+        return query->avail->empty;
+    timeline_nodes_by(&avail_cache->emptyings, query->gone, usable, avail_cache->alike);
+    return avail_cache->alike;
 }
 
-static inline struct sim_availability view_of(struct vacancy_query *query, const sim_node_word *usable)
+static inline struct sim_availability view_of(const struct avail_cache *avail_cache, struct vacancy_query *query,
+                                              const sim_node_word *usable)
 {
     const struct slurm_config *config = query->nodes->jobs->config;
     const bool least_loaded = config->partitions[query->job->partition].least_loaded;
     /* Copying it is quicker than clearing a new one, and this is asked very often. */
-    static const struct sim_availability usual = {
-        .vacancy = vacancy_of, .alike_until = alike_until, .rule = SIM_SELECT_CONS_TRES};
+    static const struct sim_availability usual = {.vacancy = vacancy_of, .rule = SIM_SELECT_CONS_TRES};
     struct sim_availability view = usual;
     view.nodes = usable;
+    view.alike = alike_nodes(avail_cache, query, usable);
     view.context = query;
     view.most_tasks = query->avail->most_tasks;
     if (least_loaded)
         view.rule = SIM_SELECT_LEAST_LOADED;
-    if (query->nodes->gang)
-        view.alike_until = NULL;
+
     if (config->has_topology)
         topology_narrow_view(query->nodes->jobs, query->job, query->gone, &view);
     return view;
@@ -187,7 +215,7 @@ bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_b
                      const struct slurm_job *job, const sim_node_word *usable, end_key gone)
 {
     struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
-    const struct sim_availability view = view_of(&query, usable);
+    const struct sim_availability view = view_of(avail_cache, &query, usable);
     return sim_select_fits(avail_cache->nodes->sim, job->id, &view);
 }
 
@@ -195,12 +223,13 @@ const struct sim_selection *avail_select(const struct avail_cache *avail_cache, 
                                          const struct slurm_job *job, const sim_node_word *usable, end_key gone)
 {
     struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
-    const struct sim_availability view = view_of(&query, usable);
+    const struct sim_availability view = view_of(avail_cache, &query, usable);
     return sim_select_nodes(avail_cache->nodes->sim, job->id, &view);
 }
 
-bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
-                const sim_node_word *allowed, end_key gone, sim_node_word *usable)
+WITH_BIT_INSTRUCTIONS bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
+                                      const struct slurm_job *job, const sim_node_word *allowed, end_key gone,
+                                      sim_node_word *usable)
 {
     if (gone == GONE_SUSPENDABLE) {
         sim_set_both(usable, avail->preempting, allowed, avail_cache->nodes->words);
@@ -213,8 +242,42 @@ bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmap
     const sim_node_word *with_room = gone == GONE_NONE  ? avail->usable
                                      : gone == GONE_ALL ? avail->capable
                                                         : avail->preempting;
+    const uint32_t fewest = avail_fewest_nodes(avail, job);
     sim_set_both(usable, with_room, allowed, avail_cache->nodes->words);
-    return avail_is_enough(avail_cache, avail, job, usable, gone);
+    return sim_set_count_both(usable, usable, avail_cache->nodes->words, fewest) >= fewest &&
+           avail_is_enough(avail_cache, avail, job, usable, gone);
+}
+
+/* The next changed node that the update does not have yet, which it then has. */
+static inline bool next_to_update(struct timeline_update *update, struct changed_nodes *changed, uint32_t *node)
+{
+    while (changed_next(changed, node)) {
+        if (!sim_set_has(update->nodes, *node)) {
+            sim_set_add(update->nodes, *node);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool finish_update(struct avail_cache *avail_cache, struct node_timeline *timeline)
+{
+    timeline->changes = avail_cache->nodes->changes;
+    return timeline_update(timeline, &avail_cache->update, avail_cache->nodes->words);
+}
+
+static bool update_emptyings(struct avail_cache *avail_cache)
+{
+    const struct node_table *nodes = avail_cache->nodes;
+    struct node_timeline *emptyings = &avail_cache->emptyings;
+    if (emptyings->changes == nodes->changes)
+        return true;
+    struct changed_nodes changed = nodes_changed(nodes, emptyings->changes);
+    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);)
+        if (sim_set_has(avail_cache->uniform, node) &&
+            !timeline_add(&avail_cache->update, nodes->occupancy->last_end[node], node))
+            return false;
+    return finish_update(avail_cache, emptyings) && timeline_sum_up(emptyings, nodes->words);
 }
 
 bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps *avail, const struct slurm_job *job)
@@ -222,60 +285,28 @@ bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps
     const struct node_table *nodes = avail_cache->nodes;
     if (avail->openings.changes == nodes->changes)
         return true;
-    struct timeline_update *update = &avail_cache->update;
     struct changed_nodes changed = nodes_changed(nodes, avail->openings.changes);
-    for (uint32_t node = 0; changed_next(&changed, &node);) {
-        if (sim_set_has(update->nodes, node))
-            continue;
-        sim_set_add(update->nodes, node);
+    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);) {
         const end_key from = nodes_usable_from(nodes, job, node);
-        if (from != NO_END_KEY && !VECTOR_PUSH(update->list, (struct timed_node){from, node}))
+        if (from != NO_END_KEY && !timeline_add(&avail_cache->update, from, node))
             return out_of_memory(avail_cache);
     }
-    avail->openings.changes = nodes->changes;
-
-    return timeline_update(&avail->openings, update, nodes->words) || out_of_memory(avail_cache);
-}
-
-void avail_add_openings(const struct avail_bitmaps *avail, size_t *opened, end_key gone, const sim_node_word *allowed,
-                        sim_node_word *usable)
-{
-    const struct timed_node *openings = avail->openings.list.items;
-    size_t at = *opened;
-    for (const size_t end = timeline_count_by(&avail->openings, gone); at < end; at++)
-        if (sim_set_has(allowed, openings[at].node))
-            sim_set_add(usable, openings[at].node);
-    *opened = at;
-}
-
-end_key avail_first_opening(const struct avail_bitmaps *avail, const sim_node_word *allowed, uint32_t count)
-{
-    const struct timed_node *openings = avail->openings.list.items;
-    for (size_t i = 0; i < avail->openings.list.count; i++) {
-        count -= sim_set_has(allowed, openings[i].node);
-        if (count == 0)
-            return openings[i].when;
-    }
-    return NO_END_KEY;
+    return (finish_update(avail_cache, &avail->openings) && timeline_sum_up(&avail->openings, nodes->words) &&
+            (avail->most_tasks == 1 || update_emptyings(avail_cache))) ||
+           out_of_memory(avail_cache);
 }
 
 static bool update_ends(struct avail_cache *avail_cache, struct node_timeline *ends, uint32_t preemptor)
 {
     const struct node_table *nodes = avail_cache->nodes;
     const struct sim_occupant *occupants = nodes->occupancy->occupants;
-    struct timeline_update *update = &avail_cache->update;
     struct changed_nodes changed = nodes_changed(nodes, ends->changes);
-    for (uint32_t node = 0; changed_next(&changed, &node);) {
-        if (sim_set_has(update->nodes, node))
-            continue;
-        sim_set_add(update->nodes, node);
+    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);)
         for (uint32_t i = nodes->occupancy->first[node]; i; i = occupants[i].next)
             if (!jobs_may_preempt(nodes->jobs, preemptor, jobs_find(nodes->jobs, occupants[i].job)) &&
-                !VECTOR_PUSH(update->list, (struct timed_node){occupants[i].end, node}))
+                !timeline_add(&avail_cache->update, occupants[i].end, node))
                 return false;
-    }
-    ends->changes = nodes->changes;
-    return timeline_update(ends, update, nodes->words);
+    return finish_update(avail_cache, ends);
 }
 
 const struct node_timeline *avail_ends(struct avail_cache *avail_cache, uint32_t preemptor)

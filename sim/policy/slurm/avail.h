@@ -9,18 +9,23 @@
 #include "policy/slurm/node_table.h"
 #include "policy/slurm/node_timeline.h"
 
+/* The vacancy that was last worked out for a node, and the values of `gone` for which it holds. */
+struct known_vacancy {
+    end_key from, until;
+    struct sim_vacancy vacancy;
+};
+
 struct avail_bitmaps {
     uint32_t task_class;
     uint64_t changes, supply_changes;
-    sim_node_word *usable;     /* now */
-    sim_node_word *preempting; /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
-    sim_node_word *capable;    /* with GONE_ALL */
-    sim_node_word *possible;   /* its partition's available nodes, less those that the provider would not supply */
-    uint32_t most_tasks;       /* no node has room for more */
-    uint32_t *off_room;        /* by nodeset: the room on a node that is off */
-    /* By node: the vacancy with GONE_ALL; its tasks are SIM_NONE until it is asked for. Most nodes that a will-run
-     * test looks at are empty by then, and on the Curie log this halves the run time. */
-    struct sim_vacancy *emptied;
+    sim_node_word *usable;       /* now */
+    sim_node_word *preempting;   /* with GONE_PREEMPTABLE; kept only for a class that may preempt */
+    sim_node_word *capable;      /* with GONE_ALL */
+    sim_node_word *possible;     /* its partition's available nodes, less those that the provider would not supply */
+    uint32_t most_tasks;         /* no node has room for more */
+    uint32_t *off_room;          /* by nodeset: the room on a node that is off */
+    sim_node_word *empty;        /* the nodes that are alike now; see sim_availability */
+    struct known_vacancy *known; /* by node */
 
     struct node_timeline openings; /* when each node becomes usable */
 };
@@ -32,7 +37,10 @@ struct avail_cache {
     VECTOR(uint32_t) entry_of;  /* by class; may be out of date */
     struct node_timeline *ends; /* by preemptor: the expected ends of the jobs that it cannot preempt */
 
+    struct node_timeline emptyings; /* when each node of `uniform` has no job left */
     struct timeline_update update;
+    sim_node_word *uniform; /* the nodes that are like the rest of their nodeset whenever they are empty */
+    sim_node_word *alike;   /* working space */
 };
 
 /* Those that return bool or a pointer give false or NULL once the run has failed. */
@@ -54,16 +62,8 @@ const struct sim_selection *avail_select(const struct avail_cache *avail_cache, 
 bool avail_fits(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail, const struct slurm_job *job,
                 const sim_node_word *allowed, end_key gone, sim_node_word *usable);
 
-/* Brings the entry's openings up to date, which those below need. */
+/* Brings the entry's openings up to date. They hold for each `gone` from GONE_PREEMPTABLE on. */
 bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps *avail, const struct slurm_job *job);
-
-/* Adds to `usable` the allowed nodes that are usable with `gone`, from GONE_PREEMPTABLE on. `*opened` counts the
- * openings that earlier calls have looked at; start it at 0. */
-void avail_add_openings(const struct avail_bitmaps *avail, size_t *opened, end_key gone, const sim_node_word *allowed,
-                        sim_node_word *usable);
-
-/* The least `gone` with which `count` of the allowed nodes are usable, or NO_END_KEY. */
-end_key avail_first_opening(const struct avail_bitmaps *avail, const sim_node_word *allowed, uint32_t count);
 
 const struct node_timeline *avail_ends(struct avail_cache *avail_cache, uint32_t preemptor);
 

@@ -12,7 +12,7 @@ bool backfill_init(struct backfill *backfill, struct controller *controller, str
         .controller = controller,
         .preemption = preemption,
         .cursor = job_queue_cursor_create(&controller->queue),
-        .scout = job_queue_cursor_create(&controller->queue),
+
         .allowed = nodes_new_set(&controller->nodes),
         .by_user = sim_allocate(sim, users, sizeof(struct try_count)),
         .by_partition = sim_allocate(sim, partitions, sizeof(struct try_count)),
@@ -35,6 +35,7 @@ static bool begin_pass(struct backfill *backfill)
     backfill->tested = 0;
     backfill->reached.count = backfill->planned = 0;
     backfill->room_ahead = false;
+    backfill->refusals.count = 0;
     job_queue_rewind(&backfill->controller->queue, backfill->cursor);
     return backfill_plan_begin(&backfill->planner);
 }
@@ -97,10 +98,8 @@ static sim_time plan_until_blocked(struct backfill *backfill, const struct slurm
 static bool plan_for_array(struct backfill *backfill)
 {
     struct controller *controller = backfill->controller;
-    if (!backfill->room_ahead) {
-        memcpy(backfill->scout, backfill->cursor, controller->queue.qos_count * sizeof *backfill->scout);
-        backfill->room_ahead = controller_any_has_room(controller, backfill->scout);
-    }
+    if (!backfill->room_ahead)
+        backfill->room_ahead = controller_any_has_room(controller, backfill->cursor);
     while (backfill->room_ahead && has_unplanned(backfill))
         plan_next(backfill);
     return backfill->room_ahead && !backfill->planner.overflowed;
@@ -171,13 +170,23 @@ static struct slurm_job *next_job(struct backfill *backfill, const struct avail_
     return NULL;
 }
 
-/* By the reservations made so far; backfill->allowed receives the nodes that these leave it. */
+/* By the reservations made so far. If so, backfill->allowed receives the nodes that these leave it. */
 static bool may_have_room(struct backfill *backfill, const struct avail_bitmaps *avail, const struct slurm_job *job)
 {
-    if (!controller_has_room(backfill->controller, avail, job, avail->possible))
+    struct controller *controller = backfill->controller;
+    if (refusals_cover(&backfill->refusals, job))
         return false;
+    if (!controller_has_room(controller, avail, job, avail->possible)) {
+        refusals_add(&backfill->refusals, &controller->jobs, job, 0);
+        return false;
+    }
     backfill_plan_allowed_now(&backfill->planner, avail, job, backfill->allowed);
-    return controller_has_room(backfill->controller, avail, job, backfill->allowed);
+    if (controller_has_room(controller, avail, job, backfill->allowed))
+        return true;
+    /* Windows leave each job nodes of its own. */
+    if (controller->windows.count == 0)
+        refusals_add(&backfill->refusals, &controller->jobs, job, job->plan_span);
+    return false;
 }
 
 static enum start_result try_to_start(struct backfill *backfill, const struct avail_bitmaps *avail,
@@ -220,12 +229,14 @@ void backfill_run(struct backfill *backfill)
     const struct avail_bitmaps *avail = NULL;
     for (struct slurm_job *job; (job = next_job(backfill, &avail));) {
         const enum start_result result = try_to_start(backfill, avail, job);
-        if (result != START_DONE)
+        if (result != START_DONE) {
             pass_over(backfill, job, result);
-        else if (++starts == most_starts)
+            continue;
+        }
+        if (++starts == most_starts)
             return;
-        else
-            backfill->room_ahead = false;
+        backfill->room_ahead = false;
+        backfill->refusals.count = 0;
     }
 }
 

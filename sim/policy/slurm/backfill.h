@@ -9,6 +9,7 @@
 
 #include "policy/slurm/backfill_plan.h"
 #include "policy/slurm/preempt.h"
+#include "policy/slurm/refusals.h"
 
 /* How many jobs of a user, partition or association a pass has tried. */
 struct try_count {
@@ -20,7 +21,8 @@ struct backfill {
     struct controller *controller;
     struct preemption *preemption;
     struct backfill_plan planner;
-    job_queue_cursor cursor, scout; /* the second looks ahead of the first */
+    job_queue_cursor cursor;
+    struct refusals refusals; /* since the pass last started a job */
     sim_node_word *allowed;
 
     int64_t tested;

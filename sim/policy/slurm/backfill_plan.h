@@ -8,9 +8,28 @@
 #include "policy/slurm/controller.h"
 #include "policy/slurm/node_space.h"
 
+/* What a try at one step of the plan has found: so few nodes have room for the class by the deadline and are
+ * unreserved. More reservations only lower that, so later tries of the pass can often be ruled out at a glance. */
+struct known_shortage {
+    uint64_t pass, changes; /* those of the controller and of the nodes, when it was found */
+    sim_time deadline;
+    struct unreserved_nodes nodes;
+    uint32_t task_class;
+};
+
+/* It has no padding. */
+struct failed_search {
+    sim_time span;
+    uint64_t changes; /* of the nodes */
+    uint32_t task_class, tasks;
+};
+
 struct backfill_plan {
     struct controller *controller;
     struct node_space plan;
+    VECTOR(struct known_shortage) shortages; /* a few for each record's number */
+    struct failed_search failures[16];       /* some since the last reservation */
+    uint32_t failure_count;
     uint32_t *reservations; /* by partition */
     sim_node_word *among, *allowed;
     bool overflowed; /* a reservation was due when node_space was full, which ends the pass */

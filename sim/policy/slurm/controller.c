@@ -1,4 +1,5 @@
 #include "policy/slurm/controller.h"
+#include "policy/slurm/refusals.h"
 
 bool controller_init(struct controller *controller, struct sim *sim, uint32_t most_cache_entries)
 {
@@ -13,7 +14,8 @@ bool controller_init(struct controller *controller, struct sim *sim, uint32_t mo
     if (pending_counts_init(&controller->pending_counts, &controller->limits) &&
         fair_tree_init(&controller->tree, sim, config, &controller->accounts) &&
         jobs_init(&controller->jobs, sim, config, &controller->accounts, &controller->limits) &&
-        job_queue_init(&controller->queue, &controller->jobs) && nodes_init(&controller->nodes, &controller->jobs) &&
+        job_queue_init(&controller->queue, &controller->jobs, &controller->tree) &&
+        nodes_init(&controller->nodes, &controller->jobs) &&
         avail_init(&controller->avail_cache, &controller->nodes, most_cache_entries) &&
         windows_init(&controller->windows, &controller->nodes) && power_init(&controller->power, &controller->nodes))
         controller->usable = nodes_new_set(&controller->nodes);
@@ -25,6 +27,7 @@ bool controller_init(struct controller *controller, struct sim *sim, uint32_t mo
 void controller_free(struct controller *controller)
 {
     ordered_pool_free(&controller->timer_pool);
+    ordered_pool_free(&controller->preemptable.pool);
     names_free(&controller->tags);
     VECTOR_FREE(controller->suspended);
     power_free(&controller->power);
@@ -117,17 +120,26 @@ static bool is_held_until_an_end(const struct controller *controller, const stru
            (limit && limit->measure == LIMIT_RUNNING && !acct_limit_is_on_nodes(limit));
 }
 
-bool controller_any_has_room(struct controller *controller, job_queue_cursor cursor)
+struct room_scan {
+    struct controller *controller;
+    struct refusals refusals;
+};
+
+static bool has_room_somewhere(void *context, const struct slurm_job *job)
 {
-    const struct slurm_job *refused = NULL;
-    for (const struct slurm_job *job; (job = job_queue_next(&controller->queue, cursor));) {
-        if ((refused && refused->task_class == job->task_class && refused->details == job->details) ||
-            is_held_until_an_end(controller, job))
-            continue;
-        const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
-        if (avail && controller_has_room(controller, avail, job, avail->possible))
-            return true;
-        refused = later_of(job->insists_until, job->switches_until) > controller->now ? refused : job;
-    }
+    struct room_scan *scan = context;
+    struct controller *controller = scan->controller;
+    if (refusals_cover(&scan->refusals, job) || is_held_until_an_end(controller, job))
+        return false;
+    const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
+    if (avail && controller_has_room(controller, avail, job, avail->possible))
+        return true;
+    refusals_add(&scan->refusals, &controller->jobs, job, 0);
     return false;
+}
+
+bool controller_any_has_room(struct controller *controller, const size_t *cursor)
+{
+    struct room_scan scan = {.controller = controller};
+    return job_queue_any(&controller->queue, cursor, has_room_somewhere, &scan);
 }

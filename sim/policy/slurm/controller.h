@@ -10,6 +10,7 @@
 #include "policy/slurm/pass_timers.h"
 #include "policy/slurm/pending_counts.h"
 #include "policy/slurm/power_save.h"
+#include "policy/slurm/preempt_order.h"
 #include "policy/slurm/windows.h"
 
 /* Of the check that kills jobs past their limit or grace, and launches those whose nodes are up. */
@@ -31,6 +32,7 @@ struct controller {
     struct slurm_windows windows;
     struct power_save power;
     struct pass_timers pass_timers;
+    struct preempt_order preemptable;
 
     uint32_t placed;                   /* jobs that hold nodes */
     uint32_t in_windows;               /* of those, the ones that name a window */
@@ -78,8 +80,8 @@ bool controller_lacks_nodes(struct controller *controller, const struct avail_bi
 bool controller_has_room(struct controller *controller, const struct avail_bitmaps *avail, const struct slurm_job *job,
                          const sim_node_word *allowed);
 
-/* Whether some entry from the cursor on has room, limits allowing but whatever the passes reserve. Moves the cursor. */
-bool controller_any_has_room(struct controller *controller, job_queue_cursor cursor);
+/* Whether some entry from the cursor on has room, limits allowing but whatever the passes reserve. */
+bool controller_any_has_room(struct controller *controller, const size_t *cursor);
 
 /* Without bf_licenses, both passes skip such a job, and reserve nothing for it. */
 static inline bool controller_lacks_licenses(const struct controller *controller, const struct slurm_job *job)

@@ -210,12 +210,13 @@ void describe_wait(struct backfill *backfill, struct slurm_job *job, struct text
                     controller->jobs.arrays[job->array].limit);
         return;
     }
-    job_queue_reprioritize(&controller->queue, &controller->tree);
+    job_queue_reprioritize(&controller->queue);
     FOR_EACH_ENTRY(entry, &controller->jobs, job)
     {
         if (job->next_entry != jobs_slot(&controller->jobs, job))
             text_printf(out, "%sIn partition %s: ", entry == job ? "" : " ",
                         controller->config.partitions[entry->partition].name);
+        priority_refresh(&controller->tree, entry);
         describe_entry(backfill, entry, out);
     }
 }

@@ -1,19 +1,24 @@
 #include "policy/slurm/job_queue.h"
+#include "base/heap.h"
 
 #include <string.h>
 
-bool job_queue_init(struct job_queue *queue, const struct job_table *jobs)
+bool job_queue_init(struct job_queue *queue, const struct job_table *jobs, struct fair_tree *tree)
 {
     const uint32_t qos_count = jobs->config->preempt_type == PREEMPT_TYPE_QOS ? jobs->config->qos_count : 1;
-    *queue = (struct job_queue){.jobs = jobs, .by_qos = sim_allocate(jobs->sim, qos_count, sizeof *queue->by_qos)};
+    *queue = (struct job_queue){
+        .jobs = jobs, .tree = tree, .by_qos = sim_allocate(jobs->sim, qos_count, sizeof *queue->by_qos)};
     queue->qos_count = queue->by_qos ? qos_count : 0;
     return queue->by_qos;
 }
 
 void job_queue_free(struct job_queue *queue)
 {
-    for (uint32_t i = 0; i < queue->qos_count; i++)
-        VECTOR_FREE(queue->by_qos[i].jobs);
+    for (uint32_t i = 0; i < queue->qos_count; i++) {
+        VECTOR_FREE(queue->by_qos[i].front);
+        VECTOR_FREE(queue->by_qos[i].heap);
+    }
+    lanes_free(&queue->lanes);
 }
 
 /* A whole number that falls as the priority rises. */
@@ -52,43 +57,38 @@ static struct qos_queue *qos_queue_of(const struct job_queue *queue, const struc
     return &queue->by_qos[queue->qos_count > 1 ? job->qos : 0];
 }
 
-static size_t qos_queue_length(const struct qos_queue *qos_queue)
+static struct slurm_job *job_in(const struct job_queue *queue, uint32_t slot)
 {
-    return qos_queue->jobs.count - qos_queue->head;
+    return &queue->jobs->slots.items[slot];
 }
 
-bool job_queue_add(struct job_queue *queue, struct slurm_job *job)
+/* ---- The front ---- */
+
+static size_t front_length(const struct qos_queue *own)
 {
-    struct qos_queue *qos_queue = qos_queue_of(queue, job);
-    const size_t length = qos_queue_length(qos_queue);
-    if (qos_queue->head > length) {
-        memmove(qos_queue->jobs.items, qos_queue->jobs.items + qos_queue->head, length * sizeof *qos_queue->jobs.items);
-        qos_queue->jobs.count = length;
-        qos_queue->head = 0;
-    }
-    if (!VECTOR_RESERVE(qos_queue->jobs, qos_queue->jobs.count + 1))
-        return false;
-    const struct sort_key key = job->key = key_of(queue->jobs, job);
-    struct sort_key *first = qos_queue->jobs.items + qos_queue->head;
-    const size_t at = sort_keys_rank(first, length, &key);
-    if (qos_queue->head > 0 && at < length / 2) {
-        memmove(first - 1, first, at * sizeof key);
-        qos_queue->head--;
+    return own->front.count - own->head;
+}
+
+static void add_to_front(struct qos_queue *own, struct slurm_job *job)
+{
+    struct sort_key *first = own->front.items + own->head;
+    const size_t length = front_length(own), at = sort_keys_rank(first, length, &job->place.key);
+    if (own->head > 0 && at < length / 2) {
+        memmove(first - 1, first, at * sizeof *first);
+        own->head--;
     } else {
-        memmove(first + at + 1, first + at, (length - at) * sizeof key);
-        qos_queue->jobs.count++;
+        memmove(first + at + 1, first + at, (length - at) * sizeof *first);
+        own->front.count++;
     }
-    qos_queue->jobs.items[qos_queue->head + at] = key;
-    queue->count++;
-    return true;
+    own->front.items[own->head + at] = job->place.key;
+    job->place.part = PLACE_FRONT;
 }
 
-void job_queue_remove(struct job_queue *queue, const struct slurm_job *job, job_queue_cursor cursor)
+/* `next` is a cursor's place in the front. */
+static void remove_from_front(struct qos_queue *own, const struct slurm_job *job, size_t *next)
 {
-    struct qos_queue *own = qos_queue_of(queue, job);
-    struct sort_key *first = own->jobs.items + own->head;
-    const size_t length = qos_queue_length(own), at = sort_keys_rank(first, length, &job->key);
-    size_t *next = cursor ? &cursor[own - queue->by_qos] : &(size_t){0};
+    struct sort_key *first = own->front.items + own->head;
+    const size_t length = front_length(own), at = sort_keys_rank(first, length, &job->place.key);
     const bool passed = own->head + at < *next;
     if (at < length / 2) {
         memmove(first + 1, first, at * sizeof *first);
@@ -96,27 +96,148 @@ void job_queue_remove(struct job_queue *queue, const struct slurm_job *job, job_
         *next += !passed;
     } else {
         memmove(first + at, first + at + 1, (length - at - 1) * sizeof *first);
-        own->jobs.count--;
+        own->front.count--;
         *next -= passed;
     }
+}
+
+/* ---- The heap ---- */
+
+static inline bool key_is_before(struct sort_key a, struct sort_key b)
+{
+    return sort_key_before(&a, &b);
+}
+
+static inline void note_heap_index(void *queue, struct sort_key key, size_t index)
+{
+    job_in(queue, key.item)->place.heap_index = (uint32_t)index;
+}
+
+DEFINE_HEAP(key_heap, struct sort_key, key_is_before, note_heap_index)
+
+/* Returns the entry's key as of the latest tick. */
+static struct sort_key prepare_for_heap(const struct job_queue *queue, struct slurm_job *job)
+{
+    priority_refresh(queue->tree, job);
+    job->place.part = PLACE_HEAP;
+    return job->place.key = key_of(queue->jobs, job);
+}
+
+/* The next of its lane takes its place. */
+static void remove_from_heap(struct job_queue *queue, struct qos_queue *own, const struct slurm_job *job)
+{
+    const struct sort_key next = job->place.behind != SIM_NONE
+                                     ? prepare_for_heap(queue, job_in(queue, job->place.behind))
+                                     : own->heap.items[--own->heap.count];
+    if (job->place.heap_index < own->heap.count)
+        key_heap_set(own->heap.items, own->heap.count, job->place.heap_index, next, queue);
+}
+
+/* Whether the QOS has an entry at that place of its front, which grows if it must. */
+static inline bool reach(struct job_queue *queue, struct qos_queue *own, size_t place)
+{
+    if (place < own->front.count || own->heap.count == 0)
+        return place < own->front.count;
+    struct slurm_job *job = job_in(queue, own->heap.items->item);
+    own->front.items[own->front.count++] = job->place.key;
+    job->place.part = PLACE_FRONT;
+    remove_from_heap(queue, own, job);
+    return true;
+}
+
+/* ---- Changes ---- */
+
+bool job_queue_add(struct job_queue *queue, struct slurm_job *job)
+{
+    struct qos_queue *own = qos_queue_of(queue, job);
+    const size_t length = front_length(own);
+    if (own->head > length) {
+        memmove(own->front.items, own->front.items + own->head, length * sizeof *own->front.items);
+        own->front.count = length;
+        own->head = 0;
+    }
+    if (!VECTOR_RESERVE(own->front, own->head + own->count + 1) || !VECTOR_RESERVE(own->heap, own->count + 1))
+        return false;
+    job->place = (struct queue_place){key_of(queue->jobs, job), SIM_NONE, SIM_NONE, SIM_NONE, 0, PLACE_HEAP};
+    if (own->heap.count == 0 ||
+        (length > 0 && sort_key_before(&job->place.key, &own->front.items[own->front.count - 1])))
+        add_to_front(own, job);
+    else
+        key_heap_push(own->heap.items, own->heap.count++, job->place.key, queue);
+    own->count++;
+    queue->count++;
+    return true;
+}
+
+void job_queue_remove(struct job_queue *queue, struct slurm_job *job, job_queue_cursor cursor)
+{
+    struct qos_queue *own = qos_queue_of(queue, job);
+    if (job->place.part == PLACE_FRONT)
+        remove_from_front(own, job, cursor ? &cursor[own - queue->by_qos] : &(size_t){0});
+    else if (job->place.part == PLACE_HEAP)
+        remove_from_heap(queue, own, job);
+    else
+        priority_refresh(queue->tree, job);
+    lanes_leave(&queue->lanes, queue->jobs, job);
+    own->count--;
     queue->count--;
 }
 
-void job_queue_reprioritize(struct job_queue *queue, struct fair_tree *tree)
+/* ---- Ticks ---- */
+
+static bool may_join_a_lane(const struct job_queue *queue, const struct slurm_job *job)
 {
-    if ((queue->tick == tree->tick && tree->config->order != SIM_ORDER_CHANGING) || !priorities_move(tree->config))
-        return;
-    queue->tick = tree->tick;
-    for (struct qos_queue *qos_queue = queue->by_qos; qos_queue < queue->by_qos + queue->qos_count; qos_queue++) {
-        for (size_t i = qos_queue->head; i < qos_queue->jobs.count; i++) {
-            struct slurm_job *job = &queue->jobs->slots.items[qos_queue->jobs.items[i].item];
-            priority_refresh(tree, job);
-            qos_queue->jobs.items[i] = job->key = key_of(queue->jobs, job);
-        }
-        if (qos_queue_length(qos_queue) > 1)
-            sort_keys_sort(qos_queue->jobs.items + qos_queue->head, qos_queue_length(qos_queue));
-    }
+    return job->place.lane == SIM_NONE && queue->jobs->config->order == SIM_ORDER_NONE && !job->running_at_start &&
+           queue->tick > job->submit;
 }
+
+/* Hides an entry that has another ahead of it. */
+static void take_place_anew(struct job_queue *queue, struct qos_queue *own, struct slurm_job *job)
+{
+    if (job->place.ahead == SIM_NONE)
+        key_heap_push(own->heap.items, own->heap.count++, prepare_for_heap(queue, job), queue);
+    else
+        job->place.part = PLACE_HIDDEN;
+}
+
+static void reorder(struct job_queue *queue, struct qos_queue *own)
+{
+    struct sort_key *visible = own->front.items, *newcomers = visible;
+    memcpy(visible + own->front.count, own->heap.items, own->heap.count * sizeof *visible);
+    const size_t end = own->front.count + own->heap.count;
+    size_t newcomer_count = 0;
+    own->heap.count = 0;
+    for (size_t i = own->head; i < end; i++) {
+        struct slurm_job *job = job_in(queue, visible[i].item);
+        if (may_join_a_lane(queue, job)) {
+            newcomers[newcomer_count] = visible[i];
+            newcomers[newcomer_count++].major = 0;
+        } else {
+            take_place_anew(queue, own, job);
+        }
+    }
+    sort_keys_sort(newcomers, newcomer_count);
+    for (size_t i = 0; i < newcomer_count; i++) {
+        struct slurm_job *job = job_in(queue, newcomers[i].item);
+        if (!lanes_join(&queue->lanes, queue->jobs, job))
+            sim_out_of_memory(queue->jobs->sim);
+        take_place_anew(queue, own, job);
+    }
+    own->head = own->front.count = 0;
+}
+
+void job_queue_reprioritize(struct job_queue *queue)
+{
+    const struct slurm_config *config = queue->jobs->config;
+    if ((queue->tick == queue->tree->tick && config->order != SIM_ORDER_CHANGING) || !priorities_move(config))
+        return;
+    queue->tick = queue->tree->tick;
+    for (struct qos_queue *own = queue->by_qos; own < queue->by_qos + queue->qos_count; own++)
+        if (own->count > 0)
+            reorder(queue, own);
+}
+
+/* ---- Reading ---- */
 
 job_queue_cursor job_queue_cursor_create(const struct job_queue *queue)
 {
@@ -129,27 +250,28 @@ void job_queue_rewind(const struct job_queue *queue, job_queue_cursor cursor)
         cursor[i] = queue->by_qos[i].head;
 }
 
-static bool yields(const struct job_queue *queue, const size_t *cursor, uint32_t qos_queue)
+static bool yields(const struct job_queue *queue, const size_t *cursor, uint32_t qos)
 {
-    if (queue->by_qos[qos_queue].jobs.items[cursor[qos_queue]].major == INT64_MIN)
+    if (queue->by_qos[qos].front.items[cursor[qos]].major == INT64_MIN)
         return false;
     for (uint32_t i = 0; i < queue->qos_count; i++) {
         const bool *preempts = queue->jobs->config->qoses[i].preempts;
-        if (preempts && preempts[qos_queue] && cursor[i] < queue->by_qos[i].jobs.count)
+        const struct qos_queue *other = &queue->by_qos[i];
+        if (preempts && preempts[qos] && cursor[i] < other->front.count + other->heap.count)
             return true;
     }
     return false;
 }
 
-struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor cursor)
+static struct slurm_job *next_among_qoses(struct job_queue *queue, job_queue_cursor cursor)
 {
     const struct sort_key *best = NULL;
     uint32_t best_qos = 0;
     for (uint32_t i = 0; i < queue->qos_count; i++) {
-        if (cursor[i] == queue->by_qos[i].jobs.count)
+        if (!reach(queue, &queue->by_qos[i], cursor[i]))
             continue;
-        const struct sort_key *first = &queue->by_qos[i].jobs.items[cursor[i]];
-        if ((!best || sort_key_before(first, best)) && (queue->qos_count == 1 || !yields(queue, cursor, i))) {
+        const struct sort_key *first = &queue->by_qos[i].front.items[cursor[i]];
+        if ((!best || sort_key_before(first, best)) && !yields(queue, cursor, i)) {
             best = first;
             best_qos = i;
         }
@@ -157,5 +279,28 @@ struct slurm_job *job_queue_next(const struct job_queue *queue, job_queue_cursor
     if (!best)
         return NULL;
     cursor[best_qos]++;
-    return &queue->jobs->slots.items[best->item];
+    return job_in(queue, best->item);
+}
+
+struct slurm_job *job_queue_next(struct job_queue *queue, job_queue_cursor cursor)
+{
+    if (queue->qos_count > 1)
+        return next_among_qoses(queue, cursor);
+    return reach(queue, queue->by_qos, *cursor) ? job_in(queue, queue->by_qos->front.items[(*cursor)++].item) : NULL;
+}
+
+bool job_queue_any(const struct job_queue *queue, const size_t *cursor,
+                   bool (*test)(void *context, const struct slurm_job *job), void *context)
+{
+    for (uint32_t qos = 0; qos < queue->qos_count; qos++) {
+        const struct qos_queue *own = &queue->by_qos[qos];
+        for (size_t i = cursor[qos]; i < own->front.count; i++)
+            if (test(context, job_in(queue, own->front.items[i].item)))
+                return true;
+        for (size_t i = 0; i < own->heap.count; i++)
+            for (uint32_t slot = own->heap.items[i].item; slot != SIM_NONE; slot = job_in(queue, slot)->place.behind)
+                if (test(context, job_in(queue, slot)))
+                    return true;
+    }
+    return false;
 }

@@ -300,6 +300,7 @@ void jobs_measure_held(const struct job_table *jobs, struct slurm_job *job)
 {
     job->held = (struct tres){.of[TRES_JOBS] = 1};
     memcpy(job->held.of, sim_job_attempt(jobs->sim, job->id).holds, SIM_BASIC_RESOURCES * sizeof(int64_t));
+    job->occupied_cpus = job->held.of[SIM_CPU];
     /* Under CR_CPU it occupies whole cores too, but is given only what it asked for. */
     if (!jobs->config->select_type.whole_cores && !jobs_class(jobs, job)->exclusive)
         job->held.of[SIM_CPU] = job->details->wanted.of[SIM_CPU];

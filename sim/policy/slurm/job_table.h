@@ -34,11 +34,20 @@ struct job_details {
     struct job_details *others; /* in the first partition's details: those of the later ones */
 };
 
+/* Where an entry is in the queue; see job_queue.h. */
+struct queue_place {
+    struct sort_key key;    /* unless it is hidden behind another */
+    uint32_t lane;          /* SIM_NONE if it is in none */
+    uint32_t ahead, behind; /* the slots of its neighbours there, or SIM_NONE */
+    uint32_t heap_index;
+    enum { PLACE_FRONT, PLACE_HEAP, PLACE_HIDDEN } part;
+};
+
 struct slurm_job {
     sim_job id; /* SIM_NONE while the slot is unused */
     uint32_t task_class, tasks, partition, qos;
     uint32_t association;
-    uint32_t priority;
+    uint32_t priority;      /* of a hidden entry, it may be that of an earlier tick */
     uint32_t position;      /* of the partition in the job's list */
     uint32_t next_entry;    /* the slot of the job's next entry; its own if it has only one */
     uint32_t array, window; /* or SIM_NONE */
@@ -53,9 +62,9 @@ struct slurm_job {
     sim_time preempts_from;
     sim_time switches_until; /* it holds out for its number of switches until then */
     sim_time insists_until;  /* and for the domain that it prefers */
-    struct sort_key key;     /* its place in the queue */
-    uint32_t window_timer;   /* see pending.c */
-    bool running_at_start;   /* it was running when the trace begins, and no limit holds it */
+    struct queue_place place;
+    uint32_t window_timer; /* see pending.c */
+    bool running_at_start; /* it was running when the trace begins, and no limit holds it */
 
     bool requeued, queued, placed, launched;
     bool removed_in_trial; /* counted as gone, in a search for preemptees */
@@ -70,6 +79,8 @@ struct slurm_job {
     sim_time suspended_at;
     sim_time nodes_up; /* when the last node that was woken for it can be up, at ResumeRate */
     struct tres held;
+    int64_t occupied_cpus; /* more than it holds, if it is given only a part of its cores */
+    uint32_t preempt_item; /* see preempt_order.h */
     int64_t usage_rate;
     int64_t run_seconds;          /* of its limit, that the balances of running minutes still hold */
     const struct sim_span *spans; /* the engine's, from its start to its release */

@@ -1,5 +1,6 @@
 #include "policy/slurm/main_pass.h"
 
+#include "base/processor.h"
 #include "policy/slurm/running.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ bool main_pass_init(struct main_pass *pass, struct controller *controller, struc
 }
 
 /* Whatever their features, windows and load. */
-static bool has_too_few_open_nodes(const struct main_pass *pass, const struct slurm_job *job)
+WITH_BIT_INSTRUCTIONS static bool has_too_few_open_nodes(const struct main_pass *pass, const struct slurm_job *job)
 {
     const struct node_table *nodes = &pass->controller->nodes;
     return sim_set_count_both(pass->open, nodes_of_partition(nodes, job->partition), nodes->words,

@@ -1,4 +1,5 @@
 #include "policy/slurm/node_space.h"
+#include "base/processor.h"
 
 void node_space_free(struct node_space *plan)
 {
@@ -19,7 +20,7 @@ bool node_space_begin(struct node_space *plan, sim_time now)
 
 static sim_node_word *reserved_in(const struct node_space *plan, size_t step)
 {
-    return plan->pool.items + plan->steps.items[step].set;
+    return plan->pool.items + plan->steps.items[step].number * plan->words;
 }
 
 static size_t step_at(const struct node_space *plan, sim_time time)
@@ -30,38 +31,76 @@ static size_t step_at(const struct node_space *plan, sim_time time)
     return low;
 }
 
-/* Whether a node of `among` that is not in `allowed` is not reserved either. */
-static bool frees_any(const sim_node_word *among, const sim_node_word *allowed, const sim_node_word *reserved,
-                      size_t words)
+sim_time node_space_next_release(const struct node_space *plan, size_t step, const sim_node_word *among, sim_time to)
 {
-    for (size_t i = 0; i < words; i++)
-        if (among[i] & ~allowed[i] & ~reserved[i])
-            return true;
-    return false;
-}
-
-sim_time node_space_allowed(const struct node_space *plan, const sim_node_word *among, sim_time from, sim_time to,
-                            sim_node_word *allowed)
-{
-    sim_time retry = SIM_NEVER;
-    size_t step = step_at(plan, from);
-    sim_set_without(allowed, among, reserved_in(plan, step), plan->words);
     while (++step < plan->steps.count) {
-        const sim_time boundary = plan->steps.items[step].begin;
-        if (retry == SIM_NEVER && frees_any(among, allowed, reserved_in(plan, step), plan->words))
-            retry = boundary;
-        if (boundary > to)
+        const struct node_space_record *record = &plan->steps.items[step];
+        const sim_node_word *before = reserved_in(plan, step - 1), *after = reserved_in(plan, step);
+        for (size_t i = record->freed.first; i < record->freed.end; i++)
+            if (among[i] & before[i] & ~after[i])
+                return record->begin;
+        if (record->begin > to)
             break;
-        sim_set_without(allowed, allowed, reserved_in(plan, step), plan->words);
     }
-    return retry;
+    return SIM_NEVER;
 }
 
-bool node_space_overlaps(const struct node_space *plan, const sim_node_word *nodes, sim_time from, sim_time to)
+WITH_BIT_INSTRUCTIONS void node_space_allowed(const struct node_space *plan, size_t step, const sim_node_word *among,
+                                              sim_time to, sim_node_word *allowed)
 {
-    for (size_t step = step_at(plan, from); step < plan->steps.count && plan->steps.items[step].begin < to; step++)
-        if (sim_sets_meet(nodes, reserved_in(plan, step), plan->words))
+    sim_set_without(allowed, among, reserved_in(plan, step), plan->words);
+    while (++step < plan->steps.count && plan->steps.items[step].begin <= to) {
+        const struct word_range taken = plan->steps.items[step].taken;
+        sim_set_without(allowed + taken.first, allowed + taken.first, reserved_in(plan, step) + taken.first,
+                        taken.end - taken.first);
+    }
+}
+
+WITH_BIT_INSTRUCTIONS struct unreserved_nodes node_space_count(const struct node_space *plan, size_t step,
+                                                               sim_node_word *nodes, sim_time to, uint32_t needed)
+{
+    struct unreserved_nodes left = {.to = plan->steps.items[step].begin};
+    const sim_node_word *reserved = reserved_in(plan, step);
+    for (size_t i = 0, words = plan->words; i < words; i++)
+        left.count += (uint32_t)__builtin_popcountll(nodes[i] &= ~reserved[i]);
+    while (left.count >= needed && ++step < plan->steps.count && plan->steps.items[step].begin <= to) {
+        const struct word_range taken = plan->steps.items[step].taken;
+        reserved = reserved_in(plan, step);
+        for (size_t i = taken.first; i < taken.end; i++) {
+            left.count -= (uint32_t)__builtin_popcountll(nodes[i] & reserved[i]);
+            nodes[i] &= ~reserved[i];
+        }
+        left.to = plan->steps.items[step].begin;
+    }
+    return left;
+}
+
+static struct word_range words_of(const struct sim_selection *nodes)
+{
+    const struct sim_span *last = &nodes->spans[nodes->span_count - 1];
+    return (struct word_range){nodes->spans->first / SIM_WORD_NODES,
+                               (uint32_t)sim_set_words(last->first + last->count)};
+}
+
+static void include_words(struct word_range *range, struct word_range more)
+{
+    range->first = range->end && range->first < more.first ? range->first : more.first;
+    range->end = range->end > more.end ? range->end : more.end;
+}
+
+WITH_BIT_INSTRUCTIONS bool node_space_overlaps(const struct node_space *plan, const struct sim_selection *nodes,
+                                               sim_time from, sim_time to)
+{
+    const struct word_range own = words_of(nodes);
+    const size_t first = step_at(plan, from);
+    for (size_t step = first; step < plan->steps.count && plan->steps.items[step].begin < to; step++) {
+        struct word_range range = step == first ? own : plan->steps.items[step].taken;
+        range.first = range.first > own.first ? range.first : own.first;
+        range.end = range.end < own.end ? range.end : own.end;
+        if (range.first < range.end &&
+            sim_sets_meet(nodes->nodes + range.first, reserved_in(plan, step) + range.first, range.end - range.first))
             return true;
+    }
     return false;
 }
 
@@ -73,7 +112,7 @@ static size_t split_at(struct node_space *plan, sim_time time)
     if (steps[step].begin >= time)
         return step;
     memmove(steps + step + 2, steps + step + 1, (plan->steps.count++ - step - 1) * sizeof *steps);
-    steps[step + 1] = (struct node_space_record){.begin = time, .set = plan->pool.count};
+    steps[step + 1] = (struct node_space_record){.begin = time, .number = plan->splits};
     plan->pool.count += plan->words;
     plan->splits++;
     sim_set_copy(reserved_in(plan, step + 1), reserved_in(plan, step), plan->words);
@@ -89,14 +128,20 @@ static void join_to_previous(struct node_space *plan, size_t step)
     memmove(steps + step, steps + step + 1, (--plan->steps.count - step) * sizeof *steps);
 }
 
-bool node_space_reserve(struct node_space *plan, const sim_node_word *nodes, sim_time from, sim_time to)
+WITH_BIT_INSTRUCTIONS bool node_space_reserve(struct node_space *plan, const struct sim_selection *nodes, sim_time from,
+                                              sim_time to)
 {
     if (!VECTOR_RESERVE(plan->steps, plan->steps.count + 2) ||
         !VECTOR_RESERVE(plan->pool, plan->pool.count + 2 * plan->words))
         return false;
     const size_t first = split_at(plan, from), end = split_at(plan, to);
-    for (size_t step = first; step < end; step++)
-        sim_set_either(reserved_in(plan, step), reserved_in(plan, step), nodes, plan->words);
+    const struct word_range own = words_of(nodes);
+    for (size_t step = first; step < end; step++) {
+        sim_node_word *reserved = reserved_in(plan, step) + own.first;
+        sim_set_either(reserved, reserved, nodes->nodes + own.first, own.end - own.first);
+    }
+    include_words(&plan->steps.items[first].taken, own);
+    include_words(&plan->steps.items[end].freed, own);
     join_to_previous(plan, end);
     join_to_previous(plan, first);
     return true;

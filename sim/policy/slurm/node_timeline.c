@@ -1,55 +1,124 @@
 #include "policy/slurm/node_timeline.h"
 
+#include "base/processor.h"
+
+enum { LEAST_STRIDE = 16 };
+
+void timeline_free(struct node_timeline *timeline)
+{
+    VECTOR_FREE(timeline->list);
+    VECTOR_FREE(timeline->sums);
+}
+
+/* ---- Updating ---- */
+
+static inline bool comes_before(const struct timed_nodes *a, const struct timed_nodes *b)
+{
+    return a->when < b->when || (a->when == b->when && a->word < b->word);
+}
+
 static int compare_timed_nodes(const void *left, const void *right)
 {
-    const struct timed_node *a = left, *b = right;
-    return (a->when > b->when) - (a->when < b->when);
+    return comes_before(right, left) - comes_before(left, right);
 }
 
 /* Most updates are of a few nodes, for which calling qsort costs more than sorting. */
-static void sort_by_time(struct timed_node *items, size_t count)
+static void sort_by_time(struct timed_nodes *items, size_t count)
 {
-    enum { FEW = 24 };
+    enum { FEW = 32 };
     if (count > FEW) {
         qsort(items, count, sizeof *items, compare_timed_nodes);
         return;
     }
     for (size_t i = 1; i < count; i++) {
-        const struct timed_node own = items[i];
+        const struct timed_nodes own = items[i];
         size_t at = i;
-        for (; at > 0 && items[at - 1].when > own.when; at--)
+        for (; at > 0 && comes_before(&own, &items[at - 1]); at--)
             items[at] = items[at - 1];
         items[at] = own;
     }
 }
 
+/* Joins the item to the list's last, if they agree in key and word. */
+static inline bool join_to_last(timed_nodes_list *list, struct timed_nodes item)
+{
+    struct timed_nodes *last = list->count ? &list->items[list->count - 1] : NULL;
+    if (!last || last->when != item.when || last->word != item.word)
+        return false;
+    last->nodes |= item.nodes;
+    return true;
+}
+
+bool timeline_add(struct timeline_update *update, end_key when, uint32_t node)
+{
+    const struct timed_nodes item = {when, (sim_node_word)1 << node % SIM_WORD_NODES, node / SIM_WORD_NODES};
+    return join_to_last(&update->list, item) || VECTOR_PUSH(update->list, item);
+}
+
+/* Adds the old items from `first` to `end` to the merged ones, without the update's nodes. */
+static void keep_unchanged(struct timeline_update *update, const struct timed_nodes *old, size_t first, size_t end)
+{
+    const sim_node_word *changed = update->nodes;
+    struct timed_nodes *next = update->merged.items + update->merged.count;
+    for (size_t i = first; i < end; i++) {
+        const sim_node_word nodes = old[i].nodes & ~changed[old[i].word];
+        *next = (struct timed_nodes){old[i].when, nodes, old[i].word};
+        next += nodes != 0;
+    }
+    update->merged.count = (size_t)(next - update->merged.items);
+}
+
 bool timeline_update(struct node_timeline *timeline, struct timeline_update *update, size_t words)
 {
-    size_t fresh = update->list.count, kept = 0;
-    if (!VECTOR_RESERVE(timeline->list, timeline->list.count + fresh))
+    const timed_nodes_list old = timeline->list;
+    if (!VECTOR_RESERVE(update->merged, old.count + update->list.count + 1))
         return false;
-    struct timed_node *items = timeline->list.items;
-    for (size_t i = 0, count = timeline->list.count; i < count; i++) {
-        const struct timed_node old = items[i];
-        items[kept] = old;
-        kept += !sim_set_has(update->nodes, old.node);
+    sort_by_time(update->list.items, update->list.count);
+    update->merged.count = 0;
+    size_t taken = 0;
+    for (size_t i = 0; i < update->list.count; i++) {
+        const struct timed_nodes fresh = update->list.items[i];
+        size_t end = timeline_count_by(timeline, fresh.when);
+        while (end > taken && comes_before(&fresh, &old.items[end - 1]))
+            end--;
+        keep_unchanged(update, old.items, taken, end);
+        taken = end;
+        if (!join_to_last(&update->merged, fresh))
+            update->merged.items[update->merged.count++] = fresh;
     }
-    sort_by_time(update->list.items, fresh);
-    timeline->list.count = kept + fresh;
-    for (; fresh > 0; fresh--) {
-        const struct timed_node latest = update->list.items[fresh - 1];
-        for (; kept > 0 && items[kept - 1].when > latest.when; kept--)
-            items[kept - 1 + fresh] = items[kept - 1];
-        items[kept - 1 + fresh] = latest;
-    }
+    keep_unchanged(update, old.items, taken, old.count);
+    timeline->list = update->merged;
+    update->merged = old;
     update->list.count = 0;
     sim_set_clear(update->nodes, words);
     return true;
 }
 
+/* The stride grows with the sets, so that the sums take about as much memory as the items. */
+bool timeline_sum_up(struct node_timeline *timeline, size_t words)
+{
+    const size_t stride = timeline->stride = words / 2 > LEAST_STRIDE ? words / 2 : LEAST_STRIDE;
+    const size_t strides = timeline->list.count / stride;
+    timeline->words = words;
+    if (!VECTOR_RESERVE(timeline->sums, (strides + 1) * words + 1))
+        return false;
+    sim_node_word *sum = timeline->sums.items;
+    sim_set_clear(sum, words);
+    for (size_t i = 0; i < strides; i++) {
+        sim_set_copy(sum + words, sum, words);
+        sum += words;
+        const struct timed_nodes *items = timeline->list.items + i * stride;
+        for (size_t j = 0; j < stride; j++)
+            sum[items[j].word] |= items[j].nodes;
+    }
+    return true;
+}
+
+/* ---- Asking ---- */
+
 size_t timeline_count_by(const struct node_timeline *timeline, end_key when)
 {
-    const struct timed_node *items = timeline->list.items;
+    const struct timed_nodes *items = timeline->list.items;
     size_t low = 0, count = timeline->list.count;
     if (count == 0)
         return 0;
@@ -59,4 +128,39 @@ size_t timeline_count_by(const struct node_timeline *timeline, end_key when)
         count -= half;
     }
     return low + (items[low].when <= when);
+}
+
+WITH_BIT_INSTRUCTIONS void timeline_nodes_by(const struct node_timeline *timeline, end_key when,
+                                             const sim_node_word *among, sim_node_word *out)
+{
+    const struct timed_nodes *items = timeline->list.items;
+    const size_t end = timeline_count_by(timeline, when), strides = end / timeline->stride;
+    sim_set_both(out, among, timeline->sums.items + strides * timeline->words, timeline->words);
+    for (size_t i = strides * timeline->stride; i < end; i++)
+        out[items[i].word] |= items[i].nodes & among[items[i].word];
+}
+
+WITH_BIT_INSTRUCTIONS end_key timeline_first_with(const struct node_timeline *timeline, const sim_node_word *among,
+                                                  uint32_t count)
+{
+    const size_t words = timeline->words;
+    size_t low = 0, high = timeline->list.count / timeline->stride;
+    uint32_t found = 0;
+    while (low < high) {
+        const size_t middle = (low + high + 1) / 2;
+        const uint32_t by_then = sim_set_count_both(among, timeline->sums.items + middle * words, words, count);
+        if (by_then < count) {
+            low = middle;
+            found = by_then;
+        } else {
+            high = middle - 1;
+        }
+    }
+    const struct timed_nodes *items = timeline->list.items;
+    for (size_t i = low * timeline->stride; i < timeline->list.count; i++) {
+        found += (uint32_t)__builtin_popcountll(items[i].nodes & among[items[i].word]);
+        if (found >= count)
+            return items[i].when;
+    }
+    return NO_END_KEY;
 }

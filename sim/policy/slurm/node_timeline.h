@@ -7,29 +7,51 @@
 
 #include "base/vector.h"
 #include "policy/slurm/end_key.h"
-#include "simcluster/policy.h"
 
-struct timed_node {
+/* Those nodes of one word of a set that have one key, so that a wide job needs few items. */
+struct timed_nodes {
     end_key when;
-    uint32_t node;
+    sim_node_word nodes;
+    uint32_t word;
 };
+
+typedef VECTOR(struct timed_nodes) timed_nodes_list;
 
 /* Starts zeroed. */
 struct node_timeline {
-    VECTOR(struct timed_node) list;
-    uint64_t changes; /* how many of the nodes' changes it has taken in */
+    timed_nodes_list list; /* by key, then by word; no two agree in both */
+    uint64_t changes;      /* how many of the nodes' changes it has taken in */
+
+    /* Set by timeline_sum_up(): set i of `sums` has the nodes of the first i * stride items. */
+    VECTOR(sim_node_word) sums;
+    size_t words, stride;
 };
 
 /* The new items of some nodes. Starts zeroed, but for a set. */
 struct timeline_update {
     sim_node_word *nodes;
-    VECTOR(struct timed_node) list;
+    timed_nodes_list list, merged;
 };
 
-/* Replaces the items of the update's nodes, and empties the update. False when out of memory. */
+void timeline_free(struct node_timeline *timeline);
+
+/* These three give false when out of memory. */
+bool timeline_add(struct timeline_update *update, end_key when, uint32_t node);
+
+/* Replaces the items of the update's nodes, and empties the update. */
 bool timeline_update(struct node_timeline *timeline, struct timeline_update *update, size_t words);
+
+/* The last two functions need this after each update, and no node may be in two items. */
+bool timeline_sum_up(struct node_timeline *timeline, size_t words);
 
 /* How many items are at or before `when`. */
 size_t timeline_count_by(const struct node_timeline *timeline, end_key when);
+
+/* Sets `out`, which must not be `among`, to those nodes of `among` that are at or before `when`. */
+void timeline_nodes_by(const struct node_timeline *timeline, end_key when, const sim_node_word *among,
+                       sim_node_word *out);
+
+/* The least key by which there are `count` nodes of `among`, or NO_END_KEY. */
+end_key timeline_first_with(const struct node_timeline *timeline, const sim_node_word *among, uint32_t count);
 
 #endif

@@ -53,6 +53,13 @@ static void begin_topology_waits(struct controller *controller, struct slurm_job
         controller_set_timer(controller, entry->id, entry->switches_until);
 }
 
+static void add_to_queue(struct controller *controller, struct slurm_job *entry)
+{
+    entry->queued = job_queue_add(&controller->queue, entry);
+    if (!entry->queued)
+        sim_out_of_memory(controller->sim);
+}
+
 static void enqueue(struct controller *controller, struct slurm_job *job, bool is_new)
 {
     const bool accrues = pending_counts_accrues_at_once(&controller->pending_counts, job->id);
@@ -65,9 +72,7 @@ static void enqueue(struct controller *controller, struct slurm_job *job, bool i
             priority_refresh(&controller->tree, entry);
         if (controller->config.has_topology)
             begin_topology_waits(controller, entry);
-        entry->queued = job_queue_add(&controller->queue, entry);
-        if (!entry->queued)
-            sim_out_of_memory(controller->sim);
+        add_to_queue(controller, entry);
         if (controller->windows.count > 0)
             set_window_timer(controller, entry);
     }
@@ -193,7 +198,11 @@ static void begin_to_accrue(void *context, sim_job id)
         return;
     FOR_EACH_ENTRY(entry, &controller->jobs, job)
     {
+        if (entry->queued)
+            job_queue_remove(&controller->queue, entry, NULL);
         entry->accrues_from = controller->now;
+        if (entry->queued)
+            add_to_queue(controller, entry);
     }
 }
 
@@ -201,7 +210,7 @@ void pending_begin_pass(struct controller *controller)
 {
     controller->last_pass = controller->now;
     pending_counts_give_places(&controller->pending_counts, begin_to_accrue, controller);
-    job_queue_reprioritize(&controller->queue, &controller->tree);
+    job_queue_reprioritize(&controller->queue);
 }
 
 bool pending_is_held(const struct controller *controller, const struct slurm_job *job)

@@ -6,12 +6,12 @@ enum { ROUNDS = 3 };
 
 /* One job's search for victims. */
 struct preemptee_search {
+    struct preemption *preemption;
     struct controller *controller;
     const struct avail_bitmaps *avail;
     const struct slurm_job *job;
     const sim_node_word *allowed;
-    struct sort_key *candidates;
-    size_t count;
+    uint32_t unlisted;           /* the next item of the preempt order */
     const sim_node_word *chosen; /* in the latest round */
 };
 
@@ -22,36 +22,51 @@ void preemption_free(struct preemption *preemption)
     VECTOR_FREE(preemption->preemptees);
 }
 
-/* The youngest, or else the lowest tier or QOS priority and then the fewest nodes; then by submission. */
-static struct sort_key candidate_key(const struct job_table *jobs, const struct slurm_job *job)
+/* Whether there are more candidates than `index`. They are listed only as far as they are asked for. */
+static bool has_candidate(struct preemptee_search *search, size_t index)
 {
-    const struct slurm_config *config = jobs->config;
-    struct sort_key key = {.major = -job->start, .id = job->id, .item = jobs_slot(jobs, job)};
-    if (config->parameters.of[PREEMPT_YOUNGEST_FIRST])
-        return key;
-    key.major = rank_priority(config, jobs_rank(jobs, job));
-    key.minor = job->held.of[TRES_NODE];
-    return key;
-}
-
-static bool list_candidates(struct preemption *preemption, const struct controller *controller,
-                            const struct slurm_job *job)
-{
-    const struct job_table *jobs = &controller->jobs;
-    const sim_node_word *partition = nodes_of_partition(&controller->nodes, job->partition);
-    preemption->candidates.count = 0;
-    for (const struct slurm_job *other = jobs->slots.items; other < jobs->slots.items + jobs->slots.count; other++)
-        if (other->placed && jobs_may_preempt(jobs, jobs_class(jobs, job)->preemptor, other) &&
-            jobs_nodes_among(other, partition) > 0 && !VECTOR_PUSH(preemption->candidates, candidate_key(jobs, other)))
-            return false;
-
-    sort_keys_sort(preemption->candidates.items, preemption->candidates.count);
-    return true;
+    struct preemption *preemption = search->preemption;
+    const struct job_table *jobs = &search->controller->jobs;
+    const struct ordered_pool *order = &search->controller->preemptable.pool;
+    const sim_node_word *partition = nodes_of_partition(&search->controller->nodes, search->job->partition);
+    while (preemption->candidates.count <= index && search->unlisted != ORDERED_EMPTY) {
+        const struct slurm_job *other = jobs_find(jobs, ordered_key_of(order, search->unlisted).id);
+        search->unlisted = ordered_next(order, search->unlisted, INT64_MIN);
+        if (jobs_may_preempt(jobs, jobs_class(jobs, search->job)->preemptor, other) &&
+            jobs_nodes_among(other, partition) > 0 &&
+            !VECTOR_PUSH(preemption->candidates, (struct sort_key){.item = jobs_slot(jobs, other)}))
+            sim_out_of_memory(jobs->sim);
+    }
+    return index < preemption->candidates.count;
 }
 
 static struct slurm_job *candidate(const struct preemptee_search *search, size_t index)
 {
-    return &search->controller->jobs.slots.items[search->candidates[index].item];
+    return &search->controller->jobs.slots.items[search->preemption->candidates.items[index].item];
+}
+
+/* Counts all that the victim holds as freed on the node. That spares a look at the node's other jobs until the last. */
+static bool may_have_freed_enough(const struct preemptee_search *search, const struct slurm_job *victim, uint32_t node)
+{
+    const struct controller *controller = search->controller;
+    if (controller->nodes.gang)
+        return true;
+    struct node_shortfall *shortfall = &search->preemption->shortfalls[node];
+    if (shortfall->round != search->preemption->rounds) {
+        const struct task_class *class = jobs_class(&controller->jobs, search->job);
+        shortfall->round = search->preemption->rounds;
+        for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+            shortfall->of[r] = class->each[r] - controller->nodes.all[node].free[r];
+        if (class->exclusive)
+            shortfall->of[SIM_CPU] +=
+                sim_node_capacity(controller->sim, search->job->id, node)[SIM_CPU] - class->each[SIM_CPU];
+    }
+    bool enough = true;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++) {
+        shortfall->of[r] -= r == SIM_CPU ? victim->occupied_cpus : victim->held.of[r];
+        enough &= shortfall->of[r] <= 0;
+    }
+    return enough;
 }
 
 /* Returns whether it leaves any node with room for a task. */
@@ -62,7 +77,7 @@ static bool remove_in_trial(const struct preemptee_search *search, struct slurm_
     victim->removed_in_trial = true;
     FOR_EACH_NODE_OF(node, victim)
     {
-        if (sim_set_has(search->allowed, node) &&
+        if (sim_set_has(search->allowed, node) && may_have_freed_enough(search, victim, node) &&
             nodes_vacancy(&controller->nodes, search->job, node, GONE_IN_TRIAL).tasks > 0) {
             sim_set_add(controller->usable, node);
             any_room = true;
@@ -79,7 +94,8 @@ static size_t run_round(struct preemptee_search *search)
                controller->nodes.gang ? GONE_SUSPENDABLE : GONE_NONE, controller->usable);
     size_t removed = 0;
     bool fits = false;
-    while (!fits && removed < search->count)
+    search->preemption->rounds++;
+    while (!fits && has_candidate(search, removed))
         fits = remove_in_trial(search, candidate(search, removed++)) &&
                avail_is_enough(&controller->avail_cache, search->avail, search->job, controller->usable, GONE_IN_TRIAL);
     const struct sim_selection *chosen =
@@ -91,18 +107,24 @@ static size_t run_round(struct preemptee_search *search)
     return chosen ? removed : 0;
 }
 
-/* The last one removed goes first, then the others by how many of the chosen nodes they are on. */
+/* The last one removed goes first, then the others by how many of the chosen nodes they are on. Most are on none, and
+ * need no sorting. */
 static void reorder(const struct preemptee_search *search, size_t removed)
 {
-    for (size_t i = 0; i < removed; i++) {
+    struct sort_key *candidates = search->preemption->candidates.items;
+    size_t to_sort = removed;
+    for (size_t i = removed; i-- > 0;) {
         const int64_t on_chosen = jobs_nodes_among(candidate(search, i), search->chosen);
-        search->candidates[i].major = i + 1 == removed ? INT64_MIN : -on_chosen;
-        search->candidates[i].minor = (int64_t)i;
+        const struct sort_key own = {
+            .major = i + 1 == removed ? INT64_MIN : -on_chosen, .minor = (int64_t)i, .item = candidates[i].item};
+        const size_t place = own.major == 0 ? --to_sort : i;
+        candidates[i] = candidates[place];
+        candidates[place] = own;
     }
-    sort_keys_sort(search->candidates, removed);
+    sort_keys_sort(candidates, to_sort);
 }
 
-static void mark_preemptees(struct preemption *preemption, const struct preemptee_search *search, size_t removed)
+static void mark_preemptees(const struct preemptee_search *search, size_t removed)
 {
     for (size_t i = 0; i < removed; i++) {
         struct slurm_job *victim = candidate(search, i);
@@ -112,7 +134,7 @@ static void mark_preemptees(struct preemption *preemption, const struct preempte
             continue;
         victim->preempted = true;
         victim->grace_end = SIM_NEVER;
-        if (!VECTOR_PUSH(preemption->preemptees, (struct preemptee){victim->id, search->job->id}))
+        if (!VECTOR_PUSH(search->preemption->preemptees, (struct preemptee){victim->id, search->job->id}))
             sim_out_of_memory(search->controller->sim);
     }
 }
@@ -125,18 +147,20 @@ void preempt_for(struct preemption *preemption, struct controller *controller, c
         avail_fits(avail_cache, avail, job, allowed, GONE_NONE, controller->usable) ||
         !avail_fits(avail_cache, avail, job, allowed, GONE_PREEMPTABLE, controller->usable))
         return;
-    if (!list_candidates(preemption, controller, job)) {
-        sim_out_of_memory(controller->sim);
+    if (!preemption->shortfalls)
+        preemption->shortfalls = sim_allocate(controller->sim, controller->nodes.count, sizeof *preemption->shortfalls);
+    if (!preemption->shortfalls)
         return;
-    }
+    const struct preempt_order *order = &controller->preemptable;
     struct preemptee_search search = {
-        controller, avail, job, allowed, preemption->candidates.items, preemption->candidates.count, NULL};
+        preemption, controller, avail, job, allowed, ordered_first(&order->pool, order->jobs, INT64_MIN), NULL};
+    preemption->candidates.count = 0;
     size_t removed = run_round(&search);
-    for (size_t round = 1; round < ROUNDS && round < search.count; round++) {
+    for (size_t round = 1; round < ROUNDS && has_candidate(&search, round); round++) {
         reorder(&search, removed);
         removed = run_round(&search);
     }
-    mark_preemptees(preemption, &search, removed);
+    mark_preemptees(&search, removed);
     FOR_EACH_ENTRY(entry, &controller->jobs, job)
     {
         entry->preempts_from = controller->now + controller->config.preempt_pause;

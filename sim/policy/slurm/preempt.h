@@ -11,9 +11,17 @@ struct preemptee {
     sim_job victim, by;
 };
 
+/* What a node lacks for one task, less all that the jobs removed in a round could have held of it. */
+struct node_shortfall {
+    uint64_t round;
+    int64_t of[SIM_BASIC_RESOURCES];
+};
+
 /* Starts zeroed. */
 struct preemption {
-    VECTOR(struct sort_key) candidates; /* the item is a slot */
+    VECTOR(struct sort_key) candidates; /* those that a search has looked at; the item is a slot */
+    struct node_shortfall *shortfalls;  /* by node, in the run's memory; made on demand */
+    uint64_t rounds;
     VECTOR(struct preemptee) preemptees;
 };
 

@@ -68,6 +68,7 @@ static void take_nodes(struct controller *controller, struct slurm_job *job)
         note_woken_nodes(nodes, job);
     jobs_measure_held(&controller->jobs, job);
     acct_policy_begin(&controller->limits, job);
+    preempt_order_add(&controller->preemptable, &controller->jobs, job);
     job->placed = true;
     job->exempt = jobs_exempt_time(&controller->jobs, job) > 0;
     controller->placed++;
@@ -187,7 +188,9 @@ void running_launch(struct controller *controller, struct slurm_job *job)
 {
     if (job->launched)
         return;
+    preempt_order_remove(&controller->preemptable, job);
     set_times(controller, job);
+    preempt_order_add(&controller->preemptable, &controller->jobs, job);
     running_expect_end(controller, job, job->end);
     begin_usage(controller, job);
     pass_timers_note_change(&controller->pass_timers, controller->now);
@@ -217,6 +220,7 @@ bool running_on_timer(struct controller *controller, struct slurm_job *job)
 void running_release(struct controller *controller, struct slurm_job *job)
 {
     nodes_log_job(&controller->nodes, job);
+    preempt_order_remove(&controller->preemptable, job);
     acct_policy_end(&controller->jobs, controller->nodes.occupancy, job);
     if (job->launched)
         fair_tree_end(&controller->tree, job->association, job->usage_rate, job->start, controller->now);

@@ -12,8 +12,9 @@ struct will_run_result {
     end_key gone;
 };
 
-/* One that is after `deadline` may be given as none. controller->usable receives the nodes that have room. */
-struct will_run_result will_run_test(struct controller *controller, struct avail_bitmaps *avail,
+/* One that is after `deadline` may be given as none. The entry's openings must be up to date. controller->usable
+ * receives the nodes that have room. */
+struct will_run_result will_run_test(struct controller *controller, const struct avail_bitmaps *avail,
                                      const struct slurm_job *job, const sim_node_word *allowed, sim_time deadline);
 
 #endif
