@@ -127,9 +127,14 @@ __attribute__((always_inline)) static inline uint32_t sim_set_count_both(const s
         return sim_sets_meet(a, b, words);
     uint32_t count = 0;
     size_t i = 0;
-    while (count < enough && (i += sim_set_skip_apart(a + i, b + i, words - i)) + SIM_STRIDE_WORDS <= words)
-        for (const size_t end = i + SIM_STRIDE_WORDS; i < end; i++)
-            count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
+    while (count < enough && i + SIM_STRIDE_WORDS <= words) {
+        const uint32_t before = count;
+#pragma GCC unroll 16
+        for (size_t j = 0; j < SIM_STRIDE_WORDS; j++)
+            count += (uint32_t)__builtin_popcountll(a[i + j] & b[i + j]);
+        i += SIM_STRIDE_WORDS;
+        i += count == before ? sim_set_skip_apart(a + i, b + i, words - i) : 0;
+    }
     for (const size_t end = count < enough ? words : 0; i < end; i++)
         count += (uint32_t)__builtin_popcountll(a[i] & b[i]);
     return count;

@@ -94,15 +94,17 @@ static bool is_short_of_nodes(struct backfill_plan *planner, const struct avail_
     struct known_shortage *known =
         &planner->shortages.items[planner->plan.steps.items[attempt->step].number * SHORTAGES_OF_A_STEP +
                                   job->task_class % SHORTAGES_OF_A_STEP];
-    if (known->pass == controller->passes && known->changes == controller->nodes.changes &&
-        known->task_class == job->task_class && known->nodes.count < needed && known->nodes.to <= to &&
-        known->deadline >= attempt->deadline)
+    const bool applies = known->pass == controller->passes && known->changes == controller->nodes.changes &&
+                         known->task_class == job->task_class && known->deadline == attempt->deadline;
+    if (applies && known->nodes.count < needed && known->nodes.to <= to)
         return true;
-    timeline_nodes_by(&avail->openings, end_key_by(attempt->deadline), attempt->among, planner->allowed);
+    const size_t openings =
+        applies ? known->openings : timeline_count_by(&avail->openings, end_key_by(attempt->deadline));
+    timeline_first_nodes(&avail->openings, openings, attempt->among, planner->allowed);
     const struct unreserved_nodes nodes = node_space_count(&planner->plan, attempt->step, planner->allowed, to, needed);
     if (attempt->among == avail->possible)
-        *known = (struct known_shortage){controller->passes, controller->nodes.changes, attempt->deadline, nodes,
-                                         job->task_class};
+        *known = (struct known_shortage){
+            controller->passes, controller->nodes.changes, attempt->deadline, openings, nodes, job->task_class};
     return nodes.count < needed;
 }
 

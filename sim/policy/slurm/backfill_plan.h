@@ -13,6 +13,7 @@
 struct known_shortage {
     uint64_t pass, changes; /* those of the controller and of the nodes, when it was found */
     sim_time deadline;
+    size_t openings; /* by then */
     struct unreserved_nodes nodes;
     uint32_t task_class;
 };

@@ -51,8 +51,11 @@ WITH_BIT_INSTRUCTIONS void node_space_allowed(const struct node_space *plan, siz
     sim_set_without(allowed, among, reserved_in(plan, step), plan->words);
     while (++step < plan->steps.count && plan->steps.items[step].begin <= to) {
         const struct word_range taken = plan->steps.items[step].taken;
-        sim_set_without(allowed + taken.first, allowed + taken.first, reserved_in(plan, step) + taken.first,
-                        taken.end - taken.first);
+        if (taken.end - taken.first == 1)
+            allowed[taken.first] &= ~reserved_in(plan, step)[taken.first];
+        else if (taken.end > 0)
+            sim_set_without(allowed + taken.first, allowed + taken.first, reserved_in(plan, step) + taken.first,
+                            taken.end - taken.first);
     }
 }
 
@@ -61,8 +64,8 @@ WITH_BIT_INSTRUCTIONS struct unreserved_nodes node_space_count(const struct node
 {
     struct unreserved_nodes left = {.to = plan->steps.items[step].begin};
     const sim_node_word *reserved = reserved_in(plan, step);
-    for (size_t i = 0, words = plan->words; i < words; i++)
-        left.count += (uint32_t)__builtin_popcountll(nodes[i] &= ~reserved[i]);
+    sim_set_without(nodes, nodes, reserved, plan->words);
+    left.count = sim_set_count_both(nodes, nodes, plan->words, UINT32_MAX);
     while (left.count >= needed && ++step < plan->steps.count && plan->steps.items[step].begin <= to) {
         const struct word_range taken = plan->steps.items[step].taken;
         reserved = reserved_in(plan, step);

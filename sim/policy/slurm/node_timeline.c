@@ -2,7 +2,7 @@
 
 #include "base/processor.h"
 
-enum { LEAST_STRIDE = 16 };
+enum { LEAST_STRIDE_BITS = 4 };
 
 void timeline_free(struct node_timeline *timeline)
 {
@@ -55,17 +55,22 @@ bool timeline_add(struct timeline_update *update, end_key when, uint32_t node)
     return join_to_last(&update->list, item) || VECTOR_PUSH(update->list, item);
 }
 
-/* Adds the old items from `first` to `end` to the merged ones, without the update's nodes. */
-static void keep_unchanged(struct timeline_update *update, const struct timed_nodes *old, size_t first, size_t end)
+/* Moves the old items from `first` on to the merged ones, without the update's nodes, until one comes after `last`.
+ * Returns that one. */
+static inline size_t keep_unchanged(struct timeline_update *update, const timed_nodes_list *old, size_t first,
+                                    struct timed_nodes last)
 {
     const sim_node_word *changed = update->nodes;
+    const struct timed_nodes *items = old->items;
     struct timed_nodes *next = update->merged.items + update->merged.count;
-    for (size_t i = first; i < end; i++) {
-        const sim_node_word nodes = old[i].nodes & ~changed[old[i].word];
-        *next = (struct timed_nodes){old[i].when, nodes, old[i].word};
+    size_t i = first;
+    for (const size_t count = old->count; i < count && !comes_before(&last, &items[i]); i++) {
+        const sim_node_word nodes = items[i].nodes & ~changed[items[i].word];
+        *next = (struct timed_nodes){items[i].when, nodes, items[i].word};
         next += nodes != 0;
     }
     update->merged.count = (size_t)(next - update->merged.items);
+    return i;
 }
 
 bool timeline_update(struct node_timeline *timeline, struct timeline_update *update, size_t words)
@@ -78,15 +83,11 @@ bool timeline_update(struct node_timeline *timeline, struct timeline_update *upd
     size_t taken = 0;
     for (size_t i = 0; i < update->list.count; i++) {
         const struct timed_nodes fresh = update->list.items[i];
-        size_t end = timeline_count_by(timeline, fresh.when);
-        while (end > taken && comes_before(&fresh, &old.items[end - 1]))
-            end--;
-        keep_unchanged(update, old.items, taken, end);
-        taken = end;
+        taken = keep_unchanged(update, &old, taken, fresh);
         if (!join_to_last(&update->merged, fresh))
             update->merged.items[update->merged.count++] = fresh;
     }
-    keep_unchanged(update, old.items, taken, old.count);
+    keep_unchanged(update, &old, taken, (struct timed_nodes){.when = NO_END_KEY});
     timeline->list = update->merged;
     update->merged = old;
     update->list.count = 0;
@@ -97,8 +98,9 @@ bool timeline_update(struct node_timeline *timeline, struct timeline_update *upd
 /* The stride grows with the sets, so that the sums take about as much memory as the items. */
 bool timeline_sum_up(struct node_timeline *timeline, size_t words)
 {
-    const size_t stride = timeline->stride = words / 2 > LEAST_STRIDE ? words / 2 : LEAST_STRIDE;
-    const size_t strides = timeline->list.count / stride;
+    for (timeline->stride_bits = LEAST_STRIDE_BITS; (size_t)3 << timeline->stride_bits < words;)
+        timeline->stride_bits++;
+    const size_t stride = (size_t)1 << timeline->stride_bits, strides = timeline->list.count / stride;
     timeline->words = words;
     if (!VECTOR_RESERVE(timeline->sums, (strides + 1) * words + 1))
         return false;
@@ -130,13 +132,13 @@ size_t timeline_count_by(const struct node_timeline *timeline, end_key when)
     return low + (items[low].when <= when);
 }
 
-WITH_BIT_INSTRUCTIONS void timeline_nodes_by(const struct node_timeline *timeline, end_key when,
-                                             const sim_node_word *among, sim_node_word *out)
+WITH_BIT_INSTRUCTIONS void timeline_first_nodes(const struct node_timeline *timeline, size_t count,
+                                                const sim_node_word *among, sim_node_word *out)
 {
     const struct timed_nodes *items = timeline->list.items;
-    const size_t end = timeline_count_by(timeline, when), strides = end / timeline->stride;
+    const size_t strides = count >> timeline->stride_bits;
     sim_set_both(out, among, timeline->sums.items + strides * timeline->words, timeline->words);
-    for (size_t i = strides * timeline->stride; i < end; i++)
+    for (size_t i = strides << timeline->stride_bits; i < count; i++)
         out[items[i].word] |= items[i].nodes & among[items[i].word];
 }
 
@@ -144,7 +146,7 @@ WITH_BIT_INSTRUCTIONS end_key timeline_first_with(const struct node_timeline *ti
                                                   uint32_t count)
 {
     const size_t words = timeline->words;
-    size_t low = 0, high = timeline->list.count / timeline->stride;
+    size_t low = 0, high = timeline->list.count >> timeline->stride_bits;
     uint32_t found = 0;
     while (low < high) {
         const size_t middle = (low + high + 1) / 2;
@@ -157,7 +159,7 @@ WITH_BIT_INSTRUCTIONS end_key timeline_first_with(const struct node_timeline *ti
         }
     }
     const struct timed_nodes *items = timeline->list.items;
-    for (size_t i = low * timeline->stride; i < timeline->list.count; i++) {
+    for (size_t i = low << timeline->stride_bits; i < timeline->list.count; i++) {
         found += (uint32_t)__builtin_popcountll(items[i].nodes & among[items[i].word]);
         if (found >= count)
             return items[i].when;

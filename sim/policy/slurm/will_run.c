@@ -101,17 +101,17 @@ struct will_run_result will_run_test(struct controller *controller, const struct
     static const struct will_run_result none = {.start = SIM_NEVER};
     struct avail_cache *avail_cache = &controller->avail_cache;
     const uint32_t preemptor = jobs_class(&controller->jobs, job)->preemptor;
-    if (avail_fits(avail_cache, avail, job, allowed, GONE_NONE, controller->usable))
+    /* No trial can succeed before enough nodes have any room. */
+    const end_key opening = timeline_first_with(&avail->openings, allowed, avail_fewest_nodes(avail, job));
+    if (opening == GONE_PREEMPTABLE && avail_fits(avail_cache, avail, job, allowed, GONE_NONE, controller->usable))
         return (struct will_run_result){controller->now, GONE_NONE};
-    if (preemptor != PREEMPTS_NOBODY &&
+    if (opening == GONE_PREEMPTABLE && preemptor != PREEMPTS_NOBODY &&
         avail_fits(avail_cache, avail, job, allowed, GONE_PREEMPTABLE, controller->usable))
         return (struct will_run_result){controller->now, GONE_PREEMPTABLE};
     /* Without a topology, whatever fits after a batch fits on empty nodes too. */
     if (controller->config.has_topology && !avail_fits(avail_cache, avail, job, allowed, GONE_ALL, controller->usable))
         return none;
 
-    /* No batch that ends before enough nodes have any room needs a trial. */
-    const end_key opening = timeline_first_with(&avail->openings, allowed, avail_fewest_nodes(avail, job));
     const struct node_timeline *ends = end_key_time(opening) <= deadline ? avail_ends(avail_cache, preemptor) : NULL;
     if (!ends)
         return none;
