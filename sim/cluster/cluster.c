@@ -288,13 +288,13 @@ static void charge_index(const struct cluster *cluster, struct free_index *free_
 }
 
 /* Whether the allocation leaves nothing useful of nodes that were empty, so that it has them to itself. */
-static bool fills_nodes(const struct cluster *cluster, const struct node_group *group,
+static bool fills_nodes(const struct cluster *cluster, const struct job_layout *layout, const struct node_group *group,
                         const struct node_amounts *amounts)
 {
     int32_t left[SIM_BASIC_RESOURCES];
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         left[r] = group->size[r] - amounts->of[r];
-    return !has_useful_room(cluster, left);
+    return !layout->fractional && !has_useful_room(cluster, left);
 }
 
 /* How many nodes from `node` on are ready, and go from idle to full or back. They need no entry in the index. */
@@ -322,7 +322,7 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
 {
     struct node_group *group = &cluster->groups[allocation->eligible->group];
     const struct node_amounts amounts = allocation_amounts(layout, allocation, group->size);
-    const bool fills = !layout->fractional && fills_nodes(cluster, group, &amounts);
+    const bool fills = fills_nodes(cluster, layout, group, &amounts);
     const uint32_t end = allocation->first + allocation->count;
     cluster->gains += sign < 0;
     log_changes(cluster, allocation->first, end);
@@ -331,12 +331,13 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
     assert(end <= cluster->node_count && cluster->group_of[allocation->first] == allocation->eligible->group);
     for (uint32_t node = allocation->first; node < end;) {
         const enum sim_node_state state = cluster->resources.nodes[node].state;
-        const uint32_t run = fills ? whole_run(cluster, node, end, sign) : 0;
+        const uint32_t run = !fills ? 0 : cluster->by_ranges ? end - node : whole_run(cluster, node, end, sign);
         if (run) {
             (sign > 0 ? bitset_remove : bitset_add)(&group->by_state[state].idle, node - group->first_node, run);
             charge_index(cluster, &group->by_state[state], &amounts, (int64_t)sign * run);
-            for (const uint32_t stop = node + run; node < stop; node++)
-                resources_charge(&cluster->resources, node, layout, allocation, &amounts, sign);
+            for (uint32_t each = node; !cluster->by_ranges && each < node + run; each++)
+                resources_charge(&cluster->resources, each, layout, allocation, &amounts, sign);
+            node += run;
         } else if (state == SIM_NODE_DOWN) {
             resources_charge(&cluster->resources, node++, layout, allocation, &amounts, sign);
         } else {
@@ -347,4 +348,14 @@ void cluster_charge(struct cluster *cluster, const struct job_layout *layout, co
             list_node(cluster, group, &group->by_state[state], node++);
         }
     }
+}
+
+void cluster_charge_full_nodes(struct cluster *cluster, const struct job_layout *layout,
+                               const struct allocation *allocation, int sign)
+{
+    const struct node_group *group = &cluster->groups[allocation->eligible->group];
+    const struct node_amounts amounts = allocation_amounts(layout, allocation, group->size);
+    const uint32_t count = fills_nodes(cluster, layout, group, &amounts) ? allocation->count : 0;
+    for (uint32_t node = allocation->first; node < allocation->first + count; node++)
+        resources_charge(&cluster->resources, node, layout, allocation, &amounts, sign);
 }

@@ -79,7 +79,8 @@ struct cluster {
     uint32_t places;      /* above 0 while a count of places decides what fits */
     uint32_t free_places; /* kept at all times, but true only then */
     bool counts_only;     /* forecasts go by that count */
-    bool anonymous;       /* and placements too, so that nodes are left untouched */
+    bool by_ranges;       /* a node that one job fills leaves the idle set, but its own record is left untouched */
+    bool anonymous;       /* placements go by the count too, so that no node is touched */
     bool elastic;         /* some nodes are dynamic */
 
     uint32_t *offer_scratch; /* by eligible group, for provider_offer */
@@ -110,6 +111,10 @@ void cluster_set_state(struct cluster *cluster, uint32_t node, enum sim_node_sta
 /* Takes an allocation, which must have room, off its nodes (sign 1), or gives it back (-1). */
 void cluster_charge(struct cluster *cluster, const struct job_layout *layout, const struct allocation *allocation,
                     int sign);
+
+/* Makes up for what `by_ranges` has left out of the nodes' records (sign 1), or leaves it out again (-1). */
+void cluster_charge_full_nodes(struct cluster *cluster, const struct job_layout *layout,
+                               const struct allocation *allocation, int sign);
 
 /* Walks, in the rule's order, the partly used nodes of an index that the layout allows and that have room for a task of
  * the task group. Begin with `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY

@@ -15,7 +15,7 @@ static bool can_be_resized(const struct shape *shape)
 {
     const struct job_layout *layout = shape->any;
     return layout && shape->request->count && layout->task_group_count == 1 && !layout->exclusive &&
-           !layout->constrained && !layout->by_domains;
+           !layout->constrained && !layout->topology.patience;
 }
 
 /* Fills `key` with all that the shapes of a family share. Room beyond the job's tasks makes no difference to it. */

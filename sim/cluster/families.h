@@ -4,7 +4,7 @@
 
 #include "cluster/shapes.h"
 
-/* Groups the shapes that there are now. The cluster's nodes must be static, and without domains. */
+/* Groups the shapes that there are now. */
 void families_form(struct shapes *shapes);
 
 /* A layout that no job has, on the stack. It must not be moved, or kept once the cluster has changed. */

@@ -280,13 +280,20 @@ static void enter_class(struct sim *sim, sim_job job)
 
 /* ---- Windows ---- */
 
+static void regroup_members(struct sim *sim, const struct wait_class *class)
+{
+    for (uint32_t i = 0; class->halves != SIM_NONE && class->members && i < 2; i++)
+        regroup_members(sim, &sim->causes->classes.items[class->halves + i]);
+    while (class->first != SIM_NONE)
+        causes_join(sim, class->first, sim->causes->members[class->first].tag);
+}
+
 void causes_windows_changed(struct sim *sim)
 {
     struct causes *causes = sim->causes;
     causes->expiries.count = 0;
     for (size_t i = 0; i < causes->listed.count; i++)
-        for (sim_job job; (job = causes->classes.items[causes->listed.items[i]].first) != SIM_NONE;)
-            causes_join(sim, job, causes->members[job].tag);
+        regroup_members(sim, &causes->classes.items[causes->listed.items[i]]);
 }
 
 static void regroup_expired(struct sim *sim)

@@ -33,6 +33,7 @@ static void apply_event(struct sim *sim, uint32_t index)
         settings_apply_event(sim, change);
         ledger_hierarchy(sim->ledger, sim->now, sim->hierarchy);
     }
+    shortcuts_prepare(sim, index);
     fleet_apply_event(sim, change);
     shortcuts_review(sim, index);
     notify(sim, NOTICE_CHANGE, SIM_NONE);

@@ -9,21 +9,32 @@
 /* From the furthest from starting to the nearest. */
 enum fit_result { TOO_LITTLE_FREE, FRAGMENTED, SCATTERED, NODES_MISSING, NODES_ON_REQUEST, FITS };
 
-static enum fit_result fit_result_of(struct sim *sim, const struct job_layout *layout)
+/* The first of these that holds. None begins to hold as tasks grow, so a size between two that agree agrees too. */
+enum fit_test {
+    FITS_ON_READY,
+    FITS_WITH_BOOTING,
+    FITS_WITH_NEW,
+    FITS_ACROSS_DOMAINS,
+    FITS_WITH_MISSING,
+    FITS_IN_TOTAL,
+    FITS_NOWHERE
+};
+
+static enum fit_test first_test_passed(struct sim *sim, const struct job_layout *layout)
 {
     struct cluster *cluster = &sim->cluster;
     if (fit_now(cluster, layout, REACH_READY))
-        return FITS;
+        return FITS_ON_READY;
     if (sim->tracks_nodes && fit_now(cluster, layout, REACH_NEW))
-        return fit_now(cluster, layout, REACH_BOOTING) ? NODES_MISSING : NODES_ON_REQUEST;
+        return fit_now(cluster, layout, REACH_BOOTING) ? FITS_WITH_BOOTING : FITS_WITH_NEW;
     if (!countables_suffice(cluster, layout))
-        return TOO_LITTLE_FREE;
+        return FITS_NOWHERE;
     if (layout->constrained && fit_room(cluster, layout, 0, REACH_READY, layout->tasks) >= layout->tasks)
-        return SCATTERED;
+        return FITS_ACROSS_DOMAINS;
     const uint64_t missing = sim->tracks_nodes ? provider_room(cluster, layout, OFFER_MISSING) : 0;
     if (missing && fit_with(cluster, layout, REACH_BOOTING, missing))
-        return NODES_MISSING;
-    return fit_in_total(cluster, layout) ? FRAGMENTED : TOO_LITTLE_FREE;
+        return FITS_WITH_MISSING;
+    return fit_in_total(cluster, layout) ? FITS_IN_TOTAL : FITS_NOWHERE;
 }
 
 static enum sim_cause cause_of(enum fit_result result)
@@ -35,36 +46,71 @@ static enum sim_cause cause_of(enum fit_result result)
     return causes[result];
 }
 
-static enum fit_result best_fit(struct sim *sim, sim_job job, struct layout_walk walk)
+/* How a job fits on the best of its layouts. */
+struct best_fit {
+    enum fit_result result;
+    uint32_t tests_failed; /* on all of them; two sizes agree on each layout if they agree on this */
+};
+
+/* With a size, the job's tasks count as that large. */
+static struct best_fit best_fit(struct sim *sim, sim_job job, const struct task_size *size, struct layout_walk walk)
 {
-    enum fit_result best = TOO_LITTLE_FREE;
+    static const enum fit_result results[] = {[FITS_ON_READY] = FITS,
+                                              [FITS_WITH_BOOTING] = NODES_MISSING,
+                                              [FITS_WITH_NEW] = NODES_ON_REQUEST,
+                                              [FITS_ACROSS_DOMAINS] = SCATTERED,
+                                              [FITS_WITH_MISSING] = NODES_MISSING,
+                                              [FITS_IN_TOTAL] = FRAGMENTED,
+                                              [FITS_NOWHERE] = TOO_LITTLE_FREE};
+    struct best_fit best = {TOO_LITTLE_FREE, 0};
     for (const struct job_layout *layout; (layout = next_allowed_layout(sim, job, &walk));) {
-        const enum fit_result result =
-            !layout->allowed || allowed_nodes_suffice(sim, layout) ? fit_result_of(sim, layout) : TOO_LITTLE_FREE;
-        best = result > best ? result : best;
+        struct resized_layout resized;
+        const enum fit_test test = !layout->allowed || allowed_nodes_suffice(sim, layout)
+                                       ? first_test_passed(sim, size ? layout_resize(&resized, layout, *size) : layout)
+                                       : FITS_NOWHERE;
+        best.result = results[test] > best.result ? results[test] : best.result;
+        best.tests_failed += test;
     }
     return best;
 }
 
-/* A window is the cause if it leaves the job too few nodes even when they are empty, or if the job would fit but for
- * it. Returns that window, or SIM_NONE. */
-static uint32_t window_to_blame(struct sim *sim, sim_job job, uint32_t type, enum fit_result best)
+static bool windows_leave_too_few_nodes(struct sim *sim, sim_job job, uint32_t type)
 {
-    const uint32_t window = sim->windows && best < NODES_MISSING ? allowed_first_obstacle(sim, job) : SIM_NONE;
-    if (window == SIM_NONE)
-        return SIM_NONE;
     struct layout_walk walk = {.type = type, .at = sim->now};
     const struct job_layout *layout;
     while ((layout = next_allowed_layout(sim, job, &walk)) && !allowed_nodes_suffice(sim, layout))
         continue;
-    const struct layout_walk without_windows = {.type = type, .at = sim->now, .ignore_windows = true};
-    return !layout || best_fit(sim, job, without_windows) >= NODES_ON_REQUEST ? window : SIM_NONE;
+    return !layout;
 }
 
-static struct diagnosis diagnosis_of(struct sim_hold hold, enum fit_result best)
+/* All that a diagnosis takes from the nodes. */
+struct node_findings {
+    struct best_fit fit, without_windows;
+    uint32_t window; /* the one to blame, or SIM_NONE */
+};
+
+/* A window is the cause if it leaves the job too few nodes even when they are empty, or if the job would fit but for
+ * it. */
+static struct node_findings look_at_nodes(struct sim *sim, sim_job job, const struct task_size *size, uint32_t type)
 {
-    if (hold.over_limit)
-        return (struct diagnosis){.cause = SIM_WAIT_QUOTA, .for_quota = true};
+    struct layout_walk walk = {.type = type, .at = sim->now};
+    struct node_findings findings = {.fit = best_fit(sim, job, size, walk)};
+    findings.window = sim->windows && findings.fit.result < NODES_MISSING ? allowed_first_obstacle(sim, job) : SIM_NONE;
+    if (findings.window == SIM_NONE || windows_leave_too_few_nodes(sim, job, type))
+        return findings;
+    walk.ignore_windows = true;
+    findings.without_windows = best_fit(sim, job, size, walk);
+    findings.window = findings.without_windows.result >= NODES_ON_REQUEST ? findings.window : SIM_NONE;
+    return findings;
+}
+
+static const struct diagnosis over_limit = {.cause = SIM_WAIT_QUOTA, .for_quota = true};
+
+static struct diagnosis diagnosis_of(struct sim_hold hold, const struct node_findings *findings)
+{
+    enum fit_result best = findings->fit.result;
+    if (findings->window != SIM_NONE)
+        return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .by_window = true, .window = findings->window};
     if (hold.nodes_missing && best == NODES_ON_REQUEST)
         best = NODES_MISSING;
     if (hold.nothing_to_lend && best != NODES_MISSING)
@@ -85,12 +131,9 @@ struct diagnosis diagnose(struct sim *sim, sim_job job)
     else if (sim->policy->diagnose)
         sim->policy->diagnose(sim->policy_state, job, &hold);
     if (hold.over_limit)
-        return diagnosis_of(hold, TOO_LITTLE_FREE);
-    const enum fit_result best = best_fit(sim, job, (struct layout_walk){.type = hold.type, .at = sim->now});
-    const uint32_t window = window_to_blame(sim, job, hold.type, best);
-    if (window != SIM_NONE)
-        return (struct diagnosis){.cause = SIM_WAIT_CAPACITY, .by_window = true, .window = window};
-    return diagnosis_of(hold, best);
+        return over_limit;
+    const struct node_findings findings = look_at_nodes(sim, job, NULL, hold.type);
+    return diagnosis_of(hold, &findings);
 }
 
 /* ---- A range of sizes ---- */
@@ -103,35 +146,36 @@ static bool hold_at_size(struct sim *sim, sim_job job, struct task_size size, st
            sim->policy->diagnose_resized(sim->policy_state, job, size.of[0] * tasks, size.of[1] * tasks, hold);
 }
 
-static enum fit_result best_fit_at_size(struct sim *sim, sim_job job, uint32_t type, struct task_size size)
-{
-    enum fit_result best = TOO_LITTLE_FREE;
-    struct layout_walk walk = {.type = type, .at = sim->now};
-    for (const struct job_layout *layout; (layout = next_allowed_layout(sim, job, &walk));) {
-        struct resized_layout resized;
-        const enum fit_result result = fit_result_of(sim, layout_resize(&resized, layout, size));
-        best = result > best ? result : best;
-    }
-    return best;
-}
-
 static bool same_hold(struct sim_hold a, struct sim_hold b)
 {
     return a.over_limit == b.over_limit && a.nothing_to_lend == b.nothing_to_lend &&
            a.nodes_missing == b.nodes_missing && a.by_topology == b.by_topology && a.type == b.type;
 }
 
-/* On static nodes, neither the hold nor the fit gets better as tasks grow. */
+/* Whether larger tasks are sure to get the same diagnosis, however they fit. */
+static bool is_final(const struct sim *sim, struct sim_hold hold, const struct node_findings *findings)
+{
+    if (sim->windows || sim->tracks_nodes)
+        return false;
+    return findings->fit.result == TOO_LITTLE_FREE || (hold.nothing_to_lend && findings->fit.result != FITS);
+}
+
+/* The hold gets no better as tasks grow. */
 bool diagnose_sizes(struct sim *sim, sim_job job, struct task_sizes sizes, struct diagnosis *out)
 {
     struct sim_hold hold, of_most;
+    *out = over_limit;
     if (!hold_at_size(sim, job, sizes.least, &hold))
         return false;
-    if (!hold.over_limit && !(hold_at_size(sim, job, sizes.most, &of_most) && same_hold(hold, of_most)))
-        return false;
-    const enum fit_result best = hold.over_limit ? TOO_LITTLE_FREE : best_fit_at_size(sim, job, hold.type, sizes.least);
-    *out = diagnosis_of(hold, best);
-    if (best == TOO_LITTLE_FREE || (hold.nothing_to_lend && best != FITS))
+    if (hold.over_limit)
         return true;
-    return best == best_fit_at_size(sim, job, hold.type, sizes.most);
+    if (!hold_at_size(sim, job, sizes.most, &of_most) || !same_hold(hold, of_most))
+        return false;
+    const struct node_findings least = look_at_nodes(sim, job, &sizes.least, hold.type);
+    *out = diagnosis_of(hold, &least);
+    if (is_final(sim, hold, &least))
+        return true;
+    const struct node_findings most = look_at_nodes(sim, job, &sizes.most, hold.type);
+    return least.fit.tests_failed == most.fit.tests_failed &&
+           least.without_windows.tests_failed == most.without_windows.tests_failed;
 }

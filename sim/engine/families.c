@@ -57,7 +57,7 @@ static bool forecast_fits_beside(struct sim *sim, const struct job_layout *layou
 bool sim_family_starts_alike(struct sim *sim, sim_job job, sim_time shadow)
 {
     const struct task_sizes *sizes = sizes_asked_for(sim, __func__, job);
-    if (!sizes)
+    if (!sizes || sim->allowed || sim->cluster.elastic)
         return false;
     struct resized_layout least, most;
     const struct job_layout *member = request_of(sim, job)->layout;
@@ -65,7 +65,8 @@ bool sim_family_starts_alike(struct sim *sim, sim_job job, sim_time shadow)
         return false;
     if (shadow >= SIM_NEVER)
         return true;
-    if (!in_forecast(sim, __func__) || member->fractional || rule_reranks(sim->cluster.rule, member))
+    if (!in_forecast(sim, __func__) || member->fractional || member->by_domains ||
+        rule_reranks(sim->cluster.rule, member))
         return false;
     place_choose(&sim->placer, &most.layout, REACH_NEW);
     const allocation_list of_most = sim->placer.chosen;

@@ -7,7 +7,9 @@
 /* After the requests are resolved, and before the policy is created. `details` is a sum of enum detail. */
 void shortcuts_choose(struct sim *sim, unsigned details);
 
-/* After the event with that index. A count of places decides again whenever all nodes are back. */
+/* Before and after the event with that index. An outage needs each node's own record, and a count of places decides
+ * again whenever all nodes are back. */
+void shortcuts_prepare(struct sim *sim, uint32_t event);
 void shortcuts_review(struct sim *sim, uint32_t event);
 
 #endif

@@ -97,6 +97,7 @@ struct sim {
     struct {
         uint32_t places, nodes; /* the cluster's, when so many nodes are ready; 0 if a count never decides */
         uint32_t outage_events; /* after so many events, no node changes any more */
+        bool reads_no_nodes;    /* nothing asks what is on a node, between outages */
         bool needs_no_names;    /* no report or restored job names a node */
     } counting;
     uint32_t job_count, arrived, ended;

@@ -265,3 +265,21 @@ void offer_free_at(const struct node_offer *offer, const struct room_search *sea
     for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
         free[r] = offer->capacity[r] - walk.held[r] - reserved_during(&walk)->of[r];
 }
+
+struct gap_summary offer_summarize(const struct node_offer *offer, const struct room_search *search)
+{
+    const struct leading_need need = leading_need_of(search->booking);
+    struct gap_summary gaps = {.first = SIM_NEVER, .open_from = search->now};
+    for (struct load_walk walk = walk_from(offer, search, search->now); walk.until != SIM_NEVER; walk_on(&walk)) {
+        const struct reserved_load *load = reserved_during(&walk);
+        const int32_t left = offer->capacity[need.resource] - walk.held[need.resource] - load->of[need.resource];
+        if ((load->jobs || walk.occupant) && (load->exclusive_jobs || left < need.amount)) {
+            gaps.open_from = walk.until;
+        } else {
+            gaps.first = gaps.first < walk.from ? gaps.first : walk.from;
+            gaps.longest = gaps.longest > walk.until - gaps.open_from ? gaps.longest : walk.until - gaps.open_from;
+        }
+    }
+    gaps.first = gaps.first < gaps.open_from ? gaps.first : gaps.open_from;
+    return gaps;
+}

@@ -65,4 +65,33 @@ void offer_evaluate(struct node_offer *offer, const struct room_search *search, 
 /* Fills in the SIM_BASIC_RESOURCES amounts that are neither held nor reserved at that time. */
 void offer_free_at(const struct node_offer *offer, const struct room_search *search, sim_time time, int32_t free[]);
 
+/* When a node has enough of one resource for a task, as far as that tells whether a job of some length has room. */
+struct gap_summary {
+    sim_time first;     /* when the first gap begins */
+    sim_time longest;   /* of the gaps that end */
+    sim_time open_from; /* when the last one begins, which does not */
+};
+
+/* The resource that a task is most likely to lack, and how much of it the task needs. */
+struct leading_need {
+    enum sim_resource resource;
+    int32_t amount; /* INT32_MAX for a task that needs an empty node */
+};
+
+static inline struct leading_need leading_need_of(const struct booking *booking)
+{
+    const enum sim_resource resource = booking->tasks.each[SIM_GPU] ? SIM_GPU : SIM_CPU;
+    return (struct leading_need){resource, booking->tasks.exclusive ? INT32_MAX : booking->tasks.each[resource]};
+}
+
+/* The summary holds for every job with the leading need of the search's. It needs the offer's profile, capacity and
+ * node. */
+struct gap_summary offer_summarize(const struct node_offer *offer, const struct room_search *search);
+
+/* No period of that length that begins earlier has room. */
+static inline sim_time gap_earliest_start(const struct gap_summary *gaps, sim_time length)
+{
+    return gaps->longest >= length ? gaps->first : gaps->open_from;
+}
+
 #endif

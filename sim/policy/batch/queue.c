@@ -70,7 +70,8 @@ static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, c
 
 static struct batch_class *whole_of(struct batch_queue *queue, sim_job job, const struct batch_class *part)
 {
-    const uint32_t family = queue->family_classes ? sim_job_family(queue->sim, job) : SIM_NONE;
+    const uint32_t family =
+        queue->family_classes && part->window == SIM_NONE ? sim_job_family(queue->sim, job) : SIM_NONE;
     if (family == SIM_NONE)
         return NULL;
     struct batch_class **slot = &queue->family_classes[(size_t)family * ESTIMATE_KINDS + part->kind];

@@ -224,3 +224,13 @@ bool pending_is_held(const struct controller *controller, const struct slurm_job
     }
     return true;
 }
+
+bool pending_may_meet_a_limit(const struct controller *controller, const struct slurm_job *job)
+{
+    FOR_EACH_ENTRY(entry, &controller->jobs, job)
+    {
+        if (acct_list_has(entry->limits, LIMIT_RUNNING) || acct_list_has(entry->limits, LIMIT_RUN_MINUTES))
+            return true;
+    }
+    return false;
+}

@@ -30,4 +30,7 @@ void pending_begin_pass(struct controller *controller);
 /* Whether a limit, its array's limit or the hold after a requeue keeps every entry of the job from starting. */
 bool pending_is_held(const struct controller *controller, const struct slurm_job *job);
 
+/* Whether some entry of the job is under a limit that could keep it from starting. */
+bool pending_may_meet_a_limit(const struct controller *controller, const struct slurm_job *job);
+
 #endif

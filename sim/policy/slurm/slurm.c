@@ -255,6 +255,17 @@ static void slurm_diagnose(void *state, sim_job id, struct sim_hold *hold)
         avail && !avail_fits(&controller->avail_cache, avail, job, avail->possible, GONE_NONE, controller->usable);
 }
 
+/* Limits and nodes that are powering down may hold one size and not another. */
+static bool slurm_diagnose_resized(void *state, sim_job id, int64_t cpus, int64_t memory, struct sim_hold *hold)
+{
+    (void)cpus, (void)memory;
+    struct controller *controller = &((struct slurm_state *)state)->controller;
+    const struct slurm_job *job = jobs_find(&controller->jobs, id);
+    hold->over_limit = !job->queued || jobs_throttled(&controller->jobs, job);
+    return hold->over_limit ||
+           (!pending_may_meet_a_limit(controller, job) && controller->power.powering_down == ORDERED_EMPTY);
+}
+
 static void slurm_describe(void *state, sim_job id, char *text, size_t size)
 {
     struct slurm_state *slurm = state;
@@ -304,6 +315,7 @@ const struct sim_policy policy_slurm = {
     .schedule = slurm_schedule,
     .delay = slurm_delay,
     .diagnose = slurm_diagnose,
+    .diagnose_resized = slurm_diagnose_resized,
     .describe = slurm_describe,
     .finish = slurm_finish,
 };

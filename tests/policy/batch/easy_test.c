@@ -84,7 +84,7 @@ Test(easy, counts_places_again_between_and_after_outages)
             text_printf(&drawn.ini, "[event e%u]\nat = %u\nnodeset.*.%s = %u\n", event, (10 + seed % 60) * (event + 1),
                         key, event % 2 == 0);
         text_printf(&drawn.ini, "[scheduler]\n");
-        struct simulated fast = drawn_simulate(&drawn, "easy", NULL, seed % 3 ? 0 : DETAIL_ATTEMPTS);
+        struct simulated fast = drawn_simulate(&drawn, "easy", NULL, seed % 3 ? ALL_DETAILS : 0);
         struct simulated plain = drawn_simulate(&drawn, unskipping_easy.name, &unskipping_easy, DETAIL_ATTEMPTS);
         cr_assert(same_schedule(&fast, &plain), DRAWN_FORMAT, DRAWN_ARGUMENTS(&drawn));
         simulated_free(&fast);
