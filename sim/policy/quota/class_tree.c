@@ -187,16 +187,19 @@ struct equivalence_class *class_tree_first_active(const struct class_tree *tree)
     }
 }
 
-struct equivalence_class *class_tree_first_of(const struct class_tree *tree, uint64_t groups)
+struct equivalence_class *class_tree_first_of(const struct class_tree *tree, uint64_t groups, uint32_t *ahead)
 {
-    struct equivalence_class *top = tree->root;
-    while (top) {
-        if (top->left && top->left->subtree.groups & groups)
+    *ahead = 0;
+    for (struct equivalence_class *top = tree->root; top;) {
+        if (top->left && top->left->subtree.groups & groups) {
             top = top->left;
-        else if (top->group_bit & groups)
+            continue;
+        }
+        *ahead += top->left ? top->left->subtree.count : 0;
+        if (top->group_bit & groups)
             return top;
-        else
-            top = top->right;
+        ++*ahead;
+        top = top->right;
     }
     return NULL;
 }

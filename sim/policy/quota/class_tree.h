@@ -90,8 +90,9 @@ void class_tree_set_first_inadmissible(struct class_tree *tree, uint64_t count);
 /* NULL if there is none. */
 struct equivalence_class *class_tree_first_active(const struct class_tree *tree);
 
-/* The first class, active or not, of any of these groups; NULL if there is none. */
-struct equivalence_class *class_tree_first_of(const struct class_tree *tree, uint64_t groups);
+/* The first class, active or not, of any of these groups; NULL if there is none. `*ahead` receives the number of
+ * classes before it. */
+struct equivalence_class *class_tree_first_of(const struct class_tree *tree, uint64_t groups, uint32_t *ahead);
 
 struct class_filter {
     uint64_t groups;     /* only classes of these groups pass, */

@@ -39,9 +39,9 @@ bool feasibility_open(struct quota_run *run)
 {
     const size_t flavors = run->cache.flavor_count;
     run->first_borrowers = sim_allocate(run->sim, flavors, sizeof(struct first_borrower));
-    struct best_case *cases = best_cases_create(run, run->cache.team_count * flavors);
-    for (uint32_t i = 0; cases && i < run->cache.team_count; i++)
-        run->teams[i].best_cases = cases + i * flavors;
+    struct best_case *cases = best_cases_create(run, (size_t)run->cache.team_count * MOST_PREFIXES * flavors);
+    for (uint32_t i = 0; cases && i < run->cache.team_count * MOST_PREFIXES; i++)
+        run->teams[i / MOST_PREFIXES].prefixes[i % MOST_PREFIXES].best_cases = cases + i * flavors;
     return run->first_borrowers && cases;
 }
 
@@ -133,20 +133,61 @@ static void take_the_better(struct best_case *best, const struct best_case *othe
         best->growth[r] = smaller(best->growth[r], other->growth[r]);
 }
 
+static bool is_better(const struct best_case *other, const struct best_case *best, uint32_t resource_count)
+{
+    if (other->scope == SCOPE_NONE || other->scope > best->scope)
+        return other->scope != SCOPE_NONE;
+    bool better = best->over & ~other->over || other->share < best->share;
+    for (uint32_t r = 0; r < resource_count; r++)
+        better |= other->growth[r] < best->growth[r];
+    return better;
+}
+
+/* A new prefix begins as the one before it. Past the last that there is room for, that one grows instead. */
+static void open_prefix(const struct quota_run *run, struct cluster_queue *team, uint32_t ahead)
+{
+    if (team->prefix_count == MOST_PREFIXES || (team->prefix_count && !ahead))
+        return;
+    struct queue_prefix *prefix = &team->prefixes[team->prefix_count++];
+    for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++) {
+        prefix->best_cases[*flavor].scope = SCOPE_NONE;
+        if (ahead)
+            take_the_better(&prefix->best_cases[*flavor], &prefix[-1].best_cases[*flavor], run->cache.resource_count);
+    }
+    if (ahead)
+        prefix[-1].length = ahead;
+}
+
+static void take_in_class(const struct quota_run *run, struct cluster_queue *team,
+                          const struct equivalence_class *class, uint32_t ahead)
+{
+    const uint32_t count = run->cache.resource_count, *const end = team->flavors + team->flavor_count,
+                   *flavor = team->flavors;
+    const struct best_case *so_far = team->prefixes[team->prefix_count - 1].best_cases;
+    while (flavor < end && !is_better(&class->best_cases[*flavor], &so_far[*flavor], count))
+        flavor++;
+    if (flavor < end)
+        open_prefix(run, team, ahead);
+    for (; flavor < end; flavor++)
+        take_the_better(&team->prefixes[team->prefix_count - 1].best_cases[*flavor], &class->best_cases[*flavor],
+                        count);
+}
+
 /* The first class of a size group has its highest priority, and so answers for the group. */
 static void measure_team(struct quota_run *run, struct cluster_queue *team)
 {
-    for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
-        team->best_cases[*flavor].scope = SCOPE_NONE;
     const struct class_tree *classes = &team->queue.classes;
+    team->prefix_count = 0;
+    open_prefix(run, team, 0);
     for (uint64_t left = classes->root ? classes->root->subtree.groups : 0; left;) {
-        struct equivalence_class *class = class_tree_first_of(classes, left);
+        uint32_t ahead = 0;
+        struct equivalence_class *class = class_tree_first_of(classes, left, &ahead);
         if (!has_best_cases(run, class))
             break;
-        for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
-            take_the_better(&team->best_cases[*flavor], &class->best_cases[*flavor], run->cache.resource_count);
+        take_in_class(run, team, class, ahead);
         left &= ~class->group_bit;
     }
+    team->prefixes[team->prefix_count - 1].length = class_tree_count(classes);
     team->best_cases_in = run->epoch;
 }
 
@@ -154,7 +195,7 @@ static inline const struct best_case *best_cases_of(struct quota_run *run, struc
 {
     if (team->best_cases_in < team->changed_in || team->best_cases_in < run->all_changed_in)
         measure_team(run, team);
-    return team->best_cases;
+    return team->prefixes[team->prefix_count - 1].best_cases;
 }
 
 bool team_is_within_its_limits(struct quota_run *run, struct cluster_queue *team)
@@ -205,6 +246,16 @@ static inline bool borrowers_hold_enough(struct quota_run *run, const struct quo
     return false;
 }
 
+/* A borrower loses a job only if its share is above the preemptor's before that, or no lower after it. With one cell
+ * and no past use, every job that it loses lowers its share, so an equal share is safe too. */
+static inline fair_share least_share_at_risk(const struct quota_run *run, const struct best_case *best,
+                                             uint32_t resource)
+{
+    if (!(best->over >> resource & 1))
+        return 0;
+    return best->share + (best->share > 0 && run->cache.cell_count == 1 && !run->history.half_life);
+}
+
 static inline bool may_succeed(struct quota_run *run, const struct quota_node *team, uint32_t flavor,
                                const struct best_case *best)
 {
@@ -213,7 +264,7 @@ static inline bool may_succeed(struct quota_run *run, const struct quota_node *t
     for (uint32_t r = 0, at = first_cell(&run->cache, flavor); r < run->cache.resource_count; r++, at++) {
         const struct quota_shortage shortage = {flavor, r, best->growth[r] - cache_available(team, at)};
         if (shortage.amount > 0 && (best->scope == SCOPE_OWN_TEAM ||
-                                    !borrowers_hold_enough(run, team, shortage, best->over >> r & 1 ? best->share : 0)))
+                                    !borrowers_hold_enough(run, team, shortage, least_share_at_risk(run, best, r))))
             return false;
     }
     return true;
@@ -241,6 +292,21 @@ bool class_is_feasible(struct quota_run *run, struct equivalence_class *class)
 bool team_is_feasible(struct quota_run *run, struct cluster_queue *team)
 {
     return may_succeed_anywhere(run, team, best_cases_of(run, team));
+}
+
+uint32_t team_infeasible_prefix(struct quota_run *run, struct cluster_queue *team, uint64_t beyond, uint64_t enough)
+{
+    best_cases_of(run, team);
+    uint32_t length = 0;
+    for (const struct queue_prefix *prefix = team->prefixes;
+         prefix < team->prefixes + team->prefix_count && length < enough; prefix++) {
+        if (prefix->length <= beyond)
+            continue;
+        if (may_succeed_anywhere(run, team, prefix->best_cases))
+            break;
+        length = prefix->length;
+    }
+    return length;
 }
 
 bool request_is_feasible(struct quota_run *run, const struct cluster_queue *team, const int64_t *least,

@@ -35,4 +35,8 @@ bool team_is_within_its_limits(struct quota_run *run, struct cluster_queue *team
 /* False if none of its waiting classes is feasible. */
 bool team_is_feasible(struct quota_run *run, struct cluster_queue *team);
 
+/* A number of its first classes, active or not, none of which is feasible. It is 0 unless it is above `beyond`, and may
+ * stop at `enough`. */
+uint32_t team_infeasible_prefix(struct quota_run *run, struct cluster_queue *team, uint64_t beyond, uint64_t enough);
+
 #endif

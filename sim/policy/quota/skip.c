@@ -50,7 +50,7 @@ void skip_review_watched(struct quota_run *run)
         for (size_t i = tree->watched_in == run->epoch ? 0 : tree->watched.count; i-- > 0;) {
             struct cluster_queue *team = tree->watched.items[i];
             if (cycles_skipped(run, team) < classes_to_skip(team) && team_is_feasible(run, team))
-                skip_end(run, team);
+                team_activate(run, team);
         }
         tree->watched_in = run->epoch;
     }
@@ -81,7 +81,6 @@ static void begin_skip(const struct quota_run *run, struct cluster_queue *team, 
 static void leave_the_cycles(struct quota_run *run, struct cluster_queue *team)
 {
     team->active = false;
-    begin_skip(run, team, 0);
     if (team_is_within_its_limits(run, team))
         team_watch(run, team);
     else
@@ -93,8 +92,32 @@ static void note_no_head(struct quota_run *run, struct cluster_queue *team)
     team->active = false;
     if (!team->queue.classes.root)
         team_unlist(team);
-    else if (may_skip(run, team) && !failure_affects_others(run, team))
+    else if (may_skip(run, team) && !failure_affects_others(run, team)) {
+        begin_skip(run, team, 0);
         leave_the_cycles(run, team);
+    }
+}
+
+/* Returns whether a team that skips may go on, as far as that can be told without bringing its queue up to date. */
+static bool prolong_skip(struct quota_run *run, struct cluster_queue *team, uint64_t horizon)
+{
+    const uint32_t count = class_tree_count(&team->queue.classes);
+    const uint64_t skipped = cycles_skipped(run, team);
+    if (was_requeued_since(team))
+        team->skip =
+            (struct skip_state){.requeue = team->tree->requeue, .since = team->tree->requeued_at, .active = count};
+    if (skipped >= team->skip.active || team->queue.sticky.class || !may_skip(run, team))
+        return false;
+    const uint32_t inadmissible = count - team->skip.active;
+    const uint64_t passed = inadmissible + skipped;
+    const uint32_t failing = team_infeasible_prefix(run, team, passed, passed + (horizon < count ? horizon : count));
+    if (!failing)
+        return false;
+    team->skip.failing = failing - inadmissible;
+    team->skip.failing_in = run->epoch;
+    if (failing == count && !failure_affects_others(run, team))
+        leave_the_cycles(run, team);
+    return true;
 }
 
 /* Returns whether the team skips. */
@@ -109,9 +132,8 @@ static bool try_to_skip(struct quota_run *run, struct cluster_queue *team, uint6
     const uint32_t failing = count_failing_classes(run, team, horizon);
     if (!failing)
         return false;
-    if (failure_affects_others(run, team) || team_is_feasible(run, team))
-        begin_skip(run, team, failing);
-    else
+    begin_skip(run, team, failing);
+    if (!failure_affects_others(run, team) && !team_is_feasible(run, team))
         leave_the_cycles(run, team);
     return true;
 }
@@ -120,8 +142,9 @@ struct queue_head skip_or_take_head(struct quota_run *run, struct cluster_queue 
 {
     const struct queue_head none = {0};
     if (team->skip.requeue) {
-        if (team->skip.failing_in == run->epoch && !was_requeued_since(team) &&
-            cycles_skipped(run, team) < team->skip.failing)
+        if ((team->skip.failing_in == run->epoch && !was_requeued_since(team) &&
+             cycles_skipped(run, team) < team->skip.failing) ||
+            prolong_skip(run, team, horizon))
             return none;
         catch_up(run, team);
     }

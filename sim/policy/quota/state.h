@@ -58,6 +58,14 @@ struct known_failures {
     int64_t failed_above;
 };
 
+/* A team's first classes, active or not, up to one that would improve their best case; see feasibility.h. */
+struct queue_prefix {
+    uint32_t length;
+    struct best_case *best_cases; /* by flavor */
+};
+
+enum { MOST_PREFIXES = 4 };
+
 struct cluster_queue {
     struct quota_node *node;
     struct cohort_tree *tree;
@@ -74,8 +82,9 @@ struct cluster_queue {
     uint32_t listed_at; /* or SIM_NONE */
     struct skip_state skip;
     struct known_failures known;
-    struct best_case *best_cases; /* by flavor: the best among its waiting classes */
-    uint64_t best_cases_in;       /* an epoch; 0 once another job has come */
+    struct queue_prefix prefixes[MOST_PREFIXES]; /* the last has all its waiting classes */
+    uint32_t prefix_count;
+    uint64_t best_cases_in; /* an epoch; 0 once another job has come */
 };
 
 enum assignment_mode {
