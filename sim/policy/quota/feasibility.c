@@ -173,6 +173,31 @@ static void take_in_class(const struct quota_run *run, struct cluster_queue *tea
                         count);
 }
 
+/* A borrower loses a job only if its share is above the preemptor's before that, or no lower after it. With one cell
+ * and no past use, every job that it loses lowers its share, so an equal share is safe too. */
+static inline fair_share least_share_at_risk(const struct quota_run *run, const struct best_case *best,
+                                             uint32_t resource)
+{
+    if (!(best->over >> resource & 1))
+        return 0;
+    return best->share + (best->share > 0 && run->cache.cell_count == 1 && !run->history.half_life);
+}
+
+static void find_thresholds(const struct quota_run *run, const struct cluster_queue *team, struct queue_prefix *prefix)
+{
+    prefix->cell = NULL;
+    if (team->flavor_count != 1 || !team->node->parent || has_nested_cohorts(team))
+        return;
+    const struct best_case *best = &prefix->best_cases[team->flavors[0]];
+    const uint32_t at = first_cell(&run->cache, team->flavors[0]);
+    if (best->scope == SCOPE_NONE)
+        return;
+    prefix->cohort = team->node->parent->index;
+    prefix->cell = &team->node->parent->cells[at];
+    prefix->lacking = best->growth[0] - local_available(&team->node->cells[at]);
+    prefix->share_at_risk = best->scope == SCOPE_OWN_TEAM ? SHARE_BEYOND_ALL : least_share_at_risk(run, best, 0);
+}
+
 /* The first class of a size group has its highest priority, and so answers for the group. */
 static void measure_team(struct quota_run *run, struct cluster_queue *team)
 {
@@ -188,19 +213,21 @@ static void measure_team(struct quota_run *run, struct cluster_queue *team)
         left &= ~class->group_bit;
     }
     team->prefixes[team->prefix_count - 1].length = class_tree_count(classes);
+    for (uint32_t i = 0; i < team->prefix_count; i++)
+        find_thresholds(run, team, &team->prefixes[i]);
     team->best_cases_in = run->epoch;
 }
 
-static inline const struct best_case *best_cases_of(struct quota_run *run, struct cluster_queue *team)
+static inline const struct queue_prefix *whole_queue_of(struct quota_run *run, struct cluster_queue *team)
 {
     if (team->best_cases_in < team->changed_in || team->best_cases_in < run->all_changed_in)
         measure_team(run, team);
-    return team->prefixes[team->prefix_count - 1].best_cases;
+    return &team->prefixes[team->prefix_count - 1];
 }
 
 bool team_is_within_its_limits(struct quota_run *run, struct cluster_queue *team)
 {
-    const struct best_case *cases = best_cases_of(run, team);
+    const struct best_case *cases = whole_queue_of(run, team)->best_cases;
     for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
         if (cases[*flavor].scope != SCOPE_NONE)
             return true;
@@ -246,16 +273,6 @@ static inline bool borrowers_hold_enough(struct quota_run *run, const struct quo
     return false;
 }
 
-/* A borrower loses a job only if its share is above the preemptor's before that, or no lower after it. With one cell
- * and no past use, every job that it loses lowers its share, so an equal share is safe too. */
-static inline fair_share least_share_at_risk(const struct quota_run *run, const struct best_case *best,
-                                             uint32_t resource)
-{
-    if (!(best->over >> resource & 1))
-        return 0;
-    return best->share + (best->share > 0 && run->cache.cell_count == 1 && !run->history.half_life);
-}
-
 static inline bool may_succeed(struct quota_run *run, const struct quota_node *team, uint32_t flavor,
                                const struct best_case *best)
 {
@@ -289,20 +306,31 @@ bool class_is_feasible(struct quota_run *run, struct equivalence_class *class)
     return has_best_cases(run, class) && may_succeed_anywhere(run, &run->teams[class->team], class->best_cases);
 }
 
+static inline bool prefix_is_feasible(struct quota_run *run, const struct cluster_queue *team,
+                                      const struct queue_prefix *prefix)
+{
+    if (prefix->cell && prefix->lacking > prefix->cell->limit - prefix->cell->usage) {
+        rank_shares(run);
+        const struct share_ranking *cohort = &run->shares.rankings[prefix->cohort];
+        if (!cohort->borrower_count || cohort->borrowers->share < prefix->share_at_risk)
+            return false;
+    }
+    return may_succeed_anywhere(run, team, prefix->best_cases);
+}
+
 bool team_is_feasible(struct quota_run *run, struct cluster_queue *team)
 {
-    return may_succeed_anywhere(run, team, best_cases_of(run, team));
+    return prefix_is_feasible(run, team, whole_queue_of(run, team));
 }
 
 uint32_t team_infeasible_prefix(struct quota_run *run, struct cluster_queue *team, uint64_t beyond, uint64_t enough)
 {
-    best_cases_of(run, team);
+    const struct queue_prefix *last = whole_queue_of(run, team);
     uint32_t length = 0;
-    for (const struct queue_prefix *prefix = team->prefixes;
-         prefix < team->prefixes + team->prefix_count && length < enough; prefix++) {
+    for (const struct queue_prefix *prefix = team->prefixes; prefix <= last && length < enough; prefix++) {
         if (prefix->length <= beyond)
             continue;
-        if (may_succeed_anywhere(run, team, prefix->best_cases))
+        if (prefix_is_feasible(run, team, prefix))
             break;
         length = prefix->length;
     }

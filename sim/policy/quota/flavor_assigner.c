@@ -259,7 +259,19 @@ void assign_flavor(struct quota_run *run, struct cycle_entry *entry, bool may_gi
         assign_topology(run, entry);
 }
 
+/* With one cell, the search that would grade the flavor is the one for the targets, so it is made only once. */
 void reassign_flavor(struct quota_run *run, struct cycle_entry *entry)
 {
-    scan(run, entry, entry->flavor);
+    struct target_search search = search_for(run, entry, entry->flavor);
+    if (run->cache.cell_count > 1 || run->options.by_topology || !usable_demand(run, entry->demand, entry->flavor) ||
+        !find_shortage(&search) || !search.lacking) {
+        scan(run, entry, entry->flavor);
+        return;
+    }
+    entry->mode = MODE_PREEMPT;
+    entry->next_flavor = 0;
+    entry->first_target = (uint32_t)run->targets.count;
+    entry->target_count = targets_find(&search);
+    entry->level = cache_borrowing_level(&run->cache, entry->team->node, entry->flavor, search.amounts);
+    targets_restore(&search);
 }

@@ -49,7 +49,7 @@ void skip_review_watched(struct quota_run *run)
         struct cohort_tree *tree = run->unsettled_trees.items[t];
         for (size_t i = tree->watched_in == run->epoch ? 0 : tree->watched.count; i-- > 0;) {
             struct cluster_queue *team = tree->watched.items[i];
-            if (cycles_skipped(run, team) < classes_to_skip(team) && team_is_feasible(run, team))
+            if (team_is_feasible(run, team) && cycles_skipped(run, team) < classes_to_skip(team))
                 team_activate(run, team);
         }
         tree->watched_in = run->epoch;

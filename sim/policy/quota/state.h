@@ -60,8 +60,12 @@ struct known_failures {
 
 /* A team's first classes, active or not, up to one that would improve their best case; see feasibility.h. */
 struct queue_prefix {
-    uint32_t length;
+    uint32_t length, cohort;
     struct best_case *best_cases; /* by flavor */
+    /* They are infeasible while less than `lacking` is left of the cohort's cell, and no borrower has that share. */
+    const struct quota_cell *cell; /* NULL if no one cell tells */
+    int64_t lacking;
+    fair_share share_at_risk;
 };
 
 enum { MOST_PREFIXES = 4 };

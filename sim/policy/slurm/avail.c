@@ -7,7 +7,7 @@ enum { CACHE_BYTES = 128 << 20, FEWEST_ENTRIES = 4 };
 bool avail_init(struct avail_cache *avail_cache, const struct node_table *nodes, uint32_t most_entries)
 {
     *avail_cache = (struct avail_cache){.nodes = nodes};
-    const size_t entry_bytes = (5 * nodes->words + 9 * (size_t)nodes->count + nodes->nodeset_count) * 8;
+    const size_t entry_bytes = (6 * nodes->words + 9 * (size_t)nodes->count + nodes->nodeset_count) * 8;
     const size_t affordable = FEWEST_ENTRIES + CACHE_BYTES / entry_bytes;
     avail_cache->most_entries = affordable < most_entries ? (uint32_t)affordable : most_entries;
     avail_cache->entries = sim_allocate(nodes->sim, avail_cache->most_entries, sizeof *avail_cache->entries);
@@ -57,6 +57,7 @@ static bool assign_entry(struct avail_cache *avail_cache, uint32_t task_class)
         avail->possible = nodes_new_set(nodes);
         avail->off_room = sim_allocate(nodes->sim, nodes->nodeset_count, sizeof *avail->off_room);
         avail->empty = nodes_new_set(nodes);
+        avail->has_known = nodes_new_set(nodes);
         avail->known = sim_allocate(nodes->sim, nodes->count, sizeof *avail->known);
     }
     /* An entry that lacks some of its memory must not be found again. */
@@ -106,24 +107,41 @@ static void take_in_supply(const struct node_table *nodes, struct avail_bitmaps 
     }
 }
 
+/* Most nodes of a busy cluster plainly lack something, which needs no call to the engine. */
+static inline bool has_room_now(const struct node_table *nodes, const struct task_class *class,
+                                const struct slurm_job *job, uint32_t node)
+{
+    if (nodes->gang)
+        return nodes_vacancy(nodes, job, node, GONE_NONE).tasks > 0;
+    const struct sim_node *own = &nodes->all[node];
+    bool lacks = class->exclusive;
+    for (int r = 0; r < SIM_BASIC_RESOURCES; r++)
+        lacks |= own->free[r] < class->each[r];
+    return !(lacks && own->jobs) && sim_node_room(nodes->sim, job->id, node) > 0;
+}
+
+/* With `same_machines`, only jobs have come and gone. */
 static void take_in_changes(const struct avail_cache *avail_cache, struct avail_bitmaps *avail,
-                            const struct slurm_job *job)
+                            const struct slurm_job *job, bool same_machines)
 {
     const struct node_table *nodes = avail_cache->nodes;
     const struct task_class *class = jobs_class(nodes->jobs, job);
     struct changed_nodes changed = nodes_changed(nodes, avail->changes);
     for (uint32_t node = 0; changed_next(&changed, &node);) {
-        const uint32_t most =
-            sim_set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
-        avail->known[node].until = avail->known[node].from;
-        sim_set_put(avail->empty, node, sim_set_has(avail_cache->uniform, node) && !nodes->occupancy->first[node]);
-        sim_set_put(avail->capable, node, most > 0);
-        sim_set_put(avail->usable, node, most > 0 && nodes_vacancy(nodes, job, node, GONE_NONE).tasks > 0);
+        if (!same_machines) {
+            const uint32_t most =
+                sim_set_has(nodes->available, node) ? sim_node_room_when_empty(nodes->sim, job->id, node) : 0;
+            sim_set_put(avail->capable, node, most > 0);
+            if (!class->distinct && most > avail->most_tasks)
+                avail->most_tasks = most;
+        }
+        const bool capable = sim_set_has(avail->capable, node);
+        sim_set_put(avail->usable, node, capable && has_room_now(nodes, class, job, node));
+        sim_set_put(avail->empty, node, sim_set_has(avail_cache->uniform, node) && !nodes->all[node].jobs);
         if (class->preemptor != PREEMPTS_NOBODY)
             sim_set_put(avail->preempting, node,
-                        most > 0 && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
-        if (!class->distinct && most > avail->most_tasks)
-            avail->most_tasks = most;
+                        capable && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
+        sim_set_put(avail->has_known, node, false);
     }
     avail->changes = nodes->changes;
 }
@@ -136,10 +154,11 @@ struct avail_bitmaps *avail_for_job(struct avail_cache *avail_cache, const struc
         !assign_entry(avail_cache, class))
         return NULL;
     struct avail_bitmaps *avail = &avail_cache->entries[avail_cache->entry_of.items[class]];
-    if (avail->supply_changes != avail_cache->nodes->supply_changes)
+    const bool same_supply = avail->supply_changes == avail_cache->nodes->supply_changes;
+    if (!same_supply)
         take_in_supply(avail_cache->nodes, avail, job);
     if (avail->changes != avail_cache->nodes->changes)
-        take_in_changes(avail_cache, avail, job);
+        take_in_changes(avail_cache, avail, job, same_supply && !avail_cache->nodes->elastic);
     return avail;
 }
 
@@ -173,8 +192,10 @@ static struct sim_vacancy vacancy_of(void *context, uint32_t node)
     struct known_vacancy *known = &query->avail->known[node];
     if (query->gone < GONE_NONE)
         return nodes_vacancy(query->nodes, query->job, node, query->gone);
-    if (query->gone < known->from || query->gone >= known->until)
+    if (!sim_set_has(query->avail->has_known, node) || query->gone < known->from || query->gone >= known->until) {
         learn_vacancy(query, node, known);
+        sim_set_add(query->avail->has_known, node);
+    }
     return known->vacancy;
 }
 

@@ -26,6 +26,7 @@ struct avail_bitmaps {
     uint32_t *off_room;          /* by nodeset: the room on a node that is off */
     sim_node_word *empty;        /* the nodes that are alike now; see sim_availability */
     struct known_vacancy *known; /* by node */
+    sim_node_word *has_known;    /* the nodes that have not changed since theirs was worked out */
 
     struct node_timeline openings; /* when each node becomes usable */
 };

@@ -44,48 +44,50 @@ struct queue_place {
 };
 
 struct slurm_job {
+    /* What passes and searches for preemptees read of thousands of jobs comes first, to share cache lines. */
     sim_job id; /* SIM_NONE while the slot is unused */
     uint32_t task_class, tasks, partition, qos;
-    uint32_t association;
-    uint32_t priority;      /* of a hidden entry, it may be that of an earlier tick */
-    uint32_t position;      /* of the partition in the job's list */
-    uint32_t next_entry;    /* the slot of the job's next entry; its own if it has only one */
     uint32_t array, window; /* or SIM_NONE */
-    const struct job_details *details;
-    const struct acct_limit_list *limits; /* NULL if the scenario has none */
-    sim_time limit;                       /* its own or a default; SIM_NEVER if it has none */
-    sim_time span;                        /* that in whole minutes; with no limit, its runtime */
-    sim_time plan_span;                   /* what backfill plans with while it waits */
-    sim_time submit;                      /* a requeue renews it */
-    sim_time eligible;                    /* in the future while a requeue holds it */
-    sim_time accrues_from;                /* when it began to gain age, or SIM_NEVER */
-    sim_time preempts_from;
-    sim_time switches_until; /* it holds out for its number of switches until then */
-    sim_time insists_until;  /* and for the domain that it prefers */
-    struct queue_place place;
-    uint32_t window_timer; /* see pending.c */
+    uint32_t span_count;
     bool running_at_start; /* it was running when the trace begins, and no limit holds it */
-
     bool requeued, queued, placed, launched;
     bool removed_in_trial; /* counted as gone, in a search for preemptees */
     bool exempt;           /* it has not yet run for its PreemptExemptTime */
     bool preempted;        /* chosen as a preemptee */
     bool suspended;
+    const struct sim_span *spans;         /* the engine's, from its start to its release */
+    sim_time plan_span;                   /* what backfill plans with while it waits */
+    const struct acct_limit_list *limits; /* NULL if the scenario has none */
+    int64_t occupied_cpus;                /* more than it holds, if it is given only a part of its cores */
+    struct tres held;
+
+    uint32_t association;
+    uint32_t priority;   /* of a hidden entry, it may be that of an earlier tick */
+    uint32_t position;   /* of the partition in the job's list */
+    uint32_t next_entry; /* the slot of the job's next entry; its own if it has only one */
+    const struct job_details *details;
+    sim_time limit;        /* its own or a default; SIM_NEVER if it has none */
+    sim_time span;         /* that in whole minutes; with no limit, its runtime */
+    sim_time submit;       /* a requeue renews it */
+    sim_time eligible;     /* in the future while a requeue holds it */
+    sim_time accrues_from; /* when it began to gain age, or SIM_NEVER */
+    sim_time preempts_from;
+    sim_time switches_until; /* it holds out for its number of switches until then */
+    sim_time insists_until;  /* and for the domain that it prefers */
+    struct queue_place place;
+    uint32_t window_timer; /* see pending.c */
+
     uint64_t reserved_in; /* the latest backfill pass that gave it a reservation */
     sim_time start, end;  /* the end that backfill expects */
     sim_time limit_end;   /* when its time limit is reached, or SIM_NEVER */
     sim_time window_end;  /* of the occurrence that it runs in, if it names a window */
     sim_time grace_end;   /* of a preemptee with a GraceTime, else SIM_NEVER */
     sim_time suspended_at;
-    sim_time nodes_up; /* when the last node that was woken for it can be up, at ResumeRate */
-    struct tres held;
-    int64_t occupied_cpus; /* more than it holds, if it is given only a part of its cores */
+    sim_time nodes_up;     /* when the last node that was woken for it can be up, at ResumeRate */
     uint32_t preempt_item; /* see preempt_order.h */
     int64_t usage_rate;
-    int64_t run_seconds;          /* of its limit, that the balances of running minutes still hold */
-    const struct sim_span *spans; /* the engine's, from its start to its release */
-    uint32_t span_count;
-    uint64_t *cores; /* owned; see gang.h */
+    int64_t run_seconds; /* of its limit, that the balances of running minutes still hold */
+    uint64_t *cores;     /* owned; see gang.h */
 };
 
 struct slurm_array {

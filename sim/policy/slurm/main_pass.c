@@ -14,7 +14,7 @@ bool main_pass_init(struct main_pass *pass, struct controller *controller, struc
         .controller = controller,
         .preemption = preemption,
         .cursor = job_queue_cursor_create(&controller->queue),
-        .open = nodes_new_set(&controller->nodes),
+        .left_open = nodes_new_set(&controller->nodes),
         .allowed = nodes_new_set(&controller->nodes),
         .closed = sim_allocate(controller->sim, controller->config.partition_count, sizeof *pass->closed),
         .failed_in = sim_allocate(controller->sim, sim_window_count(controller->sim), sizeof *pass->failed_in),
@@ -60,6 +60,17 @@ bool main_pass_waits_for_busy_nodes(struct controller *controller, const struct 
            meets_exclusive_use(controller, job, controller->usable);
 }
 
+static const sim_node_word *allowed_nodes(const struct main_pass *pass, const struct avail_bitmaps *avail,
+                                          const struct slurm_job *job)
+{
+    const struct controller *controller = pass->controller;
+    if (pass->open != pass->left_open && controller->windows.count == 0 && job->window == SIM_NONE)
+        return avail->possible;
+    sim_set_both(pass->allowed, pass->open, avail->possible, controller->nodes.words);
+    windows_narrow(&controller->windows, job, controller->now, pass->allowed);
+    return pass->allowed;
+}
+
 static enum main_verdict try_entry(struct main_pass *pass, struct slurm_job *job)
 {
     struct controller *controller = pass->controller;
@@ -76,16 +87,15 @@ static enum main_verdict try_entry(struct main_pass *pass, struct slurm_job *job
     const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, job);
     if (!avail)
         return MAIN_CLOSES_PARTITION;
-    sim_set_both(pass->allowed, pass->open, avail->possible, controller->nodes.words);
-    windows_narrow(&controller->windows, job, controller->now, pass->allowed);
-    const enum start_result result = running_start(controller, avail, job, pass->allowed, pass->cursor);
+    const sim_node_word *allowed = allowed_nodes(pass, avail, job);
+    const enum start_result result = running_start(controller, avail, job, allowed, pass->cursor);
     if (result == START_DONE)
         return MAIN_STARTED;
     if (limit || result == START_OVER_NODE_LIMIT)
         return if_held;
-    if (!main_pass_waits_for_busy_nodes(controller, avail, job, pass->allowed))
+    if (!main_pass_waits_for_busy_nodes(controller, avail, job, allowed))
         return MAIN_SKIPPED;
-    preempt_for(pass->preemption, controller, avail, job, pass->allowed);
+    preempt_for(pass->preemption, controller, avail, job, allowed);
     return MAIN_HOLDS_UP;
 }
 
@@ -97,7 +107,8 @@ static bool hold_up(struct main_pass *pass, const struct slurm_job *job, enum ma
         pass->failed_in[job->window] = pass->controller->passes;
         return true;
     }
-    sim_set_without(pass->open, pass->open, nodes_of_partition(nodes, job->partition), nodes->words);
+    sim_set_without(pass->left_open, pass->open, nodes_of_partition(nodes, job->partition), nodes->words);
+    pass->open = pass->left_open;
     pass->closed[job->partition] = true;
     return !sim_set_is_empty(pass->open, nodes->words);
 }
@@ -107,7 +118,7 @@ void main_pass_run(struct main_pass *pass, bool whole_queue)
     struct controller *controller = pass->controller;
     const int64_t depth = controller->config.parameters.of[DEFAULT_QUEUE_DEPTH];
     controller->passes++;
-    sim_set_copy(pass->open, controller->nodes.available, controller->nodes.words);
+    pass->open = controller->nodes.available;
     memset(pass->closed, 0, controller->config.partition_count * sizeof *pass->closed);
     job_queue_rewind(&controller->queue, pass->cursor);
     int64_t left = whole_queue || depth == 0 ? INT64_MAX : depth + 1;

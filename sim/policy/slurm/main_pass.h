@@ -11,7 +11,8 @@ struct main_pass {
     struct controller *controller;
     struct preemption *preemption;
     job_queue_cursor cursor;
-    sim_node_word *open, *allowed;
+    const sim_node_word *open; /* all available nodes until a partition fails, and then `left_open` */
+    sim_node_word *left_open, *allowed;
     bool *closed;        /* by partition: it has failed, and none of its nodes is open */
     uint64_t *failed_in; /* by window: the latest pass in which one of its jobs could not start */
 };

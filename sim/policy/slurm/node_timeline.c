@@ -22,20 +22,23 @@ static int compare_timed_nodes(const void *left, const void *right)
     return comes_before(right, left) - comes_before(left, right);
 }
 
-/* Most updates are of a few nodes, for which calling qsort costs more than sorting. */
+/* Most updates are small, and calling qsort would cost more than sorting them. */
 static void sort_by_time(struct timed_nodes *items, size_t count)
 {
-    enum { FEW = 32 };
+    enum { FEW = 256 };
+    static const size_t gaps[] = {57, 23, 10, 4, 1};
     if (count > FEW) {
         qsort(items, count, sizeof *items, compare_timed_nodes);
         return;
     }
-    for (size_t i = 1; i < count; i++) {
-        const struct timed_nodes own = items[i];
-        size_t at = i;
-        for (; at > 0 && comes_before(&own, &items[at - 1]); at--)
-            items[at] = items[at - 1];
-        items[at] = own;
+    for (const size_t *gap = gaps; gap < gaps + COUNT_OF(gaps); gap++) {
+        for (size_t i = *gap; i < count; i++) {
+            const struct timed_nodes own = items[i];
+            size_t at = i;
+            for (; at >= *gap && comes_before(&own, &items[at - *gap]); at -= *gap)
+                items[at] = items[at - *gap];
+            items[at] = own;
+        }
     }
 }
 
