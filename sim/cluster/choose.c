@@ -13,7 +13,7 @@ static uint32_t end_of_weight(const struct cluster *cluster, const struct job_la
 static uint32_t next_partial(const struct placer *placer, const struct job_layout *layout,
                              const struct eligible_group *eligible, uint32_t task_group, uint32_t state, uint32_t item)
 {
-    const struct cluster *cluster = placer->cluster;
+    struct cluster *cluster = placer->cluster;
     do
         item = cluster_next_partial(cluster, layout, eligible, task_group,
                                     &cluster->groups[eligible->group].by_state[state], item);

@@ -125,10 +125,56 @@ static int64_t gauge(const struct cluster *cluster, const int32_t amounts[])
                                                    : amounts[SIM_MEMORY];
 }
 
-uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
+static bool has_useful_room(const struct cluster *cluster, const int32_t free[])
+{
+    const int32_t *least = cluster->least_need;
+    return free[SIM_GPU] >= least[SIM_GPU] && free[SIM_CPU] >= least[SIM_CPU] && free[SIM_MEMORY] >= least[SIM_MEMORY];
+}
+
+static void list_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
+                      uint32_t node)
+{
+    const struct sim_node *own = &cluster->resources.nodes[node];
+    if (!own->jobs) {
+        bitset_add(&free_index->idle, node - group->first_node, 1);
+    } else if (cluster->lists_partial && has_useful_room(cluster, own->free)) {
+        cluster->item_of[node] =
+            ordered_insert(&cluster->index, &free_index->partial, rank_in_order(cluster->rule->order, own->free, node),
+                           gauge(cluster, own->free));
+        cluster->out_of_memory |= !cluster->item_of[node];
+    }
+}
+
+static void unlist_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
+                        uint32_t node)
+{
+    if (!cluster->resources.nodes[node].jobs) {
+        bitset_remove(&free_index->idle, node - group->first_node, 1);
+    } else if (cluster->item_of[node]) {
+        ordered_remove(&cluster->index, &free_index->partial, cluster->item_of[node]);
+        cluster->item_of[node] = ORDERED_EMPTY;
+    }
+}
+
+/* A policy that chooses nodes itself may never ask, and then saves keeping them in order. */
+static void list_partial_nodes(struct cluster *cluster)
+{
+    cluster->lists_partial = true;
+    for (uint32_t node = 0; node < cluster->node_count; node++) {
+        const struct sim_node *own = &cluster->resources.nodes[node];
+        if (!own->jobs || own->state > SIM_NODE_BOOTING)
+            continue;
+        struct node_group *group = &cluster->groups[cluster->group_of[node]];
+        list_node(cluster, group, &group->by_state[own->state], node);
+    }
+}
+
+uint32_t cluster_next_partial(struct cluster *cluster, const struct job_layout *layout,
                               const struct eligible_group *eligible, uint32_t task_group,
                               const struct free_index *free_index, uint32_t after)
 {
+    if (!cluster->lists_partial)
+        list_partial_nodes(cluster);
     if (!free_index->partial || layout->exclusive)
         return ORDERED_EMPTY;
     const struct ordered_pool *index = &cluster->index;
@@ -154,37 +200,6 @@ uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_la
         item = ordered_first_from(index, free_index->partial, from, least);
     }
     return item;
-}
-
-static bool has_useful_room(const struct cluster *cluster, const int32_t free[])
-{
-    const int32_t *least = cluster->least_need;
-    return free[SIM_GPU] >= least[SIM_GPU] && free[SIM_CPU] >= least[SIM_CPU] && free[SIM_MEMORY] >= least[SIM_MEMORY];
-}
-
-static void list_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
-                      uint32_t node)
-{
-    const struct sim_node *own = &cluster->resources.nodes[node];
-    if (!own->jobs) {
-        bitset_add(&free_index->idle, node - group->first_node, 1);
-    } else if (has_useful_room(cluster, own->free)) {
-        cluster->item_of[node] =
-            ordered_insert(&cluster->index, &free_index->partial, rank_in_order(cluster->rule->order, own->free, node),
-                           gauge(cluster, own->free));
-        cluster->out_of_memory |= !cluster->item_of[node];
-    }
-}
-
-static void unlist_node(struct cluster *cluster, const struct node_group *group, struct free_index *free_index,
-                        uint32_t node)
-{
-    if (!cluster->resources.nodes[node].jobs) {
-        bitset_remove(&free_index->idle, node - group->first_node, 1);
-    } else if (cluster->item_of[node]) {
-        ordered_remove(&cluster->index, &free_index->partial, cluster->item_of[node]);
-        cluster->item_of[node] = ORDERED_EMPTY;
-    }
 }
 
 /* ---- Changes ---- */

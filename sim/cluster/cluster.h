@@ -73,6 +73,7 @@ struct cluster {
     struct capacity_limit *types, *computes;
     int64_t *countables_held; /* by countable, of those that belong to the cluster */
     struct ordered_pool index;
+    bool lists_partial;                      /* the sets `partial` stay empty until they are first walked */
     int32_t least_need[SIM_BASIC_RESOURCES]; /* a node with less than this free is of use to no job */
     uint64_t gains;                          /* counts the changes that may have made room */
 
@@ -119,7 +120,7 @@ void cluster_charge_full_nodes(struct cluster *cluster, const struct job_layout 
 /* Walks, in the rule's order, the partly used nodes of an index that the layout allows and that have room for a task of
  * the task group. Begin with `after` = ORDERED_EMPTY. Returns the entry, whose key's id is the node, or ORDERED_EMPTY
  * at the end. */
-uint32_t cluster_next_partial(const struct cluster *cluster, const struct job_layout *layout,
+uint32_t cluster_next_partial(struct cluster *cluster, const struct job_layout *layout,
                               const struct eligible_group *eligible, uint32_t task_group,
                               const struct free_index *free_index, uint32_t after);
 

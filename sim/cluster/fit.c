@@ -9,8 +9,8 @@ static uint32_t states_within(enum node_reach reach)
     return reach == REACH_READY ? 1 : UP_STATES;
 }
 
-uint64_t fit_room(const struct cluster *cluster, const struct job_layout *layout, uint32_t task_group,
-                  enum node_reach reach, uint64_t enough)
+uint64_t fit_room(struct cluster *cluster, const struct job_layout *layout, uint32_t task_group, enum node_reach reach,
+                  uint64_t enough)
 {
     const struct eligible_group *const end = layout->eligible + layout->eligible_count;
     const uint32_t states = states_within(reach);
@@ -33,7 +33,7 @@ uint64_t fit_room(const struct cluster *cluster, const struct job_layout *layout
     return room;
 }
 
-bool fit_with(const struct cluster *cluster, const struct job_layout *layout, enum node_reach reach, uint64_t extra)
+bool fit_with(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach, uint64_t extra)
 {
     uint64_t tasks = 0;
     for (uint32_t task_group = 0; task_group < layout->task_group_count; task_group++) {

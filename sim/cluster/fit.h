@@ -9,11 +9,11 @@
 #include "cluster/cluster.h"
 
 /* Room for tasks of the task group on ready nodes, or on booting ones too. Counting may stop at `enough`. */
-uint64_t fit_room(const struct cluster *cluster, const struct job_layout *layout, uint32_t task_group,
-                  enum node_reach reach, uint64_t enough);
+uint64_t fit_room(struct cluster *cluster, const struct job_layout *layout, uint32_t task_group, enum node_reach reach,
+                  uint64_t enough);
 
 /* Whether the job would fit on those nodes with room for `extra` tasks elsewhere, whatever it asks of the topology. */
-bool fit_with(const struct cluster *cluster, const struct job_layout *layout, enum node_reach reach, uint64_t extra);
+bool fit_with(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach, uint64_t extra);
 
 bool fit_on_nodes(struct cluster *cluster, const struct job_layout *layout, enum node_reach reach);
 

@@ -30,7 +30,7 @@ void forecast_begin(struct forecast *forecast)
     cluster->out_of_memory |= !forecast->copied_in;
 }
 
-static void count_room(const struct cluster *cluster, struct forecast_target *target, uint64_t enough)
+static void count_room(struct cluster *cluster, struct forecast_target *target, uint64_t enough)
 {
     target->counted = true;
     for (uint32_t task_group = 0; task_group < target->layout->task_group_count; task_group++) {

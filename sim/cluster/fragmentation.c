@@ -31,7 +31,7 @@ bool common_tasks_find(const struct shapes *shapes)
         covered += all[tasks->count].weight;
     }
     free(all);
-    return true;
+    return weighing_cache_create(&tasks->cache, shapes->cluster);
 }
 
 /* One node's free capacity. */
@@ -98,8 +98,9 @@ static bool is_new_option(const struct node_resources *resources, uint32_t node,
     return used[device] ? SIM_WHOLE - used[device] >= need : resources_whole_gpus(resources, node) > 0;
 }
 
-int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources *resources,
-                           const struct job_layout *layout, struct allocation *task)
+/* The least that the node's fragmentation can be with the task on it. */
+static int64_t fragmentation_with(const struct cluster *cluster, struct node_resources *resources,
+                                  const struct job_layout *layout, struct allocation *task)
 {
     const uint32_t node = task->first, group = task->eligible->group;
     const int32_t need = layout->task_groups[task->task_group].need[SIM_GPU];
@@ -119,5 +120,32 @@ int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources 
             task->device = trial.device;
         }
     }
-    return least - fragmentation_of(cluster->common_tasks, resources, node, group);
+    return least;
+}
+
+int64_t fragmentation_rise_anew(const struct cluster *cluster, struct node_resources *resources,
+                                const struct job_layout *layout, struct allocation *task)
+{
+    return fragmentation_with(cluster, resources, layout, task) -
+           fragmentation_of(cluster->common_tasks, resources, task->first, task->eligible->group);
+}
+
+int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources *resources,
+                           const struct job_layout *layout, struct allocation *task)
+{
+    struct weighing_cache *cache = &cluster->common_tasks->cache;
+    const uint32_t node = task->first, group = task->eligible->group;
+    const uint32_t task_number = layout->id * MOST_TASK_GROUPS + task->task_group + 1;
+    weighing_cache_set_node(cache, resources, node, group);
+    const struct weighing *known = weighing_cache_find(cache, task_number);
+    if (known) {
+        task->device = known->device;
+        return known->value;
+    }
+    known = weighing_cache_find(cache, 0);
+    const int64_t before = known ? known->value : fragmentation_of(cluster->common_tasks, resources, node, group);
+    const int64_t rise = fragmentation_with(cluster, resources, layout, task) - before;
+    weighing_cache_keep(cache, 0, before, 0);
+    weighing_cache_keep(cache, task_number, rise, task->device);
+    return rise;
 }

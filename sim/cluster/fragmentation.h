@@ -4,6 +4,7 @@
 #define CLUSTER_FRAGMENTATION_H
 
 #include "cluster/shapes.h"
+#include "cluster/weighing_cache.h"
 
 enum { MOST_COMMON_TASKS = 128 };
 
@@ -13,6 +14,7 @@ struct common_tasks {
         uint32_t weight;
     } all[MOST_COMMON_TASKS];
     uint32_t count;
+    struct weighing_cache cache;
 };
 
 /* Sets the cluster's `common_tasks` to the most frequent shapes, until they cover nearly all jobs. False when out of
@@ -23,5 +25,9 @@ bool common_tasks_find(const struct shapes *shapes);
  * Sets its device to the GPU on which the rise is least. The node must have room, and is left as it was. */
 int64_t fragmentation_rise(const struct cluster *cluster, struct node_resources *resources,
                            const struct job_layout *layout, struct allocation *task);
+
+/* The same, worked out whether or not it is known. */
+int64_t fragmentation_rise_anew(const struct cluster *cluster, struct node_resources *resources,
+                                const struct job_layout *layout, struct allocation *task);
 
 #endif

@@ -1,5 +1,6 @@
 /* The cluster's indexes answer as the selector's general path does, under every placement and any mask. */
 #include "cluster/fit.h"
+#include "cluster/fragmentation.h"
 #include "cluster/select.h"
 #include "engine/state.h"
 #include "tests/support/drawn.h"
@@ -12,7 +13,7 @@ TestSuite(select, .timeout = 600);
 enum { SEEDS = 400, MOST_TEST_NODES = 256, WORDS = MOST_TEST_NODES / SIM_WORD_NODES };
 
 static struct {
-    size_t chosen[PLACEMENT_LEAST_FRAGMENTATION + 1], refused, masked;
+    size_t chosen[PLACEMENT_LEAST_FRAGMENTATION + 1], refused, masked, weighed;
     const struct drawn *drawn;
 } seen;
 
@@ -79,6 +80,23 @@ static void compare(struct comparer *comparer, const struct job_layout *layout)
                   sim_set_has(cluster->off, placer->fresh.items[i].node));
 }
 
+static void compare_weighings(struct comparer *comparer)
+{
+    struct cluster *cluster = &comparer->sim->cluster;
+    const struct job_layout *layout = comparer->layout;
+    for (uint32_t node = 0; cluster->common_tasks && node < cluster->node_count; node++) {
+        if (!present_vacancy(comparer, node).tasks)
+            continue;
+        struct allocation kept = {
+            .first = node, .count = 1, .tasks = 1, .eligible = layout->eligible_of[cluster->group_of[node]]};
+        struct allocation anew = kept;
+        const int64_t rise = fragmentation_rise(cluster, &cluster->resources, layout, &kept);
+        if (rise != fragmentation_rise_anew(cluster, &cluster->resources, layout, &anew) || kept.device != anew.device)
+            cr_assert_fail("the cache is wrong about node %u; " DRAWN_FORMAT, node, DRAWN_ARGUMENTS(seen.drawn));
+        seen.weighed++;
+    }
+}
+
 static uint32_t draw_mask(struct comparer *comparer)
 {
     sim_node_word allowed[WORDS] = {0};
@@ -112,6 +130,7 @@ static void schedule(void *state)
         const struct job_layout *layout = comparer->waits[job] ? request_of(sim, job)->layout : NULL;
         if (layout && layout->task_group_count == 1) {
             compare(comparer, layout);
+            compare_weighings(comparer);
             compare(comparer, shapes_restrict(&sim->shapes, layout, draw_mask(comparer)));
         }
         if (layout && sim_start(sim, job))
@@ -144,7 +163,7 @@ Test(select, the_indexed_path_equals_the_general_one)
         run_comparer(seed, DRAWN_GPU_PARTS | (seed % 3 ? 0 : DRAWN_ELASTIC));
     for (size_t placement = 0; placement < COUNT_OF(seen.chosen); placement++)
         cr_expect_gt(seen.chosen[placement], (size_t)SEEDS);
-    cr_expect(seen.refused > SEEDS && seen.masked > SEEDS);
+    cr_expect(seen.refused > SEEDS && seen.masked > SEEDS && seen.weighed > SEEDS);
 }
 
 /* `wide` has a reservation throughout. Putting `a` and `b` together leaves room for `c`. */

@@ -21,8 +21,12 @@ static struct target_node *add_target(const struct fair_search *fair, struct quo
                                       bool ours)
 {
     struct target_node *target = target_of(fair, node);
-    *target = (struct target_node){.search = fair->run->search_count, .node = node, .share = share, .ours = ours};
-    if (is_team(&fair->run->cache, node))
+    *target = (struct target_node){.search = fair->run->search_count,
+                                   .node = node,
+                                   .share = share,
+                                   .is_team = is_team(&fair->run->cache, node),
+                                   .ours = ours};
+    if (target->is_team)
         target->next = search_first(fair->search, node->index);
     if (node->parent) {
         struct target_node *parent = target_of(fair, node->parent);
@@ -40,26 +44,26 @@ static struct target_node *add_own_path(const struct fair_search *fair, struct q
 }
 
 /* Higher share; then a cohort, the first defined; then by the order of candidates. */
-static bool goes_before(const struct fair_search *fair, const struct target_node *a, const struct target_node *b)
+static inline bool goes_before(const struct target_node *a, const struct target_node *b)
 {
     if (a->share != b->share)
         return a->share > b->share;
-    const bool a_is_team = is_team(&fair->run->cache, a->node), b_is_team = is_team(&fair->run->cache, b->node);
-    if (!a_is_team || !b_is_team)
-        return a_is_team == b_is_team ? a->node->index < b->node->index : b_is_team;
+    if (!a->is_team || !b->is_team)
+        return a->is_team == b->is_team ? a->node->index < b->node->index : b->is_team;
     const bool a_stops = a->next->tier == STOPPING_TIER, b_stops = b->next->tier == STOPPING_TIER;
     if (a_stops != b_stops)
         return a_stops;
     return a->ours != b->ours ? b->ours : candidate_before(a->next, b->next);
 }
 
-static struct target_node *better(const struct fair_search *fair, struct target_node *best, struct target_node *other)
+static inline struct target_node *better(const struct fair_search *fair, struct target_node *best,
+                                         struct target_node *other)
 {
     const struct quota_cache *cache = &fair->run->cache;
-    if (other->pruned || (is_team(cache, other->node) && !other->next) ||
-        (!other->ours && !cache_is_borrowing(cache, other->node)))
+    if (other->pruned || (other->is_team && !other->next) ||
+        (!other->ours && !other->share && !cache_is_borrowing(cache, other->node)))
         return best;
-    return !best || goes_before(fair, other, best) ? other : best;
+    return !best || goes_before(other, best) ? other : best;
 }
 
 /* In a flat cohort, the share below which a team loses nothing unless the preemptor's own share falls first. */
@@ -80,7 +84,7 @@ static struct target_node *pick_child(const struct fair_search *fair, struct tar
     const struct target_search *search = fair->search;
     struct target_node *best = NULL;
     for (struct target_node **link = &cohort->children, *child; (child = *link);) {
-        if (!child->next && is_team(&fair->run->cache, child->node)) {
+        if (!child->next && child->is_team) {
             *link = child->sibling;
             child->sibling = cohort->spent;
             cohort->spent = child;
@@ -107,7 +111,7 @@ static struct target_node *pick_team(const struct fair_search *fair, fair_share 
         return fair->own->next ? fair->own : NULL;
     for (struct target_node *at = fair->root;;) {
         struct target_node *child = pick_child(fair, at, least);
-        if (child && is_team(&fair->run->cache, child->node))
+        if (child && child->is_team)
             return child;
         if (!child && at == fair->root)
             return NULL;

@@ -20,6 +20,7 @@ struct target_node {
     struct quota_node *node;
     fair_share share;
     struct target_node *sibling;
+    bool is_team;
     bool ours; /* the preemptor's team or a cohort above it */
     bool pruned;
     struct admitted_workload *next, *retry; /* of a team */

@@ -53,17 +53,13 @@ static void reserve_capacity(struct quota_run *run, const struct cycle_entry *en
     assume_usage(run, entry, amounts);
 }
 
-static void set_removed(struct quota_run *run, struct admitted_workload *workload, bool removed)
-{
-    if (workload->removed != removed)
-        add_usage(run, &run->cache.nodes[workload->team], workload->flavor, workload->amounts, removed ? -1 : 1);
-    workload->removed = removed;
-}
-
 static void set_cycle_targets_removed(struct quota_run *run, bool removed)
 {
-    for (size_t i = 0; i < run->preemptions.count; i++)
-        set_removed(run, run->preemptions.items[i].target, removed);
+    for (size_t i = 0; i < run->preemptions.count; i++) {
+        struct admitted_workload *target = run->preemptions.items[i].target;
+        add_usage(run, &run->cache.nodes[target->team], target->flavor, target->amounts, removed ? -1 : 1);
+        target->removed = removed;
+    }
 }
 
 static struct admitted_workload *target_at(const struct quota_run *run, const struct cycle_entry *entry, uint32_t index)
@@ -71,15 +67,23 @@ static struct admitted_workload *target_at(const struct quota_run *run, const st
     return run->targets.items[entry->first_target + index];
 }
 
-static bool fits_without_targets(struct quota_run *run, const struct cycle_entry *entry)
+/* The usage is put back at once, so shares need not hear of it. */
+static void move_targets(const struct quota_run *run, const struct cycle_entry *entry, int sign)
 {
-    set_cycle_targets_removed(run, true);
-    for (uint32_t i = 0; i < entry->target_count; i++)
-        set_removed(run, target_at(run, entry, i), true);
+    for (size_t i = 0; i < run->preemptions.count + entry->target_count; i++) {
+        const bool is_own = i >= run->preemptions.count;
+        const struct admitted_workload *target =
+            is_own ? target_at(run, entry, (uint32_t)(i - run->preemptions.count)) : run->preemptions.items[i].target;
+        if (!is_own || !target->chosen)
+            cache_add_usage(&run->cache, &run->cache.nodes[target->team], target->flavor, target->amounts, sign);
+    }
+}
+
+static bool fits_without_targets(const struct quota_run *run, const struct cycle_entry *entry)
+{
+    move_targets(run, entry, -1);
     const bool fits = cache_fits(&run->cache, entry->team->node, entry->flavor, entry->demand[entry->flavor]);
-    for (uint32_t i = 0; i < entry->target_count; i++)
-        set_removed(run, target_at(run, entry, i), false);
-    set_cycle_targets_removed(run, false);
+    move_targets(run, entry, 1);
     return fits;
 }
 

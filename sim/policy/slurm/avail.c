@@ -212,31 +212,26 @@ static inline const sim_node_word *alike_nodes(const struct avail_cache *avail_c
     return avail_cache->alike;
 }
 
-static inline struct sim_availability view_of(const struct avail_cache *avail_cache, struct vacancy_query *query,
-                                              const sim_node_word *usable)
+ALWAYS_INLINED void fill_view(const struct avail_cache *avail_cache, struct vacancy_query *query,
+                              struct sim_availability *view)
 {
     const struct slurm_config *config = query->nodes->jobs->config;
-    const bool least_loaded = config->partitions[query->job->partition].least_loaded;
-    /* Copying it is quicker than clearing a new one, and this is asked very often. */
-    static const struct sim_availability usual = {.vacancy = vacancy_of, .rule = SIM_SELECT_CONS_TRES};
-    struct sim_availability view = usual;
-    view.nodes = usable;
-    view.alike = alike_nodes(avail_cache, query, usable);
-    view.context = query;
-    view.most_tasks = query->avail->most_tasks;
-    if (least_loaded)
-        view.rule = SIM_SELECT_LEAST_LOADED;
-
+    view->vacancy = vacancy_of;
+    view->context = query;
+    view->alike = alike_nodes(avail_cache, query, view->nodes);
+    view->most_tasks = query->avail->most_tasks;
+    view->rule =
+        config->partitions[query->job->partition].least_loaded ? SIM_SELECT_LEAST_LOADED : SIM_SELECT_CONS_TRES;
     if (config->has_topology)
-        topology_narrow_view(query->nodes->jobs, query->job, query->gone, &view);
-    return view;
+        topology_narrow_view(query->nodes->jobs, query->job, query->gone, view);
 }
 
 bool avail_is_enough(const struct avail_cache *avail_cache, const struct avail_bitmaps *avail,
                      const struct slurm_job *job, const sim_node_word *usable, end_key gone)
 {
     struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
-    const struct sim_availability view = view_of(avail_cache, &query, usable);
+    struct sim_availability view = {.nodes = usable};
+    fill_view(avail_cache, &query, &view);
     return sim_select_fits(avail_cache->nodes->sim, job->id, &view);
 }
 
@@ -244,7 +239,8 @@ const struct sim_selection *avail_select(const struct avail_cache *avail_cache, 
                                          const struct slurm_job *job, const sim_node_word *usable, end_key gone)
 {
     struct vacancy_query query = {avail_cache->nodes, avail, job, gone};
-    const struct sim_availability view = view_of(avail_cache, &query, usable);
+    struct sim_availability view = {.nodes = usable};
+    fill_view(avail_cache, &query, &view);
     return sim_select_nodes(avail_cache->nodes->sim, job->id, &view);
 }
 
