@@ -19,7 +19,7 @@ uint32_t sim_job_family(const struct sim *sim, sim_job job);
 
 /* The calls below take a job that is in a family, and that may span instance types. */
 
-/* False if no job of the family fits now. */
+/* False if no job of the family fits now. Where windows take nodes, that holds for those that are no shorter. */
 bool sim_family_may_fit(struct sim *sim, sim_job job);
 
 /* Whether all jobs of the family fit now, and sim_start_guarded() with this shadow would tell them apart by their

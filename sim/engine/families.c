@@ -3,6 +3,7 @@
 
 #include "cluster/fit.h"
 #include "cluster/rules.h"
+#include "engine/allowed.h"
 #include "engine/misuse.h"
 
 uint32_t sim_family_count(const struct sim *sim)
@@ -30,9 +31,14 @@ static const struct task_sizes *sizes_asked_for(const struct sim *sim, const cha
 bool sim_family_may_fit(struct sim *sim, sim_job job)
 {
     const struct task_sizes *sizes = sizes_asked_for(sim, __func__, job);
-    struct resized_layout least;
-    return sizes &&
-           fit_now(&sim->cluster, layout_resize(&least, request_of(sim, job)->layout, sizes->least), REACH_NEW);
+    /* At time 0 some jobs may have been there before any window. */
+    struct layout_walk walk = {.type = SIM_NONE, .at = sim->now, .ignore_windows = sim->now == 0};
+    for (const struct job_layout *layout; sizes && (layout = next_allowed_layout(sim, job, &walk));) {
+        struct resized_layout least;
+        if (fit_now(&sim->cluster, layout_resize(&least, layout, sizes->least), REACH_NEW))
+            return true;
+    }
+    return false;
 }
 
 static bool same_nodes(const allocation_list *a, const allocation_list *b)

@@ -50,8 +50,15 @@ static struct drawn draw(uint32_t seed, bool quotas)
                     40 + below(&state, 40), 150 + below(&state, 150), seed % 3 * 2);
     text_printf(&drawn.ini, "[scheduler]\nplacement = %s\n",
                 strstr(text_string(&drawn.ini), "topology") && seed % 5 < 3 ? "topology" : PLACEMENTS[seed % 5]);
-    if (!quotas && seed % 7 < 2)
-        text_printf(&drawn.ini, seed % 7 ? "max_cpus_per_user = 60\n" : "order = shortest\n");
+    static const char *const RULES[] = {"order = shortest\n",
+                                        "max_cpus_per_user = 60\n",
+                                        "max_jobs_per_user = 4\n",
+                                        "order = weighted\npast_use_weight = 1\n",
+                                        "backfill_order = shortest\n",
+                                        "",
+                                        ""};
+    if (!quotas)
+        text_printf(&drawn.ini, "%s", RULES[seed % COUNT_OF(RULES)]);
     const unsigned most_cpus = 4 + below(&state, 20), most_memory = 16 + below(&state, 70);
     text_printf(&drawn.csv, "submit,runtime,time_limit,team,user,nodes,tasks,gpus,cpus,memory_gib\n");
     for (unsigned job = 0; job < JOBS; job++) {
@@ -73,7 +80,7 @@ Test(families, easy_skips_no_job_that_could_start)
         /* The twin does not plan among windows. A limit that is never met has EASY go shape by shape. */
         const bool has_windows = strstr(text_string(&drawn.ini), "[reservation");
         if (has_windows)
-            text_printf(&drawn.ini, "max_jobs_per_user = %d\n", JOBS);
+            text_printf(&drawn.ini, "max_gpus_per_user = 1000\n");
         struct simulated plain = has_windows
                                      ? drawn_simulate(&drawn, "easy", NULL, DETAIL_ATTEMPTS)
                                      : drawn_simulate(&drawn, unskipping_easy.name, &unskipping_easy, DETAIL_ATTEMPTS);

@@ -22,6 +22,7 @@ enum { DEAD_END_BITS = 5 };
 struct count_plan {
     struct sim *sim;
     VECTOR(struct free_step) levels;
+    size_t last_found; /* an index there; it may be out of date */
     struct dead_end dead_ends[1 << DEAD_END_BITS];
     sim_time farthest_dead_end; /* at least each one's `before` */
 };
@@ -64,18 +65,28 @@ static void forget_the_past(struct count_plan *plan)
     plan->levels.items[0].from = now;
 }
 
-/* The level that holds `time`, which is not before the level at `low`. */
-static size_t level_at(const struct count_plan *plan, size_t low, sim_time time)
+/* The level that holds `time`, or the first. Jobs come in batches, so it is mostly near the last one. */
+static inline size_t level_at(struct count_plan *plan, sim_time time)
 {
-    for (size_t count = plan->levels.count - low; count > 1; count -= count / 2)
-        low += plan->levels.items[low + count / 2].from <= time ? count / 2 : 0;
-    return low;
+    const struct free_step *levels = plan->levels.items;
+    size_t low = plan->last_found < plan->levels.count ? plan->last_found : 0, end = low + 1;
+    for (size_t step = 1; low && levels[low].from > time; step *= 4) {
+        end = low;
+        low -= step < low ? step : low;
+    }
+    for (size_t step = 1; end < plan->levels.count && levels[end].from <= time; step *= 4) {
+        low = end;
+        end = end + step < plan->levels.count ? end + step : plan->levels.count;
+    }
+    for (size_t count = end - low; count > 1; count -= count / 2)
+        low += levels[low + count / 2].from <= time ? count / 2 : 0;
+    return plan->last_found = low;
 }
 
 /* Makes a level begin at `time`, in room that has been reserved, and returns it. */
-static size_t split_at(struct count_plan *plan, size_t low, sim_time time)
+static size_t split_at(struct count_plan *plan, sim_time time)
 {
-    const size_t at = level_at(plan, low, time);
+    const size_t at = level_at(plan, time);
     struct free_step *level = plan->levels.items + at;
     if (level->from == time)
         return at;
@@ -111,7 +122,7 @@ static void add_free(struct count_plan *plan, sim_time from, sim_time to, int64_
     }
     if (places > 0)
         reopen_dead_ends(plan, from);
-    const size_t first = split_at(plan, 0, from), end = split_at(plan, first, to);
+    const size_t first = split_at(plan, from), end = split_at(plan, to);
     for (size_t at = first; at < end; at++)
         plan->levels.items[at].free += places;
     join_if_level(plan, end);
@@ -145,7 +156,7 @@ static sim_time earliest_start(struct count_plan *plan, const struct booking *bo
     struct dead_end *known = &plan->dead_ends[hash >> (64 - DEAD_END_BITS)];
     if (known->width != width || known->length != booking->estimate)
         *known = (struct dead_end){width, booking->estimate, 0};
-    size_t at = level_at(plan, 0, known->before < booking->start ? known->before : booking->start);
+    size_t at = level_at(plan, known->before < booking->start ? known->before : booking->start);
     while (at && plan->levels.items[at - 1].free >= width)
         at--;
     const sim_time start = earliest_start_from(plan->levels.items + at, booking);

@@ -191,13 +191,14 @@ static void push_cursor(struct easy *easy, struct batch_class *class, uint32_t e
 
 static inline bool some_job_may_fit(const struct easy *easy, const struct batch_class *class)
 {
-    if (class->parts.count)
-        return sim_family_may_fit(easy->sim, class->front.id);
-    if (!easy->length_matters)
-        return sim_fits(easy->sim, class->front.id, SIM_NONE);
     const struct ordered_pool *pool = &easy->queue.pool;
-    const uint32_t shortest = ordered_first(pool, class->jobs, pool->items.items[class->jobs].subtree_max);
-    return class->kind == ESTIMATE_RERUN || sim_fits(easy->sim, ordered_key_of(pool, shortest).id, SIM_NONE);
+    sim_job shortest = class->front.id;
+    if (easy->length_matters && class->kind == ESTIMATE_RERUN)
+        return true;
+    if (easy->length_matters)
+        shortest =
+            ordered_key_of(pool, ordered_first(pool, class->jobs, pool->items.items[class->jobs].subtree_max)).id;
+    return class->parts.count ? sim_family_may_fit(easy->sim, shortest) : sim_fits(easy->sim, shortest, SIM_NONE);
 }
 
 static void open_parts(struct easy *easy, const struct batch_class *whole, const struct ordered_key *passed)

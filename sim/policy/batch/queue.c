@@ -9,6 +9,7 @@ struct batch_class_key {
     int32_t priority;
     sim_job job;
     uint32_t window;
+    uint64_t is_family; /* and `shape` is its number */
 };
 
 bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfills)
@@ -21,11 +22,10 @@ bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfil
     queue->is_plain = !queue->by_inputs && !queue->limits.counted;
     const size_t shapes = queue->by_shape ? sim_shape_count(sim) : 1;
     queue->plain_classes = sim_allocate(sim, shapes * ESTIMATE_KINDS, sizeof(struct batch_class *));
-    queue->family_count = backfills && queue->is_plain ? sim_family_count(sim) : 0;
-    if (queue->family_count)
-        queue->family_classes =
-            sim_allocate(sim, (size_t)queue->family_count * ESTIMATE_KINDS, sizeof(struct batch_class *));
-    if (sim_may_withdraw(sim) || queue->family_count) {
+    const bool sizes_matter =
+        queue->limits.by_size || (queue->by_inputs && queue->order.inputs & (INPUT_SIZE | INPUT_JOB));
+    queue->by_family = backfills && !sizes_matter && sim_family_count(sim) > 0;
+    if (sim_may_withdraw(sim) || queue->by_family) {
         queue->entries = sim_allocate(sim, sim_job_count(sim), sizeof *queue->entries);
         queue->blocked_in = sim_allocate(sim, sim_window_count(sim), sizeof *queue->blocked_in);
     }
@@ -34,9 +34,9 @@ bool batch_queue_create(struct batch_queue *queue, struct sim *sim, bool backfil
 
 void batch_queue_free(struct batch_queue *queue)
 {
-    for (size_t i = 0; queue->family_classes && i < (size_t)queue->family_count * ESTIMATE_KINDS; i++)
-        if (queue->family_classes[i])
-            VECTOR_FREE(queue->family_classes[i]->parts);
+    for (size_t i = 0; i < queue->keyed_classes.count; i++)
+        if (queue->keyed_classes.items[i])
+            VECTOR_FREE(queue->keyed_classes.items[i]->parts);
     ordered_pool_free(&queue->pool);
     names_free(&queue->class_keys);
     VECTOR_FREE(queue->keyed_classes);
@@ -46,17 +46,19 @@ void batch_queue_free(struct batch_queue *queue)
 
 /* ---- Classes ---- */
 
+/* Of the job's family, or with SIM_NONE of its shape. Valid until the next call. */
 static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, const struct sim_job_info *info,
-                                       enum estimate_kind kind)
+                                       enum estimate_kind kind, uint32_t family)
 {
-    const uint32_t shape = queue->by_shape ? info->shape : 0;
+    const uint32_t shape = family != SIM_NONE ? family : queue->by_shape ? info->shape : 0;
     const uint32_t window = queue->entries ? sim_job_window(queue->sim, job) : SIM_NONE;
-    if (queue->is_plain && window == SIM_NONE)
+    if (queue->is_plain && window == SIM_NONE && family == SIM_NONE)
         return &queue->plain_classes[(size_t)shape * ESTIMATE_KINDS + kind];
     const unsigned inputs = (queue->by_inputs ? queue->order.inputs : 0U) | (queue->limits.counted ? INPUT_USER : 0U);
     const struct batch_class_key key = {.shape = shape,
                                         .kind = kind,
                                         .window = window,
+                                        .is_family = family != SIM_NONE,
                                         .estimate = inputs & INPUT_ESTIMATE ? info->estimate : 0,
                                         .user = inputs & INPUT_USER ? info->user : 0,
                                         .priority = inputs & INPUT_PRIORITY ? info->priority : 0,
@@ -70,14 +72,13 @@ static struct batch_class **class_slot(struct batch_queue *queue, sim_job job, c
 
 static struct batch_class *whole_of(struct batch_queue *queue, sim_job job, const struct batch_class *part)
 {
-    const uint32_t family =
-        queue->family_classes && part->window == SIM_NONE ? sim_job_family(queue->sim, job) : SIM_NONE;
+    const uint32_t family = queue->by_family && part->window == SIM_NONE ? sim_job_family(queue->sim, job) : SIM_NONE;
     if (family == SIM_NONE)
         return NULL;
-    struct batch_class **slot = &queue->family_classes[(size_t)family * ESTIMATE_KINDS + part->kind];
-    if (!*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
+    struct batch_class **slot = class_slot(queue, job, &part->like, part->kind, family);
+    if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot)))
         **slot = *part;
-    return *slot;
+    return slot ? *slot : NULL;
 }
 
 static struct batch_class *class_of(struct batch_queue *queue, sim_job job, const struct sim_job_info *info)
@@ -85,16 +86,19 @@ static struct batch_class *class_of(struct batch_queue *queue, sim_job job, cons
     const enum estimate_kind kind = info->limit != SIM_NEVER      ? ESTIMATE_LIMIT
                                     : job == queue->last_released ? ESTIMATE_RERUN
                                                                   : ESTIMATE_RUNTIME;
-    struct batch_class **slot = class_slot(queue, job, info, kind);
-    if (slot && !*slot && (*slot = sim_allocate(queue->sim, 1, sizeof **slot))) {
-        **slot = (struct batch_class){.window = sim_job_window(queue->sim, job),
-                                      .tasks = sim_job_tasks(queue->sim, job).count,
-                                      .kind = kind,
-                                      .like = *info,
-                                      .demand = user_limits_demand(&queue->limits, job)};
-        (*slot)->whole = whole_of(queue, job, *slot);
-    }
-    return slot ? *slot : NULL;
+    struct batch_class **slot = class_slot(queue, job, info, kind, SIM_NONE);
+    if (!slot || *slot)
+        return slot ? *slot : NULL;
+    struct batch_class *class = *slot = sim_allocate(queue->sim, 1, sizeof *class);
+    if (!class)
+        return NULL;
+    *class = (struct batch_class){.window = sim_job_window(queue->sim, job),
+                                  .tasks = sim_job_tasks(queue->sim, job).count,
+                                  .kind = kind,
+                                  .like = *info,
+                                  .demand = user_limits_demand(&queue->limits, job)};
+    class->whole = whole_of(queue, job, class);
+    return class;
 }
 
 /* A job's place under a rule, from its key in the class's set. */
@@ -300,7 +304,8 @@ bool batch_queue_describe_window(const struct batch_queue *queue, sim_job job, c
 struct ordered_key batch_queue_backfill_key(const struct batch_queue *queue, const struct batch_class *class,
                                             uint32_t entry)
 {
-    if (entry == class->first && queue->order.backfill == queue->order.queue)
+    /* The fronts of parts are not refreshed. */
+    if (entry == class->first && queue->order.backfill == queue->order.queue && !class->whole)
         return class->front;
     return place_of(queue, queue->order.backfill, class, ordered_key_of(&queue->pool, entry));
 }

@@ -21,7 +21,8 @@ enum estimate_kind {
 struct batch_class;
 typedef VECTOR(struct batch_class *) batch_class_list;
 
-/* In a plain queue, the class of a family of shapes stands for all of them, and also keeps each job in a part by shape.
+/* Unless an order or a limit reads sizes, the class of a family of shapes stands for all of them, and also keeps each
+ * job in a part by shape.
  */
 struct batch_class {
     uint32_t jobs;            /* an ordered set, in which a job's value is minus its estimate */
@@ -46,12 +47,11 @@ struct batch_queue {
     batch_class_list in_windows; /* the same for jobs that name a window; each window is a queue of its own */
     struct batch_class *head;    /* the class of the first job that its user's limits allow, or NULL */
 
-    bool by_shape;
+    bool by_shape, by_family;
     bool by_inputs; /* a class agrees in all that the orders read, and its set is ordered by submit time */
     bool is_plain;  /* neither that nor limits, so a class is found by shape, and `head` stays right between passes */
-    struct batch_class **plain_classes;  /* by shape and kind */
-    struct batch_class **family_classes; /* by family and kind; NULL if the queue keeps none */
-    uint32_t family_count;
+    struct batch_class **plain_classes; /* by shape and kind */
+
     struct names class_keys;
     VECTOR(struct batch_class *) keyed_classes; /* by index in class_keys */
     sim_job last_released;
