@@ -52,7 +52,7 @@ static void count_in(struct candidate_list *list, size_t at, const struct admitt
 {
     for (uint32_t r = 0; r < resource_count; r++) {
         list->amounts.items[at * resource_count + r] += sign * workload->amounts[r];
-        list->usage[r] += sign * workload->amounts[r];
+        list->unshielded[r] += workload->shielded ? 0 : sign * workload->amounts[r];
     }
 }
 
@@ -95,6 +95,13 @@ void candidates_remove(struct candidate_list *list, struct admitted_workload *wo
     int64_t *amounts = list->amounts.items + at * resource_count;
     memmove(sum, sum + 1, above * sizeof *sum);
     memmove(amounts, amounts + resource_count, above * resource_count * sizeof *amounts);
+}
+
+void candidates_lift_shield(struct candidate_list *list, struct admitted_workload *workload)
+{
+    for (uint32_t r = 0; workload->shielded && r < list->resource_count; r++)
+        list->unshielded[r] += workload->amounts[r];
+    workload->shielded = false;
 }
 
 static int compare_candidates(const void *left, const void *right)

@@ -41,8 +41,8 @@ struct candidate_list {
     VECTOR(struct tier_sum) sums; /* by tier; none is empty */
     VECTOR(int64_t) amounts;      /* the sum of each tier in turn */
     uint32_t resource_count;
-    int64_t usage[QUOTA_RESOURCES]; /* the sum of all */
-    int64_t least[QUOTA_RESOURCES]; /* no workload of the list holds less */
+    int64_t unshielded[QUOTA_RESOURCES]; /* the sum of all that may be evicted */
+    int64_t least[QUOTA_RESOURCES];      /* no workload of the list holds less */
     sim_time sorted_at; /* for losses that change with time: 1 more than when they were last brought up to date */
 };
 
@@ -54,6 +54,9 @@ static inline bool candidate_before(const struct admitted_workload *a, const str
 /* Returns false when out of memory. */
 bool candidates_add(struct candidate_list *list, struct admitted_workload *workload, uint32_t resource_count);
 void candidates_remove(struct candidate_list *list, struct admitted_workload *workload, uint32_t resource_count);
+
+/* The workload, which is in the list, may be evicted again. */
+void candidates_lift_shield(struct candidate_list *list, struct admitted_workload *workload);
 
 /* Restores the order after losses were changed. Returns false when out of memory. */
 bool candidates_sort(struct candidate_list *list);

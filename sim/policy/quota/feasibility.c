@@ -266,7 +266,7 @@ static inline bool borrowers_hold_enough(struct quota_run *run, const struct quo
          other < cohort->borrowers + cohort->borrower_count && other->share >= least; other++) {
         if (other->node == team || !cache_borrows_in(&run->cache, other->node, shortage.flavor, ALL_RESOURCES))
             continue;
-        shortage.amount -= candidates_at(run, other->node->index, shortage.flavor)->usage[shortage.resource];
+        shortage.amount -= candidates_at(run, other->node->index, shortage.flavor)->unshielded[shortage.resource];
         if (shortage.amount <= 0)
             return true;
     }

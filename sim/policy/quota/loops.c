@@ -46,8 +46,9 @@ static void reset_counts(struct quota_run *run, struct eviction_counts *counts)
     while (counts->victims.count) {
         const sim_job victim = counts->victims.items[--counts->victims.count];
         counts->by_job[victim] = 0;
-        if (run->workloads[victim])
-            run->workloads[victim]->shielded = false;
+        struct admitted_workload *workload = run->workloads[victim];
+        if (workload)
+            candidates_lift_shield(candidates_at(run, workload->team, workload->flavor), workload);
     }
 }
 

@@ -74,9 +74,12 @@ static fair_share immune_below(const struct fair_search *fair, bool unconditiona
 
 static bool may_hold_candidates(const struct target_search *search, const struct quota_node *node)
 {
-    const struct quota_run *run = search->run;
-    return !is_team(&run->cache, node) || (candidates_at(run, node->index, search->flavor)->first &&
-                                           cache_borrows_in(&run->cache, node, search->flavor, search->lacking));
+    const struct quota_cache *cache = &search->run->cache;
+    if (!is_team(cache, node))
+        return true;
+    return cache_requested(cache, candidates_at(search->run, node->index, search->flavor)->unshielded) &
+               search->lacking &&
+           cache_borrows_in(cache, node, search->flavor, search->lacking);
 }
 
 static struct target_node *pick_child(const struct fair_search *fair, struct target_node *cohort, fair_share least)

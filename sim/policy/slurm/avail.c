@@ -138,7 +138,7 @@ static void take_in_changes(const struct avail_cache *avail_cache, struct avail_
         const bool capable = sim_set_has(avail->capable, node);
         sim_set_put(avail->usable, node, capable && has_room_now(nodes, class, job, node));
         sim_set_put(avail->empty, node, sim_set_has(avail_cache->uniform, node) && !nodes->all[node].jobs);
-        if (class->preemptor != PREEMPTS_NOBODY)
+        if (class->preemptor != PREEMPTS_NOBODY && nodes_changed_for(nodes, class->preemptor, node, avail->changes))
             sim_set_put(avail->preempting, node,
                         capable && nodes_vacancy(nodes, job, node, GONE_PREEMPTABLE).tasks > 0);
         sim_set_put(avail->has_known, node, false);
@@ -265,12 +265,26 @@ WITH_BIT_INSTRUCTIONS bool avail_fits(const struct avail_cache *avail_cache, con
            avail_is_enough(avail_cache, avail, job, usable, gone);
 }
 
-/* The next changed node that the update does not have yet, which it then has. */
-static inline bool next_to_update(struct timeline_update *update, struct changed_nodes *changed, uint32_t *node)
+/* The nodes whose items in a timeline are out of date. */
+struct stale_nodes {
+    struct changed_nodes changed;
+    uint64_t since;
+    uint32_t preemptor; /* the timeline counts its victims as gone */
+};
+
+static struct stale_nodes stale_in(const struct avail_cache *avail_cache, const struct node_timeline *timeline,
+                                   uint32_t preemptor)
 {
-    while (changed_next(changed, node)) {
-        if (!sim_set_has(update->nodes, *node)) {
-            sim_set_add(update->nodes, *node);
+    return (struct stale_nodes){nodes_changed(avail_cache->nodes, timeline->changes), timeline->changes, preemptor};
+}
+
+/* Gives each once, and adds it to the update. */
+static inline bool next_to_update(struct avail_cache *avail_cache, struct stale_nodes *stale, uint32_t *node)
+{
+    while (changed_next(&stale->changed, node)) {
+        if (!sim_set_has(avail_cache->update.nodes, *node) &&
+            nodes_changed_for(avail_cache->nodes, stale->preemptor, *node, stale->since)) {
+            sim_set_add(avail_cache->update.nodes, *node);
             return true;
         }
     }
@@ -289,8 +303,8 @@ static bool update_emptyings(struct avail_cache *avail_cache)
     struct node_timeline *emptyings = &avail_cache->emptyings;
     if (emptyings->changes == nodes->changes)
         return true;
-    struct changed_nodes changed = nodes_changed(nodes, emptyings->changes);
-    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);)
+    struct stale_nodes stale = stale_in(avail_cache, emptyings, PREEMPTS_NOBODY);
+    for (uint32_t node = 0; next_to_update(avail_cache, &stale, &node);)
         if (sim_set_has(avail_cache->uniform, node) &&
             !timeline_add(&avail_cache->update, nodes->occupancy->last_end[node], node))
             return false;
@@ -302,8 +316,8 @@ bool avail_update_openings(struct avail_cache *avail_cache, struct avail_bitmaps
     const struct node_table *nodes = avail_cache->nodes;
     if (avail->openings.changes == nodes->changes)
         return true;
-    struct changed_nodes changed = nodes_changed(nodes, avail->openings.changes);
-    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);) {
+    struct stale_nodes stale = stale_in(avail_cache, &avail->openings, jobs_class(nodes->jobs, job)->preemptor);
+    for (uint32_t node = 0; next_to_update(avail_cache, &stale, &node);) {
         const end_key from = nodes_usable_from(nodes, job, node);
         if (from != NO_END_KEY && !timeline_add(&avail_cache->update, from, node))
             return out_of_memory(avail_cache);
@@ -317,8 +331,8 @@ static bool update_ends(struct avail_cache *avail_cache, struct node_timeline *e
 {
     const struct node_table *nodes = avail_cache->nodes;
     const struct sim_occupant *occupants = nodes->occupancy->occupants;
-    struct changed_nodes changed = nodes_changed(nodes, ends->changes);
-    for (uint32_t node = 0; next_to_update(&avail_cache->update, &changed, &node);)
+    struct stale_nodes stale = stale_in(avail_cache, ends, preemptor);
+    for (uint32_t node = 0; next_to_update(avail_cache, &stale, &node);)
         for (uint32_t i = nodes->occupancy->first[node]; i; i = occupants[i].next)
             if (!jobs_may_preempt(nodes->jobs, preemptor, jobs_find(nodes->jobs, occupants[i].job)) &&
                 !timeline_add(&avail_cache->update, occupants[i].end, node))

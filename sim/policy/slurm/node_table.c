@@ -54,6 +54,10 @@ bool nodes_init(struct node_table *nodes, struct job_table *jobs)
     nodes->off = nodes_new_set(nodes);
     nodes->partitions = sim_allocate(sim, nodes->words * sim_partition_count(sim), sizeof(sim_node_word));
     nodes->log = sim_allocate(sim, nodes->log_mask + 1, sizeof *nodes->log);
+    nodes->firm_changes = sim_allocate(sim, jobs->preemptor_count, sizeof *nodes->firm_changes);
+    for (uint32_t rank = 0; nodes->firm_changes && !jobs->config->suspends && rank + 1 < jobs->preemptor_count; rank++)
+        if (jobs->preemptor_of[rank] != PREEMPTS_NOBODY)
+            nodes->firm_changes[jobs->preemptor_of[rank]] = sim_allocate(sim, count, sizeof(uint64_t));
     if (jobs->config->suspends)
         nodes->gang = gang_create(jobs, nodes->occupancy);
     if (sim_has_failed(sim))
@@ -78,6 +82,9 @@ void nodes_update(struct node_table *nodes, uint32_t node)
     sim_set_put(nodes->off, node, available && state == SIM_NODE_OFF);
     nodes->supply_changes++;
     log_change(nodes, node);
+    for (uint32_t preemptor = 1; preemptor < nodes->jobs->preemptor_count; preemptor++)
+        if (nodes->firm_changes[preemptor])
+            nodes->firm_changes[preemptor][node] = nodes->changes;
 }
 
 void nodes_log_job(struct node_table *nodes, const struct slurm_job *job)
@@ -85,6 +92,14 @@ void nodes_log_job(struct node_table *nodes, const struct slurm_job *job)
     FOR_EACH_NODE_OF(node, job)
     {
         log_change(nodes, node);
+    }
+    for (uint32_t preemptor = 1; preemptor < nodes->jobs->preemptor_count; preemptor++) {
+        if (!nodes->firm_changes[preemptor] || jobs_may_preempt(nodes->jobs, preemptor, job))
+            continue;
+        FOR_EACH_NODE_OF(node, job)
+        {
+            nodes->firm_changes[preemptor][node] = nodes->changes;
+        }
     }
 }
 

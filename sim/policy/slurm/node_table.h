@@ -26,6 +26,9 @@ struct node_table {
     /* The latest changes, so that what is derived from the nodes is brought up to date only when it is used. */
     uint32_t *log;
     uint64_t log_mask, changes;
+    /* By preemptor, then node: `changes` after the latest that it cannot undo by preempting. NULL where every change
+     * counts. */
+    uint64_t **firm_changes;
     uint64_t supply_changes; /* counts what may have changed which nodes can be woken */
 };
 
@@ -43,7 +46,7 @@ static inline const sim_node_word *nodes_of_partition(const struct node_table *n
 /* Takes in the node's state in the engine, and in `powering_down`. */
 void nodes_update(struct node_table *nodes, uint32_t node);
 
-/* A job has come to its nodes or left them, or is expected to end at another time. */
+/* A job has come to its nodes or left them, is expected to end at another time, or is about to lose its exemption. */
 void nodes_log_job(struct node_table *nodes, const struct slurm_job *job);
 
 /* Nodesets may draw on one supply, so that nodes which could each be woken cannot be woken together. This is the last
@@ -56,6 +59,12 @@ struct sim_vacancy nodes_vacancy(const struct node_table *nodes, const struct sl
 
 /* The least `gone`, from GONE_PREEMPTABLE on, with which the node has room for a task; or NO_END_KEY. */
 end_key nodes_usable_from(const struct node_table *nodes, const struct slurm_job *job, uint32_t node);
+
+/* False if the node is as it was after the first `since` changes, once all that the preemptor may preempt is gone. */
+static inline bool nodes_changed_for(const struct node_table *nodes, uint32_t preemptor, uint32_t node, uint64_t since)
+{
+    return since == 0 || !nodes->firm_changes[preemptor] || nodes->firm_changes[preemptor][node] > since;
+}
 
 /* Walks the nodes that changed after the first `since` changes, some perhaps twice; all of them if `since` is 0. */
 struct changed_nodes {

@@ -1,5 +1,6 @@
 #include "policy/slurm/preempt.h"
 
+#include "base/prefetch.h"
 #include "policy/slurm/running.h"
 
 enum { ROUNDS = 3 };
@@ -22,22 +23,35 @@ void preemption_free(struct preemption *preemption)
     VECTOR_FREE(preemption->preemptees);
 }
 
-/* Whether there are more candidates than `index`. They are listed only as far as they are asked for. */
-static bool has_candidate(struct preemptee_search *search, size_t index)
+/* Looks at several jobs together, since each is far from the others in memory. */
+static void list_more_candidates(struct preemptee_search *search)
 {
-    struct preemption *preemption = search->preemption;
+    enum { AT_ONCE = 32, BYTES_READ = 2 * CACHE_LINE_BYTES };
     const struct job_table *jobs = &search->controller->jobs;
     const struct ordered_pool *order = &search->controller->preemptable.pool;
-    const sim_node_word *partition = nodes_of_partition(&search->controller->nodes, search->job->partition);
-    while (preemption->candidates.count <= index && search->unlisted != ORDERED_EMPTY) {
-        const struct slurm_job *other = jobs_find(jobs, ordered_key_of(order, search->unlisted).id);
+    const struct slurm_job *others[AT_ONCE];
+    size_t count = 0;
+    for (; count < AT_ONCE && search->unlisted != ORDERED_EMPTY; count++) {
+        others[count] = &jobs->slots.items[order->items.items[search->unlisted].value];
+        prefetch_bytes(others[count], BYTES_READ);
         search->unlisted = ordered_next(order, search->unlisted, INT64_MIN);
-        if (jobs_may_preempt(jobs, jobs_class(jobs, search->job)->preemptor, other) &&
-            jobs_nodes_among(other, partition) > 0 &&
-            !VECTOR_PUSH(preemption->candidates, (struct sort_key){.item = jobs_slot(jobs, other)}))
-            sim_out_of_memory(jobs->sim);
     }
-    return index < preemption->candidates.count;
+    for (size_t i = 0; i < count; i++)
+        prefetch_bytes(others[i]->spans, sizeof(struct sim_span));
+    const sim_node_word *partition = nodes_of_partition(&search->controller->nodes, search->job->partition);
+    for (size_t i = 0; i < count; i++)
+        if (jobs_may_preempt(jobs, jobs_class(jobs, search->job)->preemptor, others[i]) &&
+            jobs_nodes_among(others[i], partition) > 0 &&
+            !VECTOR_PUSH(search->preemption->candidates, (struct sort_key){.item = jobs_slot(jobs, others[i])}))
+            sim_out_of_memory(jobs->sim);
+}
+
+/* Whether there are more candidates than `index`. They are listed only as far as they are asked for. */
+static inline bool has_candidate(struct preemptee_search *search, size_t index)
+{
+    while (search->preemption->candidates.count <= index && search->unlisted != ORDERED_EMPTY)
+        list_more_candidates(search);
+    return index < search->preemption->candidates.count;
 }
 
 static struct slurm_job *candidate(const struct preemptee_search *search, size_t index)

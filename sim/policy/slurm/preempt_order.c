@@ -15,7 +15,7 @@ void preempt_order_add(struct preempt_order *order, const struct job_table *jobs
 {
     if (jobs->config->preempt_type == PREEMPT_TYPE_NONE || jobs_preempt_mode(jobs, job) == PREEMPT_MODE_OFF)
         return;
-    job->preempt_item = ordered_insert(&order->pool, &order->jobs, candidate_key(jobs, job), 0);
+    job->preempt_item = ordered_insert(&order->pool, &order->jobs, candidate_key(jobs, job), jobs_slot(jobs, job));
     if (job->preempt_item == ORDERED_EMPTY)
         sim_out_of_memory(jobs->sim);
 }

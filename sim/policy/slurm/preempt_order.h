@@ -8,7 +8,7 @@
 #include "base/ordered.h"
 #include "policy/slurm/job_table.h"
 
-/* Starts zeroed. The id of a key is the job. */
+/* Starts zeroed. An item's value is the job's slot. */
 struct preempt_order {
     struct ordered_pool pool;
     uint32_t jobs; /* an ordered set */

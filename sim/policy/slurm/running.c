@@ -201,8 +201,8 @@ void running_launch(struct controller *controller, struct slurm_job *job)
 bool running_on_timer(struct controller *controller, struct slurm_job *job)
 {
     if (job->exempt && job->launched && controller->now >= job->start + jobs_exempt_time(&controller->jobs, job)) {
-        job->exempt = false;
         nodes_log_job(&controller->nodes, job);
+        job->exempt = false;
         pass_timers_note_change(&controller->pass_timers, controller->now);
     }
     if (job->window == SIM_NONE || !job->launched || controller->now < window_check(controller, job))

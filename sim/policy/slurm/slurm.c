@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_CACHE_ENTRIES = 4096 };
+enum { MOST_CACHE_ENTRIES = 4096, MOST_JOBS_TO_SCAN = 2000 };
 
 struct slurm_state {
     struct controller controller;
@@ -139,6 +139,9 @@ static bool is_stuck(struct slurm_state *slurm)
     if (idle && controller->windows.count == 0 && controller->nodes.unavailable == 0 &&
         controller->now > slurm->last_activity + pass_timers_longest_wait(&controller->pass_timers))
         return true;
+    /* Passes read only the front of a long queue, so running them at each tick until the next end costs less. */
+    if (controller->placed > 0 && controller->queue.count > MOST_JOBS_TO_SCAN)
+        return false;
     job_queue_rewind(&controller->queue, slurm->main_pass.cursor);
     return !controller_any_has_room(controller, slurm->main_pass.cursor);
 }
