@@ -37,6 +37,12 @@ struct fair_sharing {
 /* Memory is the run's. Returns false when out of it. */
 bool shares_open(struct fair_sharing *shares, struct sim *sim, const struct quota_cache *cache);
 
+/* With the children of all cohorts listed cohort by cohort, where this one's begin. */
+static inline size_t shares_first_child(const struct fair_sharing *shares, const struct quota_node *cohort)
+{
+    return (size_t)(shares->rankings[cohort->index].borrowers - shares->rankings->borrowers);
+}
+
 /* The share that a node would have if it borrowed that much of each resource. */
 fair_share share_with(const struct fair_sharing *shares, const struct quota_node *node, const int64_t *borrowed);
 

@@ -2,6 +2,7 @@
  * The first pass is its strategy LessThanOrEqualToFinalShare, and the second is LessThanInitialShare.
  *
  * A cohort's borrowers are already ranked, so a search looks only at those that reach the top. */
+#include "base/heap.h"
 #include "policy/quota/preemption_search.h"
 
 struct fair_search {
@@ -14,33 +15,6 @@ struct fair_search {
 static struct target_node *target_of(const struct fair_search *fair, const struct quota_node *node)
 {
     return &fair->run->target_nodes[node->index];
-}
-
-/* Its parent has been added. */
-static struct target_node *add_target(const struct fair_search *fair, struct quota_node *node, fair_share share,
-                                      bool ours)
-{
-    struct target_node *target = target_of(fair, node);
-    *target = (struct target_node){.search = fair->run->search_count,
-                                   .node = node,
-                                   .share = share,
-                                   .is_team = is_team(&fair->run->cache, node),
-                                   .ours = ours};
-    if (target->is_team)
-        target->next = search_first(fair->search, node->index);
-    if (node->parent) {
-        struct target_node *parent = target_of(fair, node->parent);
-        target->sibling = parent->children;
-        parent->children = target;
-    }
-    return target;
-}
-
-static struct target_node *add_own_path(const struct fair_search *fair, struct quota_node *node)
-{
-    if (node->parent)
-        add_own_path(fair, node->parent);
-    return add_target(fair, node, share_of(&fair->run->shares, node), true);
 }
 
 /* Higher share; then a cohort, the first defined; then by the order of candidates. */
@@ -56,14 +30,54 @@ static inline bool goes_before(const struct target_node *a, const struct target_
     return a->ours != b->ours ? b->ours : candidate_before(a->next, b->next);
 }
 
-static inline struct target_node *better(const struct fair_search *fair, struct target_node *best,
-                                         struct target_node *other)
+typedef struct target_node *target_pointer;
+
+DEFINE_HEAP(target_heap, target_pointer, goes_before, HEAP_UNTRACKED)
+
+static inline bool may_lose_a_job(const struct fair_search *fair, const struct target_node *target)
 {
-    const struct quota_cache *cache = &fair->run->cache;
-    if (other->pruned || (other->is_team && !other->next) ||
-        (!other->ours && !other->share && !cache_is_borrowing(cache, other->node)))
-        return best;
-    return !best || goes_before(other, best) ? other : best;
+    return !target->pruned && (!target->is_team || target->next) &&
+           (target->ours || target->share || cache_is_borrowing(&fair->run->cache, target->node));
+}
+
+static void set_spent(struct target_node *cohort, struct target_node *child)
+{
+    child->sibling = cohort->spent;
+    cohort->spent = child;
+}
+
+static void add_child(const struct fair_search *fair, struct target_node *cohort, struct target_node *child)
+{
+    if (may_lose_a_job(fair, child))
+        target_heap_push(cohort->children, cohort->child_count++, child, NULL);
+    else
+        set_spent(cohort, child);
+}
+
+/* Its parent has been added. */
+static struct target_node *add_target(const struct fair_search *fair, struct quota_node *node, fair_share share,
+                                      bool ours)
+{
+    struct target_node *target = target_of(fair, node);
+    *target = (struct target_node){.search = fair->run->search_count,
+                                   .node = node,
+                                   .share = share,
+                                   .is_team = is_team(&fair->run->cache, node),
+                                   .ours = ours};
+    if (target->is_team)
+        target->next = search_first(fair->search, node->index);
+    else
+        target->children = fair->run->target_heaps + shares_first_child(&fair->run->shares, node);
+    if (node->parent)
+        add_child(fair, target_of(fair, node->parent), target);
+    return target;
+}
+
+static struct target_node *add_own_path(const struct fair_search *fair, struct quota_node *node)
+{
+    if (node->parent)
+        add_own_path(fair, node->parent);
+    return add_target(fair, node, share_of(&fair->run->shares, node), true);
 }
 
 /* In a flat cohort, the share below which a team loses nothing unless the preemptor's own share falls first. */
@@ -84,28 +98,23 @@ static bool may_hold_candidates(const struct target_search *search, const struct
 
 static struct target_node *pick_child(const struct fair_search *fair, struct target_node *cohort, fair_share least)
 {
-    const struct target_search *search = fair->search;
-    struct target_node *best = NULL;
-    for (struct target_node **link = &cohort->children, *child; (child = *link);) {
-        if (!child->next && child->is_team) {
-            *link = child->sibling;
-            child->sibling = cohort->spent;
-            cohort->spent = child;
-            continue;
-        }
-        if (child->share >= (best ? best->share : least))
-            best = better(fair, best, child);
-        link = &child->sibling;
+    struct target_node **children = cohort->children;
+    if (cohort->child_count && !may_lose_a_job(fair, *children)) {
+        set_spent(cohort, *children);
+        *children = children[--cohort->child_count];
     }
+    if (cohort->child_count > 1)
+        target_heap_set(children, cohort->child_count, 0, *children, NULL);
     const struct share_ranking *ranking = &fair->run->shares.rankings[cohort->node->index];
     for (; !fair->second_pass && cohort->drawn < ranking->borrower_count; cohort->drawn++) {
         const struct ranked_borrower *next = &ranking->borrowers[cohort->drawn];
-        if (next->share < (best ? best->share : least))
+        if (next->share < least || (cohort->child_count && next->share < (*children)->share))
             break;
-        if (target_of(fair, next->node)->search != fair->run->search_count && may_hold_candidates(search, next->node))
-            best = better(fair, best, add_target(fair, next->node, next->share, false));
+        if (target_of(fair, next->node)->search != fair->run->search_count &&
+            may_hold_candidates(fair->search, next->node))
+            add_target(fair, next->node, next->share, false);
     }
-    return best;
+    return cohort->child_count && (*children)->share >= least ? *children : NULL;
 }
 
 static struct target_node *pick_team(const struct fair_search *fair, fair_share least)
@@ -210,23 +219,25 @@ static bool first_pass(const struct fair_search *fair)
     return false;
 }
 
-static void recall_retry_candidates(struct target_node *target)
+static void recall_retry_candidates(const struct fair_search *fair, struct target_node *target)
 {
     target->pruned = false;
     target->next = target->retry;
-    for (struct target_node *child; (child = target->spent);) {
-        target->spent = child->sibling;
-        child->sibling = target->children;
-        target->children = child;
+    while (target->child_count)
+        set_spent(target, target->children[--target->child_count]);
+    struct target_node *child = target->spent;
+    target->spent = NULL;
+    for (struct target_node *sibling; child; child = sibling) {
+        sibling = child->sibling;
+        recall_retry_candidates(fair, child);
+        add_child(fair, target, child);
     }
-    for (struct target_node *child = target->children; child; child = child->sibling)
-        recall_retry_candidates(child);
 }
 
 static bool second_pass(struct fair_search *fair)
 {
     fair->second_pass = true;
-    recall_retry_candidates(fair->root);
+    recall_retry_candidates(fair, fair->root);
     for (struct target_node *team; (team = pick_team(fair, immune_below(fair, false)));) {
         const struct compared_sides sides = sides_of(fair, team);
         if (sides.mine->share < sides.theirs->share && take_from(fair, team))

@@ -24,9 +24,11 @@ struct target_node {
     bool ours; /* the preemptor's team or a cohort above it */
     bool pruned;
     struct admitted_workload *next, *retry; /* of a team */
-    struct target_node *children;           /* of a cohort: those looked at so far, */
-    struct target_node *spent;              /* without the teams that have no candidate left in this pass, */
-    uint32_t drawn;                         /* and how far down its ranked borrowers that is */
+    /* Of a cohort. Only the first of its heap ever changes, since that is the one that a search takes from. */
+    struct target_node **children; /* those looked at so far that may still lose a job in this pass: a heap */
+    struct target_node *spent;     /* the others, linked by `sibling` */
+    uint32_t child_count;
+    uint32_t drawn; /* how far down its ranked borrowers those are */
 };
 
 /* Each leaves the targets removed and returns true, or returns false with some still removed. */
