@@ -102,11 +102,11 @@ static int run_diff(const struct invocation *invocation)
 
 static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/diff"},
-    {.name = "reports", .value = "A,B", .help = "only these reports: summary, teams, jobs, comparison, html, ..."},
-    {.name = "every-run", .help = "per-job reports for all replications and sweep points"},
+    REPORTS_OPTION,
+    EVERY_RUN_OPTION,
     FORMAT_OPTION,
-    {.name = "threads", .letter = 'j', .value = "N", .help = "runs side by side; default: all cores"},
-    {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},
+    THREADS_OPTION,
+    QUIET_OPTION,
     {0},
 };
 

@@ -30,7 +30,7 @@ static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/NAME"},
     FORMAT_OPTION,
     {.name = "plugin", .value = "FILE.so", .help = "a plug-in that the shards were run with", .repeatable = true},
-    {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},
+    QUIET_OPTION,
     {0},
 };
 

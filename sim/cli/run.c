@@ -116,12 +116,12 @@ static int run(const struct invocation *invocation)
 
 static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/NAME"},
-    {.name = "reports", .value = "A,B", .help = "only these reports: summary, teams, jobs, comparison, html, ..."},
-    {.name = "every-run", .help = "per-job reports for all replications and sweep points"},
+    REPORTS_OPTION,
+    EVERY_RUN_OPTION,
     FORMAT_OPTION,
-    {.name = "threads", .letter = 'j', .value = "N", .help = "runs side by side; default: all cores"},
+    THREADS_OPTION,
     {.name = "shard", .value = "I/N", .help = "only this share of the runs, I from 0; see merge"},
-    {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},
+    QUIET_OPTION,
     {.name = "version", .help = "show the version"},
     {0},
 };

@@ -155,7 +155,7 @@ static const struct command_option options[] = {
     {.name = "threads", .letter = 'j', .value = "N", .help = "CPUs for each task; default 1"},
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the reports go; default results/NAME"},
     {.name = "reports", .value = "A,B", .help = "only these reports"},
-    {.name = "every-run", .help = "per-job reports for all replications and sweep points"},
+    EVERY_RUN_OPTION,
     {0},
 };
 

@@ -15,6 +15,22 @@ bool read_study_request(const struct invocation *invocation, struct arena *arena
 const char *result_folder(const struct invocation *invocation, const char *scenario_name, const char *suffix,
                           struct arena *arena);
 
+#define REPORTS_OPTION                                                                                                 \
+    {                                                                                                                  \
+        .name = "reports", .value = "A,B", .help = "only these reports: summary, teams, jobs, comparison, html, ..."   \
+    }
+#define EVERY_RUN_OPTION                                                                                               \
+    {                                                                                                                  \
+        .name = "every-run", .help = "per-job reports for all replications and sweep points"                           \
+    }
+#define THREADS_OPTION                                                                                                 \
+    {                                                                                                                  \
+        .name = "threads", .letter = 'j', .value = "N", .help = "runs side by side; default: all cores"                \
+    }
+#define QUIET_OPTION                                                                                                   \
+    {                                                                                                                  \
+        .name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"                         \
+    }
 #define FORMAT_OPTION                                                                                                  \
     {                                                                                                                  \
         .name = "format", .value = "FORM", .help = "print the comparison as text (default), markdown or json"          \

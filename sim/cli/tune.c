@@ -62,8 +62,8 @@ static int run(const struct invocation *invocation)
 static const struct command_option options[] = {
     {.name = "output", .letter = 'o', .value = "DIR", .help = "where the results go; default results/NAME-tuned"},
     {.name = "trials", .value = "N", .help = "settings to try; default 8% of all, from 64 to 400"},
-    {.name = "threads", .letter = 'j', .value = "N", .help = "runs side by side; default: all cores"},
-    {.name = "quiet", .letter = 'q', .help = "print only warnings, errors and missed goals"},
+    THREADS_OPTION,
+    QUIET_OPTION,
     {0},
 };
 

@@ -55,7 +55,8 @@ struct reading {
 
     /* Set by the format's reader. An empty cell is a field that the record lacks. */
     struct slice cells[FIELD_COUNT];
-    struct text extra_cells; /* those of the trace's extra columns, each ended by a NUL; empty if it has none */
+    bool offered[FIELD_COUNT]; /* the cells that sacct_offer() has filled for this record */
+    struct text extra_cells;   /* those of the trace's extra columns, each ended by a NUL; empty if it has none */
     double units[FIELD_COUNT];
     bool has_column[FIELD_COUNT];
     bool has_unit[FIELD_COUNT]; /* from a key or the header, or else already warned of */

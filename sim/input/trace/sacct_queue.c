@@ -108,12 +108,6 @@ bool sacct_add_queued(struct sacct *sacct)
     if (state == QUEUE_RUNNING ? !read_elapsed(reading) : !read_wait(sacct))
         return false;
     offer_niceness(sacct);
-    /* These are filled in later, and until then would point into the record before. */
-    static const enum field LATER[] = {FIELD_FEATURES,    FIELD_ARRAY,        FIELD_ARRAY_LIMIT,
-                                       FIELD_SWITCHES,    FIELD_SEGMENT_SIZE, FIELD_ELIGIBLE,
-                                       FIELD_RESERVATION, FIELD_HOSTS,        FIELD_CANCELLED};
-    for (size_t i = 0; i < COUNT_OF(LATER); i++)
-        sacct_offer(reading, LATER[i], slice_of(""));
     for (enum field field = FIELD_USER; field < FIELD_COUNT; field++)
         cells[field].length = slice_equals(cells[field], "(null)") ? 0 : cells[field].length;
     cells[FIELD_RUNTIME] = slice_of("");

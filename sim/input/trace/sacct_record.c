@@ -124,11 +124,9 @@ bool sacct_begin(struct sacct *sacct, struct slice *beginning)
     return true;
 }
 
-bool sacct_add_record(struct sacct *sacct)
+static bool add_from_history(struct sacct *sacct)
 {
     struct reading *reading = sacct->reading;
-    if (reading->is_queue)
-        return sacct_add_queued(sacct);
     const char *reason = reason_to_skip(sacct);
     if (reason) {
         reading_skip_row(reading, reason);
@@ -143,6 +141,19 @@ bool sacct_add_record(struct sacct *sacct)
     if (!running && reading->last_end != NO_TIME)
         note_end(sacct, reading->last_end);
     return true;
+}
+
+/* What was offered points into this record, so it must not be there for the next. */
+bool sacct_add_record(struct sacct *sacct)
+{
+    struct reading *reading = sacct->reading;
+    const bool added = reading->is_queue ? sacct_add_queued(sacct) : add_from_history(sacct);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (reading->offered[field])
+            reading->cells[field] = slice_of("");
+        reading->offered[field] = false;
+    }
+    return added;
 }
 
 /* `sacct -S` leaves out every job that ended earlier. So its export opens with a stretch in which jobs are submitted

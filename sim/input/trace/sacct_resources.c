@@ -97,8 +97,10 @@ static struct slice counted(int64_t count, const char *unit, struct short_text *
 void sacct_offer(struct reading *reading, enum field field, struct slice value)
 {
     const struct field_option *option = &reading->options->fields[field];
-    if (!option->column && !option->dropped)
-        reading->cells[field] = value;
+    if (option->column || option->dropped)
+        return;
+    reading->cells[field] = value;
+    reading->offered[field] = true;
 }
 
 static int64_t settle_count(struct reading *reading, enum field field, struct slice allocated, struct slice requested,

@@ -94,12 +94,15 @@ static sim_time plan_until_blocked(struct backfill *backfill, const struct slurm
 }
 
 /* Whether a task is tried depends on the reservation of the task before it. So the plan is brought up to date, unless
- * no job further on could start anyway. Returns whether the pass goes on. */
-static bool plan_for_array(struct backfill *backfill)
+ * neither this task nor a job further on could start anyway. Returns whether the pass goes on. */
+static bool plan_for_array(struct backfill *backfill, const struct slurm_job *task)
 {
     struct controller *controller = backfill->controller;
-    if (!backfill->room_ahead)
-        backfill->room_ahead = controller_any_has_room(controller, backfill->cursor);
+    if (!backfill->room_ahead) {
+        const struct avail_bitmaps *avail = avail_for_job(&controller->avail_cache, task);
+        backfill->room_ahead = (avail && controller_has_room(controller, avail, task, avail->possible)) ||
+                               controller_any_has_room(controller, backfill->cursor);
+    }
     while (backfill->room_ahead && has_unplanned(backfill))
         plan_next(backfill);
     return backfill->room_ahead && !backfill->planner.overflowed;
@@ -158,7 +161,7 @@ static struct slurm_job *next_job(struct backfill *backfill, const struct avail_
         if (!job)
             return NULL;
         struct slurm_array *array = array_of(backfill, job);
-        if (array && array->put_off && !plan_for_array(backfill))
+        if (array && array->put_off && !plan_for_array(backfill, job))
             return NULL;
         if ((array && array->skipped) || jobs_throttled(&controller->jobs, job))
             continue;

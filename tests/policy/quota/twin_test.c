@@ -20,7 +20,8 @@ enum feature {
     EXTRAS = 128,
     STORMY = 256, /* a small loop is a storm */
     REAL_TIMING = 512,
-    DEEP = 1024, /* a few teams with long queues, in which nearly every job has its own request or priority */
+    DEEP = 1024,     /* a few teams with long queues, in which nearly every job has its own request or priority */
+    ONE_CELL = 2048, /* one type, on which only GPUs count */
     BY_TOPOLOGY = 1 << 20,
     PARTIAL = 1 << 21,
     READINESS = 1 << 22,    /* timeouts and provisioning requests */
@@ -250,7 +251,8 @@ static struct draw draw_scenario(unsigned features, unsigned seed, bool memory_i
     draw.random = random_open_small((struct random_source){seed, 1, "twin", "quota", features});
     draw.teams = features & CROWDED ? 24 : 2 + below(&draw, 4);
     draw.types = 1 + below(&draw, features & SHARED_NODES ? 2 : 3);
-    draw.by_ratio = below(&draw, 2);
+    draw.by_ratio = below(&draw, 2) || features & ONE_CELL;
+    draw.types = features & ONE_CELL ? 1 : draw.types;
     draw_scheduler(&draw);
     (features & SHARED_NODES ? draw_shared_nodes : draw_machines)(&draw);
     draw_cohorts(&draw);
@@ -328,6 +330,13 @@ Test(quota_twin, with_deep_queues_of_many_shapes)
 {
     expect_as_the_twin(DEEP, FAIR_SHARE | NESTED | HYPERPOD | GRACE, 24);
     expect_as_the_twin(DEEP | FAIR_SHARE | HYPERPOD, REAL_TIMING | CHANGING, 24);
+}
+
+Test(quota_twin, with_one_cell_and_teams_of_equal_share)
+{
+    expect_as_the_twin(ONE_CELL | FAIR_SHARE, NESTED | HYPERPOD | GRACE | EXTRAS, 300);
+    expect_as_the_twin(ONE_CELL | FAIR_SHARE | CROWDED, HYPERPOD, 8);
+    expect_as_the_twin(ONE_CELL | FAIR_SHARE | DEEP, HYPERPOD, 8);
 }
 
 Test(quota_twin, with_partial_admission)

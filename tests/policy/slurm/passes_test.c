@@ -135,3 +135,12 @@ Test(slurm_passes, lighter_nodes_go_first_and_lln_spreads)
     expect_nodes(SLURM_NODES(2) "[partition p]\nnodesets = n\nLLN = yes\n",
                  SHARING "a,0,99,1,2,0\nb,0,99,1,1,0\nc,0,99,1,1,0\n", "a:0 b:1 c:1");
 }
+
+/* `long` would reach into the reservation of `wide`, and `short` is the last job in the queue. */
+Test(slurm_passes, the_last_task_of_an_array_is_backfilled_behind_one_that_got_a_reservation)
+{
+    expect_starts(SLURM_NODES(2) EAGER "\n",
+                  "id,submit,runtime,time_limit,nodes,exclusive,array\n"
+                  "first,0,600,600,1,yes,\nwide,1,60,60,2,yes,\nlong,2,900,900,1,yes,a\nshort,2,60,60,1,yes,a\n",
+                  "first@0 short@2 wide@600 long@660");
+}

@@ -12,7 +12,7 @@
 
 TestSuite(slurm_twin, .timeout = 600);
 
-enum feature { PREEMPTION = 1, LIMITS = 2, CLOUD = 4, ODD_SHAPES = 8, CALENDAR = 16, SUSPENSION = 32 };
+enum feature { PREEMPTION = 1, LIMITS = 2, CLOUD = 4, ODD_SHAPES = 8, CALENDAR = 16, SUSPENSION = 32, BATCHES = 64 };
 
 struct draft {
     gsl_rng *random;
@@ -154,10 +154,12 @@ static void draw_request(struct draft *draft, unsigned submit, unsigned longest,
 static unsigned draw_job(struct draft *draft, unsigned submit, unsigned number)
 {
     const unsigned longest = 5 + below(draft, 240),
-                   tasks = draft->features & CALENDAR && !below(draft, 8) ? 3 + below(draft, 4) : 1;
+                   tasks = draft->features & BATCHES || (draft->features & CALENDAR && !below(draft, 8))
+                               ? 3 + below(draft, 4)
+                               : 1;
     const size_t begin = draft->csv.bytes.count;
     draw_request(draft, submit, longest, draft->features & CALENDAR && (tasks == 1 || !(draft->features & LIMITS)));
-    if (tasks > 1)
+    if (tasks > 1 && !(draft->features & BATCHES))
         text_printf(&draft->csv, ",a%u,%s", number, ONE_OF(draft, "", "1", "2"));
     else
         text_printf(&draft->csv, ",,");
@@ -205,7 +207,8 @@ static void compare(unsigned features, unsigned seed, struct coverage *coverage)
         draw_calendar(&draft);
     text_printf(&draft.csv, "submit,time_limit,team,user,partition,qos,nodes,tasks,cpus,gpus,memory_gib,exclusive,"
                             "features,reservation,eligible,cancelled,array,array_limit,runtime\n");
-    for (unsigned job = 0, submit = 0; job < 36; submit += below(&draft, 3) ? below(&draft, 10 + seed % 40) : 0)
+    for (unsigned job = 0, submit = 0; job < (features & BATCHES ? TWIN_JOBS - 6 : 36);
+         submit += below(&draft, 3) ? below(&draft, 10 + seed % 40) : 0)
         job += draw_job(&draft, submit, job);
 
     struct simulated fast = run_under(seed % 2 ? "slurm" : "cramped", &draft, seed),
@@ -271,6 +274,12 @@ Test(slurm_twin, agrees_on_tasks_and_parts_of_gpus)
 Test(slurm_twin, agrees_on_windows_outages_arrays_and_partitions)
 {
     expect_as_the_twin(CALENDAR);
+}
+
+Test(slurm_twin, agrees_on_deep_queues_with_batches_of_like_jobs)
+{
+    expect_as_the_twin(BATCHES | ODD_SHAPES);
+    expect_as_the_twin(BATCHES | PREEMPTION | LIMITS);
 }
 
 Test(slurm_twin, agrees_on_suspension)
