@@ -97,6 +97,10 @@ static void twin_submit(void *state, sim_job id)
     struct twin *twin = at_present(state);
     struct slurm_job *job = &twin->jobs[id], *second = &twin->second[id];
     if (twin->known & BIT(id)) {
+        /* It keeps the limit that it was started with, in both partitions. */
+        const struct sim_job_info info = sim_job_info(twin->sim, id);
+        jobs_read_times(&twin->reader, &info, job);
+        jobs_read_times(&twin->reader, &info, second);
         job->submit = second->submit = twin->now;
         job->eligible = twin->now + twin->config.requeue_delay;
         job->accrues_from = second->accrues_from = SIM_NEVER;
