@@ -86,11 +86,13 @@ WITH_BIT_INSTRUCTIONS static bool has_room_in_total(const struct selection *sele
 {
     const uint32_t tasks = selection->layout->tasks;
     const uint32_t most = selection->layout->distinct ? 1 : selection->view->most_tasks;
+    uint64_t room = most == 1 ? 0 : room_on_alike_nodes(selection, nodes, tasks);
+    if (room >= tasks)
+        return true;
     const uint32_t count = sim_set_count_both(nodes, nodes, selection->selector->words, tasks);
     if (count >= tasks || !count || (most && (uint64_t)count * most < tasks))
         return count >= tasks;
     const sim_node_word *alike = selection->view->alike;
-    uint64_t room = room_on_alike_nodes(selection, nodes, tasks);
     for (size_t word = 0; word < selection->selector->words && room < tasks; word++)
         for (sim_node_word left = nodes[word] & ~(alike ? alike[word] : 0); left && room < tasks; left &= left - 1)
             room +=

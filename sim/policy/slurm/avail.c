@@ -175,9 +175,11 @@ static void learn_vacancy(const struct vacancy_query *query, uint32_t node, stru
 {
     const struct sim_occupancy *occupancy = query->nodes->occupancy;
     const uint32_t first = occupancy->first[node];
-    *known = (struct known_vacancy){first ? GONE_PREEMPTABLE : GONE_NONE, NO_END_KEY,
+    const bool preempts =
+        first && (query->nodes->gang || jobs_class(query->nodes->jobs, query->job)->preemptor != PREEMPTS_NOBODY);
+    *known = (struct known_vacancy){preempts ? GONE_PREEMPTABLE : GONE_NONE, NO_END_KEY,
                                     nodes_vacancy(query->nodes, query->job, node, first ? query->gone : GONE_ALL)};
-    if (first && query->gone == GONE_NONE) {
+    if (preempts && query->gone == GONE_NONE) {
         known->from = GONE_NONE;
         known->until = GONE_PREEMPTABLE;
         return;

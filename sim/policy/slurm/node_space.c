@@ -59,23 +59,35 @@ WITH_BIT_INSTRUCTIONS void node_space_allowed(const struct node_space *plan, siz
     }
 }
 
+/* Narrow changes are counted as they come. After wide ones, it is quicker to count anew once in a while. */
 WITH_BIT_INSTRUCTIONS struct unreserved_nodes node_space_count(const struct node_space *plan, size_t step,
                                                                sim_node_word *nodes, sim_time to, uint32_t needed)
 {
-    struct unreserved_nodes left = {.to = plan->steps.items[step].begin};
-    const sim_node_word *reserved = reserved_in(plan, step);
-    sim_set_without(nodes, nodes, reserved, plan->words);
-    left.count = sim_set_count_both(nodes, nodes, plan->words, UINT32_MAX);
-    while (left.count >= needed && ++step < plan->steps.count && plan->steps.items[step].begin <= to) {
+    enum { WIDE = 8, WIDE_STEPS_TO_A_COUNT = 6 };
+    struct unreserved_nodes left = {plan->steps.items[step].begin, UINT32_MAX};
+    size_t uncounted = 1;
+    sim_set_without(nodes, nodes, reserved_in(plan, step), plan->words);
+    for (;;) {
+        const bool is_last = ++step == plan->steps.count || plan->steps.items[step].begin > to;
+        if (uncounted > 0 && (is_last || uncounted == WIDE_STEPS_TO_A_COUNT || plan->words <= WIDE)) {
+            left.count = sim_set_count_both(nodes, nodes, plan->words, UINT32_MAX);
+            uncounted = 0;
+        }
+        if (is_last || (uncounted == 0 && left.count < needed))
+            return left;
         const struct word_range taken = plan->steps.items[step].taken;
-        reserved = reserved_in(plan, step);
+        const sim_node_word *reserved = reserved_in(plan, step);
+        left.to = plan->steps.items[step].begin;
+        if (uncounted > 0 || taken.end - taken.first > WIDE) {
+            sim_set_without(nodes + taken.first, nodes + taken.first, reserved + taken.first, taken.end - taken.first);
+            uncounted++;
+            continue;
+        }
         for (size_t i = taken.first; i < taken.end; i++) {
             left.count -= (uint32_t)__builtin_popcountll(nodes[i] & reserved[i]);
             nodes[i] &= ~reserved[i];
         }
-        left.to = plan->steps.items[step].begin;
     }
-    return left;
 }
 
 static struct word_range words_of(const struct sim_selection *nodes)
