@@ -1,4 +1,5 @@
 /* The plan on any cluster: each reservation names its nodes, and may get others whenever it moves earlier. */
+#include "policy/batch/conservative_gaps.h"
 #include "policy/batch/conservative_profile.h"
 
 #include <string.h>
@@ -6,32 +7,12 @@
 /* Windows that repeat would go on for ever for a job that lacks nodes for some other reason too. */
 enum { MOST_OPENINGS = 1000 };
 
-enum { GAP_SLOT_BITS = 3 };
-
-struct known_gaps {
-    uint64_t changes; /* of the node, when they were found; never 0 */
-    uint32_t type;
-    struct leading_need need;
-    struct gap_summary gaps;
-};
-
-struct node_history {
-    uint64_t freed_at; /* the plan's count of frees when a booking last left it */
-    uint64_t changes;
-    uint64_t own_in;                     /* the last search whose own job had its reservation here */
-    uint32_t freed_earlier, freed_later; /* its neighbours in the order of freed_at, or SIM_NONE */
-    struct known_gaps *known;            /* a few; made on demand */
-};
-
 struct node_plan {
     struct sim *sim;
     const struct sim_node *nodes;
     uint32_t node_count;
     struct node_profile *profiles;
-    uint64_t frees;               /* how often a booking has left the plan or moved */
-    struct node_history *history; /* by node */
-    uint32_t last_freed;
-    uint64_t searches;
+    struct plan_gaps gaps;
 
     struct room_search search;
     struct node_offer *offers;
@@ -60,13 +41,13 @@ static void *nodes_create(struct sim *sim)
         .nodes = sim_nodes(sim),
         .node_count = count,
         .profiles = sim_allocate(sim, count, sizeof *plan->profiles),
-        .history = sim_allocate(sim, count, sizeof *plan->history),
-        .last_freed = SIM_NONE,
+
         .search = {.sim = sim, .occupancy = sim_track_occupancy(sim, end_key, sim)},
         .offers = sim_allocate(sim, count, sizeof *plan->offers),
         .offer_of = sim_allocate(sim, count, sizeof *plan->offer_of),
         .usable = sim_allocate(sim, sim_set_words(count), sizeof *plan->usable),
     };
+    gaps_create(&plan->gaps, sim, plan->profiles);
     return sim_has_failed(sim) ? NULL : plan;
 }
 
@@ -81,11 +62,6 @@ static void nodes_destroy(void *context)
 
 /* ---- Entering and lifting ---- */
 
-#define FOR_EACH_BOOKED_NODE(node, booking)                                                                            \
-    for (size_t span = 0; span < (booking)->spans.count; span++)                                                       \
-        for (uint32_t node = (booking)->spans.items[span].first, end = (node) + (booking)->spans.items[span].count;    \
-             (node) < end; (node)++)
-
 static void book_spans(struct node_plan *plan, const struct booking *booking, int32_t sign)
 {
     const sim_time now = sim_now(plan->sim);
@@ -95,32 +71,6 @@ static void book_spans(struct node_plan *plan, const struct booking *booking, in
         for (uint32_t node = span.first; node < span.first + span.count; node++)
             if (!profile_reserve(&plan->profiles[node], booking, sign * tasks, now))
                 sim_out_of_memory(plan->sim);
-    }
-}
-
-static void mark_node_freed(struct node_plan *plan, uint32_t node)
-{
-    struct node_history *all = plan->history, *own = &all[node];
-    if (plan->last_freed != node) {
-        if (own->freed_at)
-            all[own->freed_later].freed_earlier = own->freed_earlier;
-        if (own->freed_at && own->freed_earlier != SIM_NONE)
-            all[own->freed_earlier].freed_later = own->freed_later;
-        if (plan->last_freed != SIM_NONE)
-            all[plan->last_freed].freed_later = node;
-        own->freed_earlier = plan->last_freed;
-        plan->last_freed = node;
-    }
-    own->freed_at = plan->frees;
-    own->changes++;
-}
-
-static void mark_freed(struct node_plan *plan, const struct booking *booking)
-{
-    plan->frees++;
-    FOR_EACH_BOOKED_NODE(node, booking)
-    {
-        mark_node_freed(plan, node);
     }
 }
 
@@ -158,35 +108,11 @@ static void nodes_hold(void *context, struct booking *booking)
 static void nodes_cancel(void *context, struct booking *booking)
 {
     book_spans(context, booking, -1);
-    mark_freed(context, booking);
+    gaps_note_freed(&((struct node_plan *)context)->gaps, booking);
     booking->start = SIM_NEVER;
 }
 
 /* ---- What the nodes offer ---- */
-
-/* The node has no room for the search's job before this time. Its gaps are found once for all jobs, and one that has
- * since been filled only makes the answer earlier. */
-static sim_time earliest_chance(struct node_plan *plan, uint32_t node)
-{
-    const struct room_search *search = &plan->search;
-    struct node_history *history = &plan->history[node];
-    if (!history->changes || history->own_in == plan->searches || search->closes != SIM_NEVER ||
-        plan->nodes[node].state > SIM_NODE_BOOTING)
-        return search->now;
-    if (!history->known && !(history->known = sim_allocate(plan->sim, 1 << GAP_SLOT_BITS, sizeof *history->known)))
-        return search->now;
-    const struct leading_need need = leading_need_of(search->booking);
-    struct known_gaps *known =
-        &history->known[((uint32_t)need.amount + need.resource) * 0x9e3779b1U >> (32 - GAP_SLOT_BITS)];
-    if (known->changes != history->changes || known->type != plan->nodes[node].type ||
-        known->need.amount != need.amount || known->need.resource != need.resource) {
-        const struct node_offer offer = {.profile = &plan->profiles[node],
-                                         .capacity = sim_node_capacity(plan->sim, search->booking->job, node),
-                                         .node = node};
-        *known = (struct known_gaps){history->changes, plan->nodes[node].type, need, offer_summarize(&offer, search)};
-    }
-    return gap_earliest_start(&known->gaps, search->length);
-}
 
 static void add_offer(struct node_plan *plan, const struct booking *booking, uint32_t number)
 {
@@ -232,10 +158,9 @@ static sim_time gather_all_offers(struct node_plan *plan, const struct booking *
 static void gather_freed_offers(struct node_plan *plan, const struct booking *booking)
 {
     plan->offer_count = 0;
-    for (uint32_t node = plan->last_freed; node != SIM_NONE && plan->history[node].freed_at > booking->searched_at;
-         node = plan->history[node].freed_earlier)
+    for (uint32_t node = SIM_NONE; (node = gaps_next_freed(&plan->gaps, node, booking->searched_at)) != SIM_NONE;)
         if ((plan->nodes[node].state != SIM_NODE_OFF || booking->most_off == SIM_NONE) &&
-            earliest_chance(plan, node) < booking->start)
+            gaps_earliest_chance(&plan->gaps, &plan->search, node) < booking->start)
             add_offer(plan, booking, node);
 }
 
@@ -297,11 +222,7 @@ static bool fits_at(struct node_plan *plan, sim_time start)
 
 static void begin_search(struct node_plan *plan, const struct booking *booking, sim_time length)
 {
-    plan->searches++;
-    FOR_EACH_BOOKED_NODE(node, booking)
-    {
-        plan->history[node].own_in = booking->start != SIM_NEVER ? plan->searches : 0;
-    }
+    gaps_begin_search(&plan->gaps, booking);
     plan->search.booking = booking;
     plan->search.now = sim_now(plan->sim);
     plan->search.length = length;
@@ -319,7 +240,7 @@ static sim_time earliest_start(struct node_plan *plan, uint32_t tasks, sim_time 
     uint32_t openings = 0;
     for (struct node_offer *offer = plan->offers; offer < plan->offers + plan->offer_count; offer++) {
         offer->room = 0;
-        offer->better = earliest_chance(plan, offer->node);
+        offer->better = gaps_earliest_chance(&plan->gaps, &plan->search, offer->node);
     }
     /* An offer's last answer bounds its room until `better`, so all are asked again only when the bounds suffice. */
     for (bool ask_all = true; start < before && start < search->closes;) {
@@ -350,10 +271,7 @@ static void reserve(struct node_plan *plan, struct booking *booking)
     const struct sim_availability view = view_of(plan);
     const struct sim_selection *selection = sim_select_nodes(plan->sim, booking->job, &view);
     keep_spans(plan, booking, selection ? selection->spans : NULL, selection ? selection->span_count : 0);
-    FOR_EACH_BOOKED_NODE(node, booking)
-    {
-        plan->history[node].changes++;
-    }
+    gaps_note_reserved(&plan->gaps, booking);
     booking->start = plan->start;
     booking->end = search_end(&plan->search, plan->start);
     booking->length = plan->search.length;
@@ -382,7 +300,7 @@ static void reserve_earlier(struct node_plan *plan, struct booking *booking)
         start = earliest_start(plan, booking->tasks.count, booking->start);
     }
     if (start < booking->start) {
-        mark_freed(plan, booking);
+        gaps_note_freed(&plan->gaps, booking);
         reserve(plan, booking);
     }
     book_spans(plan, booking, 1);
@@ -395,7 +313,7 @@ static void nodes_advance(void *context, struct booking *booking)
         reserve_first_time(plan, booking);
     else
         reserve_earlier(plan, booking);
-    booking->searched_at = plan->frees;
+    booking->searched_at = plan->gaps.frees;
 }
 
 static bool nodes_start(void *context, struct booking *booking)
