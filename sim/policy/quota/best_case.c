@@ -1,4 +1,5 @@
 #include "policy/quota/best_case.h"
+#include "policy/quota/size_groups.h"
 
 struct best_case *best_cases_create(const struct quota_run *run, size_t count)
 {

@@ -1,7 +1,6 @@
 #include "policy/quota/feasibility.h"
 
 #include "policy/quota/best_case.h"
-#include "policy/quota/size_groups.h"
 
 /* The first of a cohort's ranked borrowers that has something to lose on a flavor. */
 struct first_borrower {
