@@ -21,7 +21,7 @@ static enum preemption_scope scope_of(const struct quota_run *run, const struct 
     return may_borrow || !borrows_anyway ? SCOPE_BORROWERS : SCOPE_OWN_TEAM;
 }
 
-void find_best_case(const struct quota_run *run, struct bounded_request request, uint32_t flavor,
+void best_case_find(const struct quota_run *run, struct bounded_request request, uint32_t flavor,
                     struct best_case *best)
 {
     const struct cluster_queue *team = request.team;
@@ -51,7 +51,7 @@ void find_best_case(const struct quota_run *run, struct bounded_request request,
             best->growth[r] = -SIM_UNLIMITED;
 }
 
-bool measure_class(struct quota_run *run, struct equivalence_class *class)
+bool best_cases_measure_class(struct quota_run *run, struct equivalence_class *class)
 {
     const struct cluster_queue *team = &run->teams[class->team];
     if (!class->best_cases)
@@ -61,7 +61,7 @@ bool measure_class(struct quota_run *run, struct equivalence_class *class)
     history_apply(&run->history, &run->shares, run->now);
     const struct bounded_request request = {team, class->group->least, class->priority};
     for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++)
-        find_best_case(run, request, *flavor, &class->best_cases[*flavor]);
+        best_case_find(run, request, *flavor, &class->best_cases[*flavor]);
     class->best_cases_in = run->epoch;
     return true;
 }
@@ -140,7 +140,7 @@ static void find_thresholds(const struct quota_run *run, const struct cluster_qu
 }
 
 /* The first class of a size group has its highest priority, and so answers for the group. */
-void measure_team(struct quota_run *run, struct cluster_queue *team)
+void best_cases_measure_team(struct quota_run *run, struct cluster_queue *team)
 {
     const struct class_tree *classes = &team->queue.classes;
     team->prefix_count = 0;

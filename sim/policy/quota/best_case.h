@@ -32,24 +32,24 @@ struct bounded_request {
 /* Memory is the run's. NULL when out of it. */
 struct best_case *best_cases_create(const struct quota_run *run, size_t count);
 
-void find_best_case(const struct quota_run *run, struct bounded_request request, uint32_t flavor,
+void best_case_find(const struct quota_run *run, struct bounded_request request, uint32_t flavor,
                     struct best_case *best);
 
 /* Sets the class's best cases. Returns false when out of memory. */
-bool measure_class(struct quota_run *run, struct equivalence_class *class);
+bool best_cases_measure_class(struct quota_run *run, struct equivalence_class *class);
 
 /* Sets the team's prefixes. */
-void measure_team(struct quota_run *run, struct cluster_queue *team);
+void best_cases_measure_team(struct quota_run *run, struct cluster_queue *team);
 
 static inline bool has_best_cases(struct quota_run *run, struct equivalence_class *class)
 {
-    return class_is_measured(run, class) || measure_class(run, class);
+    return class_is_measured(run, class) || best_cases_measure_class(run, class);
 }
 
 static inline const struct queue_prefix *whole_queue_of(struct quota_run *run, struct cluster_queue *team)
 {
     if (team->best_cases_in < team->changed_in || team->best_cases_in < run->all_changed_in)
-        measure_team(run, team);
+        best_cases_measure_team(run, team);
     return &team->prefixes[team->prefix_count - 1];
 }
 

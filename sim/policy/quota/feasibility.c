@@ -135,7 +135,7 @@ bool request_is_feasible(struct quota_run *run, const struct cluster_queue *team
     for (const uint32_t *flavor = team->flavors; flavor < team->flavors + team->flavor_count; flavor++) {
         int64_t growth[QUOTA_RESOURCES];
         struct best_case best = {.growth = growth};
-        find_best_case(run, (struct bounded_request){team, least, priority}, *flavor, &best);
+        best_case_find(run, (struct bounded_request){team, least, priority}, *flavor, &best);
         if (may_succeed(run, team->node, *flavor, &best))
             return true;
     }
