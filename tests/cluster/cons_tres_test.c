@@ -39,8 +39,10 @@ static void draw_view(struct drawn_view *view)
         const uint32_t tasks = !alike ? 1 + below(8) : node < FIRST_NODES ? 8 : 6;
         view->vacancies[node] =
             (struct sim_vacancy){tasks, {[SIM_CPU] = (int32_t)(tasks + (alike ? 0 : below(3))) * SIM_WHOLE}};
-        sim_set_put(view->usable, node, usable);
-        sim_set_put(view->alike, node, alike);
+        if (usable)
+            sim_set_add(view->usable, node);
+        if (alike)
+            sim_set_add(view->alike, node);
     }
 }
 

@@ -99,12 +99,8 @@ static bool may_hold_candidates(const struct target_search *search, const struct
 static struct target_node *pick_child(const struct fair_search *fair, struct target_node *cohort, fair_share least)
 {
     struct target_node **children = cohort->children;
-    if (cohort->child_count && !may_lose_a_job(fair, *children)) {
-        set_spent(cohort, *children);
-        *children = children[--cohort->child_count];
-    }
-    if (cohort->child_count > 1)
-        target_heap_set(children, cohort->child_count, 0, *children, NULL);
+    if (cohort->child_count)
+        add_child(fair, cohort, target_heap_pop(children, cohort->child_count--, NULL));
     const struct share_ranking *ranking = &fair->run->shares.rankings[cohort->node->index];
     for (; !fair->second_pass && cohort->drawn < ranking->borrower_count; cohort->drawn++) {
         const struct ranked_borrower *next = &ranking->borrowers[cohort->drawn];

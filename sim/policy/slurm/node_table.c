@@ -55,7 +55,9 @@ bool nodes_init(struct node_table *nodes, struct job_table *jobs)
     nodes->partitions = sim_allocate(sim, nodes->words * sim_partition_count(sim), sizeof(sim_node_word));
     nodes->log = sim_allocate(sim, nodes->log_mask + 1, sizeof *nodes->log);
     nodes->firm_changes = sim_allocate(sim, jobs->preemptor_count, sizeof *nodes->firm_changes);
-    for (uint32_t rank = 0; nodes->firm_changes && !jobs->config->suspends && rank + 1 < jobs->preemptor_count; rank++)
+    if (!nodes->firm_changes)
+        return false;
+    for (uint32_t rank = 0; !jobs->config->suspends && rank + 1 < jobs->preemptor_count; rank++)
         if (jobs->preemptor_of[rank] != PREEMPTS_NOBODY)
             nodes->firm_changes[jobs->preemptor_of[rank]] = sim_allocate(sim, count, sizeof(uint64_t));
     if (jobs->config->suspends)
