@@ -58,7 +58,7 @@ def print_against_easier_cases(program: str, folder: Path) -> None:
         compare(f"a backlog with each job's own memory, all reports, under {policy}", few, replace(few, own_memory=True), ())
     few = Case("quota", 30_000, 32, 4, 1.3)
     compare("a backlog with each job's own priority, under quota", few, replace(few, own_priority=True))
-    for policy, jobs in (("easy", 100_000), ("quota", 10_000), ("slurm", 10_000)):
+    for policy, jobs in (("easy", 100_000), ("quota", 10_000), ("slurm", 20_000)):
         short = Case(policy, jobs, 512, 24, 1.3)
         compare(f"ten times the jobs at 130% load, under {policy}", short, replace(short, jobs=10 * jobs))
     few = Case("quota", 30_000, 1024, 24, 1.3)

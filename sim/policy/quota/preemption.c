@@ -7,7 +7,7 @@
 bool preemption_open(struct quota_run *run)
 {
     run->target_nodes = sim_allocate(run->sim, run->cache.node_count, sizeof(struct target_node));
-    run->target_heaps = sim_allocate(run->sim, run->cache.node_count, sizeof(struct target_node *));
+    run->target_heaps = sim_allocate(run->sim, run->cache.node_count, sizeof(struct ranked_target));
     run->sources = sim_allocate(run->sim, run->cache.team_count, sizeof(struct candidate_source));
     return run->target_nodes && run->target_heaps && run->sources;
 }

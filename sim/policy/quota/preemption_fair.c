@@ -18,10 +18,11 @@ static struct target_node *target_of(const struct fair_search *fair, const struc
 }
 
 /* Higher share; then a cohort, the first defined; then by the order of candidates. */
-static inline bool goes_before(const struct target_node *a, const struct target_node *b)
+static inline bool goes_before(struct ranked_target first, struct ranked_target second)
 {
-    if (a->share != b->share)
-        return a->share > b->share;
+    if (first.share != second.share)
+        return first.share > second.share;
+    const struct target_node *a = first.target, *b = second.target;
     if (!a->is_team || !b->is_team)
         return a->is_team == b->is_team ? a->node->index < b->node->index : b->is_team;
     const bool a_stops = a->next->tier == STOPPING_TIER, b_stops = b->next->tier == STOPPING_TIER;
@@ -30,9 +31,7 @@ static inline bool goes_before(const struct target_node *a, const struct target_
     return a->ours != b->ours ? b->ours : candidate_before(a->next, b->next);
 }
 
-typedef struct target_node *target_pointer;
-
-DEFINE_HEAP(target_heap, target_pointer, goes_before, HEAP_UNTRACKED)
+DEFINE_HEAP(target_heap, struct ranked_target, goes_before, HEAP_UNTRACKED)
 
 static inline bool may_lose_a_job(const struct fair_search *fair, const struct target_node *target)
 {
@@ -49,7 +48,7 @@ static void set_spent(struct target_node *cohort, struct target_node *child)
 static void add_child(const struct fair_search *fair, struct target_node *cohort, struct target_node *child)
 {
     if (may_lose_a_job(fair, child))
-        target_heap_push(cohort->children, cohort->child_count++, child, NULL);
+        target_heap_push(cohort->children, cohort->child_count++, (struct ranked_target){child->share, child}, NULL);
     else
         set_spent(cohort, child);
 }
@@ -98,19 +97,19 @@ static bool may_hold_candidates(const struct target_search *search, const struct
 
 static struct target_node *pick_child(const struct fair_search *fair, struct target_node *cohort, fair_share least)
 {
-    struct target_node **children = cohort->children;
+    struct ranked_target *children = cohort->children;
     if (cohort->child_count)
-        add_child(fair, cohort, target_heap_pop(children, cohort->child_count--, NULL));
+        add_child(fair, cohort, target_heap_pop(children, cohort->child_count--, NULL).target);
     const struct share_ranking *ranking = &fair->run->shares.rankings[cohort->node->index];
     for (; !fair->second_pass && cohort->drawn < ranking->borrower_count; cohort->drawn++) {
         const struct ranked_borrower *next = &ranking->borrowers[cohort->drawn];
-        if (next->share < least || (cohort->child_count && next->share < (*children)->share))
+        if (next->share < least || (cohort->child_count && next->share < children->share))
             break;
         if (target_of(fair, next->node)->search != fair->run->search_count &&
             may_hold_candidates(fair->search, next->node))
             add_target(fair, next->node, next->share, false);
     }
-    return cohort->child_count && (*children)->share >= least ? *children : NULL;
+    return cohort->child_count && children->share >= least ? children->target : NULL;
 }
 
 static struct target_node *pick_team(const struct fair_search *fair, fair_share least)
@@ -220,7 +219,7 @@ static void recall_retry_candidates(const struct fair_search *fair, struct targe
     target->pruned = false;
     target->next = target->retry;
     while (target->child_count)
-        set_spent(target, target->children[--target->child_count]);
+        set_spent(target, target->children[--target->child_count].target);
     struct target_node *child = target->spent;
     target->spent = NULL;
     for (struct target_node *sibling; child; child = sibling) {

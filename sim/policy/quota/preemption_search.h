@@ -14,6 +14,12 @@ struct candidate_source {
     bool has_advantage;
 };
 
+/* A child in its cohort's heap, with the share that it had when it went in. */
+struct ranked_target {
+    fair_share share;
+    struct target_node *target;
+};
+
 /* A team or cohort that may lose jobs, with fair share. */
 struct target_node {
     uint64_t search; /* the rest is valid only in this one */
@@ -25,8 +31,8 @@ struct target_node {
     bool pruned;
     struct admitted_workload *next, *retry; /* of a team */
     /* Of a cohort. Only the first of its heap ever changes, since that is the one that a search takes from. */
-    struct target_node **children; /* those looked at so far that may still lose a job in this pass: a heap */
-    struct target_node *spent;     /* the others, linked by `sibling` */
+    struct ranked_target *children; /* those looked at so far that may still lose a job in this pass: a heap */
+    struct target_node *spent;      /* the others, linked by `sibling` */
     uint32_t child_count;
     uint32_t drawn; /* how far down its ranked borrowers those are */
 };

@@ -177,7 +177,7 @@ struct quota_run {
     struct first_borrower *first_borrowers; /* by flavor */
     struct tournament_entry *contenders;    /* by node */
     struct target_node *target_nodes;       /* by node */
-    struct target_node **target_heaps;      /* a place for each node, among its siblings */
+    struct ranked_target *target_heaps;     /* a place for each node, among its siblings */
     struct candidate_source *sources;       /* by team */
     uint64_t search_count;
     char reason[1024];
