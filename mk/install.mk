@@ -21,8 +21,9 @@ $(BUILD)/relocatable/%.o: %.c | $(EMBEDDED) build-packages
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LTO) -fPIC -fno-semantic-interposition -MMD -MP -c -o $@ $<
 
 # Both libraries are this one object, so that in the static one, too, no private name can clash with a program's.
+# GCC 12 fails if it links functions that have a form for each processor in several partitions.
 $(BUILD)/libsimcluster.o: $(RELOCATABLE)
-	$(CC) $(CFLAGS) $(LTO) $(if $(LTO),$(if $(IS_CLANG),,-flinker-output=nolto-rel)) -fPIC -r -nostdlib -o $@ $^
+	$(CC) $(CFLAGS) $(LTO) $(if $(LTO),$(if $(IS_CLANG),,-flinker-output=nolto-rel -flto-partition=one)) -fPIC -r -nostdlib -o $@ $^
 	$(OBJCOPY) --localize-hidden --wildcard $(PUBLIC_SYMBOLS:%='--keep-global-symbol=%') $@
 
 $(BUILD)/libsimcluster.a: $(BUILD)/libsimcluster.o
