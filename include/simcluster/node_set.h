@@ -93,7 +93,7 @@ static inline bool sim_set_is_empty(const sim_node_word *set, size_t words)
 }
 
 /* The first word of the first stride in which the sets meet, or of the words that are left over. */
-__attribute__((always_inline)) static inline size_t sim_set_skip_apart(const sim_node_word *a, const sim_node_word *b,
+static inline __attribute__((always_inline)) size_t sim_set_skip_apart(const sim_node_word *a, const sim_node_word *b,
                                                                        size_t words)
 {
     size_t first = 0;
@@ -120,7 +120,7 @@ static inline bool sim_sets_meet(const sim_node_word *a, const sim_node_word *b,
 
 /* How many nodes are in both sets. It may stop counting once there are `enough`. It is always inlined, so that it uses
  * the instructions that its caller was compiled for. */
-__attribute__((always_inline)) static inline uint32_t sim_set_count_both(const sim_node_word *a, const sim_node_word *b,
+static inline __attribute__((always_inline)) uint32_t sim_set_count_both(const sim_node_word *a, const sim_node_word *b,
                                                                          size_t words, uint32_t enough)
 {
     if (enough == 1)
