@@ -41,7 +41,6 @@ static void *nodes_create(struct sim *sim)
         .nodes = sim_nodes(sim),
         .node_count = count,
         .profiles = sim_allocate(sim, count, sizeof *plan->profiles),
-
         .search = {.sim = sim, .occupancy = sim_track_occupancy(sim, end_key, sim)},
         .offers = sim_allocate(sim, count, sizeof *plan->offers),
         .offer_of = sim_allocate(sim, count, sizeof *plan->offer_of),

@@ -12,7 +12,6 @@ bool backfill_init(struct backfill *backfill, struct controller *controller, str
         .controller = controller,
         .preemption = preemption,
         .cursor = job_queue_cursor_create(&controller->queue),
-
         .allowed = nodes_new_set(&controller->nodes),
         .by_user = sim_allocate(sim, users, sizeof(struct try_count)),
         .by_partition = sim_allocate(sim, partitions, sizeof(struct try_count)),
