@@ -68,15 +68,18 @@ static struct admitted_workload *target_at(const struct quota_run *run, const st
 }
 
 /* The usage is put back at once, so shares need not hear of it. */
+static void move_usage(const struct quota_run *run, const struct admitted_workload *target, int sign)
+{
+    cache_add_usage(&run->cache, &run->cache.nodes[target->team], target->flavor, target->amounts, sign);
+}
+
 static void move_targets(const struct quota_run *run, const struct cycle_entry *entry, int sign)
 {
-    for (size_t i = 0; i < run->preemptions.count + entry->target_count; i++) {
-        const bool is_own = i >= run->preemptions.count;
-        const struct admitted_workload *target =
-            is_own ? target_at(run, entry, (uint32_t)(i - run->preemptions.count)) : run->preemptions.items[i].target;
-        if (!is_own || !target->chosen)
-            cache_add_usage(&run->cache, &run->cache.nodes[target->team], target->flavor, target->amounts, sign);
-    }
+    for (size_t i = 0; i < run->preemptions.count; i++)
+        move_usage(run, run->preemptions.items[i].target, sign);
+    for (uint32_t i = 0; i < entry->target_count; i++)
+        if (!target_at(run, entry, i)->chosen)
+            move_usage(run, target_at(run, entry, i), sign);
 }
 
 static bool fits_without_targets(const struct quota_run *run, const struct cycle_entry *entry)

@@ -2,8 +2,6 @@
 
 #include "policy/slurm/running.h"
 
-#include <string.h>
-
 bool backfill_init(struct backfill *backfill, struct controller *controller, struct preemption *preemption)
 {
     struct sim *sim = controller->sim;
